@@ -1,0 +1,31 @@
+//! How far analysis goes before it widens the answer and warns. docs/limits.md states the same figures.
+
+/// The largest file that is parsed or whose text enters a value.
+pub(crate) const FILE_BYTES: usize = 32 << 20;
+
+/// The most keys in one written object. The parser's time grows with their square.
+pub(crate) const OBJECT_KEYS: usize = 10_000;
+
+/// The heaviest value, in the units of [`crate::eval::Size`].
+pub(crate) const VALUE_WEIGHT: usize = 1_000_000;
+
+/// The deepest nesting of collections in a value.
+pub(crate) const VALUE_DEPTH: usize = 128;
+
+/// The most combinations of alternatives that one operation tries.
+pub(crate) const COMBINATIONS: usize = 4_096;
+
+/// The deepest nesting of expressions, counted through locals, variables, templates and read files.
+pub(crate) const EVALUATION_DEPTH: usize = 1_000;
+
+/// Evaluation steps for one root.
+pub(crate) const EVALUATION_STEPS: usize = 5_000_000;
+
+/// Distinct module instances, and generated units, in one root.
+pub(crate) const INSTANCES: usize = 10_000;
+
+/// The longest chain of module calls, includes, read files or stacks.
+pub(crate) const NESTING: usize = 200;
+
+/// Links followed for one path, as on Linux.
+pub(crate) const LINKS: usize = 40;

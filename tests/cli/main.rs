@@ -1,0 +1,3 @@
+//! Drives the real binary on real git repositories. One test program, so that it is linked once.
+
+mod support;
