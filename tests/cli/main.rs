@@ -1,3 +1,4 @@
 //! Drives the real binary on real git repositories. One test program, so that it is linked once.
 
+mod cases;
 mod support;
