@@ -2,4 +2,6 @@
 
 mod eval;
 mod limits;
+mod memo;
 mod repo;
+mod suggest;

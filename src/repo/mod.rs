@@ -1,5 +1,21 @@
 //! The repository: its paths, its snapshots and what differs between two of them. Knows nothing of HCL.
 
+mod changes;
+mod directory;
+mod git;
+mod glob;
+mod listed;
+mod objects;
 mod path;
+mod revision;
+mod snapshot;
+mod tree;
+mod work_tree;
 
+pub(crate) use changes::{Change, ChangeKind, Differs, diff};
+pub(crate) use git::{Git, OpenError};
+pub(crate) use glob::{Globs, PathPattern};
+pub(crate) use listed::listed_changes;
 pub(crate) use path::{RepoPath, Site};
+pub(crate) use snapshot::{Place, Snapshot, Unreadable};
+pub(crate) use tree::{Content, Dir, Entry, Node};

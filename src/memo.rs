@@ -1,0 +1,28 @@
+//! Results that threads share, each worked out once.
+
+use std::hash::{BuildHasher, Hash};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+const SHARDS: usize = 64;
+
+pub(crate) struct Memo<K, V> {
+    shards: [Mutex<FxHashMap<K, Arc<OnceLock<V>>>>; SHARDS],
+}
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self { shards: std::array::from_fn(|_| Mutex::default()) }
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    /// `make` must not ask this memo for the same key, nor wait for other threads.
+    pub(crate) fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        // The map picks buckets with the low bits and tags them with the high ones, so shard on the middle.
+        let shard = &self.shards[(FxBuildHasher.hash_one(&key) >> 24) as usize % SHARDS];
+        let cell = shard.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        cell.get_or_init(make).clone()
+    }
+}
