@@ -11,6 +11,7 @@ pub enum Tool {
     Terragrunt085,
     Terragrunt10,
     ArchiveProvider,
+    LocalProvider,
     /// `act` and `actionlint`.
     Actions,
 }
@@ -26,6 +27,7 @@ impl Tool {
             Self::Terragrunt085 => "terragrunt-0.85",
             Self::Terragrunt10 => "terragrunt-1.0",
             Self::ArchiveProvider => "archive-provider",
+            Self::LocalProvider => "local-provider",
             Self::Actions => "actions",
         });
         assert!(prefix.is_dir(), "{} is missing: run .ci/install-tools", prefix.display());
