@@ -1,0 +1,68 @@
+//! What can be said of a string that is only partly known.
+
+use rustc_hash::FxHashSet;
+
+use crate::eval::{HOLE, Value};
+
+/// The one character of [`crate::eval::CHECKOUT`] that stands for the name of the repository's directory.
+pub(super) const CHECKOUT_NAME: char = '\u{1}';
+
+/// The known text before the first hole.
+pub(super) fn head(text: &str) -> &str {
+    text.split(HOLE).next().unwrap_or_default()
+}
+
+/// Lets what is written for the start of a string serve for its end.
+pub(super) fn mirrored(text: &str) -> String {
+    text.chars().rev().collect()
+}
+
+/// For a change that cannot be worked out: the text may be left as it is, or become anything.
+pub(super) fn unchanged_or_unknown(text: &str) -> Value {
+    Value::one_of([Value::text(text), Value::Unknown])
+}
+
+/// The strings that a text with holes may be.
+pub(super) struct Pattern<'a> {
+    known_parts: Vec<&'a str>,
+}
+
+impl<'a> Pattern<'a> {
+    pub(super) fn new(text: &'a str) -> Self {
+        Self { known_parts: text.split(HOLE).collect() }
+    }
+
+    pub(super) fn admits(&self, exact: &str) -> bool {
+        let [first, middle @ .., last] = self.known_parts.as_slice() else { return self.known_parts == [exact] };
+        let between = exact.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
+        let find_in_order = |between| {
+            let parts = middle.iter().filter(|part| !part.is_empty());
+            parts.into_iter().try_fold(between, |rest: &str, part| rest.split_once(part).map(|(_, after)| after))
+        };
+        between.and_then(find_in_order).is_some()
+    }
+}
+
+/// A string that is sought, and that may begin inside a hole and end in the known text after it.
+pub(super) struct Overhang<'a> {
+    /// The most of the string that can lie after the hole.
+    reach: &'a str,
+    characters: FxHashSet<char>,
+}
+
+impl<'a> Overhang<'a> {
+    /// Comparing every ending of a longer string would take time that grows with its square.
+    const COMPARED_BYTES: usize = 256;
+
+    pub(super) fn new(sought: &str, reach: &'a str) -> Self {
+        Self { reach, characters: sought.chars().collect() }
+    }
+
+    /// Drops the start of `known`, which follows a hole, as far as such a match could disturb it.
+    pub(super) fn skip<'k>(&self, known: &'k str) -> &'k str {
+        let mut endings = self.reach.char_indices().filter_map(|(start, _)| self.reach.get(start..));
+        let may_overhang = self.reach.len() > Self::COMPARED_BYTES
+            || endings.any(|ending| known.starts_with(ending) || ending.starts_with(known));
+        if may_overhang { known.trim_start_matches(|c| self.characters.contains(&c)) } else { known }
+    }
+}

@@ -1,0 +1,136 @@
+//! `jsondecode` and `jsonencode`.
+
+use serde::de::IgnoredAny;
+use serde_json::Value as Json;
+
+use super::budget::{Budget, append};
+use super::cache::Cache;
+use super::documents::{self, MASKED_HOLE, unmask};
+use super::holes::CHECKOUT_NAME;
+use super::maps::MapBuilder;
+use super::{Outcome, Stop};
+use crate::eval::{HOLE, Value};
+use crate::limits::VALUE_DEPTH;
+
+thread_local! {
+    static DECODED: Cache<Outcome> = documents::new_cache();
+}
+
+pub(super) fn decode(document: &Value) -> Outcome {
+    DECODED.with(|cache| documents::decode(document, cache, parse))
+}
+
+fn parse(document: &str) -> Outcome {
+    let document = prepare(document)?;
+    match serde_json::from_str(&document) {
+        Ok(json) => Ok(convert(json)),
+        // Well formed, with something that only Go can hold: a huge number, or half of a surrogate pair.
+        Err(_) if serde_json::from_str::<IgnoredAny>(&document).is_ok() => Err(Stop::Unknown),
+        Err(_) => Err(Stop::Failed),
+    }
+}
+
+/// Measures the document before a tree is built from it, and quotes the holes that stand for whole values.
+fn prepare(document: &str) -> Outcome<String> {
+    let (mut prepared, mut budget) = (String::with_capacity(document.len()), Budget::default());
+    let (mut in_string, mut is_escaped, mut depth) = (false, false, 0_usize);
+    for c in document.chars() {
+        match c {
+            _ if is_escaped => is_escaped = false,
+            '"' => in_string = !in_string,
+            _ if in_string => is_escaped = c == '\\',
+            '[' | '{' if depth + 1 >= VALUE_DEPTH => return Err(Stop::TooLarge),
+            '[' | '{' => {
+                depth += 1;
+                budget.spend(1)?;
+            }
+            ']' | '}' => depth = depth.saturating_sub(1),
+            ',' => budget.spend(1)?,
+            MASKED_HOLE => {
+                prepared.extend(['"', MASKED_HOLE, '"']);
+                continue;
+            }
+            _ => {}
+        }
+        prepared.push(c);
+    }
+    Ok(prepared)
+}
+
+fn convert(json: Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => Value::Bool(flag),
+        Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
+        Json::String(string) => Value::text(unmask(&string)),
+        Json::Array(items) => Value::list(items.into_iter().map(convert)),
+        Json::Object(entries) => {
+            let mut map = MapBuilder::default();
+            for (key, value) in entries {
+                map.insert(unmask(&key), convert(value));
+            }
+            map.finish()
+        }
+    }
+}
+
+pub(super) fn encode(value: &Value) -> Outcome {
+    text(value).map(Value::text)
+}
+
+/// Compact JSON, with a hole for each part that is not known.
+pub(super) fn text(value: &Value) -> Outcome<String> {
+    let mut json = String::new();
+    write(value, &mut json).map(|()| json)
+}
+
+fn write(value: &Value, json: &mut String) -> Outcome<()> {
+    match value {
+        Value::Null => append(json, "null"),
+        Value::Bool(flag) => append(json, &flag.to_string()),
+        Value::Number(number) => append(json, &number.to_string()),
+        Value::Text(string) => write_string(string, json),
+        Value::List(items) | Value::Set(items) => {
+            json.push('[');
+            for (position, item) in items.iter().enumerate() {
+                json.extend((position > 0).then_some(','));
+                write(item, json)?;
+            }
+            append(json, "]")
+        }
+        Value::Map(map) => {
+            // Further keys may sort anywhere among the known ones.
+            let gap = map.rest.as_ref().map(|_| HOLE);
+            json.push('{');
+            for (position, (key, value)) in map.entries.iter().enumerate() {
+                json.extend((position > 0).then_some(',').into_iter().chain(gap));
+                write_string(key, json)?;
+                json.push(':');
+                write(value, json)?;
+            }
+            json.extend(gap);
+            append(json, "}")
+        }
+        Value::Unknown | Value::Failed | Value::Many(_) | Value::OneOf(_) => append(json, &HOLE.to_string()),
+    }
+}
+
+/// Escapes as Go does, which includes the characters that matter in HTML.
+fn write_string(string: &str, json: &mut String) -> Outcome<()> {
+    json.push('"');
+    for c in string.chars() {
+        match c {
+            HOLE | CHECKOUT_NAME => json.push(c),
+            '"' => append(json, r#"\""#)?,
+            '\\' => append(json, r"\\")?,
+            '\n' => append(json, r"\n")?,
+            '\r' => append(json, r"\r")?,
+            '\t' => append(json, r"\t")?,
+            '\u{8}' => append(json, r"\b")?,
+            '\u{c}' => append(json, r"\f")?,
+            ..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => append(json, &format!(r"\u{:04x}", u32::from(c)))?,
+            _ => json.push(c),
+        }
+    }
+    append(json, "\"")
+}

@@ -1,0 +1,155 @@
+//! Functions that look for something in a string, a list or their own arguments.
+
+use rustc_hash::FxHashSet;
+
+use super::arguments::{Sequence, boolean, if_known, list_or_many, text};
+use super::conversions::unify;
+use super::holes::{Pattern, head, mirrored};
+use super::{Outcome, Stop};
+use crate::eval::{HOLE, Value};
+
+pub(super) fn startswith(string: &Value, prefix: &Value) -> Outcome {
+    starts_with(&text(string)?, &text(prefix)?)
+}
+
+pub(super) fn endswith(string: &Value, suffix: &Value) -> Outcome {
+    starts_with(&mirrored(&text(string)?), &mirrored(&text(suffix)?))
+}
+
+fn starts_with(string: &str, prefix: &str) -> Outcome {
+    if head(string).starts_with(head(prefix)) {
+        if prefix.contains(HOLE) { Err(Stop::Unknown) } else { Ok(Value::Bool(true)) }
+    } else if string.contains(HOLE) && head(prefix).starts_with(head(string)) {
+        Err(Stop::Unknown)
+    } else {
+        Ok(Value::Bool(false))
+    }
+}
+
+pub(super) fn strcontains(string: &Value, sought: &Value) -> Outcome {
+    let (string, sought) = (text(string)?, text(sought)?);
+    if !sought.contains(HOLE) && string.contains(&*sought) {
+        Ok(Value::Bool(true))
+    } else if string.contains(HOLE) || Pattern::new(&format!("{HOLE}{sought}{HOLE}")).admits(&string) {
+        Err(Stop::Unknown)
+    } else {
+        Ok(Value::Bool(false))
+    }
+}
+
+/// A value to compare with the elements of a list.
+struct Sought<'a> {
+    value: &'a Value,
+    is_known: bool,
+    pattern: Option<Pattern<'a>>,
+}
+
+impl<'a> Sought<'a> {
+    fn new(value: &'a Value) -> Self {
+        let pattern = if let Value::Text(text) = value { Some(Pattern::new(text)) } else { None };
+        Self { value, is_known: value.is_known(), pattern }
+    }
+
+    /// `None` when what is known does not decide.
+    fn equals(&self, element: &Value) -> Option<bool> {
+        match (element, &self.pattern) {
+            (Value::OneOf(alternatives), _) => {
+                alternatives.iter().all(|alternative| self.equals(alternative) == Some(false)).then_some(false)
+            }
+            _ if self.is_known && element.is_known() => Some(self.value == element),
+            (Value::Text(text), Some(_)) if self.is_known => {
+                self.value.as_exact().filter(|exact| !Pattern::new(text).admits(exact)).map(|_| false)
+            }
+            (_, Some(pattern)) if element.is_known() => {
+                element.as_exact().is_none_or(|exact| !pattern.admits(exact)).then_some(false)
+            }
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn contains(list: &Value, sought: &Value) -> Outcome {
+    let (list, sought) = (Sequence::of(list)?, Sought::new(sought));
+    any(list, |element| Ok(sought.equals(element))).map(Value::Bool)
+}
+
+pub(super) fn anytrue(list: &Value) -> Outcome {
+    any(Sequence::of(list)?, truth).map(Value::Bool)
+}
+
+pub(super) fn alltrue(list: &Value) -> Outcome {
+    let any_false = any(Sequence::of(list)?, |element| Ok(truth(element)?.map(|is_true| !is_true)))?;
+    Ok(Value::Bool(!any_false))
+}
+
+fn truth(element: &Value) -> Outcome<Option<bool>> {
+    if *element == Value::Null { Ok(Some(false)) } else { if_known(boolean(element)) }
+}
+
+/// Whether an element passes `test`. A list of unknown length may be empty, so it can only say no.
+fn any(list: Sequence, test: impl Fn(&Value) -> Outcome<Option<bool>>) -> Outcome<bool> {
+    match list.items.iter().map(test).collect::<Outcome<Vec<_>>>() {
+        Ok(answers) if answers.iter().all(|answer| *answer == Some(false)) => Ok(false),
+        Ok(answers) if !list.is_open && answers.contains(&Some(true)) => Ok(true),
+        Err(stop) if !list.is_open => Err(stop),
+        _ => Err(Stop::Unknown),
+    }
+}
+
+pub(super) fn index(list: &Value, sought: &Value) -> Outcome {
+    let (list, sought) = (Sequence::of_list(list)?, Sought::new(sought));
+    if list.is_open {
+        return Err(Stop::Unknown);
+    }
+    let mut candidates = Vec::new();
+    for (position, element) in list.items.iter().enumerate() {
+        let equals = sought.equals(element);
+        candidates.extend((equals != Some(false)).then_some(Value::Number(position as f64)));
+        if equals == Some(true) {
+            return Ok(Value::one_of(candidates));
+        }
+    }
+    Ok(Value::one_of(candidates.into_iter().chain([Value::Failed])))
+}
+
+pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome {
+    let (values, keys, wanted) = (Sequence::of(values)?, Sequence::of(keys)?, Sequence::of(wanted)?);
+    if values.is_open || !keys.is_known() || !wanted.is_known() {
+        return Ok(list_or_many(values.items.to_vec(), true));
+    }
+    if values.items.len() != keys.items.len() {
+        return Err(Stop::Failed);
+    }
+    let mut all_keys = unify([keys.items, wanted.items].concat())?;
+    let wanted: FxHashSet<String> = all_keys.split_off(keys.items.len()).iter().map(Value::identity).collect();
+    let pairs = unify(values.items.to_vec())?.into_iter().zip(all_keys);
+    Ok(Value::list(pairs.filter(|(_, key)| wanted.contains(&key.identity())).map(|(value, _)| value)))
+}
+
+pub(super) fn coalesce(arguments: &[Value]) -> Outcome {
+    first_present(&unify(arguments.to_vec())?, |value| match value {
+        Value::Unknown => Ok(None),
+        Value::Text(text) => Ok(Some(!text.is_empty())),
+        other => Ok(Some(*other != Value::Null)),
+    })
+}
+
+pub(super) fn coalescelist(arguments: &[Value]) -> Outcome {
+    first_present(arguments, |value| match value {
+        Value::Null => Ok(Some(false)),
+        list => Sequence::of_list(list).map(|list| (!list.is_open).then_some(!list.items.is_empty())),
+    })
+}
+
+/// The first value that is surely present, or any before it that may be.
+fn first_present(values: &[Value], is_present: fn(&Value) -> Outcome<Option<bool>>) -> Outcome {
+    let mut candidates = Vec::new();
+    for value in values {
+        let is_present = is_present(value)?;
+        candidates.extend((is_present != Some(false)).then(|| value.clone()));
+        if is_present == Some(true) {
+            break;
+        }
+    }
+    if candidates.is_empty() { Err(Stop::Failed) } else { Ok(Value::one_of(candidates)) }
+}
