@@ -29,3 +29,9 @@ pub(crate) const NESTING: usize = 200;
 
 /// Links followed for one path, as on Linux.
 pub(crate) const LINKS: usize = 40;
+
+/// The largest top-level block that is parsed. The parser needs about 25 times as much memory.
+pub(crate) const ITEM_BYTES: usize = 4 << 20;
+
+/// The most files that a path with an unknown part is read from. Past it their content is unknown.
+pub(crate) const GUESSED_FILES: usize = 1_000;

@@ -1,6 +1,24 @@
 //! HCL syntax and its partial evaluation. Knows nothing of git or of what a root is.
 
+mod budget;
+mod collections;
+mod evaluator;
 mod functions;
+mod holes;
+mod operators;
+pub(crate) mod syntax;
+mod types;
 mod value;
 
+pub(crate) use budget::Budget;
+pub(crate) use evaluator::{Bindings, Constants, Scope, evaluate, may_be};
+pub(crate) use holes::may_be_equal;
+pub(crate) use types::convert;
 pub(crate) use value::{CHECKOUT, Entries, HOLE, Size, Value};
+
+/// Evaluates `source` with every name unknown. A syntax error gives [`Value::Failed`].
+#[cfg(test)]
+pub(crate) fn evaluate_constant(source: &str) -> Value {
+    let scope = Constants { budget: &Budget::default(), start: None };
+    syntax::parse_expression(source).map_or(Value::Failed, |expr| evaluate(&expr, &scope, &[]))
+}

@@ -1,0 +1,204 @@
+//! A file as a list of top-level items, each parsed when it is first needed.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::parse::{check, parse_body};
+use super::scan::{is_name_byte, scan, split_by_margin};
+use super::{Body, Fault, Hints, Parsed, json, salvage};
+use crate::memo::Memo;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Syntax {
+    Native,
+    Json,
+    /// JSON whose strings are not templates, as in a variable file.
+    JsonData,
+}
+
+impl Syntax {
+    pub(crate) fn of_file(name: &str) -> Self {
+        match name.strip_suffix(".json") {
+            Some(stem) if [".tf", ".tofu", ".hcl"].iter().any(|ending| stem.ends_with(ending)) => Self::Json,
+            Some(stem)
+                if [".tfcomponent", ".tfstack", ".tfdeploy", ".tftest"].iter().any(|ending| stem.ends_with(ending)) =>
+            {
+                Self::Json
+            }
+            Some(_) => Self::JsonData,
+            None => Self::Native,
+        }
+    }
+}
+
+/// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
+#[derive(Default)]
+pub(crate) struct ParseCache {
+    parsed: Memo<Box<str>, Arc<Parsed>>,
+}
+
+pub(crate) struct Document {
+    text: Box<str>,
+    syntax: Syntax,
+    entries: Box<[Entry]>,
+    /// What is wrong with the file as a whole, with its line counted from 0.
+    whole_fault: Option<Fault>,
+    first_fault: OnceLock<Option<Fault>>,
+    cache: Arc<ParseCache>,
+}
+
+struct Entry {
+    range: Range<u32>,
+    line: u32,
+    hints: Hints,
+    parsed: OnceLock<Arc<Parsed>>,
+}
+
+/// A top-level block or attribute.
+#[derive(Clone, Copy)]
+pub(crate) struct Item<'a> {
+    document: &'a Document,
+    entry: &'a Entry,
+}
+
+impl Document {
+    pub(crate) fn new(bytes: &[u8], syntax: Syntax, cache: &Arc<ParseCache>) -> Self {
+        let text = match std::str::from_utf8(bytes) {
+            Ok(text) => text.into(),
+            Err(_) => String::from_utf8_lossy(bytes),
+        };
+        let text = text.trim_start_matches('\u{feff}');
+        let (mut items, mut whole_fault): (Vec<(Range<usize>, Option<Parsed>)>, _) = (Vec::new(), None);
+        if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
+            whole_fault =
+                Some(Fault { line: 0, message: "it is saved as UTF-16, not UTF-8".to_owned(), is_limit: false });
+        } else if syntax == Syntax::Native {
+            let scan = scan(text);
+            let ranges = if scan.is_broken { split_by_margin(text) } else { scan.items };
+            whole_fault = scan.is_broken.then(|| check(text)).flatten();
+            items.extend(ranges.into_iter().map(|range| (range, None)));
+        } else {
+            match json::items(text, syntax == Syntax::JsonData, true) {
+                Ok(found) => items
+                    .extend(found.into_iter().map(|(range, body)| (range, Some(Parsed { body, ..Parsed::default() })))),
+                Err(fault) => {
+                    let body = if text.contains("\"backend\"") {
+                        salvage::body("terraform {\nbackend \"unknown\" {")
+                    } else {
+                        Body::default()
+                    };
+                    items.push((
+                        0..text.len(),
+                        Some(Parsed { body, fault: None, salvaged_paths: salvage::paths(text) }),
+                    ));
+                    whole_fault = Some(fault);
+                }
+            }
+        }
+        let (mut line, mut counted) = (1, 0);
+        let entries = items.into_iter().map(|(range, parsed)| {
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
+            counted = range.start;
+            let parsed = parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into());
+            Entry { hints: Hints::of(&text[range.clone()]), range: range.start as u32..range.end as u32, line, parsed }
+        });
+        let entries = entries.collect();
+        Self { text: text.into(), syntax, entries, whole_fault, first_fault: OnceLock::new(), cache: cache.clone() }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> {
+        self.entries.iter().map(|entry| Item { document: self, entry })
+    }
+
+    pub(crate) fn item(&self, index: usize) -> Option<Item<'_>> {
+        self.entries.get(index).map(|entry| Item { document: self, entry })
+    }
+
+    /// The first thing wrong with the file, with its line counted from 1. This parses all of it.
+    pub(crate) fn fault(&self) -> Option<&Fault> {
+        let find = || {
+            let in_item = self.items().find_map(|item| {
+                let fault =
+                    item.entry.parsed.get().map_or_else(|| check(item.text()), |parsed| parsed.fault.clone())?;
+                Some(Fault { line: item.line() + fault.line, ..fault })
+            });
+            self.whole_fault.clone().map(|fault| Fault { line: fault.line + 1, ..fault }).or(in_item)
+        };
+        self.first_fault.get_or_init(find).as_ref()
+    }
+
+    /// Whether the two differ in nothing but comments and layout.
+    pub(crate) fn means_the_same_as(&self, other: &Self) -> bool {
+        self.meaning().is_some_and(|meaning| Some(meaning) == other.meaning())
+    }
+
+    /// Each item's tree without lines or source text. `None` when the file does not parse.
+    pub(crate) fn meaning(&self) -> Option<Vec<Body>> {
+        if self.whole_fault.is_some() {
+            return None;
+        }
+        match self.syntax {
+            Syntax::Native => self.items().map(|item| parse_body(item.text(), false).ok()).collect(),
+            json => Some(
+                json::items(&self.text, json == Syntax::JsonData, false)
+                    .ok()?
+                    .into_iter()
+                    .map(|(_, body)| body)
+                    .collect(),
+            ),
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    pub(crate) fn text(self) -> &'a str {
+        &self.document.text[self.entry.range.start as usize..self.entry.range.end as usize]
+    }
+
+    /// From 1. Lines inside the item count on from here.
+    pub(crate) fn line(self) -> u32 {
+        self.entry.line
+    }
+
+    pub(crate) fn hints(self) -> Hints {
+        self.entry.hints
+    }
+
+    pub(crate) fn parsed(self) -> &'a Parsed {
+        let parse =
+            || self.document.cache.parsed.get(self.text().trim_end().into(), || Arc::new(Parsed::new(self.text())));
+        self.entry.parsed.get_or_init(parse)
+    }
+
+    /// The block's type or the attribute's name.
+    pub(crate) fn kind(self) -> &'a str {
+        if self.document.syntax == Syntax::Native {
+            return first_name(self.text());
+        }
+        let Body { attributes, blocks } = &self.parsed().body;
+        blocks
+            .first()
+            .map(|block| &*block.kind)
+            .or(attributes.first().map(|attribute| &*attribute.name))
+            .unwrap_or_default()
+    }
+
+    /// The block's first label, or nothing. A plain one is read without parsing.
+    pub(crate) fn label(self) -> &'a str {
+        if self.document.syntax == Syntax::Native
+            && let Some(quoted) = self.text()[self.kind().len()..].trim_ascii_start().strip_prefix('"')
+            && quoted[first_name(quoted).len()..].starts_with('"')
+        {
+            return first_name(quoted);
+        }
+        self.parsed().block().map_or("", |block| block.label())
+    }
+}
+
+fn first_name(text: &str) -> &str {
+    &text[..text.bytes().take_while(is_name_byte).count()]
+}

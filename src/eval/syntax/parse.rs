@@ -1,0 +1,139 @@
+//! Parses one item with hcl-rs, after rewriting the valid HCL that it refuses.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use hcl::edit::parser;
+use regex::Regex;
+
+use super::lower::Lower;
+use super::scan::scan;
+use super::{Attribute, Block, Body, Expr, salvage};
+use crate::eval::HOLE;
+use crate::limits;
+
+/// A letter that nobody writes. It parses as a name, which is unknown, and turns back into a hole inside a string.
+pub(super) const PLACEHOLDER: char = '\u{a66e}';
+
+/// How many bytes the repairs of one item may parse again.
+const REPAIR_BYTES: usize = 32 << 20;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Fault {
+    /// From 0 at the start of the item.
+    pub(crate) line: u32,
+    pub(crate) message: String,
+    /// The text may be valid, but is past what we parse.
+    pub(crate) is_limit: bool,
+}
+
+/// One top-level block or attribute.
+#[derive(Debug, Default)]
+pub(crate) struct Parsed {
+    /// Holds just the item. After a fault, as much of it as could be made out.
+    pub(crate) body: Body,
+    pub(crate) fault: Option<Fault>,
+    /// After a fault, the quoted paths in the text.
+    pub(crate) salvaged_paths: Vec<Attribute>,
+}
+
+impl Parsed {
+    pub(super) fn new(text: &str) -> Self {
+        match parse_body(text, true) {
+            Ok(body) => Self { body, ..Self::default() },
+            Err(fault) => Self { body: salvage::body(text), fault: Some(fault), salvaged_paths: salvage::paths(text) },
+        }
+    }
+
+    pub(crate) fn block(&self) -> Option<&Block> {
+        self.body.blocks.first()
+    }
+}
+
+/// Makes generated text, in which unknown values left holes, fit to parse.
+pub(crate) fn with_holes_as_names(text: &str) -> String {
+    text.replace(HOLE, PLACEHOLDER.encode_utf8(&mut [0; 4]))
+}
+
+pub(super) fn parse_body(text: &str, keeps_layout: bool) -> Result<Body, Fault> {
+    let (text, body) = parse_repaired(prepare(text)?, parser::parse_body)?;
+    Ok(Lower::new(&text, keeps_layout).body(&body))
+}
+
+/// The fault of an item, without the cost of keeping its tree.
+pub(super) fn check(text: &str) -> Option<Fault> {
+    prepare(text).and_then(|text| parse_repaired(text, parser::parse_body)).err()
+}
+
+pub(crate) fn parse_expression(text: &str) -> Result<Expr, Fault> {
+    let (text, expression) = parse_repaired(prepare(text)?, parser::parse_expr)?;
+    Ok(Lower::new(&text, true).expression(&expression))
+}
+
+pub(crate) fn parse_template(text: &str) -> Result<Expr, Fault> {
+    if !text.contains('{') {
+        return Ok(Expr::text(text));
+    }
+    if text.len() > limits::OBJECT_KEYS {
+        prepare(&format!("a = <<{PLACEHOLDER}\n{text}\n{PLACEHOLDER}\n"))?;
+    }
+    let (text, template) = parse_repaired(text.into(), parser::parse_template)?;
+    Ok(Lower::new(&text, true).template(&template, false))
+}
+
+/// Refuses what would take the parser too long, and keeps it from ending a heredoc too soon.
+fn prepare(text: &str) -> Result<Cow<'_, str>, Fault> {
+    if text.len() < limits::OBJECT_KEYS && !text.contains("<<") {
+        return Ok(text.into());
+    }
+    let scan = scan(text);
+    if scan.key_pairs > limits::OBJECT_KEYS * limits::OBJECT_KEYS || text.len() > limits::ITEM_BYTES {
+        let (keys, megabytes) = (limits::OBJECT_KEYS, limits::ITEM_BYTES >> 20);
+        let message = format!("this block has more than {megabytes} MiB or an object of more than {keys} keys");
+        return Err(Fault { line: 0, message, is_limit: true });
+    }
+    if scan.false_ends.is_empty() {
+        return Ok(text.into());
+    }
+    let cuts: Vec<usize> = [0].into_iter().chain(scan.false_ends).chain([text.len()]).collect();
+    Ok(cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect::<Vec<_>>().join("${\"\"}").into())
+}
+
+/// No repair adds or removes a line.
+fn parse_repaired<'a, T>(
+    mut text: Cow<'a, str>,
+    parse: fn(&str) -> Result<T, parser::Error>,
+) -> Result<(Cow<'a, str>, T), Fault> {
+    static HUGE_NUMBER: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(r"(?-u)\b\d+(\.\d+)?[eE]\+?\d{3,}\b").ok());
+    for round in 1.. {
+        let error = match parse(&text) {
+            Ok(tree) => return Ok((text, tree)),
+            Err(error) => error,
+        };
+        let (message, at) = (error.message(), text.floor_char_boundary(error.location().offset()));
+        let line = error.location().line().saturating_sub(1) as u32;
+        if round * text.len() > REPAIR_BYTES {
+            break;
+        }
+        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let huge = || {
+            HUGE_NUMBER
+                .as_ref()?
+                .find_at(&text, line_start)
+                .filter(|found| found.start() <= at)
+                .map(|found| found.range())
+        };
+        if message.contains("redefined object key") {
+            // Terraform takes the last of two equal keys.
+            text.to_mut().insert_str(at, &format!("{PLACEHOLDER}{round} ? 0 : "));
+        } else if let Some(number) = huge() {
+            let name = format!("{PLACEHOLDER}{}", text[number.clone()].replace(['.', '+'], "_"));
+            text.to_mut().replace_range(number, &name);
+        } else {
+            let is_limit = ["nested", "nesting", "chained"].iter().any(|word| message.contains(word));
+            return Err(Fault { line, message: message.to_owned(), is_limit });
+        }
+    }
+    Err(Fault { line: 0, message: "this block has too many repeated keys".to_owned(), is_limit: true })
+}

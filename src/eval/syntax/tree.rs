@@ -1,0 +1,121 @@
+//! What is kept of hcl-rs's tree, which is about 25 times the size of its source. JSON syntax becomes the same.
+//!
+//! Lines count from 0 at the start of the item, so that items with equal text share one tree.
+
+use std::sync::Arc;
+
+use hcl::edit::expr::{BinaryOperator, UnaryOperator};
+
+use super::Hints;
+use crate::eval::Value;
+
+pub(crate) type Name = Arc<str>;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Body {
+    pub(crate) attributes: Vec<Attribute>,
+    pub(crate) blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Attribute {
+    pub(crate) name: Name,
+    pub(crate) value: Expr,
+    pub(crate) line: u32,
+    /// The value as written.
+    pub(crate) source: Box<str>,
+    pub(crate) hints: Hints,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Block {
+    pub(crate) kind: Name,
+    pub(crate) labels: Vec<Name>,
+    pub(crate) body: Body,
+    pub(crate) line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Expr {
+    Literal(Value),
+    /// Parts that are joined as strings. Directives are the conditionals and loops that they abbreviate.
+    Template(Vec<Expr>),
+    Tuple(Vec<Expr>),
+    Object {
+        items: Vec<(Expr, Expr)>,
+        line: u32,
+    },
+    Variable(Name),
+    Traversal(Box<Expr>, Vec<Step>),
+    Call(Box<Call>),
+    /// The condition, then the two arms.
+    Conditional(Box<[Expr; 3]>),
+    Unary(UnaryOperator, Box<Expr>),
+    Binary(BinaryOperator, Box<[Expr; 2]>),
+    For(Box<For>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Step {
+    Attribute(Name),
+    Index(Expr),
+    /// Applies the steps to each element.
+    Splat(Vec<Step>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Call {
+    pub(crate) name: Name,
+    pub(crate) arguments: Vec<Expr>,
+    pub(crate) expands_last: bool,
+    pub(crate) line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct For {
+    pub(crate) key_name: Option<Name>,
+    pub(crate) value_name: Name,
+    pub(crate) collection: Expr,
+    /// Present when the result is an object.
+    pub(crate) key: Option<Expr>,
+    pub(crate) value: Expr,
+    pub(crate) groups: bool,
+    pub(crate) condition: Option<Expr>,
+}
+
+impl Body {
+    pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {
+        self.attributes.iter().find(|attribute| &*attribute.name == name)
+    }
+
+    pub(crate) fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
+        self.blocks.iter().filter(move |block| &*block.kind == kind)
+    }
+}
+
+impl Attribute {
+    pub(super) fn new(name: &str, value: Expr, line: u32, source: &str) -> Self {
+        Self { name: name.into(), value, line, source: source.into(), hints: Hints::of(source) }
+    }
+}
+
+impl Block {
+    /// The first label, or nothing.
+    pub(crate) fn label(&self) -> &str {
+        self.labels.first().map_or("", |label| label)
+    }
+}
+
+impl Expr {
+    pub(crate) fn text(text: &str) -> Self {
+        Self::Literal(Value::Text(text.into()))
+    }
+
+    /// The string, when it is written out with nothing to evaluate.
+    pub(crate) fn as_literal(&self) -> Option<&str> {
+        match self {
+            Self::Literal(value) => value.as_exact(),
+            _ => None,
+        }
+    }
+}
