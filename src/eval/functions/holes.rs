@@ -22,27 +22,6 @@ pub(super) fn unchanged_or_unknown(text: &str) -> Value {
     Value::one_of([Value::text(text), Value::Unknown])
 }
 
-/// The strings that a text with holes may be.
-pub(super) struct Pattern<'a> {
-    known_parts: Vec<&'a str>,
-}
-
-impl<'a> Pattern<'a> {
-    pub(super) fn new(text: &'a str) -> Self {
-        Self { known_parts: text.split(HOLE).collect() }
-    }
-
-    pub(super) fn admits(&self, exact: &str) -> bool {
-        let [first, middle @ .., last] = self.known_parts.as_slice() else { return self.known_parts == [exact] };
-        let between = exact.strip_prefix(first).and_then(|rest| rest.strip_suffix(last));
-        let find_in_order = |between| {
-            let parts = middle.iter().filter(|part| !part.is_empty());
-            parts.into_iter().try_fold(between, |rest: &str, part| rest.split_once(part).map(|(_, after)| after))
-        };
-        between.and_then(find_in_order).is_some()
-    }
-}
-
 /// A string that is sought, and that may begin inside a hole and end in the known text after it.
 pub(super) struct Overhang<'a> {
     /// The most of the string that can lie after the hole.

@@ -23,7 +23,7 @@ pub(super) fn decode(document: &Value) -> Outcome {
 fn parse(document: &str) -> Outcome {
     let document = prepare(document)?;
     match serde_json::from_str(&document) {
-        Ok(json) => Ok(convert(json)),
+        Ok(json) => convert(json),
         // Well formed, with something that only Go can hold: a huge number, or half of a surrogate pair.
         Err(_) if serde_json::from_str::<IgnoredAny>(&document).is_ok() => Err(Stop::Unknown),
         Err(_) => Err(Stop::Failed),
@@ -57,21 +57,21 @@ fn prepare(document: &str) -> Outcome<String> {
     Ok(prepared)
 }
 
-fn convert(json: Json) -> Value {
-    match json {
+fn convert(json: Json) -> Outcome {
+    Ok(match json {
         Json::Null => Value::Null,
         Json::Bool(flag) => Value::Bool(flag),
         Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
         Json::String(string) => Value::text(unmask(&string)),
-        Json::Array(items) => Value::list(items.into_iter().map(convert)),
+        Json::Array(items) => Value::list(items.into_iter().map(convert).collect::<Outcome<Vec<_>>>()?),
         Json::Object(entries) => {
             let mut map = MapBuilder::default();
             for (key, value) in entries {
-                map.insert(unmask(&key), convert(value));
+                map.insert(unmask(&key), convert(value)?)?;
             }
             map.finish()
         }
-    }
+    })
 }
 
 pub(super) fn encode(value: &Value) -> Outcome {

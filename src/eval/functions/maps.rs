@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use super::arguments::{Sequence, exact, list_or_many, text};
 use super::budget::Budget;
-use super::holes::Pattern;
 use super::{Outcome, Stop, combinations, lists};
-use crate::eval::{Entries, HOLE, Value};
+use crate::eval::{Entries, HOLE, Value, may_be_equal};
 use crate::repo::Site;
 
 /// A map argument. One that is unknown reads as an open map with no known key.
@@ -29,20 +28,26 @@ impl<'a> View<'a> {
     }
 }
 
-/// Gathers entries whose keys may be unknown. A later entry replaces an earlier one.
+/// Gathers entries whose keys may have holes. A later entry replaces an earlier one.
 #[derive(Default)]
 pub(super) struct MapBuilder {
     entries: Entries,
     under_unknown_keys: Vec<Value>,
+    budget: Budget,
 }
 
 impl MapBuilder {
-    pub(super) fn insert(&mut self, key: Arc<str>, value: Value) {
-        if key.contains(HOLE) {
-            self.under_unknown_keys.push(value);
-        } else {
+    pub(super) fn insert(&mut self, key: Arc<str>, value: Value) -> Outcome<()> {
+        if !key.contains(HOLE) {
             self.entries.insert(key, value);
+            return Ok(());
         }
+        self.budget.spend(self.entries.len())?;
+        for (_, earlier) in self.entries.iter_mut().filter(|(known, _)| may_be_equal(&key, known)) {
+            *earlier = self.budget.admit(Value::one_of([earlier.clone(), value.clone()]))?;
+        }
+        self.under_unknown_keys.push(value);
+        Ok(())
     }
 
     pub(super) fn finish(self) -> Value {
@@ -74,8 +79,7 @@ pub(super) fn lookup(arguments: &[Value]) -> Outcome {
     }
     let mut candidates = Vec::new();
     if key.contains(HOLE) {
-        let pattern = Pattern::new(&key);
-        candidates.extend(map.entries.iter().filter(|(key, _)| pattern.admits(key)).map(|(_, value)| value));
+        candidates.extend(map.entries.iter().filter(|(known, _)| may_be_equal(&key, known)).map(|(_, value)| value));
     }
     Ok(Value::one_of(candidates.into_iter().chain(map.rest).chain([default]).cloned()))
 }
@@ -164,7 +168,7 @@ pub(super) fn zipmap(keys: &Value, values: &Value) -> Outcome {
     combinations::each(keys.items, |keys| {
         let mut map = MapBuilder::default();
         for (key, value) in keys.iter().zip(values.items.iter().cycle()) {
-            map.insert(text(key)?, value.clone());
+            map.insert(text(key)?, value.clone())?;
         }
         Ok(map.finish())
     })

@@ -22,6 +22,8 @@ mod regexes;
 mod search;
 mod sets;
 mod strings;
+#[cfg(test)]
+mod tests;
 mod trimming;
 mod yaml;
 

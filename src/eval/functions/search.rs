@@ -4,9 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::arguments::{Sequence, boolean, if_known, list_or_many, text};
 use super::conversions::unify;
-use super::holes::{Pattern, head, mirrored};
+use super::holes::{head, mirrored};
 use super::{Outcome, Stop};
-use crate::eval::{HOLE, Value};
+use crate::eval::{HOLE, Value, may_be_equal};
 
 pub(super) fn startswith(string: &Value, prefix: &Value) -> Outcome {
     starts_with(&text(string)?, &text(prefix)?)
@@ -30,47 +30,30 @@ pub(super) fn strcontains(string: &Value, sought: &Value) -> Outcome {
     let (string, sought) = (text(string)?, text(sought)?);
     if !sought.contains(HOLE) && string.contains(&*sought) {
         Ok(Value::Bool(true))
-    } else if string.contains(HOLE) || Pattern::new(&format!("{HOLE}{sought}{HOLE}")).admits(&string) {
+    } else if string.contains(HOLE) || may_be_equal(&format!("{HOLE}{sought}{HOLE}"), &string) {
         Err(Stop::Unknown)
     } else {
         Ok(Value::Bool(false))
     }
 }
 
-/// A value to compare with the elements of a list.
-struct Sought<'a> {
-    value: &'a Value,
-    is_known: bool,
-    pattern: Option<Pattern<'a>>,
-}
-
-impl<'a> Sought<'a> {
-    fn new(value: &'a Value) -> Self {
-        let pattern = if let Value::Text(text) = value { Some(Pattern::new(text)) } else { None };
-        Self { value, is_known: value.is_known(), pattern }
-    }
-
-    /// `None` when what is known does not decide.
-    fn equals(&self, element: &Value) -> Option<bool> {
-        match (element, &self.pattern) {
-            (Value::OneOf(alternatives), _) => {
-                alternatives.iter().all(|alternative| self.equals(alternative) == Some(false)).then_some(false)
-            }
-            _ if self.is_known && element.is_known() => Some(self.value == element),
-            (Value::Text(text), Some(_)) if self.is_known => {
-                self.value.as_exact().filter(|exact| !Pattern::new(text).admits(exact)).map(|_| false)
-            }
-            (_, Some(pattern)) if element.is_known() => {
-                element.as_exact().is_none_or(|exact| !pattern.admits(exact)).then_some(false)
-            }
-            _ => None,
-        }
+/// Tells whether an element equals `sought`, or `None` when what is known does not decide.
+fn comparer(sought: &Value) -> impl Fn(&Value) -> Option<bool> {
+    let is_known = sought.is_known();
+    let may_equal = move |element: &Value| match (sought, element) {
+        _ if is_known && element.is_known() => sought == element,
+        (Value::Text(sought), Value::Text(element)) => may_be_equal(sought, element),
+        _ => true,
+    };
+    move |element| {
+        let may_equal = element.alternatives().iter().any(may_equal);
+        (!may_equal || (is_known && element.is_known())).then_some(may_equal)
     }
 }
 
 pub(super) fn contains(list: &Value, sought: &Value) -> Outcome {
-    let (list, sought) = (Sequence::of(list)?, Sought::new(sought));
-    any(list, |element| Ok(sought.equals(element))).map(Value::Bool)
+    let (list, equals) = (Sequence::of(list)?, comparer(sought));
+    any(list, |element| Ok(equals(element))).map(Value::Bool)
 }
 
 pub(super) fn anytrue(list: &Value) -> Outcome {
@@ -97,13 +80,13 @@ fn any(list: Sequence, test: impl Fn(&Value) -> Outcome<Option<bool>>) -> Outcom
 }
 
 pub(super) fn index(list: &Value, sought: &Value) -> Outcome {
-    let (list, sought) = (Sequence::of_list(list)?, Sought::new(sought));
+    let (list, equals) = (Sequence::of_list(list)?, comparer(sought));
     if list.is_open {
         return Err(Stop::Unknown);
     }
     let mut candidates = Vec::new();
     for (position, element) in list.items.iter().enumerate() {
-        let equals = sought.equals(element);
+        let equals = equals(element);
         candidates.extend((equals != Some(false)).then_some(Value::Number(position as f64)));
         if equals == Some(true) {
             return Ok(Value::one_of(candidates));

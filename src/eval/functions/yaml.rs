@@ -101,7 +101,7 @@ impl Reader<'_> {
             match (&*key, &value) {
                 ("<<", Value::List(maps)) => maps.iter().rev().try_for_each(|merged| merge_into(&mut map, merged))?,
                 ("<<", merged) => merge_into(&mut map, merged)?,
-                _ => map.insert(key, value),
+                _ => map.insert(key, value)?,
             }
         }
         Ok(map.finish())
@@ -111,13 +111,8 @@ impl Reader<'_> {
 /// Unlike the YAML specification, Terraform lets merged keys replace those written above them.
 fn merge_into(map: &mut MapBuilder, merged: &Value) -> Outcome<()> {
     let Value::Map(merged) = merged else { return Err(Stop::Failed) };
-    for (key, value) in &merged.entries {
-        map.insert(key.clone(), value.clone());
-    }
-    if let Some(rest) = &merged.rest {
-        map.insert(HOLE.to_string().into(), rest.clone());
-    }
-    Ok(())
+    merged.entries.iter().try_for_each(|(key, value)| map.insert(key.clone(), value.clone()))?;
+    merged.rest.iter().try_for_each(|rest| map.insert(HOLE.to_string().into(), rest.clone()))
 }
 
 fn scalar(source: &str, style: TScalarStyle, tag: Option<&Tag>) -> Outcome {

@@ -1,0 +1,4 @@
+mod coverage;
+mod limits;
+mod partial;
+mod table;

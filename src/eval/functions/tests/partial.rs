@@ -1,0 +1,196 @@
+//! Results for arguments that are only partly known. The name `x` is unknown, and `TOP` is the repository's path.
+
+use crate::eval::functions::call;
+use crate::eval::{CHECKOUT, Entries, HOLE, Value, evaluate_constant};
+use crate::repo::{RepoPath, Site};
+
+/// Writes `?` for an unknown value, `*` for a hole, `|` between alternatives and `...` for any number of elements.
+fn show(value: &Value) -> String {
+    let all = |items: &[Value], separator| items.iter().map(show).collect::<Vec<_>>().join(separator);
+    match value {
+        Value::Unknown => "?".to_owned(),
+        Value::Failed => "error".to_owned(),
+        Value::Null => "null".to_owned(),
+        Value::Bool(flag) => flag.to_string(),
+        Value::Number(number) => number.to_string(),
+        Value::Text(text) => format!("'{}'", text.replace(CHECKOUT, "TOP").replace(HOLE, "*")),
+        Value::List(items) | Value::Set(items) => format!("[{}]", all(items, ", ")),
+        Value::Many(items) => format!("[{} ...]", all(items, "")),
+        Value::OneOf(items) => all(items, " | "),
+        Value::Map(map) => {
+            let entries = map.entries.iter().map(|(key, value)| format!("{key} = {}", show(value)));
+            let rest = map.rest.iter().map(|rest| format!("... = {}", show(rest)));
+            format!("{{{}}}", entries.chain(rest).collect::<Vec<_>>().join(", "))
+        }
+    }
+}
+
+fn check(table: &str) {
+    let mut wrong = Vec::new();
+    for row in table.trim().lines() {
+        let (expression, expected) = row.trim().split_once(" ==> ").unwrap();
+        let result = show(&evaluate_constant(&expression.replace("TOP", r"/\u0001")));
+        if result != expected {
+            wrong.push(format!("{expression} gives {result}, not {expected}"));
+        }
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+}
+
+#[test]
+fn strings_keep_their_known_text() {
+    check(
+        r#"
+        format("%s/x.json", x) ==> '*/x.json'
+        format("a/%03d-%5s", x, "b${x}") ==> 'a/*-*b*'
+        format("${x}/%s.json", "a") ==> '*/a.json'
+        format("${x}/%s.json", "a", "b") ==> '*/*.json'
+        formatlist("%s/%s", x, ["a", "b"]) ==> ['*/a', '*/b']
+        formatlist("../%s", x) ==> ['../*' ...]
+        formatlist("../%s", concat(x, ["a"])) ==> ['../*' | '../a' ...]
+        upper("a/${x}") ==> 'A/*'
+        trim("/a/${x}/b/", "/") ==> 'a/*/b'
+        trimprefix("live/${x}/a", "live/") ==> '*/a'
+        trimsuffix("envs/${x}.yaml", ".yaml") ==> 'envs/*'
+        trimsuffix("envs/${x}", ".yaml") ==> 'envs/*'
+        replace("a_b/${x}.tpl", "_", "-") ==> 'a-b/*.tpl'
+        replace("a/${x}.tpl", ".tpl", ".json") ==> 'a/*.json'
+        replace("a/ENV.json", "ENV", x) ==> 'a/*.json'
+        replace("a/${x}.tpl", "/\\.tpl$/", ".json") ==> 'a/*.json' | ?
+        join("/", ["a", x, "b"]) ==> 'a/*/b'
+        join("/", [x ? "a" : "b", x ? "c" : "d"]) ==> 'a/c' | 'a/d' | 'b/c' | 'b/d'
+        join("", ["a/"], [for i in range(13) : x ? "b" : "c"]) ==> 'a/*************'
+        join("/", ["a"], x) ==> 'a/*' | 'a'
+        join("/", x) ==> ?
+        join("/", compact(["a", x, "b"])) ==> 'a/*/b' | 'a/b'
+        split("/", "a/${x}/b") ==> ['a' | ? | 'b' ...]
+        basename("${x}/a.json") ==> 'a.json'
+        basename("a/b${x}.json") ==> '*.json'
+        dirname("a/${x}/b") ==> 'a/*'
+        dirname("a/${x}.json") ==> 'a' | 'a/*'
+        pathexpand("~/.ssh/key") ==> '*/.ssh/key'
+        urlencode("a/${x}") ==> 'a%2F*'
+        length("a${x}") ==> ?
+        substr("a${x}", 0, 2) ==> ?
+        regex("b", "a${x}") ==> ?
+        uuid() ==> ?
+        "#,
+    );
+}
+
+#[test]
+fn predicates_answer_when_the_known_part_decides() {
+    check(
+        r#"
+        startswith("ab${x}", "a") ==> true
+        startswith("ab${x}", "b") ==> false
+        startswith("ab${x}", "abc") ==> ?
+        endswith("${x}.json", ".yaml") ==> false
+        strcontains("${x}/prod/${x}", "prod") ==> true
+        strcontains("a${x}", "prod") ==> ?
+        contains([x, "a"], "a") ==> true
+        contains([x, "a"], "b") ==> ?
+        contains(["dev", "test"], "prod-${x}") ==> false
+        contains([x ? "a" : "b"], "a") ==> ?
+        alltrue([x, false]) ==> false
+        anytrue([x, true]) ==> true
+        anytrue([x, false]) ==> ?
+        "#,
+    );
+}
+
+#[test]
+fn the_repository_s_path_stays_whole() {
+    check(
+        r#"
+        basename("TOP") ==> ?
+        basename("TOP/live") ==> 'live'
+        dirname("TOP/live") ==> 'TOP'
+        join("/", slice(split("/", "TOP/live/prod"), 0, 3)) ==> 'TOP/live'
+        trimprefix("TOP/live", "TOP/") ==> 'live'
+        replace("TOP/live/prod", "TOP/", "") ==> '//live/prod'
+        replace("TOP/live/prod", "/live.*/", "modules") ==> 'TOP/modules'
+        regex("^([\\w/]+)/live/(.*)", "TOP/live/prod") ==> ['TOP', 'prod']
+        can(regex("/infrastructure/(.*)", "TOP/prod")) ==> ?
+        regexall("prod", "TOP/dev") ==> []
+        jsondecode(jsonencode(["TOP/a"])) ==> ['TOP/a']
+        yamldecode("a: TOP/b") ==> {a = 'TOP/b'}
+        "#,
+    );
+}
+
+#[test]
+fn collections_keep_their_known_elements() {
+    check(
+        r#"
+        merge(x, { a = 1 }) ==> {a = 1, ... = ?}
+        merge({ a = 1 }, x) ==> {a = 1 | ?, ... = ?}
+        concat(x, ["../x"]) ==> [? | '../x' ...]
+        flatten([["a"], x]) ==> ['a' | ? ...]
+        flatten([["a${x}"], x ? "b" : "c"]) ==> ['a*', 'b' | 'c']
+        flatten([x ? ["a"] : [], "b"]) ==> ['a' | 'b' ...]
+        lookup({ a = 1, b = 2 }, x, 3) ==> 1 | 2 | 3
+        try(lookup({ dev-a = 1, prod-a = 2 }, "prod-${x}"), 3) ==> 2 | 3
+        lookup(x, "a", "b") ==> ? | 'b'
+        element(["a", "b"], x) ==> 'a' | 'b'
+        element(concat(x, ["a"]), 5) ==> ? | 'a'
+        index([x, "a"], "a") ==> 0 | 1
+        coalesce(x, "a", "b") ==> ? | 'a'
+        coalescelist(x, ["a"]) ==> ? | ['a']
+        keys(merge(x, { a = 1 })) ==> ['a' | ? ...]
+        values({ a = x, b = 1 }) ==> [?, 1]
+        zipmap(["a", x], [1, 2]) ==> {a = 1 | 2, ... = 2}
+        zipmap([x, "a"], [1, 2]) ==> {a = 2, ... = 1}
+        zipmap(["a", "b"], x) ==> {a = ?, b = ?}
+        toset(["a", x]) ==> ['a' | ? ...]
+        distinct(["a", x]) ==> ['a' | ? ...]
+        slice(["a", "b", "c"], 1, x) ==> ['b' | 'c' ...]
+        setproduct(["a", "b"], x) ==> [['a', ?] | ['b', ?] ...]
+        setintersection(x, ["a"]) ==> ['a' ...]
+        setsubtract(["a", "b"], ["b", x]) ==> ['a' ...]
+        one(concat(x, ["a"])) ==> ? | 'a' | null
+        "#,
+    );
+}
+
+#[test]
+fn deep_merge_joins_maps_and_appends_lists() {
+    check(
+        r#"
+        deep_merge({ a = { b = 1, c = [1] } }, null, { a = { c = [2], d = 3 } }) ==> {a = {b = 1, c = [1, 2], d = 3}}
+        deep_merge({ a = "b", c = 1, d = {} }, { a = "", c = null, d = 2 }) ==> {a = '', c = null, d = 2}
+        deep_merge({ a = ["b"] }, { a = x }) ==> {a = ['b' | ? ...] | ?}
+        deep_merge(x, { a = 1 }) ==> {a = 1, ... = ?}
+        can(deep_merge({}, "a")) ==> false
+        "#,
+    );
+}
+
+#[test]
+fn documents_may_have_holes_and_byte_order_marks() {
+    check(
+        r#"
+        jsonencode({ a = "../${x}", b = x }) ==> '{"a":"../*","b":*}'
+        jsondecode("{\"a\": \"../${x}\", \"b\": ${x}}") ==> {a = '../*', b = ?}
+        jsondecode("{${x}}") ==> ?
+        yamldecode("a: ../${x}\nb: ${x}\nc${x}: 1") ==> {a = '../*', b = ?, ... = 1}
+        yamldecode("a: b\n${x}: c") ==> {a = 'b' | 'c', ... = 'c'} | ?
+        yamldecode("a: &a {b: 1}\n<<: [*a, {b: 2, c: 3}]") ==> {a = {b = 1}, b = 1, c = 3}
+        jsondecode("\ufeff[1]") ==> [1]
+        csvdecode("\ufeffa\r\nb\r\n") ==> [{a = 'b'}]
+        "#,
+    );
+}
+
+#[test]
+fn maps_remember_where_they_were_written() {
+    let site = |line| Site { file: RepoPath::default(), line };
+    let map = |line: Option<u32>| Value::open_map(Entries::new(), None, line.map(site));
+    let origin = |name, arguments: &[Value]| match call(name, arguments) {
+        Ok(Value::Map(map)) => map.origin.clone(),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(origin("merge", &[map(Some(1)), map(Some(2)), map(None), Value::Unknown]), Some(site(2)));
+    assert_eq!(origin("deep_merge", &[map(Some(1)), map(Some(2)), map(None)]), Some(site(2)));
+    assert_eq!(origin("tomap", &[map(Some(1))]), Some(site(1)));
+}
