@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::FxHashMap;
 use yaml_rust2::parser::{Event, Parser, Tag};
-use yaml_rust2::scanner::TScalarStyle;
+use yaml_rust2::scanner::{ScanError, TScalarStyle};
 
 use super::arguments::text;
 use super::budget::Budget;
@@ -30,14 +30,34 @@ pub(super) fn decode(document: &Value) -> Outcome {
 }
 
 fn parse(document: &str) -> Outcome {
-    let mut reader =
-        Reader { parser: Parser::new_from_str(document), anchored: FxHashMap::default(), budget: Budget::default() };
-    reader.require(&Event::StreamStart)?;
-    reader.require(&Event::DocumentStart)?;
-    let value = reader.node(0)?.ok_or(Stop::Failed)?;
-    reader.require(&Event::DocumentEnd)?;
-    reader.require(&Event::StreamEnd)?;
-    Ok(value)
+    let (mut document, mut rereading) = (document.to_owned(), Budget::default());
+    loop {
+        let mut reader = Reader {
+            parser: Parser::new_from_str(&document),
+            anchored: FxHashMap::default(),
+            budget: Budget::default(),
+            fault: None,
+        };
+        let outcome = reader.document();
+        match reader.fault.and_then(|fault| respaced(&document, &fault)) {
+            Some(mended) if rereading.spend(mended.len() / 4).is_ok() => document = mended,
+            _ => return outcome,
+        }
+    }
+}
+
+/// Mends spacing that Terraform accepts and the parser does not: a tab after a key, or a line within brackets that
+/// is indented too little.
+fn respaced(document: &str, fault: &ScanError) -> Option<String> {
+    let start: usize = document.split_inclusive('\n').take(fault.marker().line().saturating_sub(1)).map(str::len).sum();
+    let (before, rest) = document.split_at_checked(start)?;
+    match fault.info() {
+        "invalid indentation" | "invalid indentation in flow construct" => Some(format!("{before}{:64}{rest}", "")),
+        "':' must be followed by a valid YAML whitespace" if rest.lines().next()?.contains(":\t") => {
+            Some(format!("{before}{}", rest.replacen(":\t", ": ", 1)))
+        }
+        _ => None,
+    }
 }
 
 struct Reader<'a> {
@@ -45,11 +65,21 @@ struct Reader<'a> {
     anchored: FxHashMap<usize, Value>,
     /// An alias costs all that it stands for.
     budget: Budget,
+    fault: Option<ScanError>,
 }
 
 impl Reader<'_> {
+    fn document(&mut self) -> Outcome {
+        self.require(&Event::StreamStart)?;
+        self.require(&Event::DocumentStart)?;
+        let value = self.node(0)?.ok_or(Stop::Failed)?;
+        self.require(&Event::DocumentEnd)?;
+        self.require(&Event::StreamEnd)?;
+        Ok(value)
+    }
+
     fn event(&mut self) -> Outcome<Event> {
-        self.parser.next_token().map(|(event, _)| event).map_err(|error| match error.info() {
+        self.parser.next_token().map(|(event, _)| event).map_err(|error| match self.fault.insert(error).info() {
             fault if fault.contains("recursion limit") => Stop::TooLarge,
             fault if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) => Stop::Failed,
             _ => Stop::Unknown,
