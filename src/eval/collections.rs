@@ -1,6 +1,6 @@
 //! Reaching into collections and looping over them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::evaluator::{Evaluator, may_be, may_fail, unless_failed};
@@ -117,6 +117,9 @@ impl Evaluator<'_> {
                 }
                 results.extend(self.round(each, round));
             }
+            if self.catches_failures && each.key.is_some() && !each.groups && repeats_a_key(&results) {
+                return Value::Failed;
+            }
             if each.key.is_some() { gather_object(results, each.groups) } else { gather_list(results) }
         })
     }
@@ -140,6 +143,11 @@ impl Evaluator<'_> {
         // A round that may not happen cannot fail the whole loop.
         result.filter(|result| result.is_certain || result.value != Value::Failed)
     }
+}
+
+fn repeats_a_key(rounds: &[Round]) -> bool {
+    let mut seen = BTreeSet::new();
+    rounds.iter().filter(|round| round.is_certain).filter_map(|round| round.key.as_exact()).any(|key| !seen.insert(key))
 }
 
 fn gather_list(rounds: Vec<Round>) -> Value {

@@ -56,7 +56,7 @@ pub(super) struct Evaluator<'a> {
     pub(super) scope: &'a dyn Scope,
     pub(super) bindings: Bindings,
     /// Inside `try` or `can`. Elsewhere a failure is more likely a gap in what we know, so it is taken as unknown.
-    catches_failures: bool,
+    pub(super) catches_failures: bool,
 }
 
 impl Evaluator<'_> {
@@ -93,6 +93,9 @@ impl Evaluator<'_> {
             Expr::Conditional(parts) => {
                 let [condition, when_true, when_false] = &**parts;
                 let condition = self.evaluate(condition);
+                if self.catches_failures && condition.is_known() && condition.to_bool().is_none() {
+                    return Value::Failed;
+                }
                 let failure = may_fail(&condition).then_some(Value::Failed);
                 let arms = [(true, when_true), (false, when_false)]
                     .into_iter()

@@ -15,7 +15,8 @@ pub(super) fn unary(operator: UnaryOperator, operand: &Value) -> Value {
 pub(super) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
     use BinaryOperator::*;
     let result = match operator {
-        Eq | NotEq => equals(left, right).map(|equal| Value::Bool(equal == (operator == Eq))),
+        Eq | NotEq if [left, right].contains(&&Value::Failed) => None,
+        Eq | NotEq => Some(equals(left, right).map_or(Value::Unknown, |equal| Value::Bool(equal == (operator == Eq)))),
         And | Or => {
             let (deciding, flags) = (operator == Or, [left.to_bool(), right.to_bool()]);
             match flags {

@@ -92,6 +92,7 @@ fn predicates_answer_when_the_known_part_decides() {
         contains([x, "a"], "b") ==> ?
         contains(["dev", "test"], "prod-${x}") ==> false
         contains([x ? "a" : "b"], "a") ==> ?
+        try([] == [], "failed") ==> ? | 'failed'
         alltrue([x, false]) ==> false
         anytrue([x, true]) ==> true
         anytrue([x, false]) ==> ?
@@ -176,6 +177,7 @@ fn documents_may_have_holes_and_byte_order_marks() {
         yamldecode("a: ../${x}\nb: ${x}\nc${x}: 1") ==> {a = '../*', b = ?, ... = 1}
         yamldecode("a: b\n${x}: c") ==> {a = 'b' | 'c', ... = 'c'} | ?
         yamldecode("a: &a {b: 1}\n<<: [*a, {b: 2, c: 3}]") ==> {a = {b = 1}, b = 1, c = 3}
+        can(yamldecode("a: 'b\nc'")) ==> ?
         jsondecode("\ufeff[1]") ==> [1]
         csvdecode("\ufeffa\r\nb\r\n") ==> [{a = 'b'}]
         "#,
