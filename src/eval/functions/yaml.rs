@@ -37,6 +37,7 @@ fn parse(document: &str) -> Outcome {
             anchored: FxHashMap::default(),
             budget: Budget::default(),
             fault: None,
+            end: document.split('\n').enumerate().last().map_or((1, ""), |(before, line)| (before + 1, line)),
         };
         let outcome = reader.document();
         match reader.fault.and_then(|fault| respaced(&document, &fault)) {
@@ -66,6 +67,8 @@ struct Reader<'a> {
     /// An alias costs all that it stands for.
     budget: Budget,
     fault: Option<ScanError>,
+    /// The number and text of the line after the last line break.
+    end: (usize, &'a str),
 }
 
 impl Reader<'_> {
@@ -103,6 +106,9 @@ impl Reader<'_> {
                 }
                 return self.budget.admit(value.clone()).map(Some);
             }
+            Event::Scalar(source, TScalarStyle::Literal | TScalarStyle::Folded, anchor, _) => {
+                (Value::text(unmask(self.without_added_line_break(&source)?)), anchor)
+            }
             Event::Scalar(source, style, anchor, tag) => (scalar(&source, style, tag.as_ref())?, anchor),
             Event::SequenceStart(anchor, _) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, _) => (self.mapping(depth + 1)?, anchor),
@@ -112,6 +118,16 @@ impl Reader<'_> {
             self.anchored.insert(anchor, value.clone());
         }
         Ok(Some(value))
+    }
+
+    /// The parser ends a block of text with a line break even when the file stops without one. Terraform does not.
+    fn without_added_line_break<'s>(&mut self, block: &'s str) -> Outcome<&'s str> {
+        let (number, line) = self.end;
+        let as_written =
+            block.strip_suffix('\n').filter(|text| !line.trim().is_empty() && text.ends_with(line.trim_start()));
+        let Some(as_written) = as_written else { return Ok(block) };
+        let (_, next) = self.parser.peek().map_err(|_| Stop::Unknown)?;
+        Ok(if (next.line(), next.col()) >= (number, line.chars().count()) { as_written } else { block })
     }
 
     fn sequence(&mut self, depth: usize) -> Outcome {
