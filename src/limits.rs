@@ -6,7 +6,7 @@ pub(crate) const FILE_BYTES: usize = 32 << 20;
 /// The most keys in one written object. The parser's time grows with their square.
 pub(crate) const OBJECT_KEYS: usize = 10_000;
 
-/// The heaviest value, in the units of [`crate::eval::Size`].
+/// The heaviest value, counting one for each value within and one for each 16 bytes of text.
 pub(crate) const VALUE_WEIGHT: usize = 1_000_000;
 
 /// The deepest nesting of collections in a value.
@@ -35,3 +35,6 @@ pub(crate) const ITEM_BYTES: usize = 4 << 20;
 
 /// The most files that a path with an unknown part is read from. Past it their content is unknown.
 pub(crate) const GUESSED_FILES: usize = 1_000;
+
+/// Links met while walking one directory for a glob or an archive.
+pub(crate) const FOLLOWED_LINKS: usize = 100_000;

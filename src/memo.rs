@@ -20,9 +20,13 @@ impl<K, V> Default for Memo<K, V> {
 impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     /// `make` must not ask this memo for the same key, nor wait for other threads.
     pub(crate) fn get(&self, key: K, make: impl FnOnce() -> V) -> V {
+        self.cell(key).get_or_init(make).clone()
+    }
+
+    /// The key's slot, for work that may come back to this memo and so must be done outside it.
+    pub(crate) fn cell(&self, key: K) -> Arc<OnceLock<V>> {
         // The map picks buckets with the low bits and tags them with the high ones, so shard on the middle.
         let shard = &self.shards[(FxBuildHasher.hash_one(&key) >> 24) as usize % SHARDS];
-        let cell = shard.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
-        cell.get_or_init(make).clone()
+        shard.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
     }
 }

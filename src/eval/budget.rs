@@ -20,6 +20,10 @@ impl Budget {
         self.steps.get() <= limits::EVALUATION_STEPS || self.exceed("evaluation steps")
     }
 
+    pub(crate) fn spent(&self) -> usize {
+        self.steps.get()
+    }
+
     /// Notes the limit on `what`, and gives `false`.
     pub(crate) fn exceed(&self, what: &'static str) -> bool {
         self.exceeded.set(self.exceeded.get().or(Some(what)));

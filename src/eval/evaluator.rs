@@ -65,7 +65,7 @@ impl Evaluator<'_> {
             return value.clone();
         }
         let scope = self.scope;
-        match scope.budget().nested(|| self.compute(expr)) {
+        match scope.budget().nested(|| self.compute(expr).with_few_collections()) {
             value if self.catches_failures || !may_fail(&value) => value,
             value => Value::one_of(value.alternatives().iter().filter(|value| **value != Value::Failed).cloned()),
         }
@@ -241,8 +241,12 @@ impl Evaluator<'_> {
         if count_of(values) == 1 {
             return operation(values);
         }
-        // Too many: the part with the most alternatives becomes unknown, which a path takes as a wildcard.
+        // Too many: first collections are joined, which loses little, then the widest choice is blurred.
         let mut values = values.to_vec();
+        let weight = values.iter().map(|value| value.size().weight).sum::<usize>();
+        if count_of(&values).saturating_mul(weight) > limits::VALUE_WEIGHT / 8 {
+            values.iter_mut().for_each(|value| *value = value.joined());
+        }
         while count_of(&values) > limits::COMBINATIONS
             && let Some(widest) = values.iter_mut().max_by_key(|value| value.alternatives().len())
         {

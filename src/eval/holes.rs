@@ -1,6 +1,6 @@
 //! Strings with holes.
 
-use super::{HOLE, Value};
+use super::HOLE;
 
 /// Whether some filling of the holes makes the two strings equal.
 pub(crate) fn may_be_equal(one: &str, other: &str) -> bool {
@@ -28,26 +28,6 @@ fn fits(pattern: &str, text: &str) -> bool {
     middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
 }
 
-impl Value {
-    /// One value that covers all the alternatives: for strings, their common ends around a hole.
-    pub(super) fn blurred(&self) -> Self {
-        let texts =
-            self.alternatives().iter().map(|value| if let Self::Text(text) = value { Some(&**text) } else { None });
-        let Some((first, others)) =
-            texts.collect::<Option<Vec<&str>>>().and_then(|texts| Some((*texts.first()?, texts)))
-        else {
-            return Self::Unknown;
-        };
-        let shared = |length: &dyn Fn(&str) -> usize| others.iter().map(|other| length(other)).min().unwrap_or(0);
-        let same = |(one, other): &(u8, u8)| one == other;
-        let start =
-            first.floor_char_boundary(shared(&|other| first.bytes().zip(other.bytes()).take_while(same).count()));
-        let end =
-            shared(&|other| first[start..].bytes().rev().zip(other.bytes().skip(start).rev()).take_while(same).count());
-        Self::text(format!("{}{HOLE}{}", &first[..start], &first[first.ceil_char_boundary(first.len() - end)..]))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -58,11 +38,5 @@ mod tests {
         assert!(may_be_equal("prod/\0", "\0/app"));
         assert!(!may_be_equal("ab\0bc", "abc"));
         assert!(!may_be_equal("prod/\0", "dev/\0"));
-    }
-
-    #[test]
-    fn blurring_keeps_the_common_ends() {
-        let value = Value::one_of(["../env/dev.json", "../env/dév.json", "../env/d.json"].map(Value::text));
-        assert_eq!(value.blurred(), Value::text("../env/d\0.json"));
     }
 }

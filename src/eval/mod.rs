@@ -9,12 +9,14 @@ mod operators;
 pub(crate) mod syntax;
 mod types;
 mod value;
+mod widen;
 
 pub(crate) use budget::Budget;
 pub(crate) use evaluator::{Bindings, Constants, Scope, evaluate, may_be};
+pub(crate) use functions::call as call_function;
 pub(crate) use holes::may_be_equal;
 pub(crate) use types::convert;
-pub(crate) use value::{CHECKOUT, Entries, HOLE, Size, Value};
+pub(crate) use value::{CHECKOUT, Entries, HOLE, Value};
 
 /// Evaluates `source` with every name unknown. A syntax error gives [`Value::Failed`].
 #[cfg(test)]

@@ -223,20 +223,19 @@ impl Value {
         }
     }
 
-    /// Every string within this value, keys aside, through collections and alternatives.
-    pub(crate) fn texts(&self) -> Vec<&Arc<str>> {
-        let (mut texts, mut pending) = (Vec::new(), vec![self]);
-        while let Some(value) = pending.pop() {
-            match value {
-                Self::Text(text) => texts.push(text),
-                Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
-                    pending.extend(items.iter().rev());
-                }
-                Self::Map(map) => pending.extend(map.entries.values().chain(&map.rest).rev()),
-                _ => {}
+    /// Whether any string within this value, keys included, passes `test`.
+    pub(crate) fn any_text(&self, test: &dyn Fn(&str) -> bool) -> bool {
+        match self {
+            Self::Text(text) => test(text),
+            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
+                items.iter().any(|item| item.any_text(test))
             }
+            Self::Map(map) => {
+                map.entries.keys().any(|key| test(key))
+                    || map.entries.values().chain(&map.rest).any(|value| value.any_text(test))
+            }
+            _ => false,
         }
-        texts
     }
 
     /// Text that equal values share and that sorts strings in their own order.

@@ -8,6 +8,8 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::RepoPath;
 
+const SPECIAL: [char; 7] = ['*', '?', '[', ']', '{', '}', '\\'];
+
 /// Globs from the top of the repository, in which `*` stops at `/` and `**` does not.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Globs {
@@ -41,10 +43,14 @@ impl Globs {
         !self.is_empty() && self.set.is_match(path.as_str())
     }
 
-    /// Whether a glob names `path` or a directory above it.
-    pub(crate) fn covers(&self, path: &RepoPath) -> bool {
-        !self.is_empty()
-            && path.ancestors().any(|path| self.set.is_match(path.as_str()) && (!path.is_top() || self.names_top()))
+    /// The globs that hold no wildcard.
+    pub(crate) fn plain_paths(&self) -> impl Iterator<Item = RepoPath> {
+        self.texts.iter().filter(|text| !text.contains(SPECIAL)).filter_map(|text| RepoPath::parse(text))
+    }
+
+    /// Whether a glob matches the file, or a plain path names a directory above it.
+    pub(crate) fn covers(&self, file: &RepoPath) -> bool {
+        self.matches(file) || self.plain_paths().any(|dir| dir.contains(file))
     }
 
     /// Whether a glob names the directory `dir`. `live/**` names `live` too, and only `.` and `**` name the top.
@@ -78,7 +84,18 @@ impl PathPattern {
 
     /// Makes `text` match only itself, apart from any [`Self::ANYTHING`].
     pub(crate) fn escape(text: &str) -> String {
-        text.chars().flat_map(|c| "*?[]{}\\".contains(c).then_some('\\').into_iter().chain([c])).collect()
+        text.chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect()
+    }
+
+    /// Whether `name` holds no wildcard.
+    pub(crate) fn is_plain(name: &str) -> bool {
+        !name.contains(SPECIAL) && !name.contains(Self::ANYTHING)
+    }
+
+    /// How many directories down a match can lie.
+    pub(crate) fn depth(&self) -> usize {
+        let is_unbounded = self.text.contains("**") || self.text.contains(Self::ANYTHING);
+        if is_unbounded { usize::MAX } else { self.text.matches('/').count() }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -94,7 +111,7 @@ impl PathPattern {
 
     /// Compares the literal ends, which rules out most paths without compiling anything.
     fn may_match(&self, relative: &str) -> bool {
-        let is_special = |c| "*?[]{}\\\0".contains(c);
+        let is_special = |c| SPECIAL.contains(&c) || c == Self::ANYTHING;
         let start = self.text.split(is_special).next().unwrap_or_default();
         let end = self.text.rsplit(is_special).next().unwrap_or_default();
         relative.starts_with(start.trim_end_matches('/')) && relative.ends_with(end.trim_start_matches('/'))
@@ -104,6 +121,14 @@ impl PathPattern {
 impl PartialEq for PathPattern {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
+    }
+}
+
+impl Eq for PathPattern {}
+
+impl std::hash::Hash for PathPattern {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.text.hash(state);
     }
 }
 

@@ -29,7 +29,8 @@ pub(crate) fn listed_changes(list: &[u8], base: Option<&Snapshot>, head: &Snapsh
             }
             None => match path.ancestors().find(|above| head.node(above).is_some_and(super::Node::redirects)) {
                 Some(link_or_submodule) => assume(link_or_submodule, ChangeKind::Modified, true),
-                None => assume(path, ChangeKind::Deleted, true),
+                // With no extension, it may have been a directory or a link to one.
+                None => assume(path.clone(), ChangeKind::Deleted, !path.name().contains('.')),
             },
         }
     }

@@ -17,5 +17,5 @@ pub(crate) use git::{Git, OpenError};
 pub(crate) use glob::{Globs, PathPattern};
 pub(crate) use listed::listed_changes;
 pub(crate) use path::{RepoPath, Site};
-pub(crate) use snapshot::{Place, Snapshot, Unreadable};
-pub(crate) use tree::{Content, Dir, Entry, Node};
+pub(crate) use snapshot::{Snapshot, Unreadable};
+pub(crate) use tree::{Content, Dir, Node};

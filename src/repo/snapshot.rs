@@ -35,6 +35,17 @@ pub(crate) enum Unreadable {
     Io(String),
 }
 
+/// Reads on from "this file".
+impl std::fmt::Display for Unreadable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Absent => f.write_str("is not in this partial clone"),
+            Self::TooLarge => write!(f, "is larger than the limit of {} MiB", limits::FILE_BYTES >> 20),
+            Self::Io(cause) => write!(f, "cannot be read: {cause}"),
+        }
+    }
+}
+
 /// Where a path leads once links are followed.
 #[derive(Debug)]
 pub(crate) struct Place<'a> {

@@ -10,7 +10,7 @@ pub(super) fn is_cache(name: &str) -> bool {
 }
 
 /// Where the bytes of a file or link are.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Content {
     Stored(Oid),
     OnDisk,
@@ -47,6 +47,10 @@ impl Node {
 
     pub(super) fn from_dir(dir: Dir) -> Self {
         Self::Dir(Subtree { id: None, dir: OnceLock::from(Arc::new(dir)) })
+    }
+
+    pub(crate) fn file_content(&self) -> Option<Content> {
+        if let Self::File { content, .. } = self { Some(*content) } else { None }
     }
 
     pub(crate) fn is_dir(&self) -> bool {

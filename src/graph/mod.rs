@@ -1,0 +1,113 @@
+//! Roots, their inputs and the dependencies between them. Knows nothing of HCL syntax or of git.
+
+mod dependencies;
+mod inputs;
+mod order;
+mod root;
+mod rules;
+mod state;
+
+use std::sync::Arc;
+
+pub(crate) use dependencies::{Dependency, Providers};
+pub(crate) use inputs::{Files, Holder, Inputs, Look, Sense, Target, Via};
+pub(crate) use order::Order;
+use petgraph::Direction;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::EdgeRef;
+pub(crate) use root::{Need, Root, RootKind, State, Wanted};
+pub(crate) use rules::{Depends, Rules, Watch};
+pub(crate) use state::Address;
+
+use crate::repo::{Globs, RepoPath};
+use crate::warning::{Code, Warning, some_of};
+
+/// Roots are named by their index in `roots`.
+#[derive(Debug, Default)]
+pub(crate) struct Graph {
+    /// Sorted by path.
+    pub(crate) roots: Vec<Arc<Root>>,
+    /// Edges run from a root to one that it depends on, once for each place that says so.
+    dependencies: DiGraph<(), Dependency>,
+    /// The Terragrunt dependencies that name no root, with the root that has each.
+    dangling: Vec<(usize, Need)>,
+}
+
+impl Graph {
+    pub(crate) fn new(mut roots: Vec<Arc<Root>>, depends: &[Depends]) -> Self {
+        roots.sort_by(|a, b| a.path.cmp(&b.path));
+        let mut graph =
+            Self { dependencies: DiGraph::with_capacity(roots.len(), roots.len()), roots, dangling: Vec::new() };
+        let mut edges = Vec::new();
+        let mut providers = Providers::new(&graph.roots);
+        for (index, root) in graph.roots.iter().enumerate() {
+            graph.dependencies.add_node(());
+            let found: Vec<Vec<usize>> = root.needs.iter().map(|need| providers.of(&need.wanted)).collect();
+            for (need, providers) in root.needs.iter().zip(&found) {
+                edges.extend(providers.iter().map(|provider| (index, *provider, need.dependency())));
+                // State is often another repository's, so only a path can dangle.
+                if providers.is_empty() && matches!(need.wanted, Wanted::Dir(_)) {
+                    graph.dangling.push((index, need.clone()));
+                }
+            }
+        }
+        for rule in depends {
+            let (dependency, providers) =
+                (Dependency { via: Via::Depends, site: rule.site.clone() }, graph.named_by(&rule.on));
+            for root in graph.named_by(&rule.roots) {
+                // With `roots = ["live/*"]` and `on = ["live/network"]`, the network does not wait for itself.
+                edges.extend(providers.iter().map(|provider| (root, *provider, dependency.clone())));
+            }
+        }
+        for (from, to, dependency) in edges.into_iter().filter(|(from, to, _)| from != to) {
+            graph.dependencies.add_edge(NodeIndex::new(from), NodeIndex::new(to), dependency);
+        }
+        graph
+    }
+
+    pub(crate) fn find(&self, path: &RepoPath) -> Option<usize> {
+        self.roots.binary_search_by(|root| root.path.cmp(path)).ok()
+    }
+
+    /// The roots that `globs` name. A plain path that is no root itself names the roots beneath it.
+    pub(crate) fn named_by(&self, globs: &Globs) -> Vec<usize> {
+        let folders: Vec<RepoPath> = globs.plain_paths().filter(|path| self.find(path).is_none()).collect();
+        let is_named = |path: &RepoPath| globs.names_dir(path) || folders.iter().any(|folder| folder.contains(path));
+        (0..self.roots.len()).filter(|index| !globs.is_empty() && is_named(&self.roots[*index].path)).collect()
+    }
+
+    pub(crate) fn dependencies_of(&self, root: usize) -> impl Iterator<Item = (usize, &Dependency)> {
+        self.dependencies.edges(NodeIndex::new(root)).map(|edge| (edge.target().index(), edge.weight()))
+    }
+
+    pub(crate) fn dependents_of(&self, root: usize) -> impl Iterator<Item = (usize, &Dependency)> {
+        let edges = self.dependencies.edges_directed(NodeIndex::new(root), Direction::Incoming);
+        edges.map(|edge| (edge.source().index(), edge.weight()))
+    }
+
+    /// The `dangling` and `cycle` warnings that concern the chosen roots.
+    pub(crate) fn warnings(&self, order: &Order<'_>, is_chosen: impl Fn(usize) -> bool) -> Vec<Warning> {
+        let dangling = self.dangling.iter().filter(|(root, _)| is_chosen(*root)).map(|(root, need)| {
+            let message =
+                format!("a dependency of {} points at no root. Correct its path or remove it", self.roots[*root].path);
+            Warning::new(Code::Dangling, message).at(&need.site)
+        });
+        let cycles =
+            order.cycles().filter(|members| members.iter().any(|root| is_chosen(*root))).filter_map(|members| {
+                let mut members = members.to_vec();
+                members.sort_unstable();
+                let closing =
+                    self.dependencies_of(members[0]).filter(|(other, _)| members.binary_search(other).is_ok());
+                let site = closing.map(|(_, dependency)| &dependency.site).min()?;
+                let names = some_of(members.iter().map(|root| &self.roots[*root].path));
+                Some(
+                    Warning::new(
+                        Code::Cycle,
+                        format!("these roots depend on each other, so no order suits them: {names}"),
+                    )
+                    .at(site),
+                )
+            });
+        dangling.chain(cycles).collect()
+    }
+}

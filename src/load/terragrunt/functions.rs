@@ -1,0 +1,158 @@
+//! Terragrunt's own functions. Those that would run a program or read the environment give unknowns.
+
+use std::sync::Arc;
+
+use super::config::{At, ConfigFile};
+use crate::eval::{HOLE, Value, call_function};
+use crate::graph::{Sense, Target, Via};
+use crate::load::arguments::PathArguments;
+use crate::load::locate::{Located, absolute, locate, locate_each};
+use crate::load::names::UNIT_FILES;
+use crate::load::terraform::VariableFile;
+use crate::load::trail::Trail;
+use crate::load::view::{Opened, Origin};
+use crate::repo::{Dir, Node, RepoPath};
+
+impl At<'_> {
+    pub(super) fn terragrunt_function(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
+        let (view, dir) = (self.reader.view, &self.config.dir);
+        let text = |index: usize| arguments.get(index).and_then(Value::to_text);
+        let located = || text(0).map_or(Located::Outside, |path| locate(dir, &path, ""));
+        let origin = |via| self.reader.origin(via, line);
+        Some(match name {
+            "get_terragrunt_dir" => absolute(dir),
+            "get_original_terragrunt_dir" => {
+                self.config.original.has_mattered.set(true);
+                absolute(&self.config.original.dir)
+            }
+            "get_parent_terragrunt_dir" => self.for_include(text(0), absolute),
+            "path_relative_to_include" => self.for_include(text(0), |parent| Value::text(dir.relative_to(parent))),
+            "path_relative_from_include" => self.for_include(text(0), |parent| Value::text(parent.relative_to(dir))),
+            "get_repo_root" => absolute(&RepoPath::top()),
+            "get_path_from_repo_root" => Value::text(dir.to_string()),
+            "get_path_to_repo_root" => Value::text(RepoPath::top().relative_to(dir)),
+            // The default is what most runs get, and its paths are worth knowing.
+            "get_env" => Value::one_of([Value::Unknown].into_iter().chain(arguments.get(1).cloned())),
+            "find_in_parent_folders" => {
+                let fallback = arguments.get(1).cloned().unwrap_or(Value::Failed);
+                let names: Vec<Arc<str>> =
+                    text(0).map_or_else(|| UNIT_FILES.map(Arc::from).to_vec(), |name| vec![name]);
+                self.find_in_parents(&origin(Via::Search), &names, fallback)
+            }
+            "read_terragrunt_config" => self.read_config(&origin(Via::Read), located(), arguments.get(1)),
+            "read_tfvars_file" => {
+                self.reader.read(&origin(Via::Read), &located(), Sense::Parsed, None, |file| self.tfvars_as_json(file))
+            }
+            "sops_decrypt_file" => {
+                self.reader.read(&origin(Via::Read), &located(), Sense::Bytes, None, |_| Value::Unknown)
+            }
+            "mark_as_read" => {
+                for located in locate_each(dir, arguments.first()?) {
+                    match located {
+                        Located::Exact(path) => {
+                            drop(view.look_beneath(&origin(Via::Read), &path, None, &Arc::from([]), Sense::Bytes, None))
+                        }
+                        other => drop(view.look(&origin(Via::Read), &other, Sense::Bytes, None)),
+                    }
+                }
+                arguments.first()?.clone()
+            }
+            "mark_glob_as_read" => {
+                let glob = arguments.last()?.to_text()?;
+                let (start, glob) =
+                    glob.split_at(glob.find(['*', '?', '[', '{']).and_then(|at| glob[..at].rfind('/')).unwrap_or(0));
+                let located = if start.is_empty() && glob.starts_with('/') {
+                    locate(dir, glob, "")
+                } else {
+                    locate(dir, start, glob)
+                };
+                Value::list(
+                    view.look(&origin(Via::Read), &located, Sense::Bytes, None).iter().map(|file| absolute(&file.path)),
+                )
+            }
+            "run_cmd" => {
+                let command = Value::list(arguments.iter().cloned());
+                for start in [dir, &self.file.dir] {
+                    let trail = &Trail::new(view.store, start);
+                    PathArguments { view, origin: origin(Via::Hook), trail, dir: start, own_dir: dir }
+                        .note("execute", &command);
+                }
+                Value::Unknown
+            }
+            _ => return None,
+        })
+    }
+
+    /// Applies `answer` to the directory of the include that a function means: the one it stands in, or the one named.
+    fn for_include(&self, label: Option<Arc<str>>, answer: impl Fn(&RepoPath) -> Value) -> Value {
+        if self.file.include.is_some() {
+            return answer(&self.file.dir);
+        }
+        let is_meant = |file: &&ConfigFile| {
+            file.include.as_ref().is_some_and(|include| label.as_ref().is_none_or(|label| *label == include.label))
+        };
+        let answers: Vec<Value> = self.config.files.iter().filter(is_meant).map(|file| answer(&file.dir)).collect();
+        if answers.is_empty() { answer(&self.config.dir) } else { Value::one_of(answers) }
+    }
+
+    fn tfvars_as_json(&self, file: &Opened) -> Value {
+        let view = self.reader.view;
+        let Some(document) = view.document(file) else { return Value::Unknown };
+        let values = VariableFile { path: file.real.clone(), document }.values(view.budget);
+        call_function("jsonencode", &[values]).unwrap_or(Value::Unknown)
+    }
+
+    /// The search starts above the unit. Every place that it tries is an input, since a file there would win.
+    fn find_in_parents(&self, origin: &Origin, names: &[Arc<str>], fallback: Value) -> Value {
+        let view = self.reader.view;
+        let Some(nearest) = self.config.dir.parent() else { return fallback };
+        if names.iter().any(|name| &**name == ".git") {
+            return absolute(&RepoPath::top().child(".git"));
+        }
+        if let Some(found) = self.find_plain_names(&nearest, names) {
+            let farthest = found.as_ref().map_or_else(RepoPath::top, RepoPath::dir);
+            for name in names {
+                view.note(
+                    origin,
+                    Target::Upward { name: name.clone(), nearest: nearest.clone(), farthest: farthest.clone() },
+                    Sense::Existence,
+                    None,
+                );
+            }
+            return found.as_ref().map_or(fallback, absolute);
+        }
+        let mut guesses = Vec::new();
+        for (dir, name) in nearest.ancestors().flat_map(|dir| names.iter().map(move |name| (dir.clone(), name))) {
+            let located = locate(&dir, &format!("./{name}"), "");
+            let files = view.look(origin, &located, Sense::Existence, None);
+            match located {
+                Located::Exact(path) if view.follow(origin, &path).is_some_and(|(_, node)| node.is_some()) => {
+                    return absolute(&path);
+                }
+                _ => guesses.extend(files.iter().map(|file| absolute(&file.path))),
+            }
+        }
+        Value::one_of(guesses.into_iter().chain([fallback]))
+    }
+
+    /// The common search, in one walk down the tree. `None` when links, mounts or odd names need the general one.
+    fn find_plain_names(&self, nearest: &RepoPath, names: &[Arc<str>]) -> Option<Option<RepoPath>> {
+        let (view, snapshot) = (self.reader.view, &*self.reader.view.store.snapshot);
+        if view.has_mounts()
+            || names.iter().any(|name| name.contains(['/', '\\', HOLE]) || matches!(&**name, "" | "." | ".."))
+        {
+            return None;
+        }
+        let mut dirs: Vec<&Dir> = vec![snapshot.open(snapshot.top())?];
+        for name in nearest.components() {
+            dirs.push(snapshot.open(dirs.last()?.get(name)?)?);
+        }
+        let mut tried =
+            dirs.iter().rev().enumerate().flat_map(|(up, dir)| names.iter().map(move |name| (up, dir, name)));
+        match tried.find_map(|(up, dir, name)| Some((up, name, dir.get(name)?))) {
+            Some((_, _, Node::Link(_))) => None,
+            Some((up, name, _)) => Some(nearest.join(&["../".repeat(up).as_str(), name].concat())),
+            None => Some(None),
+        }
+    }
+}

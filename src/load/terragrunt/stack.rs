@@ -1,0 +1,75 @@
+//! `terragrunt.stack.hcl`: each unit is a copy of a template, evaluated in the place that it is copied to.
+
+use super::config::{Config, Original, Part};
+use super::{Place, source, unit};
+use crate::eval::{Value, may_be};
+use crate::graph::Via;
+use crate::limits;
+use crate::load::locate::{Located, locate};
+use crate::load::names::UNIT_STACK_FILE;
+use crate::load::record::Use;
+use crate::load::view::{Mount, View};
+use crate::repo::RepoPath;
+
+const GENERATED: &str = ".terragrunt-stack";
+
+/// `written_in` is the directory that holds the stack's file: its template, when another stack generates it.
+pub(super) fn load(view: &View<'_>, place: &Place<'_>, written_in: &RepoPath) {
+    let original = Original { dir: place.dir.clone(), has_mattered: false.into() };
+    let file = unit::own_file(view, place.dir, &[UNIT_STACK_FILE]);
+    let Some(config) = file.and_then(|file| Config::open(view, &file, place.holder, &original, place.values)) else {
+        return;
+    };
+    config.note_reads();
+    for part in
+        config.merged_files().flat_map(|file| file.parts()).filter(|part| matches!(part.item.kind(), "unit" | "stack"))
+    {
+        generate(&config, part, written_in);
+    }
+}
+
+fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
+    let (view, Some(attribute)) = (config.view, part.attribute("source")) else { return };
+    let (origin, value) = (config.reader(part).origin(Via::Unit, attribute.line), config.evaluate(part, attribute));
+    // Releases differ on where a nested stack's relative source starts. Its template's place is the one that can work.
+    let leads_somewhere = |start| {
+        value.as_exact().is_some_and(|source| matches!(locate(start, source, ""), Located::Exact(dir) if view.store.snapshot.resolve(&dir).node.is_some()))
+    };
+    let start = if leads_somewhere(&config.dir) && !leads_somewhere(written_in) { &config.dir } else { written_in };
+    let templates = source::resolve(view, &origin, start, &value, &attribute.value, (Use::Template, Use::Template));
+
+    let is_beside = may_be(
+        &config
+            .argument(part, "no_dot_terragrunt_stack")
+            .each(|flag| flag.to_bool().map_or(Value::Bool(false), Value::Bool)),
+        true,
+    );
+    let parent = if is_beside { config.dir.clone() } else { config.dir.child(GENERATED) };
+    let dir = config
+        .argument(part, "path")
+        .as_exact()
+        .and_then(|path| parent.join(path))
+        .unwrap_or_else(|| parent.child(part.item.label()));
+    let values = config.argument(part, "values");
+    view.record().units.push(dir.clone());
+    if view.record().units.len() > limits::INSTANCES {
+        view.budget.exceed("generated units");
+        return view.check_budget(|| origin.site.clone());
+    }
+    for template in &templates.dirs {
+        let (module, holder) = (view.store.module(template), view.new_holder(&origin));
+        module.note(view, &origin, holder);
+        let place = Place { dir: &dir, holder: holder.unwrap_or(crate::graph::Holder::ROOT), values: &values };
+        let copy = Mount { at: dir.clone(), from: template.clone(), is_overlay: false };
+        view.with_mount(copy, || match part.item.kind() {
+            "unit" => unit::load(view, &place, &module, &[]),
+            _ => drop(view.enter(&template.child(UNIT_STACK_FILE), 1, || load(view, &place, template))),
+        });
+    }
+    if templates.is_opaque {
+        let trail = &crate::load::trail::Trail::new(view.store, &dir);
+        let origin = crate::load::view::Origin { via: Via::Argument, ..origin };
+        crate::load::arguments::PathArguments { view, origin, trail, dir: &dir, own_dir: &config.dir }
+            .note("values", &values);
+    }
+}

@@ -1,0 +1,226 @@
+//! One unit: its configuration, and the module that Terraform then runs in.
+
+use std::sync::Arc;
+
+use super::Place;
+use super::config::{Config, ConfigFile, Original, Part};
+use super::source::{self, Sources};
+use crate::eval::{Value, call_function};
+use crate::graph::{Holder, Sense, State, Via};
+use crate::load::arguments::PathArguments;
+use crate::load::backends::{Party, addresses};
+use crate::load::locate::Located;
+use crate::load::names::{self, UNIT_FILES};
+use crate::load::record::Use;
+use crate::load::terraform::{Module, ModuleFile, RootVariables, VariableFile, Walk, default_state, own_origin};
+use crate::load::trail::Trail;
+use crate::load::view::{Mount, Opened, Origin, View};
+use crate::repo::RepoPath;
+
+/// The first of `names` in `dir`. The look at the directory that owns the file covers it.
+pub(super) fn own_file(view: &View<'_>, dir: &RepoPath, names: &[&str]) -> Option<Opened> {
+    let unrecorded = Origin { holder: None, ..own_origin(dir) };
+    names.iter().find_map(|name| view.look(&unrecorded, &Located::Exact(dir.child(name)), Sense::Parsed, None).pop())
+}
+
+/// `own` is the directory that holds the unit's files: its template, when a stack generates it.
+pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose: &[VariableFile]) {
+    let original = Original { dir: place.dir.clone(), has_mattered: false.into() };
+    let file = own_file(view, place.dir, &UNIT_FILES);
+    let Some(config) = file.and_then(|file| Config::open(view, &file, place.holder, &original, place.values)) else {
+        return;
+    };
+    config.note_reads();
+    config.note_dependencies();
+    let trail = config.follow_names(place.values);
+    let inputs_hold_path = config.touched_inputs(&trail).next().is_some();
+    let unit = Unit { config: &config, own, loose, generated: config.generated_files(), inputs_hold_path };
+
+    let (mut states, mut is_opaque, mut has_source) = (Vec::new(), false, false);
+    let written =
+        |file| ConfigFile::parts_of(file, "terraform").find_map(|part| Some((part, part.attribute("source")?)));
+    for (part, attribute) in config.in_force(written) {
+        let (origin, value) =
+            (config.reader(part).origin(Via::Source, attribute.line), config.evaluate(part, attribute));
+        let Sources { dirs, is_opaque: is_remote } =
+            source::resolve(view, &origin, place.dir, &value, &attribute.value, (Use::Source, Use::PinnedSource));
+        (is_opaque, has_source) = (is_opaque || is_remote, has_source || !dirs.is_empty());
+        for dir in &dirs {
+            let (module, holder) = (view.store.module(dir), view.new_holder(&origin));
+            module.note(view, &origin, holder);
+            let copy = Mount { at: dir.clone(), from: place.dir.clone(), is_overlay: true };
+            states.extend(view.with_mount(copy, || unit.run(Some(&module), dir, holder.unwrap_or(place.holder))));
+        }
+    }
+    if is_opaque || !has_source {
+        states.extend(unit.run(None, place.dir, place.holder));
+    }
+    config.note_loose_paths(&trail, is_opaque);
+
+    let written_by_terragrunt = config.remote_states();
+    if !written_by_terragrunt.is_empty() {
+        states = written_by_terragrunt;
+    } else if states.is_empty() && !has_source && !is_opaque {
+        states = default_state(place.dir);
+    }
+    view.record().states.extend(states);
+}
+
+struct Unit<'a> {
+    config: &'a Config<'a>,
+    own: &'a Arc<Module>,
+    loose: &'a [VariableFile],
+    generated: Vec<ModuleFile>,
+    inputs_hold_path: bool,
+}
+
+impl Unit<'_> {
+    /// Visits what Terraform would see in `run_dir`: the source module, if any, under the unit's own files.
+    fn run(&self, source: Option<&Arc<Module>>, run_dir: &RepoPath, holder: Holder) -> Vec<State> {
+        let (view, extras) = (self.config.view, self.config.extras(run_dir));
+        let generated =
+            |is_wanted: fn(&str) -> bool| self.generated.iter().filter(move |file| is_wanted(&file.name)).cloned();
+        let own_files = self.own.files.iter().filter(|_| source.is_some()).cloned();
+        let laid_over: Vec<ModuleFile> = own_files.chain(generated(names::is_module_file)).collect();
+        let base = source.unwrap_or(self.own);
+        if base.files.is_empty() && laid_over.is_empty() {
+            return Vec::new();
+        }
+        let module = match laid_over.is_empty() && base.dir == *run_dir {
+            true => base.clone(),
+            false => Arc::new(base.overlaid(run_dir, laid_over)),
+        };
+
+        let inputs = || {
+            let given = self.config.inputs();
+            let with_flags = |given: &Value| {
+                call_function("merge", &[given.clone(), Value::map(extras.variables.clone())]).unwrap_or(Value::Unknown)
+            };
+            if extras.variables.is_empty() { given } else { Value::one_of([given.each(with_flags), given]) }
+        };
+        let dirs: Vec<&Module> = source.into_iter().chain([self.own]).map(|module| &**module).collect();
+        let mut variables = RootVariables::new(view, &dirs, self.loose);
+        variables.set_inputs(&inputs, self.inputs_hold_path || !extras.variables.is_empty());
+        for file in generated(names::is_variable_file) {
+            variables.add_file(VariableFile { path: file.path, document: file.document }, false);
+        }
+        extras.files.iter().for_each(|(file, is_certain)| variables.add_file(file.clone(), *is_certain));
+        Walk::new(view, run_dir).run(&module, holder, &variables)
+    }
+}
+
+impl Config<'_> {
+    /// The locals, of any of the files, that hold a path.
+    fn follow_names(&self, values: &Value) -> Trail {
+        let mut trail = Trail::new(self.view.store, &self.dir);
+        if trail.holds_path(values) {
+            trail.add("values");
+        }
+        loop {
+            let before = trail.len();
+            for part in self.files.iter().flat_map(|file| file.parts_of("locals")) {
+                for local in trail
+                    .touches_item(part.item)
+                    .then(|| part.block())
+                    .flatten()
+                    .iter()
+                    .flat_map(|block| &block.body.attributes)
+                {
+                    if trail.touches_attribute(local) && trail.holds_path(&self.local(part.file, &local.name)) {
+                        // `inputs = include.root.locals` takes them without naming them.
+                        trail.add("include");
+                        trail.add(&local.name);
+                    }
+                }
+            }
+            if trail.len() == before {
+                return trail;
+            }
+        }
+    }
+
+    fn touched_inputs<'c>(&'c self, trail: &'c Trail) -> impl Iterator<Item = Part<'c>> {
+        self.files.iter().flat_map(|file| file.parts_of("inputs")).filter(|part| trail.touches_item(part.item))
+    }
+
+    /// Records the paths that we cannot follow: those in broken blocks, and inputs to a module that we cannot see.
+    fn note_loose_paths(&self, trail: &Trail, is_opaque: bool) {
+        let arguments = |part: Part<'_>, line| PathArguments {
+            view: self.view,
+            origin: self.reader(part).origin(Via::Argument, line),
+            trail,
+            dir: &self.dir,
+            own_dir: &self.dir,
+        };
+        for part in self.files.iter().flat_map(ConfigFile::parts).filter(|part| part.item.hints().makes_path) {
+            for path in &part.item.parsed().salvaged_paths {
+                arguments(part, path.line).note(&path.name, &self.evaluate(part, path));
+            }
+        }
+        if let Some(part) = self.touched_inputs(trail).next().filter(|_| is_opaque) {
+            arguments(part, 0).note("inputs", &self.inputs());
+        }
+    }
+
+    /// The module and variable files that `generate` blocks write, as far as they can matter.
+    fn generated_files(&self) -> Vec<ModuleFile> {
+        const TELLING: [&str; 8] = ["backend", "cloud", "module", "data", "resource", "locals", "variable", "output"];
+        let (mut files, mut settled) = (Vec::new(), Vec::new());
+        for file in self.merged_files() {
+            let sections = self.section(file, "generate");
+            for round in sections.alternatives().iter().flat_map(|section| section.rounds().into_iter().flatten()) {
+                let (label, block) = (round.key.as_exact().unwrap_or_default(), round.value);
+                let part = file
+                    .parts_of("generate")
+                    .find(|part| part.item.label() == label)
+                    .or(file.parts_of("generate").next());
+                let Some(part) = part.filter(|_| !settled.contains(&round.key)) else { continue };
+                settled
+                    .extend(file.include.as_ref().is_none_or(|include| include.is_certain).then(|| round.key.clone()));
+                let name = block.get("path").as_exact().unwrap_or("generated.tf").trim_start_matches("./").to_owned();
+                if block.get("disable") == Value::Bool(true)
+                    || !(names::is_module_file(&name) || names::is_variable_file(&name))
+                {
+                    continue;
+                }
+                let contents = block.get("contents");
+                for (index, text) in contents.alternatives().iter().filter_map(Value::to_text).enumerate() {
+                    let is_telling =
+                        crate::eval::syntax::Hints::of(&text).any() || TELLING.iter().any(|word| text.contains(word));
+                    if (is_telling || names::is_variable_file(&name)) && self.view.budget.spend(text.len() / 16) {
+                        let start = self.reader(part).start;
+                        let document = self.view.store.generated(&name, &text);
+                        // Alternatives stand side by side, under names of their own.
+                        let name = if index == 0 { name.clone() } else { format!("{index}-{name}") };
+                        files.push(ModuleFile {
+                            name: name.into(),
+                            path: start.file,
+                            generated_at: Some(start.line),
+                            document,
+                        });
+                    }
+                }
+            }
+        }
+        files
+    }
+
+    fn remote_states(&self) -> Vec<State> {
+        let mut states = Vec::new();
+        for part in self.in_force(|file| file.parts_of("remote_state").next()) {
+            for block in self.section(part.file, "remote_state").alternatives() {
+                for backend in block.get("backend").alternatives().iter().filter_map(Value::as_exact) {
+                    self.view.record().backend = Some(backend.into());
+                    let site = Some(self.reader(part).start);
+                    let configs = block.get("config");
+                    let found = configs
+                        .alternatives()
+                        .iter()
+                        .flat_map(|config| addresses(backend, config, Party::Writer, &self.dir));
+                    states.extend(found.map(|address| State { address, site: site.clone() }));
+                }
+            }
+        }
+        states
+    }
+}
