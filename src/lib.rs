@@ -1,7 +1,18 @@
 //! Tells CI which Terraform, OpenTofu and Terragrunt root modules a git change affects, in what order and why.
+//!
+//! The command line and its formats are the interface; [`main`] runs it.
 
+mod analysis;
+mod cli;
 mod eval;
+mod graph;
 mod limits;
+mod load;
 mod memo;
+mod output;
 mod repo;
+mod select;
 mod suggest;
+mod warning;
+
+pub use cli::main;

@@ -1,0 +1,166 @@
+//! `json` and `targets`. The report has structs of its own, so that no change inside can alter what users store.
+
+use std::io::{self, Write};
+
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use super::text::change_name;
+use crate::repo::RepoPath;
+use crate::select;
+use crate::warning;
+
+/// Which root modules a change affects. Paths are relative to the top of the repository, which is `.`.
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Report {
+    /// The version of this format. Later releases only add fields to version 1.
+    schema: u32,
+    /// The commit that the changes are measured from.
+    base: Option<String>,
+    /// The commit that was read; null for the work tree.
+    head: Option<String>,
+    /// Sorted by wave, then path.
+    roots: Vec<Root>,
+    /// Roots that existed at the base and no longer do, dependents first.
+    removed: Vec<Removed>,
+    /// Changed files that reach no root.
+    unmatched: Vec<String>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Root {
+    path: String,
+    /// `terraform`, `terragrunt`, `terragrunt-stack` or `stack`.
+    kind: &'static str,
+    /// `added`, `changed`, `assumed`, `dependent`, `dependency` or `unchanged`.
+    status: &'static str,
+    /// The name of the directory that `--group-by` matches, else the root's path.
+    group: String,
+    /// From 1, and later than the wave of every listed root that it depends on.
+    wave: u32,
+    /// Its direct dependencies, listed or not.
+    depends_on: Vec<String>,
+    /// The ten shortest chains at most.
+    reasons: Vec<Reason>,
+    more_reasons: usize,
+}
+
+/// A chain from a root to a changed file.
+#[derive(Serialize, JsonSchema)]
+struct Reason {
+    file: String,
+    /// `added`, `modified` or `deleted`.
+    change: &'static str,
+    /// From the root towards the file. Empty for a file of the root's own.
+    via: Vec<Step>,
+    /// How many steps of a long chain of dependencies are left out, after the first.
+    #[serde(default, skip_serializing_if = "is_default")]
+    omitted_steps: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Step {
+    /// What kind of reference this is, such as `module`, `include`, `read` or `dependency`.
+    kind: &'static str,
+    /// Where the reference is written; null for `--watch`.
+    file: Option<String>,
+    line: Option<u32>,
+    /// The file, directory or pattern that it leads to.
+    target: String,
+    /// A part of the path is unknown, and stands as `**` in the target.
+    #[serde(default, skip_serializing_if = "is_default")]
+    wildcard: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Removed {
+    path: String,
+    kind: &'static str,
+    /// The added root that has the same state or, failing that, mostly the same files.
+    moved_to: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub(crate) struct Warning {
+    code: &'static str,
+    message: String,
+    file: Option<String>,
+    line: Option<u32>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Report {
+    /// With paths relative to `start`.
+    pub(crate) fn new(report: &select::Report, start: &RepoPath) -> Self {
+        let show = |path: &RepoPath| shown(path, start);
+        let step = |step: &select::Step| Step {
+            kind: step.via.name(),
+            file: step.site.as_ref().map(|site| show(&site.file)),
+            line: step.site.as_ref().map(|site| site.line),
+            target: match step.target.to_string() {
+                target if start.is_top() => target,
+                target => RepoPath::parse(&target).map_or(target, |target| show(&target)),
+            },
+            wildcard: step.target.has_unknown_part(),
+        };
+        let reason = |reason: &select::Reason| Reason {
+            file: show(&reason.file),
+            change: change_name(reason.change),
+            via: reason.via.iter().map(step).collect(),
+            omitted_steps: reason.omitted_steps,
+        };
+        let root = |root: &select::ListedRoot| Root {
+            path: show(root.path()),
+            kind: root.root.kind.name(),
+            status: root.status.name(),
+            group: root.group(),
+            wave: root.wave,
+            depends_on: root.depends_on.iter().map(show).collect(),
+            reasons: root.reasons.iter().map(reason).collect(),
+            more_reasons: root.more_reasons,
+        };
+        let removed = |root: &select::RemovedRoot| Removed {
+            path: show(&root.path),
+            kind: root.kind.name(),
+            moved_to: root.moved_to.as_ref().map(show),
+        };
+        Self {
+            schema: 1,
+            base: report.base.clone(),
+            head: report.head.clone(),
+            roots: report.roots.iter().map(root).collect(),
+            removed: report.removed.iter().map(removed).collect(),
+            unmatched: report.unmatched.iter().map(show).collect(),
+            warnings: report.warnings.iter().map(|warning| Warning::new(warning, start)).collect(),
+        }
+    }
+}
+
+impl Warning {
+    pub(crate) fn new(warning: &warning::Warning, start: &RepoPath) -> Self {
+        let file = warning.file.as_ref().map(|file| shown(file, start));
+        Self { code: warning.code.name(), message: warning.message.clone(), file, line: warning.line }
+    }
+}
+
+fn shown(path: &RepoPath, start: &RepoPath) -> String {
+    if start.is_top() { path.to_string() } else { path.relative_to(start) }
+}
+
+/// Indented, with a newline at the end.
+pub(crate) fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
+    // The serializer's many small writes are slow through a trait object.
+    let mut out = io::BufWriter::with_capacity(1 << 16, out);
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
+
+/// The paths as an array on one line.
+pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
+    serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start))).to_string()
+}

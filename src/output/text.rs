@@ -1,0 +1,83 @@
+//! `text`: one path a line, or a table for a person.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::plain::{line, visible};
+use crate::graph::Via;
+use crate::repo::{ChangeKind, RepoPath};
+use crate::select::{ListedRoot, Reason, Report, Status};
+
+pub(crate) fn paths(out: &mut dyn Write, report: &Report, start: &RepoPath, ends_with_nul: bool) -> io::Result<()> {
+    for path in report.roots.iter().map(|root| root.path().relative_to(start)) {
+        if ends_with_nul { write!(out, "{path}\0")? } else { writeln!(out, "{}", line(&path))? }
+    }
+    Ok(())
+}
+
+pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> io::Result<()> {
+    if report.roots.is_empty() {
+        return Ok(());
+    }
+    let paths: Vec<String> =
+        report.roots.iter().map(|root| visible(&root.path().relative_to(start)).into_owned()).collect();
+    let width = paths.iter().map(|path| path.chars().count()).max().unwrap_or(0).clamp(4, 72);
+    let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
+    writeln!(out, "{bold}WAVE  {:width$}  STATUS      REASON{bold:#}", "ROOT")?;
+    for (root, path) in report.roots.iter().zip(&paths) {
+        let (color, reason) = (status_style(root.status), first_reason(root));
+        writeln!(
+            out,
+            "{dim}{:<4}{dim:#}  {path:width$}  {color}{:10}{color:#}  {}",
+            root.wave,
+            root.status.name(),
+            visible(&reason)
+        )?;
+    }
+    Ok(())
+}
+
+pub(crate) fn status_style(status: Status) -> Style {
+    match status {
+        Status::Added => AnsiColor::Green.on_default(),
+        Status::Changed => AnsiColor::Yellow.on_default(),
+        Status::Assumed => AnsiColor::Magenta.on_default(),
+        Status::Dependent | Status::Dependency => AnsiColor::Cyan.on_default(),
+        Status::Unchanged => Style::new().dimmed(),
+    }
+}
+
+pub(crate) fn change_name(change: ChangeKind) -> &'static str {
+    match change {
+        ChangeKind::Added => "added",
+        ChangeKind::Modified => "modified",
+        ChangeKind::Deleted => "deleted",
+    }
+}
+
+fn first_reason(root: &ListedRoot) -> String {
+    let Some(reason) = root.reasons.first() else { return String::new() };
+    match root.reasons.len() - 1 + root.more_reasons {
+        0 => describe(reason),
+        more => format!("{} (and {more} more)", describe(reason)),
+    }
+}
+
+/// A reason in a few words, with paths from the top of the repository.
+pub(crate) fn describe(reason: &Reason) -> String {
+    let change = format!("{} {}", reason.file, change_name(reason.change));
+    let Some(first) = reason.via.first() else { return change };
+    match first.via {
+        Via::Dependency | Via::Depends => format!("depends on {}", first.target),
+        Via::RemoteState => format!("reads the state of {}", first.target),
+        Via::NeededBy => format!("needed by {}", first.target),
+        Via::Watch => format!("{change}, which is watched"),
+        Via::Variable => format!("{change}, which sets a variable that it declares"),
+        Via::Limit => format!("{change}, and its analysis passed a limit"),
+        _ if reason.via.iter().any(|step| step.target.has_unknown_part()) => {
+            format!("{change}, which fits a path that is partly unknown")
+        }
+        _ => change,
+    }
+}
