@@ -1,5 +1,6 @@
 //! Roots, their inputs and the dependencies between them. Knows nothing of HCL syntax or of git.
 
+mod declared;
 mod dependencies;
 mod inputs;
 mod order;
@@ -9,6 +10,7 @@ mod state;
 
 use std::sync::Arc;
 
+pub(crate) use declared::{Archive, Filter, Repository, Workspace};
 pub(crate) use dependencies::{Dependency, Providers};
 pub(crate) use inputs::{Files, Holder, Inputs, Look, Sense, Target, Via};
 pub(crate) use order::Order;

@@ -11,7 +11,7 @@ use super::view::View;
 use super::{names, stacks, terragrunt};
 use crate::eval::Budget;
 use crate::eval::syntax::Document;
-use crate::graph::{Root, RootKind, Rules};
+use crate::graph::{Archive, Root, RootKind, Rules, Workspace};
 use crate::repo::{RepoPath, Site};
 
 /// Folders whose contents are for others to call, whatever provider blocks they hold.
@@ -129,6 +129,16 @@ impl Candidate {
             cut_short,
         };
         Self { root: Arc::new(root), claim, usage }
+    }
+
+    /// The archives that it packs from files. One that several module instances share may come more than once.
+    pub(crate) fn archives(&self) -> &[Archive] {
+        &self.usage.archives
+    }
+
+    /// Empty unless the store [finds workspaces](Store::finds_workspaces).
+    pub(crate) fn workspaces(&self) -> &[Workspace] {
+        &self.usage.workspaces
     }
 
     /// Every HCL file that it loads.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::terraform::Module;
 use crate::eval::syntax::{Document, Name};
-use crate::graph::{Holder, Inputs, Look, Need, State};
+use crate::graph::{Archive, Holder, Inputs, Look, Need, State, Workspace};
 use crate::repo::{RepoPath, Site};
 use crate::warning::Warning;
 
@@ -47,6 +47,8 @@ pub(super) struct Usage {
     pub(super) documents: Vec<(RepoPath, Arc<Document>)>,
     /// The variables of its top modules that a path depends on.
     pub(super) variables_used: Vec<Name>,
+    pub(super) archives: Vec<Archive>,
+    pub(super) workspaces: Vec<Workspace>,
 }
 
 impl Record {

@@ -41,6 +41,8 @@ pub(crate) struct Store {
     pub(crate) snapshot: Arc<Snapshot>,
     cache: Arc<Cache>,
     pub(super) effort: Effort,
+    /// Only `check` needs HCP Terraform workspaces, and finding them takes further evaluation.
+    pub(crate) finds_workspaces: bool,
     layout: OnceLock<Layout>,
     modules: Memo<RepoPath, Arc<Module>>,
     searches: Memo<(RepoPath, Option<Arc<PathPattern>>), Arc<Found>>,
@@ -62,6 +64,7 @@ impl Store {
             snapshot,
             cache,
             effort,
+            finds_workspaces: false,
             layout: OnceLock::new(),
             modules: Memo::default(),
             searches: Memo::default(),

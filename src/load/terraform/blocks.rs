@@ -65,6 +65,10 @@ impl Visit<'_> {
                 _ => self.repeated_block(&definition),
             }
         }
+        for part in self.instance.module.parts().take_while(|_| self.instance.walk.view.store.finds_workspaces) {
+            self.note_workspace_resources(part);
+            self.note_workspace_calls(part);
+        }
         gives_path
     }
 
@@ -83,7 +87,11 @@ impl Visit<'_> {
             definition.blocks().for_each(|(part, block)| self.nested_block(part, block, bindings, known.is_none()));
             let argument = |name: &str| self.instance.argument(definition, name, bindings);
             match known {
-                Some(Known::Archive) => self.archive(definition, &argument),
+                Some(Known::Archive) => {
+                    let first_look = self.instance.walk.view.record().inputs.looks.len();
+                    self.archive(definition, &argument);
+                    self.note_archive(definition, bindings, first_look);
+                }
                 Some(state) => self.read_state(state, definition.base, 0, &argument),
                 None => {}
             }

@@ -12,7 +12,7 @@ use crate::load::locate::{Located, locate};
 use crate::load::names::holds_configuration;
 use crate::load::trail::{Trail, mentions};
 use crate::load::view::{Origin, View};
-use crate::repo::{Node, PathPattern, RepoPath};
+use crate::repo::{Node, PathPattern, RepoPath, Site};
 use crate::warning::Code;
 
 const META_ARGUMENTS: [&str; 6] = ["source", "version", "count", "for_each", "providers", "depends_on"];
@@ -89,6 +89,10 @@ impl Arguments for CallArguments<'_> {
 
     fn carriers(&self, _trail: &Trail) -> Vec<Name> {
         self.carriers.clone()
+    }
+
+    fn site(&self) -> Option<Site> {
+        super::declared::entry_site(self.bindings).or_else(|| Some(self.call.base.start()))
     }
 }
 

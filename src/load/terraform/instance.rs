@@ -21,6 +21,11 @@ pub(in crate::load) trait Arguments {
 
     /// The variables that may be given a path.
     fn carriers(&self, trail: &Trail) -> Vec<Name>;
+
+    /// Where a caller writes them.
+    fn site(&self) -> Option<Site> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

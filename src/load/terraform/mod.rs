@@ -3,6 +3,7 @@
 mod backend;
 mod blocks;
 mod calls;
+mod declared;
 mod instance;
 mod module;
 mod variables;
