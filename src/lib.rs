@@ -3,6 +3,7 @@
 //! The command line and its formats are the interface; [`main`] runs it.
 
 mod analysis;
+mod ci;
 mod cli;
 mod eval;
 mod graph;
@@ -12,6 +13,7 @@ mod memo;
 mod output;
 mod repo;
 mod select;
+mod shell;
 mod suggest;
 mod warning;
 

@@ -32,6 +32,12 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// List the affected roots (the default)
     List(ListArgs),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a directory
+    Man { dir: PathBuf },
+    /// Print the JSON Schema of `--format json`
+    Schema,
 }
 
 #[derive(Args)]
@@ -72,6 +78,9 @@ pub(super) struct RangeArgs {
     /// Compare with the base itself, not the merge base
     #[arg(long)]
     pub(super) exact: bool,
+    /// Let `git fetch` get what a shallow or partial clone lacks, and no more
+    #[arg(long)]
+    pub(super) fetch: bool,
     /// Take the changed paths from FILE or `-`: relative to the repository, one a line or NUL-separated
     #[arg(long, value_name = "FILE")]
     pub(super) changed_files: Option<PathBuf>,
@@ -108,6 +117,13 @@ pub(super) struct SelectArgs {
     /// List every root; the unaffected are `unchanged`. Needs no base
     #[arg(long)]
     pub(super) all: bool,
+    /// When the base cannot be had, list every root as `assumed` instead of failing
+    #[arg(long)]
+    pub(super) fallback_all: bool,
+    /// As git's pre-push hook, answer for the commits being pushed [to REMOTE]
+    #[arg(long, value_name = "REMOTE", require_equals = true)]
+    #[arg(conflicts_with_all = ["base", "head", "exact", "changed_files", "fallback_all"])]
+    pub(super) pre_push: Option<Option<String>>,
     /// Add the roots that depend on an affected one
     #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
     pub(super) dependents: Dependents,

@@ -1,6 +1,7 @@
 //! Results go to stdout, and everything else to stderr.
 
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::AnsiColor;
 use anyhow::Result;
@@ -11,6 +12,9 @@ use crate::warning::Warning;
 
 /// More than this would bury the rest of a log.
 const MOST_WARNINGS: usize = 50;
+
+/// Like the choice of color, this holds for the whole process.
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
 
 pub(super) struct Console {
     pub(super) is_quiet: bool,
@@ -30,6 +34,7 @@ impl Console {
                 .with_max_level(tracing::Level::DEBUG);
             log.with_timer(tracing_subscriber::fmt::time::uptime()).try_init().ok();
         }
+        IS_QUIET.store(args.quiet, Ordering::Relaxed);
         Self { is_quiet: args.quiet }
     }
 
@@ -75,6 +80,11 @@ impl Console {
     pub(super) fn error(&self, error: &anyhow::Error) {
         say(AnsiColor::Red, "error", &format!("{error:#}"));
     }
+}
+
+/// [`Console::note`], for the steps that come before there is anything to print.
+pub(super) fn note(message: &str) {
+    Console { is_quiet: IS_QUIET.load(Ordering::Relaxed) }.note(message);
 }
 
 fn say(color: AnsiColor, label: &str, message: &str) {

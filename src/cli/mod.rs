@@ -1,9 +1,12 @@
 //! The command line: one small file for each subcommand.
 
 mod args;
+mod base;
 mod console;
+mod generate;
 mod list;
 mod place;
+mod pre_push;
 mod print;
 mod range;
 mod session;
@@ -52,6 +55,9 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Err(error) => {
             command.print_args().into_iter().for_each(print::stop_terragrunt);
             console.error(&error);
+            if command.print_args().is_some_and(|args| args.github_output) {
+                crate::ci::fail_step(&error);
+            }
             ExitCode::from(2)
         }
     }
@@ -60,6 +66,9 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outcome> {
     match command {
         Command::List(args) => list::run(args, place, console),
+        Command::Completions { shell } => generate::completions(*shell, console),
+        Command::Man { dir } => generate::man(dir, place),
+        Command::Schema => generate::schema(console),
     }
 }
 
@@ -68,6 +77,7 @@ impl Command {
     fn print_args(&self) -> Option<&print::PrintArgs> {
         match self {
             Self::List(args) => Some(&args.print),
+            _ => None,
         }
     }
 }

@@ -1,7 +1,9 @@
 //! Prints a report in the format that the user chose.
 
+use std::cell::LazyCell;
 use std::ffi::OsString;
 use std::io::Write;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
@@ -11,8 +13,10 @@ use clap::{Args, ValueEnum};
 use super::console::Console;
 use super::place::Place;
 use super::session::heed_warnings;
+use crate::ci::StepOutputs;
+use crate::output::matrix::Matrix;
 use crate::output::terragrunt::{self, Style};
-use crate::output::{json, text};
+use crate::output::{json, markdown, text};
 use crate::repo::RepoPath;
 use crate::select::Report;
 
@@ -31,6 +35,12 @@ pub(super) struct PrintArgs {
     /// End each path or flag with NUL, for `xargs -0`
     #[arg(short = '0', long)]
     pub(super) null: bool,
+    /// Make a matrix of at most N jobs; roots joined by dependencies share a job
+    #[arg(long, value_name = "N")]
+    pub(super) shards: Option<NonZeroUsize>,
+    /// Also write GitHub's step outputs, job summary and annotations
+    #[arg(long)]
+    pub(super) github_output: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -44,6 +54,10 @@ pub(super) enum Format {
     Targets,
     /// Flags that make Terragrunt run exactly the listed units
     Terragrunt,
+    /// A GitHub job matrix on one line, with an entry for each root, group or shard
+    Matrix,
+    /// A pull-request comment
+    Markdown,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -112,13 +126,20 @@ pub(super) fn report(
     place: &Place,
     console: &Console,
 ) -> Result<()> {
+    if args.shards.is_some() && args.format != Format::Matrix && !args.github_output {
+        bail!("--shards divides a matrix. Pass `--format matrix` or `--github-output` with it");
+    }
     let start = args.start(place, &report)?;
+    let style = LazyCell::new(|| args.terragrunt_style.resolve(place));
     if args.format == Format::Terragrunt {
         report.add_warnings(terragrunt::warnings(report.roots.iter().map(|listed| &*listed.root), &start, !args.null));
     }
     heed_warnings(&report, is_strict, console)?;
-    if args.format != Format::Json {
+    if !matches!(args.format, Format::Json | Format::Markdown) {
         name_removed(&report, console);
+    }
+    if args.github_output {
+        write_step_outputs(&report, args, *style, place, console)?;
     }
     match args.format {
         Format::Text if console.is_terminal() && !args.null => {
@@ -130,18 +151,33 @@ pub(super) fn report(
         Format::Text => console.print(|out| text::paths(out, &report, &start, args.null)),
         Format::Json => console.print(|out| json::write(out, &json::Report::new(&report, &start))),
         Format::Targets => console.print(|out| writeln!(out, "{}", json::targets(&report, &start))),
+        Format::Markdown => {
+            console.print(|out| out.write_all(markdown::report(&report, &start, markdown::COMMENT_BYTES).as_bytes()))
+        }
+        Format::Matrix => {
+            let matrix = Matrix::new(&report, &start, *style, args.shards);
+            matrix.note.iter().for_each(|note| console.note(note));
+            console.print(|out| writeln!(out, "{}", serde_json::to_string(&matrix)?))
+        }
         Format::Terragrunt => {
-            let flags = terragrunt::flags(
-                report.roots.iter().map(|listed| &*listed.root),
-                &start,
-                args.terragrunt_style.resolve(place),
-            );
+            let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start, *style);
             console.print(|out| match args.null {
                 true => flags.iter().try_for_each(|flag| write!(out, "{flag}\0")),
                 false => writeln!(out, "{}", terragrunt::for_substitution(&flags)),
             })
         }
     }
+}
+
+/// Each output starts where its format does, but the matrix is for other jobs and so ignores `--relative-to`.
+fn write_step_outputs(report: &Report, args: &PrintArgs, style: Style, place: &Place, console: &Console) -> Result<()> {
+    let start = |format| PrintArgs { format, ..args.clone() }.start(place, report);
+    let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start(Format::Terragrunt)?, style);
+    let matrix = Matrix::new(report, &RepoPath::top(), style, args.shards);
+    if args.format != Format::Matrix {
+        matrix.note.iter().for_each(|note| console.note(note));
+    }
+    StepOutputs { report, start: &start(Format::Targets)?, terragrunt_flags: &flags, matrix: &matrix }.write()
 }
 
 /// For the formats that have no place for them.

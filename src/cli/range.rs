@@ -4,18 +4,25 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow};
 use git2::Oid;
 
 use super::args::RangeArgs;
+use super::base::Base;
 use super::place::Place;
+use crate::ci::{self, Event};
 use crate::repo::{Change, Git, Snapshot, diff, listed_changes};
 use crate::warning::{Code, Warning};
+
+const NO_RANGE: &str = "the base and the head are the same commit, so nothing can be affected. \
+                        Name an earlier commit with `--base`, such as `--base HEAD~1`";
 
 /// How much a command needs a base.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
     Required,
+    /// It does without one that cannot be had, and warns, as under `--fallback-all`.
+    OrEverything,
     /// It uses one that can be had, and does without otherwise, as `--all` does.
     Optional,
     /// Only when the user names one.
@@ -36,7 +43,7 @@ impl Range {
     pub(super) fn open(args: &RangeArgs, place: &Place, need: Need) -> Result<Self> {
         let can_do_without_git = args.base.is_none() && args.head.is_none() && args.changed_files.is_some();
         let mut range = match place.git() {
-            Ok(git) => Self::from_git(&git, args, need)?,
+            Ok(mut git) => Self::from_git(&mut git, args, need)?,
             Err(_) if can_do_without_git => Self::of_head(Snapshot::of_directory(&place.top)?, None),
             Err(error) => return Err(error),
         };
@@ -54,54 +61,60 @@ impl Range {
         Self { base: None, head: Arc::new(head), base_id: None, head_id, changes: Vec::new(), warnings: Vec::new() }
     }
 
-    fn from_git(git: &Git, args: &RangeArgs, need: Need) -> Result<Self> {
-        let head_id = args.head.as_ref().map(|revision| git.commit(revision, "--head")).transpose()?;
-        let tip = head_id.or_else(|| git.head());
-        let is_named = args.base.is_some();
-        let base = match need {
-            _ if is_named => Some(choose_base(git, args, tip)?),
-            _ if args.changed_files.is_some() => None,
-            Need::Required => Some(choose_base(git, args, tip)?),
-            Need::Optional => choose_base(git, args, tip).ok(),
-            Need::OnRequest => None,
-        };
-        let mut range =
-            Self::of_head(if head_id.is_some() { git.snapshot(head_id)? } else { git.work_tree()? }, head_id);
-        let Some(base_id) = base else { return Ok(range) };
+    /// From the commit `base`, or from nothing, to the commit `head`, or to the work tree.
+    pub(super) fn between(git: &mut Git, base_id: Option<Oid>, head_id: Option<Oid>, args: &RangeArgs) -> Result<Self> {
+        let range = Self::without_base(git, head_id, args)?;
+        if let Some(commit) = base_id.filter(|_| args.fetch) {
+            git.fetch_contents(&[commit])?;
+        }
         let base = Arc::new(git.snapshot(base_id)?);
-        if args.changed_files.is_none() {
-            range.changes = diff(&base, &range.head);
-            if base_id == tip && range.changes.is_empty() && need == Need::Required {
-                const CAUSE: &str = "the base and the head are the same commit, so nothing can be affected";
-                const CURE: &str = "Name an earlier commit with `--base`, such as `--base HEAD~1`";
-                if !is_named && std::env::var_os("CI").is_some_and(|value| !value.is_empty() && value != "false") {
-                    bail!("{CAUSE}. {CURE}");
-                }
-                range.warnings.push(Warning::new(Code::NoRange, format!("{CAUSE}. {CURE}")));
-            }
-        }
-        Ok(Self { base: Some(base), base_id, ..range })
+        let changes = if args.changed_files.is_none() { diff(&base, &range.head) } else { Vec::new() };
+        Ok(Self { base: Some(base), base_id, changes, ..range })
     }
-}
 
-/// The commit to compare `tip` with. Before the first commit there is none, and every file is new.
-fn choose_base(git: &Git, args: &RangeArgs, tip: Option<Oid>) -> Result<Option<Oid>> {
-    let name = match (args.base.clone().or_else(|| git.default_base()), tip) {
-        (None, None) => return Ok(None),
-        (Some(name), None) if name == "HEAD" => return Ok(None),
-        (Some(name), _) => name,
-        (None, Some(_)) => {
-            bail!("there is no default branch, `main` or `master` to compare with. Name a base with `--base REV`")
+    fn without_base(git: &mut Git, head_id: Option<Oid>, args: &RangeArgs) -> Result<Self> {
+        if let Some(commit) = head_id.or_else(|| git.head()).filter(|_| args.fetch) {
+            git.fetch_contents(&[commit])?;
         }
-    };
-    let base = git.commit(&name, "--base")?;
-    let Some(tip) = tip.filter(|_| !args.exact) else { return Ok(Some(base)) };
-    match git.merge_base(base, tip)? {
-        Some(fork) => Ok(Some(fork)),
-        None if git.is_shallow() => {
-            bail!("this shallow clone does not reach back to where the head left `{name}`. Run `git fetch --unshallow`")
+        Ok(Self::of_head(if head_id.is_some() { git.snapshot(head_id)? } else { git.work_tree()? }, head_id))
+    }
+
+    fn from_git(git: &mut Git, args: &RangeArgs, need: Need) -> Result<Self> {
+        let named_head = args.head.as_ref().map(|revision| git.commit(revision, "--head")).transpose()?;
+        let is_named = args.base.is_some();
+        if !is_named && (args.changed_files.is_some() || need == Need::OnRequest) {
+            return Self::without_base(git, named_head, args);
         }
-        None => bail!("`{name}` and the head have no history in common. Pass `--exact` to compare them as they are"),
+        let event = Event::detect(&ci::variable).or_else(|error| if is_named { Ok(None) } else { Err(error) });
+        // An event is about commits, and not about what earlier steps of the job left on disk.
+        let is_event = !is_named && matches!(&event, Ok(Some(event)) if event.implies_base());
+        let tip = named_head.or_else(|| git.head());
+        let head_id = if is_event { tip } else { named_head };
+
+        let missing = match event.and_then(|event| Base::choose(git, args, event.as_ref(), tip)) {
+            Ok(base) => {
+                let mut range = Self::between(git, base.commit, head_id, args)?;
+                let is_wanted = matches!(need, Need::Required | Need::OrEverything) && args.changed_files.is_none();
+                if !(is_wanted && base.commit == tip && range.changes.is_empty()) {
+                    return Ok(range);
+                }
+                if base.is_named || !ci::is_ci(&ci::variable) {
+                    range.warnings.push(Warning::new(Code::NoRange, NO_RANGE));
+                    return Ok(range);
+                }
+                anyhow!(NO_RANGE)
+            }
+            Err(error) => error,
+        };
+        match need {
+            Need::OrEverything => {
+                let message = format!("every root is listed, since there is no base: {missing:#}");
+                let warnings = vec![Warning::new(Code::NoBase, message)];
+                Ok(Self { warnings, ..Self::without_base(git, head_id, args)? })
+            }
+            Need::Optional if !is_named => Self::without_base(git, head_id, args),
+            _ => Err(missing),
+        }
     }
 }
 

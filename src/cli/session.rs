@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use super::args::{RangeArgs, RuleArgs, SelectArgs};
 use super::console::Console;
 use super::place::Place;
+use super::pre_push;
 use super::range::{Need, Range};
 use crate::analysis::{Analysis, Comparison};
 use crate::graph::{Rules, Watch};
@@ -33,7 +34,16 @@ impl Session {
         rule_args: &RuleArgs,
         need: Need,
     ) -> Result<Self> {
-        let range = Range::open(range_args, place, need)?;
+        Self::of_range(Range::open(range_args, place, need)?, place, paths, range_args, rule_args)
+    }
+
+    fn of_range(
+        range: Range,
+        place: &Place,
+        paths: &[PathBuf],
+        range_args: &RangeArgs,
+        rule_args: &RuleArgs,
+    ) -> Result<Self> {
         let snapshots: Vec<&Snapshot> = [Some(&*range.head), range.base.as_deref()].into_iter().flatten().collect();
         let typed = paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new(".")));
         let paths = typed.map(|path| place.directory(path, &snapshots)).collect::<Result<_>>()?;
@@ -99,9 +109,23 @@ impl Session {
 
 /// The roots that `args` select.
 pub(super) fn select(args: &SelectArgs, place: &Place) -> Result<Report> {
-    let need = if args.all { Need::Optional } else { Need::Required };
-    let session = Session::open(place, &args.paths, &args.range, &args.rules, need)?;
-    let all = args.all.then_some(Status::Unchanged);
+    let pushed = args.pre_push.as_ref().map(|remote| pre_push::ranges(remote.as_deref(), &args.range, place));
+    if let Some(ranges) = pushed.transpose()?.flatten() {
+        let reports = ranges.into_iter().map(|range| select_in(range, args, place)).collect::<Result<Vec<_>>>()?;
+        return Ok(reports.into_iter().reduce(Report::unite).unwrap_or_default());
+    }
+    let need = match (args.all, args.fallback_all) {
+        (_, true) => Need::OrEverything,
+        (true, false) => Need::Optional,
+        (false, false) => Need::Required,
+    };
+    select_in(Range::open(&args.range, place, need)?, args, place)
+}
+
+fn select_in(range: Range, args: &SelectArgs, place: &Place) -> Result<Report> {
+    let has_fallen_back = range.warnings.iter().any(|warning| warning.code == Code::NoBase);
+    let all = has_fallen_back.then_some(Status::Assumed).or(args.all.then_some(Status::Unchanged));
+    let session = Session::of_range(range, place, &args.paths, &args.range, &args.rules)?;
     let selection =
         Selection { dependents: args.dependents, dependencies: args.dependencies, all, ..session.selection() };
     Ok(session.report(&session.compare(), &selection))

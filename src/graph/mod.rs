@@ -67,6 +67,24 @@ impl Graph {
         graph
     }
 
+    /// The roots and dependencies of all `graphs`. Of roots with one path, the first stands for all.
+    pub(crate) fn united(graphs: &[&Self]) -> Self {
+        let mut roots: Vec<Arc<Root>> = graphs.iter().flat_map(|graph| graph.roots.iter().cloned()).collect();
+        roots.sort_by(|a, b| a.path.cmp(&b.path));
+        roots.dedup_by(|a, b| a.path == b.path);
+        let mut united = Self::new(roots, &[]);
+        united.dependencies.clear_edges();
+        for (graph, edge) in
+            graphs.iter().flat_map(|graph| graph.dependencies.edge_references().map(move |edge| (graph, edge)))
+        {
+            let node = |old: NodeIndex| united.find(&graph.roots[old.index()].path).map(NodeIndex::new);
+            if let Some((from, to)) = node(edge.source()).zip(node(edge.target())) {
+                united.dependencies.add_edge(from, to, edge.weight().clone());
+            }
+        }
+        united
+    }
+
     pub(crate) fn find(&self, path: &RepoPath) -> Option<usize> {
         self.roots.binary_search_by(|root| root.path.cmp(path)).ok()
     }

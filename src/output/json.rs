@@ -10,6 +10,8 @@ use crate::repo::RepoPath;
 use crate::select;
 use crate::warning;
 
+const KINDS: [&str; 4] = ["terraform", "terragrunt", "terragrunt-stack", "stack"];
+
 /// Which root modules a change affects. Paths are relative to the top of the repository, which is `.`.
 #[derive(Serialize, JsonSchema)]
 pub(crate) struct Report {
@@ -32,8 +34,10 @@ pub(crate) struct Report {
 struct Root {
     path: String,
     /// `terraform`, `terragrunt`, `terragrunt-stack` or `stack`.
+    #[schemars(extend("enum" = KINDS))]
     kind: &'static str,
     /// `added`, `changed`, `assumed`, `dependent`, `dependency` or `unchanged`.
+    #[schemars(extend("enum" = ["added", "changed", "assumed", "dependent", "dependency", "unchanged"]))]
     status: &'static str,
     /// The name of the directory that `--group-by` matches, else the root's path.
     group: String,
@@ -51,6 +55,7 @@ struct Root {
 struct Reason {
     file: String,
     /// `added`, `modified` or `deleted`.
+    #[schemars(extend("enum" = ["added", "modified", "deleted"]))]
     change: &'static str,
     /// From the root towards the file. Empty for a file of the root's own.
     via: Vec<Step>,
@@ -76,6 +81,7 @@ struct Step {
 #[derive(Serialize, JsonSchema)]
 struct Removed {
     path: String,
+    #[schemars(extend("enum" = KINDS))]
     kind: &'static str,
     /// The added root that has the same state or, failing that, mostly the same files.
     moved_to: Option<String>,

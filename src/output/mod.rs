@@ -1,6 +1,9 @@
 //! One file for each format. None knows how the answer was found.
 
+pub(crate) mod annotation;
 pub(crate) mod json;
+pub(crate) mod markdown;
+pub(crate) mod matrix;
 pub(crate) mod plain;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

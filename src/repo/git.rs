@@ -30,14 +30,21 @@ pub(crate) enum OpenError {
 
 impl Git {
     /// Opens the repository around `start`, or the one that `GIT_DIR` and `GIT_WORK_TREE` name.
-    ///
-    /// Open it again after a fetch: libgit2 remembers where a shallow history ended.
     pub(crate) fn open(start: &Path) -> Result<Self, OpenError> {
         configure_libgit2();
         let repository = open_repository(start).map_err(|error| explain(&error, start))?;
         let objects = Objects::open(&repository.commondir().join("objects")).map_err(OpenError::Unusable)?;
         let top = repository.workdir().and_then(|top| top.canonicalize().ok());
         Ok(Self { repository, objects: Arc::new(objects), start: start.to_owned(), top })
+    }
+
+    /// Needed after a fetch: libgit2 remembers where a shallow history ended.
+    pub(super) fn reopen(&mut self) -> Result<()> {
+        *self = Self::open(&self.start).map_err(|error| match error {
+            OpenError::Outside => anyhow!("the repository at {} is gone", self.start.display()),
+            OpenError::Unusable(error) => error,
+        })?;
+        Ok(())
     }
 
     pub(crate) fn top(&self) -> Option<&Path> {

@@ -2,8 +2,10 @@
 
 mod changes;
 mod directory;
+mod fetch;
 mod git;
 mod glob;
+mod history;
 mod listed;
 mod objects;
 mod path;
@@ -13,8 +15,10 @@ mod tree;
 mod work_tree;
 
 pub(crate) use changes::{Change, ChangeKind, Differs, diff};
+pub(crate) use fetch::{Depth, Fetch};
 pub(crate) use git::{Git, OpenError};
 pub(crate) use glob::{Globs, PathPattern};
+pub(crate) use history::Unpushed;
 pub(crate) use listed::listed_changes;
 pub(crate) use path::{RepoPath, Site};
 pub(crate) use snapshot::{Snapshot, Unreadable};

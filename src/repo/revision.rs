@@ -26,7 +26,7 @@ impl Git {
                 "{option} `{revision}` is not in this shallow clone. Check its spelling, or run `git fetch --unshallow`"
             );
         }
-        match crate::suggest::nearest(revision, self.branch_names()) {
+        match self.similar_branch(revision) {
             Some(name) => bail!("{option} `{revision}` is not a known revision. Did you mean `{name}`?"),
             None => bail!("{option} `{revision}` is not a known revision. Check its spelling, or `git fetch` it first"),
         }
@@ -71,6 +71,10 @@ impl Git {
         let names =
             names.iter().flat_map(|names| names.iter_bytes()).map(|name| String::from_utf8_lossy(name).into_owned());
         std::iter::once("origin".to_owned()).chain(names.filter(|name| name != "origin")).collect()
+    }
+
+    pub(crate) fn similar_branch(&self, typed: &str) -> Option<String> {
+        crate::suggest::nearest(typed, self.branch_names())
     }
 
     fn branch_names(&self) -> Vec<String> {

@@ -4,6 +4,7 @@ mod change_set;
 mod direct;
 mod report;
 mod spread;
+mod unite;
 
 use std::sync::Arc;
 

@@ -14,6 +14,9 @@ pub enum Tool {
     LocalProvider,
     /// `act` and `actionlint`.
     Actions,
+    ShellCheck,
+    PreCommit,
+    CheckJsonSchema,
 }
 
 impl Tool {
@@ -29,6 +32,9 @@ impl Tool {
             Self::ArchiveProvider => "archive-provider",
             Self::LocalProvider => "local-provider",
             Self::Actions => "actions",
+            Self::ShellCheck => "shellcheck",
+            Self::PreCommit => "pre-commit",
+            Self::CheckJsonSchema => "check-jsonschema",
         });
         assert!(prefix.is_dir(), "{} is missing: run .ci/install-tools", prefix.display());
         prefix

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# The action's one step: turns its inputs into options and runs tfaffected. Must work in macOS's bash 3.2.
+set -euo pipefail
+
+# Terragrunt with no flags runs every unit. Until an answer replaces it, this output stops Terragrunt instead.
+echo "terragrunt_flags=--terragrunt-parallelism=tfaffected-failed" >>"$GITHUB_OUTPUT"
+
+search_path=${INPUT_SEARCH_PATH:-.}
+options=(-C "${INPUT_BASE_DIR:-.}" "--relative-to=$search_path" --github-output --format=targets)
+
+# An option for each line of the input that is not blank.
+values() {
+  local line
+  while read -r line; do
+    line=${line%$'\r'}
+    if [ -n "$line" ]; then options+=("--$1=$line"); fi
+  done <<<"$2"
+}
+
+switch() {
+  case $2 in
+    true | True | TRUE) options+=("--$1") ;;
+    false | False | FALSE | "") ;;
+    *)
+      echo "::error title=tfaffected::The input ${1//-/_} must be true or false."
+      exit 2
+      ;;
+  esac
+}
+
+switch exact "$INPUT_EXACT"
+switch fetch "$INPUT_FETCH"
+switch fallback-all "$INPUT_FALLBACK_ALL"
+switch all "$INPUT_ALL"
+switch dependencies "$INPUT_DEPENDENCIES"
+switch ignore-cosmetic "$INPUT_IGNORE_COSMETIC"
+switch strict "$INPUT_STRICT"
+values base "$INPUT_BASE_BRANCH"
+values head "$INPUT_HEAD"
+values dependents "$INPUT_DEPENDENTS"
+values watch "$INPUT_WATCH"
+values exclude "$INPUT_EXCLUDE"
+values group-by "$INPUT_GROUP_BY"
+values shards "$INPUT_SHARDS"
+values terragrunt-style "$INPUT_TERRAGRUNT_STYLE"
+
+program=tfaffected
+if ! command -v "$program" >/dev/null; then
+  bash "$ACTION_PATH/action/install.sh" "$RUNNER_TEMP/tfaffected"
+  echo "$RUNNER_TEMP/tfaffected/bin" >>"$GITHUB_PATH"
+  program=$RUNNER_TEMP/tfaffected/bin/tfaffected
+fi
+
+exec "$program" list "${options[@]}" -- "$search_path"

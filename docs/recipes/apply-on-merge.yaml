@@ -1,0 +1,36 @@
+# Applies every Terragrunt unit that changed since the last apply that succeeded, which the tag `applied` marks.
+# Create the tag once:  git push origin COMMIT:refs/tags/applied
+name: Apply
+
+on:
+  push:
+    branches: [main]
+  workflow_dispatch:
+
+# One apply at a time. GitHub drops all but the newest waiting run, and that one covers the dropped ones.
+concurrency: apply
+
+permissions:
+  contents: write
+
+jobs:
+  apply:
+    if: github.ref == 'refs/heads/main'
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+      - name: Fetch the tag, which a reused runner may hold an old copy of
+        run: git fetch --force --no-tags --depth=1 origin tag applied
+      - uses: gruntwork-io/terragrunt-action@v3
+        with:
+          tg_version: 1.0.6
+          tofu_version: 1.11.5
+      - uses: ./.github/actions/tfaffected
+        id: affected
+        with:
+          base_branch: refs/tags/applied
+          exact: true
+      - if: steps.affected.outputs.any == 'true'
+        run: terragrunt run --all --non-interactive ${{ steps.affected.outputs.terragrunt_flags }} -- apply
+      - name: Move the tag
+        run: git push --force origin HEAD:refs/tags/applied

@@ -1,0 +1,163 @@
+//! What a CI system's variables say about the change being built.
+
+use std::fs;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+/// Looks up an environment variable. An empty one counts as unset.
+pub(crate) type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+pub(crate) fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Azure Pipelines is the one that does not set `CI`.
+pub(crate) fn is_ci(variables: Variables) -> bool {
+    variables("CI").or_else(|| variables("TF_BUILD")).is_some_and(|value| value != "false")
+}
+
+#[derive(Debug)]
+pub(crate) struct Event {
+    /// The system and its own word for the event, such as "GitHub pull_request".
+    pub(crate) name: String,
+    pub(crate) kind: EventKind,
+    pub(crate) default_branch: Option<String>,
+}
+
+#[derive(Debug)]
+pub(crate) enum EventKind {
+    PullRequest(PullRequest),
+    /// The system has worked out the commit to compare with.
+    Since {
+        commit: String,
+        role: &'static str,
+    },
+    /// The change is built on top of this commit.
+    Onto {
+        commit: String,
+        role: &'static str,
+    },
+    MergeQueue {
+        target: String,
+    },
+    NewBranch {
+        branch: Option<String>,
+    },
+    /// A timer or a person started the run, so there need not be a change.
+    Requested,
+    /// The event says nothing about a base.
+    Other,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct PullRequest {
+    pub(crate) target: String,
+    /// The last commit of the proposed branch.
+    pub(crate) source: Option<String>,
+    /// The commit in which the system merged the two for this run.
+    pub(crate) trial_merge: Option<String>,
+    /// Once it is merged, a commit of the target from before that.
+    pub(crate) merged_onto: Option<String>,
+    /// Whether the default checkout is the target and holds none of the proposed change.
+    pub(crate) starts_on_target: bool,
+}
+
+impl Event {
+    pub(crate) fn implies_base(&self) -> bool {
+        !matches!(self.kind, EventKind::Other)
+    }
+
+    pub(crate) fn detect(variables: Variables) -> Result<Option<Self>> {
+        if let Some(name) = variables("GITHUB_EVENT_NAME") {
+            let payload = variables("GITHUB_EVENT_PATH").map(|path| read_payload(&path)).transpose()?;
+            return github(&name, &payload.unwrap_or_default(), variables).map(Some);
+        }
+        Ok(gitlab(variables).or_else(|| azure(variables)))
+    }
+}
+
+fn read_payload(path: &str) -> Result<Value> {
+    let read =
+        || -> Result<Value> { Ok(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?) };
+    read().with_context(|| format!("cannot read GitHub's event from {path} (pass --base to do without it)"))
+}
+
+fn github(name: &str, payload: &Value, variables: Variables) -> Result<Event> {
+    let field = |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
+    let required = |pointer: &str| {
+        field(pointer).with_context(|| format!("GitHub's {name} event has no {pointer} (pass --base to do without it)"))
+    };
+    let branch = variables("GITHUB_REF").and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
+    let target = variables("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
+    let is_merged = payload.pointer("/pull_request/merged") == Some(&Value::Bool(true));
+
+    let kind = match (name, target) {
+        ("push", _) => push(required("/before")?, branch.clone()),
+        ("merge_group", _) => EventKind::MergeQueue { target: short_branch(required("/merge_group/base_ref")?) },
+        ("schedule" | "workflow_dispatch", _) => EventKind::Requested,
+        (_, Some(target)) => {
+            let starts_on_target = name == "pull_request_target";
+            EventKind::PullRequest(PullRequest {
+                target,
+                source: field("/pull_request/head/sha"),
+                trial_merge: variables("GITHUB_SHA").filter(|_| !starts_on_target),
+                merged_onto: field("/pull_request/base/sha").filter(|_| is_merged),
+                starts_on_target,
+            })
+        }
+        (_, None) => EventKind::Other,
+    };
+    // A schedule always runs on the default branch, and its payload may not name the repository.
+    let default_branch = field("/repository/default_branch").or(branch.filter(|_| name == "schedule"));
+    Ok(Event { name: format!("GitHub {name}"), kind, default_branch })
+}
+
+fn gitlab(variables: Variables) -> Option<Event> {
+    let source = variables("CI_PIPELINE_SOURCE");
+    // Only a merged-results pipeline has the target's commit. There the diff's base is too old: it would add
+    // whatever else the target has gained.
+    let kind = if let Some(commit) = variables("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") {
+        EventKind::Onto { commit, role: "the target branch" }
+    } else if let Some(commit) = variables("CI_MERGE_REQUEST_DIFF_BASE_SHA") {
+        EventKind::Since { commit, role: "the base of the merge request's diff" }
+    } else if let Some(target) = variables("CI_MERGE_REQUEST_TARGET_BRANCH_NAME") {
+        EventKind::PullRequest(PullRequest { target, ..PullRequest::default() })
+    } else {
+        match (push(variables("CI_COMMIT_BEFORE_SHA")?, variables("CI_COMMIT_BRANCH")), source.as_deref()) {
+            (EventKind::NewBranch { .. }, Some("schedule" | "web")) => EventKind::Requested,
+            (EventKind::NewBranch { .. }, Some(source)) if source != "push" => EventKind::Other,
+            (kind, _) => kind,
+        }
+    };
+    let name = format!("GitLab {}", source.as_deref().unwrap_or("pipeline"));
+    Some(Event { name, kind, default_branch: variables("CI_DEFAULT_BRANCH") })
+}
+
+fn azure(variables: Variables) -> Option<Event> {
+    let reason = variables("BUILD_REASON");
+    let kind = match (variables("SYSTEM_PULLREQUEST_TARGETBRANCH"), reason.as_deref()) {
+        (Some(target), _) => EventKind::PullRequest(PullRequest {
+            target: short_branch(target),
+            source: variables("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
+            trial_merge: variables("BUILD_SOURCEVERSION"),
+            ..PullRequest::default()
+        }),
+        (None, _) if variables("TF_BUILD").is_none() => return None,
+        (None, Some("Schedule" | "Manual")) => EventKind::Requested,
+        (None, _) => EventKind::Other,
+    };
+    Some(Event { name: format!("Azure {}", reason.as_deref().unwrap_or("pipeline")), kind, default_branch: None })
+}
+
+fn push(before: String, branch: Option<String>) -> EventKind {
+    if before.bytes().all(|digit| digit == b'0') {
+        EventKind::NewBranch { branch }
+    } else {
+        EventKind::Since { commit: before, role: "the branch before the push" }
+    }
+}
+
+fn short_branch(name: String) -> String {
+    name.strip_prefix("refs/heads/").map(str::to_owned).unwrap_or(name)
+}

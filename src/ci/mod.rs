@@ -1,0 +1,12 @@
+//! The base that a CI event or a git hook implies, and GitHub's step outputs. Knows nothing of HCL.
+
+mod baseline;
+mod event;
+mod pre_push;
+mod search;
+mod step;
+
+pub(crate) use baseline::Baseline;
+pub(crate) use event::{Event, is_ci, variable};
+pub(crate) use pre_push::{Pushed, Update};
+pub(crate) use step::{StepOutputs, fail_step};

@@ -1,0 +1,92 @@
+//! What a step of a GitHub workflow hands on: outputs, a summary and annotations.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+
+use super::variable;
+use crate::output::annotation::Annotation;
+use crate::output::matrix::{self, Matrix};
+use crate::output::{json, markdown, terragrunt};
+use crate::repo::RepoPath;
+use crate::select::Report;
+use crate::shell;
+
+/// The outputs that depend on where the next step runs, or on which Terragrunt it has.
+pub(crate) struct StepOutputs<'a> {
+    pub(crate) report: &'a Report,
+    /// What `targets` and `removed` are relative to.
+    pub(crate) start: &'a RepoPath,
+    pub(crate) terragrunt_flags: &'a [String],
+    pub(crate) matrix: &'a Matrix,
+}
+
+impl StepOutputs<'_> {
+    pub(crate) fn write(&self) -> Result<()> {
+        let (report, top) = (self.report, RepoPath::top());
+        let file = variable("GITHUB_OUTPUT")
+            .context("--github-output needs GITHUB_OUTPUT, which GitHub Actions sets. Elsewhere, use --format")?;
+        let mut json = Vec::new();
+        json::write(&mut json, &json::Report::new(report, &top))?;
+        let comment = markdown::report(report, &top, markdown::COMMENT_BYTES);
+        let removed = report.removed.iter().map(|root| root.path.relative_to(self.start));
+        // Each value is one line, so none can pass for another output.
+        let outputs = [
+            ("any", (!report.roots.is_empty()).to_string()),
+            ("targets", json::targets(report, self.start)),
+            ("removed", Value::from_iter(removed).to_string()),
+            ("groups", Value::from(matrix::groups(report)).to_string()),
+            ("matrix", serde_json::to_string(self.matrix)?),
+            ("terragrunt_flags", shell::join(self.terragrunt_flags)),
+            ("report", save(&json, "json")?.display().to_string()),
+            ("comment", save(comment.as_bytes(), "md")?.display().to_string()),
+        ];
+        if let Some(summary) = variable("GITHUB_STEP_SUMMARY") {
+            append(&summary, &markdown::report(report, &top, markdown::SUMMARY_BYTES))?;
+        }
+        append(&file, &outputs.map(|(name, value)| format!("{name}={value}\n")).concat())?;
+
+        // Removed roots go first, since GitHub shows only ten warnings of a step.
+        for root in report.removed.iter().filter(|root| root.moved_to.is_none()) {
+            let message = &format!("{} is gone. Its resources stay until they are destroyed", root.path);
+            annotate(&Annotation { level: "warning", title: "Root removed", file: None, line: None, message });
+        }
+        for warning in &report.warnings {
+            let (title, file, message) = (warning.code.name(), warning.file.as_ref(), &warning.message);
+            annotate(&Annotation { level: "warning", title, file, line: warning.line, message });
+        }
+        Ok(())
+    }
+}
+
+/// A later step may run despite the failure, and with no flags its Terragrunt would run everything.
+pub(crate) fn fail_step(error: &anyhow::Error) {
+    let Some(file) = variable("GITHUB_OUTPUT") else { return };
+    // The error in hand matters more than one in reporting it.
+    append(&file, &format!("terragrunt_flags={}\n", terragrunt::STOP)).ok();
+    let message = &format!("{error:#}");
+    annotate(&Annotation { level: "error", title: "tfaffected", file: None, line: None, message });
+}
+
+/// The runner reads commands from stderr too, which keeps stdout for the result.
+fn annotate(annotation: &Annotation<'_>) {
+    writeln!(io::stderr(), "{annotation}").ok();
+}
+
+/// Named after its content, so that two steps of a job do not overwrite each other's.
+fn save(content: &[u8], extension: &str) -> Result<PathBuf> {
+    let digest: String = Sha256::digest(content).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let folder = variable("RUNNER_TEMP").map_or_else(std::env::temp_dir, PathBuf::from);
+    let path = folder.join(format!("tfaffected-{digest}.{extension}"));
+    fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(path)
+}
+
+fn append(file: &str, text: &str) -> Result<()> {
+    let opened = OpenOptions::new().append(true).create(true).open(Path::new(file));
+    opened.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| format!("cannot write {file}"))
+}

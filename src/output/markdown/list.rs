@@ -1,0 +1,42 @@
+//! A list or table that folds when it is long and keeps within a size.
+
+use super::count;
+
+/// As many lines as a reader takes in without scrolling.
+const MOST_UNFOLDED: usize = 15;
+
+/// Room for the fold and for the note on what is left out.
+const FRAME_BYTES: usize = 256;
+
+pub(crate) struct List<'a> {
+    /// What one line is about, such as "root".
+    pub(crate) noun: &'a str,
+    /// The head of a table with its newline, or nothing.
+    pub(crate) head: &'a str,
+    pub(crate) lines: Vec<String>,
+}
+
+impl List<'_> {
+    /// A block of at most `bytes` that ends with an empty line, or nothing when there are no lines.
+    pub(crate) fn render(&self, bytes: usize) -> String {
+        if self.lines.is_empty() {
+            return String::new();
+        }
+        let mut text = self.head.to_owned();
+        let mut shown = 0;
+        for line in &self.lines {
+            if text.len() + line.len() + FRAME_BYTES > bytes {
+                break;
+            }
+            text.extend([line, "\n"]);
+            shown += 1;
+        }
+        if shown > MOST_UNFOLDED {
+            text = format!("<details><summary>{}</summary>\n\n{text}\n</details>\n", count(shown, self.noun));
+        }
+        match self.lines.len() - shown {
+            0 => text + "\n",
+            rest => format!("{text}\n**Left out for size: {}.** The JSON report has all.\n\n", count(rest, self.noun)),
+        }
+    }
+}
