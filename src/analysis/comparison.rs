@@ -123,6 +123,7 @@ impl<'a> Comparison<'a> {
     pub(crate) fn report(&self, selection: &Selection) -> Report {
         let mut report = select::select(&self.head.graph, &self.evidence, &self.head.rules, selection);
         tracing::debug!("{} roots selected", report.roots.len());
+        self.describe_stacks(&mut report, selection);
         let in_scope = self.warnings.iter().filter(|(root, _)| root.as_ref().is_none_or(|root| selection.covers(root)));
         let mut warnings: Vec<Warning> = in_scope.map(|(_, warning)| warning.clone()).collect();
         warnings.extend(self.syntax_warnings(&report));

@@ -4,6 +4,7 @@ mod comparison;
 mod history;
 mod loose;
 mod moves;
+mod stacks;
 
 use std::sync::Arc;
 

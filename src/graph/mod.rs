@@ -6,6 +6,7 @@ mod inputs;
 mod order;
 mod root;
 mod rules;
+mod stack;
 mod state;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 pub(crate) use root::{Need, Root, RootKind, State, Wanted};
 pub(crate) use rules::{Depends, Rules, Watch};
+pub(crate) use stack::{Approval, Deployment, StackEffect};
 pub(crate) use state::Address;
 
 use crate::repo::{Globs, RepoPath};

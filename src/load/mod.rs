@@ -22,5 +22,6 @@ pub(crate) use candidate::Candidate;
 pub(crate) use config_file::{CONFIG_FILE, read_rules};
 pub(crate) use layout::Layout;
 pub(crate) use roots::roots_among;
+pub(crate) use stacks::{DeploymentOutline, Outline, Piece, Pieces, Role};
 pub(crate) use store::{Effort, Store};
 pub(crate) use terraform::VariableFile;

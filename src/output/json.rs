@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::text::change_name;
+use crate::graph;
 use crate::repo::RepoPath;
 use crate::select;
 use crate::warning;
@@ -48,6 +49,34 @@ struct Root {
     /// The ten shortest chains at most.
     reasons: Vec<Reason>,
     more_reasons: usize,
+    /// Only for the kind `stack`.
+    #[serde(flatten)]
+    stack: Option<Stack>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Stack {
+    /// The affected components and those that take their outputs, each after those that it needs.
+    components: Vec<String>,
+    /// The deployments whose plan or approval can change.
+    deployments: Vec<Deployment>,
+    /// The deployments that existed at the base and no longer do.
+    #[serde(default, skip_serializing_if = "is_default")]
+    removed_deployments: Vec<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Deployment {
+    name: String,
+    /// `auto`, `manual` or `conditional`.
+    approval: &'static str,
+    /// The checks that only a plan can decide. It is approved when all hold.
+    conditions: Vec<String>,
+    /// A replan rule can apply.
+    replan: bool,
+    /// It is marked `destroy = true`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    destroy: bool,
 }
 
 /// A chain from a root to a changed file.
@@ -128,6 +157,7 @@ impl Report {
             depends_on: root.depends_on.iter().map(show).collect(),
             reasons: root.reasons.iter().map(reason).collect(),
             more_reasons: root.more_reasons,
+            stack: root.stack.as_ref().map(Stack::new),
         };
         let removed = |root: &select::RemovedRoot| Removed {
             path: show(&root.path),
@@ -142,6 +172,23 @@ impl Report {
             removed: report.removed.iter().map(removed).collect(),
             unmatched: report.unmatched.iter().map(show).collect(),
             warnings: report.warnings.iter().map(|warning| Warning::new(warning, start)).collect(),
+        }
+    }
+}
+
+impl Stack {
+    fn new(effect: &graph::StackEffect) -> Self {
+        let deployment = |deployment: &graph::Deployment| Deployment {
+            name: deployment.name.clone(),
+            approval: deployment.approval.name(),
+            conditions: deployment.approval.conditions().to_vec(),
+            replan: deployment.may_replan,
+            destroy: deployment.destroys,
+        };
+        Self {
+            components: effect.components.clone(),
+            deployments: effect.deployments.iter().map(deployment).collect(),
+            removed_deployments: effect.removed_deployments.clone(),
         }
     }
 }

@@ -117,6 +117,7 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
                 depends_on,
                 reasons,
                 more_reasons,
+                stack: None,
             })
         });
     let mut roots: Vec<ListedRoot> = listed.collect();

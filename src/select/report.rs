@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::graph::{Graph, Order, Root, RootKind, Target, Via};
+use crate::graph::{Graph, Order, Root, RootKind, StackEffect, Target, Via};
 use crate::repo::{ChangeKind, RepoPath, Site};
 use crate::warning::Warning;
 
@@ -61,6 +61,8 @@ pub(crate) struct ListedRoot {
     /// The shortest chain from each changed file, shortest first, up to [`super::MOST_REASONS`].
     pub(crate) reasons: Vec<Reason>,
     pub(crate) more_reasons: usize,
+    /// For a Terraform stack.
+    pub(crate) stack: Option<StackEffect>,
 }
 
 impl ListedRoot {

@@ -4,50 +4,69 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
+use super::{StackFiles, is_deployment_file};
 use crate::eval::syntax::{Attribute, Name};
 use crate::eval::{Budget, Scope, Value, convert, evaluate};
 use crate::graph::Holder;
 use crate::load::reader::Reader;
-use crate::load::terraform::{Module, Part};
+use crate::load::terraform::Part;
 use crate::load::view::View;
-use crate::repo::{RepoPath, Site};
+use crate::repo::Site;
+
+/// Where the stack's variables get their values.
+pub(super) enum Given<'a> {
+    AnyDeployment,
+    Deployment(Part<'a>),
+    /// The `inputs` of the `stack` block that embeds it.
+    Caller(Value),
+}
 
 pub(super) struct StackScope<'a> {
-    view: &'a View<'a>,
-    dir: &'a RepoPath,
-    components: &'a Module,
-    deployments: &'a Module,
+    pub(super) view: &'a View<'a>,
+    pub(super) files: &'a StackFiles,
+    pub(super) given: Given<'a>,
+    holder: Holder,
     /// By whether the name is in a deployment file, and the name with its `var.` or `local.`.
     values: RefCell<FxHashMap<(bool, String), Value>>,
 }
 
+/// What a reference to a whole block stands for: it equals only another reference to that block.
+pub(super) fn block_value(kind: &str, label: &str) -> Value {
+    Value::text(format!("\u{2}{kind}.{label}"))
+}
+
 impl<'a> StackScope<'a> {
-    pub(super) fn new(view: &'a View<'a>, dir: &'a RepoPath, components: &'a Module, deployments: &'a Module) -> Self {
-        Self { view, dir, components, deployments, values: RefCell::default() }
+    pub(super) fn new(view: &'a View<'a>, files: &'a StackFiles, holder: Holder, given: Given<'a>) -> Self {
+        Self { view, files, given, holder, values: RefCell::default() }
     }
 
     pub(super) fn reader(&self, part: Part<'_>) -> Reader<'a> {
-        Reader { view: self.view, holder: Some(Holder::ROOT), start: part.start(), is_generated: false, dir: self.dir }
+        let (view, dir) = (self.view, self.files.dir());
+        Reader { view, holder: Some(self.holder), start: part.start(), is_generated: false, dir }
     }
 
-    fn at(&self, part: Part<'_>) -> At<'_> {
-        At { stack: self, reader: self.reader(part), is_deployment: part.file.name.contains(".tfdeploy.") }
+    pub(super) fn at(&self, part: Part<'_>) -> At<'_> {
+        At { stack: self, reader: self.reader(part), is_deployment: is_deployment_file(part.file) }
     }
 
     pub(super) fn evaluate(&self, part: Part<'_>, attribute: &Attribute, bindings: &[(Name, Value)]) -> Value {
         evaluate(&attribute.value, &self.at(part), bindings)
     }
 
-    /// What any deployment gives it.
-    fn variable(&self, name: &str) -> Value {
-        let deployments = self.deployments.parts().filter(|part| part.item.kind() == "deployment");
-        let inputs = deployments.map(|part| {
-            part.block()
-                .and_then(|block| block.body.attribute("inputs"))
-                .map_or(Value::Null, |inputs| self.evaluate(part, inputs, &[]))
-        });
-        let given = Value::one_of(inputs.map(|inputs| inputs.get(name)));
-        Value::one_of(self.components.definitions("variable", name).iter().map(|declared| {
+    /// An argument of a block; null when it is not set.
+    pub(super) fn argument(&self, part: Part<'_>, name: &str) -> Value {
+        let attribute = part.block().and_then(|block| block.body.attribute(name));
+        attribute.map_or(Value::Null, |attribute| self.evaluate(part, attribute, &[]))
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Value {
+        let input = |part| self.argument(part, "inputs").get(name);
+        let given = match &self.given {
+            Given::AnyDeployment => Value::one_of(self.files.deployment_blocks().map(input)),
+            Given::Deployment(part) => input(*part),
+            Given::Caller(inputs) => inputs.get(name),
+        };
+        Value::one_of(self.files.components.definitions("variable", name).iter().map(|declared| {
             let default = || {
                 declared
                     .attribute("default")
@@ -61,7 +80,7 @@ impl<'a> StackScope<'a> {
     }
 }
 
-struct At<'a> {
+pub(super) struct At<'a> {
     stack: &'a StackScope<'a>,
     reader: Reader<'a>,
     is_deployment: bool,
@@ -73,8 +92,12 @@ impl Scope for At<'_> {
     }
 
     fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
-        let (stack, ("var" | "local", [name, ..])) = (self.stack, (root, names)) else {
-            return (Value::Unknown, names.len());
+        let (stack, name) = match (root, names) {
+            ("var" | "local", [name, ..]) => (self.stack, name),
+            ("deployment" | "deployment_group" | "deployment_auto_approve", [label]) if self.is_deployment => {
+                return (block_value(root, label), 1);
+            }
+            _ => return (Value::Unknown, names.len()),
         };
         let key = (self.is_deployment, format!("{root}.{name}"));
         if let Some(value) = stack.values.borrow().get(&key) {
@@ -82,7 +105,7 @@ impl Scope for At<'_> {
         }
         // A value that refers to itself is unknown.
         stack.values.borrow_mut().insert(key.clone(), Value::Unknown);
-        let files = if self.is_deployment { stack.deployments } else { stack.components };
+        let files = if self.is_deployment { &stack.files.deployments } else { &stack.files.components };
         let value = match root {
             "var" => stack.variable(name),
             _ => Value::one_of(

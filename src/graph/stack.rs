@@ -1,0 +1,44 @@
+//! The parts of a Terraform stack that a report names.
+
+/// What a change does within one stack.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct StackEffect {
+    /// Each comes after those whose outputs it takes.
+    pub(crate) components: Vec<String>,
+    /// In the order of the files.
+    pub(crate) deployments: Vec<Deployment>,
+    pub(crate) removed_deployments: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Deployment {
+    pub(crate) name: String,
+    pub(crate) approval: Approval,
+    /// A replan rule can apply to it.
+    pub(crate) may_replan: bool,
+    /// Its next plan destroys all that it manages.
+    pub(crate) destroys: bool,
+}
+
+/// Whether a plan that has changes is applied without a person.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Approval {
+    Auto,
+    Manual,
+    /// When all of these hold, which only a plan can tell.
+    Conditional(Vec<String>),
+}
+
+impl Approval {
+    pub(crate) fn name(&self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Manual => "manual",
+            Self::Conditional(_) => "conditional",
+        }
+    }
+
+    pub(crate) fn conditions(&self) -> &[String] {
+        if let Self::Conditional(conditions) = self { conditions } else { &[] }
+    }
+}

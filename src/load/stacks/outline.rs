@@ -1,0 +1,88 @@
+//! A stack's components and deployments, worked out only for the stacks that a report lists.
+
+use rustc_hash::FxHashSet;
+
+use super::pieces::{self, Pieces, Role};
+use super::scope::{Given, StackScope};
+use super::{StackFiles, approval, load_blocks};
+use crate::eval::Budget;
+use crate::graph::{Deployment, Holder, Inputs};
+use crate::load::Store;
+use crate::load::terraform::Part;
+use crate::load::view::View;
+use crate::repo::RepoPath;
+
+/// Each is evaluated apart, so past this many a stack is affected as a whole.
+const MOST_DEPLOYMENTS: usize = 100;
+
+pub(crate) struct Outline {
+    /// Where its files are written, behind any links.
+    pub(crate) files: Vec<RepoPath>,
+    /// Each after those that it refers to, and otherwise as written.
+    pub(crate) components: Vec<String>,
+    pub(crate) deployments: Vec<DeploymentOutline>,
+}
+
+pub(crate) struct DeploymentOutline {
+    pub(crate) deployment: Deployment,
+    /// `None` when a file cannot be read or parsed, or a limit was passed.
+    pub(crate) pieces: Option<Pieces>,
+    /// What the stack's blocks look at, given this deployment's inputs.
+    pub(crate) inputs: Inputs,
+}
+
+impl Outline {
+    pub(crate) fn of(store: &Store, dir: &RepoPath) -> Self {
+        let budget = Budget::default();
+        let view = View::new(store, &budget);
+        let files = StackFiles::read(&view, dir);
+        let all = || files.components.files.iter().chain(&files.deployments.files);
+        let is_whole = view.record().cut_short.is_none() && all().all(|file| file.document.fault().is_none());
+        let is_detailed = is_whole && files.deployment_blocks().count() <= MOST_DEPLOYMENTS;
+        let stack = StackScope::new(&view, &files, Holder::ROOT, Given::AnyDeployment);
+        let deployments = files.deployment_blocks().map(|part| {
+            let (deployment, in_checks) = approval::describe(&stack, part);
+            let detail = is_detailed.then(|| evaluate_for(store, &files, part, in_checks));
+            let (pieces, inputs) = detail.unwrap_or_default();
+            DeploymentOutline { deployment, pieces, inputs }
+        });
+        let deployments = deployments.collect();
+        Self {
+            components: in_order(&pieces::cut(&stack, "", Vec::new())),
+            files: all().map(|file| file.path.clone()).collect(),
+            deployments,
+        }
+    }
+}
+
+fn evaluate_for(store: &Store, files: &StackFiles, part: Part<'_>, in_checks: Vec<String>) -> (Option<Pieces>, Inputs) {
+    let budget = Budget::default();
+    let view = View::new(store, &budget);
+    let stack = StackScope::new(&view, files, Holder::ROOT, Given::Deployment(part));
+    load_blocks(&stack);
+    let pieces = pieces::cut(&stack, part.item.label(), in_checks);
+    view.check_budget(|| part.start());
+    let mut record = view.record();
+    (record.cut_short.is_none().then_some(pieces), std::mem::take(&mut record.inputs))
+}
+
+/// A walk that leaves each piece after all that it refers to. A cycle is cut where it closes.
+fn in_order(pieces: &Pieces) -> Vec<String> {
+    let last_first = |names: &mut dyn Iterator<Item = &String>| {
+        let mut found: Vec<_> = names.filter_map(|name| pieces.get_key_value(name)).collect();
+        found.sort_by_key(|(_, piece)| std::cmp::Reverse(piece.position()));
+        found.into_iter().map(|(name, piece)| (name, piece, false))
+    };
+    let mut components = pieces.iter().filter(|(_, piece)| matches!(piece.role, Role::Component(_))).map(|it| it.0);
+    let mut pending: Vec<_> = last_first(&mut components).collect();
+    let (mut entered, mut order) = (FxHashSet::default(), Vec::new());
+    while let Some((name, piece, is_leaving)) = pending.pop() {
+        if !is_leaving && entered.insert(name) {
+            pending.push((name, piece, true));
+            pending.extend(last_first(&mut piece.references.iter()));
+        } else if let (true, Role::Component(label)) = (is_leaving, &piece.role) {
+            order.push(label.clone());
+        }
+    }
+    order
+}
