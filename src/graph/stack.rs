@@ -10,6 +10,19 @@ pub(crate) struct StackEffect {
     pub(crate) removed_deployments: Vec<String>,
 }
 
+impl StackEffect {
+    /// Adds what another change does to the same stack.
+    pub(crate) fn absorb(&mut self, mut other: Self) {
+        // Whatever follows one of our components is among them already, so the others can all go first.
+        other.components.retain(|name| !self.components.contains(name));
+        self.components.splice(..0, other.components);
+        other.deployments.retain(|other| self.deployments.iter().all(|own| own.name != other.name));
+        self.deployments.extend(other.deployments);
+        other.removed_deployments.retain(|name| !self.removed_deployments.contains(name));
+        self.removed_deployments.extend(other.removed_deployments);
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Deployment {
     pub(crate) name: String,

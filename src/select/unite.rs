@@ -56,6 +56,7 @@ fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
     let beyond = stronger.reasons.len().saturating_sub(MOST_REASONS);
     stronger.reasons.truncate(MOST_REASONS);
     stronger.more_reasons = stronger.more_reasons.max(weaker.more_reasons) + beyond;
+    stronger.stack.iter_mut().zip(weaker.stack).for_each(|(own, other)| own.absorb(other));
     stronger.depends_on.extend(weaker.depends_on);
     stronger.depends_on.sort_unstable();
     stronger.depends_on.dedup();

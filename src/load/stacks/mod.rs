@@ -68,7 +68,10 @@ fn calls_module(kind: &str) -> bool {
 }
 
 pub(super) fn load(view: &View<'_>, dir: &RepoPath) {
-    view.store.module(dir).note(view, &terraform::own_origin(dir), None);
+    let own = terraform::own_origin(dir);
+    view.store.module(dir).note(view, &own, None);
+    // HCP Terraform runs the release that this names, and a stack at the top would not own it.
+    view.look(&own, &Located::Exact(dir.child(".terraform-version")), Sense::Bytes, None);
     let files = StackFiles::read(view, dir);
     load_blocks(&StackScope::new(view, &files, Holder::ROOT, Given::AnyDeployment));
 }

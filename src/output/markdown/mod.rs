@@ -2,6 +2,7 @@
 
 mod escape;
 mod list;
+mod stacks;
 
 pub(crate) use escape::{code, prose, row};
 pub(crate) use list::List;
@@ -40,6 +41,7 @@ pub(crate) fn report(report: &Report, start: &RepoPath, bytes: usize) -> String 
         let lines = report.warnings.iter().map(|warning| warning_line(warning, start)).collect();
         text += &List { noun: "warning", head: "", lines }.render(bytes / 8);
     }
+    text += &stacks::section(report, start, bytes / 4);
 
     let footer = footer(report);
     let line =

@@ -1,6 +1,7 @@
 //! The components and deployments that a report gives for a Terraform stack.
 
 mod approval;
+mod markdown;
 mod reach;
 
 use std::fs;
