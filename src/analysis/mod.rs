@@ -1,6 +1,7 @@
 //! Joins the parts: loads the head into a graph, asks the base what only it can tell, and hands both to `select`.
 
 mod comparison;
+mod digest;
 mod history;
 mod loose;
 mod moves;
@@ -9,6 +10,7 @@ mod stacks;
 use std::sync::Arc;
 
 pub(crate) use comparison::{Comparison, syntax_warning};
+pub(crate) use digest::Digests;
 use rayon::prelude::*;
 
 use crate::graph::{Graph, Rules};

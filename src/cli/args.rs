@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use super::hash::HashArgs;
 use super::list::ListArgs;
 use crate::select::Dependents;
 
@@ -32,6 +33,8 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// List the affected roots (the default)
     List(ListArgs),
+    /// Print a fingerprint of each root's inputs
+    Hash(HashArgs),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a directory

@@ -4,6 +4,7 @@ mod args;
 mod base;
 mod console;
 mod generate;
+mod hash;
 mod list;
 mod place;
 mod pre_push;
@@ -66,6 +67,7 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outcome> {
     match command {
         Command::List(args) => list::run(args, place, console),
+        Command::Hash(args) => hash::run(args, place, console),
         Command::Completions { shell } => generate::completions(*shell, console),
         Command::Man { dir } => generate::man(dir, place),
         Command::Schema => generate::schema(console),

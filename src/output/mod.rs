@@ -1,6 +1,7 @@
 //! One file for each format. None knows how the answer was found.
 
 pub(crate) mod annotation;
+pub(crate) mod hash;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;

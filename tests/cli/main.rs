@@ -2,5 +2,6 @@
 
 mod cases;
 mod ci;
+mod hash;
 mod stacks;
 mod support;

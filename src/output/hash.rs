@@ -1,0 +1,36 @@
+//! The digests of roots and their archives, as `hash` prints them.
+
+use serde::Serialize;
+
+use super::json::Warning;
+
+/// Paths are relative to the top of the repository.
+#[derive(Serialize)]
+pub(crate) struct Digests {
+    pub(crate) schema: u32,
+    /// The commit that was read; null for the work tree.
+    pub(crate) head: Option<String>,
+    /// Sorted by path.
+    pub(crate) roots: Vec<Root>,
+    pub(crate) warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Root {
+    pub(crate) path: String,
+    pub(crate) kind: &'static str,
+    pub(crate) digest: String,
+    pub(crate) archives: Vec<Archive>,
+}
+
+#[derive(Serialize, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Archive {
+    /// Where its block is written.
+    pub(crate) file: String,
+    pub(crate) line: u32,
+    /// Within its module, such as `data.archive_file.lambda["api"]`.
+    pub(crate) address: String,
+    /// The directories, files and patterns that it packs.
+    pub(crate) sources: Vec<String>,
+    pub(crate) digest: String,
+}
