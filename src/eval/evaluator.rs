@@ -2,6 +2,7 @@
 
 use super::functions::{self, TooLarge};
 use super::syntax::{Call, Expr, Name, Step};
+use super::widen::{combinations, to_few_combinations};
 use super::{Budget, Entries, HOLE, Value, operators};
 use crate::limits;
 use crate::repo::Site;
@@ -133,17 +134,26 @@ impl Evaluator<'_> {
     }
 
     fn template(&mut self, parts: &[Expr]) -> Value {
-        let parts: Vec<Value> = parts.iter().map(|part| self.evaluate(part)).collect();
-        let (budget, is_only_choice) = (self.scope.budget(), !parts.iter().any(|part| matches!(part, Value::OneOf(_))));
-        let catches_failures = self.catches_failures;
-        self.combine(&parts, |parts| {
+        // An expression that stands twice has the same value both times, whichever of its alternatives that is.
+        let (mut values, mut choices, mut places) = (Vec::new(), Vec::<(&Expr, usize)>::new(), Vec::new());
+        for part in parts {
+            let earlier = choices.iter().take(64).find(|(choice, _)| *choice == part).map(|(_, place)| *place);
+            places.push(earlier.unwrap_or(values.len()));
+            if earlier.is_none() {
+                let value = self.evaluate(part);
+                choices.extend(matches!(value, Value::OneOf(_)).then_some((part, values.len())));
+                values.push(value);
+            }
+        }
+        // A failure rules out one choice among several. With no choice, the known parts are worth more.
+        let (budget, may_fail) = (self.scope.budget(), self.catches_failures || !choices.is_empty());
+        self.combine(&values, |values| {
             let mut text = String::new();
-            for part in parts {
-                match part.to_text() {
+            for place in &places {
+                match values[*place].to_text() {
                     Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
-                    // Keep the known parts, unless the failure rules out one choice among several.
-                    _ if is_only_choice && !catches_failures => text.push(HOLE),
-                    _ => return Value::Failed,
+                    _ if may_fail => return Value::Failed,
+                    _ => text.push(HOLE),
                 }
             }
             Value::text(text)
@@ -235,25 +245,12 @@ impl Evaluator<'_> {
 
     /// Applies `operation` to each combination of the values' alternatives.
     pub(super) fn combine(&self, values: &[Value], mut operation: impl FnMut(&[Value]) -> Value) -> Value {
-        let count_of = |values: &[Value]| {
-            values.iter().fold(1_usize, |count, value| count.saturating_mul(value.alternatives().len()))
-        };
-        if count_of(values) == 1 {
+        if combinations(values) == 1 {
             return operation(values);
         }
-        // Too many: first collections are joined, which loses little, then the widest choice is blurred.
-        let mut values = values.to_vec();
-        let weight = values.iter().map(|value| value.size().weight).sum::<usize>();
-        if count_of(&values).saturating_mul(weight) > limits::VALUE_WEIGHT / 8 {
-            values.iter_mut().for_each(|value| *value = value.joined());
-        }
-        while count_of(&values) > limits::COMBINATIONS
-            && let Some(widest) = values.iter_mut().max_by_key(|value| value.alternatives().len())
-        {
-            *widest = widest.blurred();
-        }
-        let combinations = (0..count_of(&values)).take_while(|_| self.scope.budget().spend(values.len()));
-        Value::one_of(combinations.map(|mut number| {
+        let values = to_few_combinations(values);
+        let numbers = (0..combinations(&values)).take_while(|_| self.scope.budget().spend(values.len()));
+        Value::one_of(numbers.map(|mut number| {
             let pick = |value: &Value| {
                 let choices = value.alternatives();
                 let choice = choices[number % choices.len()].clone();

@@ -4,9 +4,43 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::{HOLE, Value};
+use crate::limits;
 
 /// Up to this many collections stay apart as alternatives.
 const MOST_COLLECTIONS: usize = 16;
+
+/// The weight that all the combinations of one operation may have together. Paths are short, and fit many times over.
+const MOST_WORK: usize = 20_000;
+
+pub(super) fn combinations(values: &[Value]) -> usize {
+    values.iter().fold(1, |count, value| count.saturating_mul(value.alternatives().len()))
+}
+
+/// First collections are joined, which loses little; then the widest choices are blurred.
+pub(super) fn to_few_combinations(values: &[Value]) -> Vec<Value> {
+    let width = |value: &Value| value.alternatives().len();
+    let is_too_much = |values: &[Value]| {
+        let widest = values.iter().map(width).max().unwrap_or(1);
+        let weight: usize = values.iter().map(|value| value.size().weight / width(value)).sum();
+        // A few alternatives of one value are always affordable.
+        let is_product = combinations(values) > widest.min(MOST_COLLECTIONS);
+        combinations(values) > limits::COMBINATIONS
+            || (is_product && combinations(values).saturating_mul(weight) > MOST_WORK)
+    };
+    if !is_too_much(values) {
+        return values.to_vec();
+    }
+    let mut values: Vec<Value> = values.iter().map(Value::joined).collect();
+    while is_too_much(&values) {
+        // Blurring a collection loses every path in it, so that comes last, and only for their number.
+        let is_scalar = |value: &Value| value.size().depth == 1;
+        let must = combinations(&values) > limits::COMBINATIONS;
+        let choices = values.iter_mut().filter(|value| width(value) > 1 && (must || is_scalar(value)));
+        let Some(widest) = choices.max_by_key(|value| (is_scalar(value), width(value))) else { break };
+        *widest = widest.blurred();
+    }
+    values
+}
 
 impl Value {
     pub(crate) fn with_few_collections(self) -> Self {
@@ -16,7 +50,7 @@ impl Value {
     }
 
     /// Joins the maps among the alternatives into one, and likewise the lists. Every string in them is kept.
-    pub(super) fn joined(&self) -> Self {
+    fn joined(&self) -> Self {
         let (mut maps, mut lists, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for value in self.alternatives() {
             match value {
@@ -56,7 +90,7 @@ impl Value {
     }
 
     /// One value that covers all the alternatives: for strings, their common ends around a hole.
-    pub(super) fn blurred(&self) -> Self {
+    fn blurred(&self) -> Self {
         let texts =
             self.alternatives().iter().map(|value| if let Self::Text(text) = value { Some(&**text) } else { None });
         let texts = texts.collect::<Option<Vec<&str>>>().unwrap_or_default();
