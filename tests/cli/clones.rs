@@ -20,7 +20,8 @@ fn fill(repo: &Repo) {
 #[track_caller]
 fn assert_last_commit(mut command: std::process::Command) {
     let report = command.args(["--base", "HEAD~1", "-f", "json", "--strict"]).run().ok().json();
-    let paths = |key: &str| -> Vec<_> { report[key].as_array().unwrap().iter().map(|root| root["path"].clone()).collect() };
+    let paths =
+        |key: &str| -> Vec<_> { report[key].as_array().unwrap().iter().map(|root| root["path"].clone()).collect() };
     assert_eq!((paths("roots"), paths("removed")), (vec!["live/a".into()], vec!["live/gone".into()]));
 }
 
@@ -78,7 +79,15 @@ fn bare_needs_a_head() {
 #[test]
 fn a_moved_submodule_changes_everything_beneath_it() {
     let (library, repo) = (origin(), Repo::new());
-    repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", "-q", library.top().to_str().unwrap(), "vendor"]);
+    repo.git(&[
+        "-c",
+        "protocol.file.allow=always",
+        "submodule",
+        "add",
+        "-q",
+        library.top().to_str().unwrap(),
+        "vendor",
+    ]);
     repo.backend("calls").backend("reads").backend("other");
     repo.write("calls/main.tf", "module \"m\" { source = \"../vendor/modules/m\" }\n");
     repo.write("reads/main.tf", "output \"o\" { value = file(\"../vendor/data.txt\") }\n").commit();
@@ -124,10 +133,10 @@ fn a_merge_in_progress() {
 }
 
 #[test]
-#[ignore = "needs root, to give a repository away"]
+#[ignore = "needs root or sudo, to give a repository away"]
 fn another_owner_is_refused_until_trusted() {
     let repo = origin();
-    repo.command("chown").args(["-R", "12345", "."]).run().ok();
+    repo.command("sh").args(["-c", "chown 12345 . .git || sudo -n chown 12345 . .git"]).run().ok();
     let cure = format!("git config --global --add safe.directory {}", repo.top().display());
     repo.run(&[]).exits(2).says(&cure);
     repo.command("sh").args(["-c", &cure]).run().ok();

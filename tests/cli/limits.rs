@@ -9,7 +9,8 @@ fn after_unrelated_change(fill: impl FnOnce(&Repo)) -> (Option<String>, Vec<Stri
     fill(&repo);
     repo.commit();
     let report = repo.edit("b/backend.tf").run(&["-f", "json"]).ok().json();
-    let status = report["roots"].as_array().unwrap().iter().find(|root| root["path"] == "a").map(|root| &root["status"]);
+    let status =
+        report["roots"].as_array().unwrap().iter().find(|root| root["path"] == "a").map(|root| &root["status"]);
     let codes = report["warnings"].as_array().unwrap().iter().map(|warning| &warning["code"]);
     let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
     (status.map(text), codes.map(text).collect())
@@ -27,7 +28,12 @@ fn assert_exact(fill: impl FnOnce(&Repo)) {
 
 /// A root whose one read depends on `local.x`.
 fn reading(locals: &str) -> impl FnOnce(&Repo) {
-    move |repo| drop(repo.write("a/main.tf", format!("locals {{\n{locals}\n}}\noutput \"o\" {{ value = file(\"../d/${{length(local.x)}}\") }}\n")))
+    move |repo| {
+        repo.write(
+            "a/main.tf",
+            format!("locals {{\n{locals}\n}}\noutput \"o\" {{ value = file(\"../d/${{length(local.x)}}\") }}\n"),
+        );
+    }
 }
 
 /// 40 layers in which each module calls the next twice, with the arguments that `passed` gives for `l` and `r`.
@@ -35,7 +41,9 @@ fn doubling(passed: fn(&str) -> String) -> impl FnOnce(&Repo) {
     move |repo| {
         repo.write("a/main.tf", "module \"m\" {\n  source = \"../m0\"\n  name = \"x\"\n}\n");
         for layer in 0..40 {
-            let call = |side| format!("module \"{side}\" {{\n  source = \"../m{}\"\n  name = {}\n}}\n", layer + 1, passed(side));
+            let call = |side| {
+                format!("module \"{side}\" {{\n  source = \"../m{}\"\n  name = {}\n}}\n", layer + 1, passed(side))
+            };
             repo.write(&format!("m{layer}/main.tf"), format!("variable \"name\" {{}}\n{}{}", call("l"), call("r")));
         }
         repo.write("m40/main.tf", "variable \"name\" {}\nlocals { a = file(\"../d/${var.name}\") }\n");
@@ -44,14 +52,18 @@ fn doubling(passed: fn(&str) -> String) -> impl FnOnce(&Repo) {
 
 #[test]
 fn a_huge_file() {
-    assert_widens(|repo| drop(repo.write("a/main.tf", "# padding\n".repeat(3_400_000))));
+    assert_widens(|repo| {
+        repo.write("a/main.tf", "# padding\n".repeat(3_400_000));
+    });
 }
 
 #[test]
 fn an_object_with_a_hundred_thousand_keys_matters_only_when_a_path_needs_it() {
     let object = format!("x = {{\n{}}}", (0..100_000).map(|key| format!("k{key} = 1\n")).collect::<String>());
     assert_widens(reading(&object));
-    assert_exact(|repo| drop(repo.write("a/main.tf", format!("locals {{\n{object}\n}}\n"))));
+    assert_exact(|repo| {
+        repo.write("a/main.tf", format!("locals {{\n{object}\n}}\n"));
+    });
 }
 
 #[test]
@@ -63,8 +75,12 @@ fn doubling_module_calls() {
 #[test]
 fn huge_values() {
     assert_widens(reading("x = setproduct(range(1000), range(1000), range(1000))"));
-    assert_widens(reading("x = [for a in range(1000) : length([for b in range(1000) : length([for c in range(1000) : c])])]"));
-    let doubled = |double: fn(usize) -> String| (0..60).map(|n| format!("l{} = {}\n", n + 1, double(n))).collect::<String>() + "l0 = \"a\"\nx = local.l60";
+    assert_widens(reading(
+        "x = [for a in range(1000) : length([for b in range(1000) : length([for c in range(1000) : c])])]",
+    ));
+    let doubled = |double: fn(usize) -> String| {
+        (0..60).map(|n| format!("l{} = {}\n", n + 1, double(n))).collect::<String>() + "l0 = \"a\"\nx = local.l60"
+    };
     assert_widens(reading(&doubled(|n| format!("[local.l{n}, local.l{n}]"))));
     assert_widens(reading(&doubled(|n| format!("\"${{local.l{n}}}${{local.l{n}}}\""))));
     // Terraform refuses this itself.
@@ -87,11 +103,19 @@ fn things_that_refer_to_themselves() {
     });
     assert_exact(|repo| {
         repo.write("a/main.tf", "locals {\n  a = file(\"../d/one\")\n  b = fileset(\"../d\", \"**\")\n}\n");
-        repo.link("d/one", "two").link("d/two", "one").link("d/here", ".").link("d/e/up", "..").link("a/self.tf", "self.tf");
+        repo.link("d/one", "two")
+            .link("d/two", "one")
+            .link("d/here", ".")
+            .link("d/e/up", "..")
+            .link("a/self.tf", "self.tf");
     });
     assert_exact(|repo| {
-        let reads = |name| format!("include {{ path = \"../{name}\" }}\nlocals {{ a = read_terragrunt_config(\"../{name}\") }}\n");
-        repo.write("a/terragrunt.hcl", reads("c/x.hcl")).write("c/x.hcl", reads("c/y.hcl")).write("c/y.hcl", reads("c/x.hcl"));
+        let reads = |name| {
+            format!("include {{ path = \"../{name}\" }}\nlocals {{ a = read_terragrunt_config(\"../{name}\") }}\n")
+        };
+        repo.write("a/terragrunt.hcl", reads("c/x.hcl"))
+            .write("c/x.hcl", reads("c/y.hcl"))
+            .write("c/y.hcl", reads("c/x.hcl"));
     });
     assert_exact(|repo| {
         let nested = "stack \"s\" {\n  source = \"${get_repo_root()}/c\"\n  path = \"s\"\n}\n";

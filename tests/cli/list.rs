@@ -54,7 +54,9 @@ fn reasons_stop_at_ten_and_long_chains_are_cut() {
         repo.write(&format!("u{unit}/terragrunt.hcl"), format!("dependencies {{ paths = [\"../u{}\"] }}\n", unit - 1));
     }
     repo.commit();
-    (0..13).for_each(|file| drop(repo.write(&format!("u0/{file}.txt"), "")));
+    for file in 0..13 {
+        repo.write(&format!("u0/{file}.txt"), "");
+    }
     let roots = &repo.run(&["-f", "json"]).ok().json()["roots"];
     assert_eq!((roots[0]["reasons"].as_array().unwrap().len(), &roots[0]["more_reasons"]), (10, &json!(3)));
     let (last, chain) = (&roots[39], &roots[39]["reasons"][0]);

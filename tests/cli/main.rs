@@ -2,6 +2,11 @@
 
 mod cases;
 mod ci;
+mod clones;
 mod hash;
+mod limits;
+mod list;
+mod safety;
+mod saved_files;
 mod stacks;
 mod support;

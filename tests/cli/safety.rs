@@ -9,7 +9,10 @@ fn nothing_outside_the_repository_is_read() {
     // Were any of these read, the root would depend on `data/x`.
     std::fs::write(repo.home().join("main.tf"), "locals { a = file(\"../data/x\") }\n").unwrap();
     std::fs::write(repo.home().join("page.tftpl"), "${file(\"../data/x\")}").unwrap();
-    repo.backend("a").write("data/x", "").link("a/up.tf", "../../home/main.tf").link("a/away.tf", &format!("{outside}/main.tf"));
+    repo.backend("a")
+        .write("data/x", "")
+        .link("a/up.tf", "../../home/main.tf")
+        .link("a/away.tf", &format!("{outside}/main.tf"));
     repo.link("a/module", "../../home").write(
         "a/main.tf",
         format!(
@@ -43,7 +46,10 @@ fn no_value_or_content_appears_in_a_report() {
              module \"m\" {{ source = \"../${{var.token}}\" }}\nlocals {{ a = file(\"../d/x\") }}\n"
         )
     };
-    repo.write("a/main.tf", root("hunter2")).write("a/terraform.tfvars", "token = \"hunter2\"\n").write("d/x", "hunter2").commit();
+    repo.write("a/main.tf", root("hunter2"))
+        .write("a/terraform.tfvars", "token = \"hunter2\"\n")
+        .write("d/x", "hunter2")
+        .commit();
     repo.write("a/main.tf", root("hunter2b")).edit("d/x").write("a/bad.tfvars", "token = hunter2 hunter2\n");
     repo.write("vars/x.tfvars.json", "{\"token\": \"hunter2\" \"hunter2\"}");
     for format in ["json", "text", "markdown"] {

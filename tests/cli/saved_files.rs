@@ -4,8 +4,14 @@ use crate::support::{Repo, Run};
 
 /// Each root reads `data/été.txt` by way of another kind of file.
 const FILES: [(&str, &str); 9] = [
-    ("tf/main.tf", "# Réseau\nprovider \"aws\" {}\nlocals {\n  a = <<-EOT\n    é\n  EOT\n  b = file(\"../data/été.txt\")\n}\n"),
-    ("json/main.tf.json", "{\n\"provider\": {\"aws\": {}},\n\"locals\": {\"b\": \"${file(\\\"../data/été.txt\\\")}\"}\n}\n"),
+    (
+        "tf/main.tf",
+        "# Réseau\nprovider \"aws\" {}\nlocals {\n  a = <<-EOT\n    é\n  EOT\n  b = file(\"../data/été.txt\")\n}\n",
+    ),
+    (
+        "json/main.tf.json",
+        "{\n\"provider\": {\"aws\": {}},\n\"locals\": {\"b\": \"${file(\\\"../data/été.txt\\\")}\"}\n}\n",
+    ),
     ("vars/main.tf", "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n"),
     ("vars/terraform.tfvars", "# Saison\nname = \"été\"\n"),
     ("jsonvars/main.tf", "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n"),
@@ -26,7 +32,9 @@ fn line_endings_marks_and_spacing_change_nothing() {
     ];
     for save in savings {
         let repo = Repo::new();
-        FILES.iter().for_each(|(name, text)| drop(repo.write(name, save(text))));
+        for (name, text) in FILES {
+            repo.write(name, save(text));
+        }
         repo.backend("watcher").write("data/été.txt", "").write("data/other.txt", "").commit();
         assert_eq!(repo.edit("data/other.txt").run(&["--strict"]).ok().stdout, "");
         let listed = repo.edit("data/été.txt").run(&["--strict"]).ok();
@@ -36,7 +44,8 @@ fn line_endings_marks_and_spacing_change_nothing() {
 
 #[test]
 fn utf16_is_named_as_the_cause() {
-    let utf16 = |text: &str| -> Vec<u8> { format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let utf16 =
+        |text: &str| -> Vec<u8> { format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect() };
     let repo = Repo::new();
     repo.backend("a").commit();
     repo.write("a/main.tf", utf16("locals {}\n")).run(&[]).ok().says("a/main.tf:1").says("UTF-16");
