@@ -100,7 +100,7 @@ impl Baseline {
     }
 }
 
-/// Git would complete a short id with zeros, and take other text for a ref or an option.
+/// libgit2 would complete a short id with zeros, and git take other text for a ref or an option.
 pub(super) fn commit_id(text: &str) -> Result<Oid> {
     text.parse().ok().filter(|_| text.len() == 40).with_context(|| format!("{text:?} is not a commit id"))
 }

@@ -81,7 +81,7 @@ pub(super) struct RangeArgs {
     /// Compare with the base itself, not the merge base
     #[arg(long)]
     pub(super) exact: bool,
-    /// Let `git fetch` get what a shallow or partial clone lacks, and no more
+    /// Let `git fetch` get what a shallow or partial clone lacks of the base and the head
     #[arg(long)]
     pub(super) fetch: bool,
     /// Take the changed paths from FILE or `-`: relative to the repository, one a line or NUL-separated

@@ -9,6 +9,7 @@ use git2::Oid;
 
 use super::args::RangeArgs;
 use super::base::Base;
+use super::console;
 use super::place::Place;
 use crate::ci::{self, Event};
 use crate::repo::{Change, Git, Snapshot, diff, listed_changes};
@@ -108,7 +109,9 @@ impl Range {
         };
         match need {
             Need::OrEverything => {
-                let message = format!("every root is listed, since there is no base: {missing:#}");
+                // The cause may quote git, whose words are for the log and not for a public comment.
+                console::note(&format!("{missing:#}"));
+                let message = "there is no base to compare with, so every root is listed. The log says why";
                 let warnings = vec![Warning::new(Code::NoBase, message)];
                 Ok(Self { warnings, ..Self::without_base(git, head_id, args)? })
             }

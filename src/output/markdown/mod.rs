@@ -74,7 +74,9 @@ fn warning_line(warning: &Warning, start: &RepoPath) -> String {
 }
 
 fn why(root: &ListedRoot) -> String {
-    let Some(reason) = root.reasons.first() else { return String::new() };
+    let Some(reason) = root.reasons.first() else {
+        return if root.status == Status::Assumed { "see the warnings" } else { "" }.to_owned();
+    };
     match root.reasons.len() - 1 + root.more_reasons {
         0 => prose(&describe(reason)),
         more => format!("{} (and {more} more)", prose(&describe(reason))),
