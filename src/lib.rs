@@ -12,6 +12,7 @@ mod load;
 mod memo;
 mod output;
 mod repo;
+mod run;
 mod select;
 mod shell;
 mod suggest;

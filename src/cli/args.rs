@@ -5,8 +5,10 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use super::drift::DriftArgs;
 use super::hash::HashArgs;
 use super::list::ListArgs;
+use super::run::RunArgs;
 use crate::select::Dependents;
 
 const EXAMPLES: &str = "\
@@ -35,6 +37,10 @@ pub(super) enum Command {
     List(ListArgs),
     /// Print a fingerprint of each root's inputs
     Hash(HashArgs),
+    /// Run a command in each affected root, in dependency order
+    Run(RunArgs),
+    /// Plan the roots that no change selects, a slice at a time
+    Drift(DriftArgs),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Write the man pages into a directory

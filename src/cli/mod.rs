@@ -3,6 +3,7 @@
 mod args;
 mod base;
 mod console;
+mod drift;
 mod generate;
 mod hash;
 mod list;
@@ -10,6 +11,7 @@ mod place;
 mod pre_push;
 mod print;
 mod range;
+mod run;
 mod session;
 
 use std::ffi::OsString;
@@ -68,6 +70,8 @@ fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outco
     match command {
         Command::List(args) => list::run(args, place, console),
         Command::Hash(args) => hash::run(args, place, console),
+        Command::Run(args) => run::run(args, place, console),
+        Command::Drift(args) => drift::run(args, place, console),
         Command::Completions { shell } => generate::completions(*shell, console),
         Command::Man { dir } => generate::man(dir, place),
         Command::Schema => generate::schema(console),
@@ -79,6 +83,7 @@ impl Command {
     fn print_args(&self) -> Option<&print::PrintArgs> {
         match self {
             Self::List(args) => Some(&args.print),
+            Self::Drift(args) => Some(&args.print),
             _ => None,
         }
     }

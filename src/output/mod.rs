@@ -1,10 +1,12 @@
 //! One file for each format. None knows how the answer was found.
 
 pub(crate) mod annotation;
+pub(crate) mod drift;
 pub(crate) mod hash;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
 pub(crate) mod plain;
+pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

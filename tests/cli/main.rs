@@ -6,6 +6,7 @@ mod clones;
 mod hash;
 mod limits;
 mod list;
+mod run;
 mod safety;
 mod saved_files;
 mod stacks;

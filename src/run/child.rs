@@ -1,0 +1,186 @@
+//! One program in one root, from its start to the last of its output.
+
+use std::ffi::OsStr;
+use std::io::{self, ErrorKind, PipeWriter, Read};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+use super::Task;
+use super::supervisor::Supervisor;
+
+/// How often a quiet child is checked on.
+const TICK: Duration = Duration::from_millis(5);
+
+/// How long a child that is out of time has between its interrupt and its death.
+const GRACE: Duration = Duration::from_secs(10);
+
+/// How long to wait for more output after a child ends. A daemon that it started may hold the pipe for ever.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// Output in flight is at most this many chunks of this size; beyond that, the child waits.
+const CHUNKS: usize = 8;
+const CHUNK_BYTES: usize = 64 << 10;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Stream {
+    Out,
+    Err,
+}
+
+/// Which of a child's streams are ours, and which pass through us.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wiring {
+    pub(super) shares_input: bool,
+    pub(super) output: Output,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Output {
+    /// One pipe for both streams, which keeps their order. It all arrives as [`Stream::Out`].
+    Merged,
+    /// A pipe for each stream that is not shared.
+    Apart { shares_out: bool, shares_err: bool },
+}
+
+impl Output {
+    pub(super) const PIPED: Self = Self::Apart { shares_out: false, shares_err: false };
+}
+
+#[derive(Debug)]
+pub(super) enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+    /// An interrupt came before the start.
+    Prevented,
+    /// It could not be started or watched, for this reason.
+    Broken(String),
+}
+
+impl Ending {
+    pub(super) fn code(&self) -> Option<i32> {
+        if let Self::Exited(status) = self { status.code() } else { None }
+    }
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exited(status) => match status.code() {
+                Some(code) => write!(f, "exit {code}"),
+                None => status.fmt(f),
+            },
+            Self::TimedOut => f.write_str("timed out"),
+            Self::Prevented => f.write_str("interrupted"),
+            Self::Broken(reason) => f.write_str(reason),
+        }
+    }
+}
+
+/// `program`, set to start in the task's root. A relative path to it starts there too, on every system.
+pub(super) fn command_in(task: &Task, program: &OsStr) -> Command {
+    let is_path = Path::new(program).components().nth(1).is_some();
+    let mut command = if is_path { Command::new(task.dir.join(program)) } else { Command::new(program) };
+    command.current_dir(&task.dir).env("PWD", &task.dir).env("TFAFFECTED_ROOT", task.root.to_string());
+    command
+}
+
+/// Runs `command` to its end, handing its output to `sink` as it comes.
+pub(super) fn execute(
+    supervisor: &Supervisor,
+    command: Command,
+    wiring: Wiring,
+    deadline: Option<Instant>,
+    sink: impl FnMut(Stream, &[u8]),
+) -> Ending {
+    if command.get_current_dir().is_some_and(|dir| !dir.is_dir()) {
+        return Ending::Broken("the root is not in the work tree: check it out first".to_owned());
+    }
+    let program = command.get_program().display().to_string();
+    watch(supervisor, command, wiring, deadline, sink).unwrap_or_else(|error| {
+        Ending::Broken(match error.kind() {
+            ErrorKind::NotFound => format!("`{program}` was not found: install it, or check its name and PATH"),
+            _ => format!("cannot run `{program}`: {error}"),
+        })
+    })
+}
+
+type Chunk = (Stream, Vec<u8>);
+
+fn watch(
+    supervisor: &Supervisor,
+    mut command: Command,
+    wiring: Wiring,
+    deadline: Option<Instant>,
+    mut sink: impl FnMut(Stream, &[u8]),
+) -> io::Result<Ending> {
+    let chunks = connect(&mut command, wiring)?;
+    let Some(mut child) = supervisor.spawn(&mut command)? else { return Ok(Ending::Prevented) };
+    // It holds our copies of the pipes' writing ends.
+    drop(command);
+
+    let mut timed_out = false;
+    let status = loop {
+        match chunks.recv_timeout(TICK) {
+            Ok((stream, bytes)) => sink(stream, &bytes),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => thread::sleep(TICK),
+        }
+        if let Some(status) = child.try_wait()? {
+            break status;
+        }
+        if let Some(overdue) = deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline)) {
+            timed_out = true;
+            if overdue < GRACE { child.interrupt() } else { child.kill() }
+        }
+    };
+    drop(child);
+
+    // Only waiting uses up the patience, so a slow reader of our own output loses nothing.
+    let mut patience = LINGER;
+    while !patience.is_zero() {
+        let asked = Instant::now();
+        let Ok((stream, bytes)) = chunks.recv_timeout(patience) else { break };
+        patience = patience.saturating_sub(asked.elapsed());
+        sink(stream, &bytes);
+    }
+    Ok(if timed_out { Ending::TimedOut } else { Ending::Exited(status) })
+}
+
+fn connect(command: &mut Command, wiring: Wiring) -> io::Result<Receiver<Chunk>> {
+    let (sender, chunks) = mpsc::sync_channel(CHUNKS);
+    command.stdin(if wiring.shares_input { Stdio::inherit() } else { Stdio::null() });
+    match wiring.output {
+        Output::Merged => {
+            let pipe = pipe_to(Stream::Out, sender)?;
+            command.stdout(pipe.try_clone()?).stderr(pipe);
+        }
+        Output::Apart { shares_out, shares_err } => {
+            if !shares_out {
+                command.stdout(pipe_to(Stream::Out, sender.clone())?);
+            }
+            if !shares_err {
+                command.stderr(pipe_to(Stream::Err, sender)?);
+            }
+        }
+    }
+    Ok(chunks)
+}
+
+fn pipe_to(stream: Stream, sender: SyncSender<Chunk>) -> io::Result<PipeWriter> {
+    let (mut reader, writer) = io::pipe()?;
+    thread::Builder::new().spawn(move || {
+        let mut buffer = vec![0; CHUNK_BYTES];
+        loop {
+            match reader.read(&mut buffer) {
+                // Reading goes on when nobody listens, since a closed pipe would kill the writer.
+                Ok(length @ 1..) => drop(sender.send((stream, buffer[..length].to_vec()))),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Ok(0) | Err(_) => break,
+            }
+        }
+    })?;
+    Ok(writer)
+}

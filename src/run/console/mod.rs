@@ -1,0 +1,156 @@
+//! Shows the children's output, and how far the run has come.
+//!
+//! Failures to write are ignored throughout: a reader that went away must not end an `apply`.
+
+mod groups;
+mod progress;
+
+use std::io::{self, IsTerminal, Write};
+use std::num::NonZeroUsize;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use anstyle::Style;
+
+use self::groups::Groups;
+pub(super) use self::progress::Progress;
+use super::child::{Output, Stream, Wiring};
+use super::lines::Lines;
+use crate::output::plain::visible;
+use crate::repo::RepoPath;
+
+/// How the children's output reaches the user.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Relay {
+    /// One root at a time, under a heading, byte for byte.
+    Direct,
+    /// Whole lines, each after its root's name.
+    Prefixed,
+    /// One of GitHub's folding groups for each root, on stdout.
+    Grouped { alone: bool },
+}
+
+impl Relay {
+    pub(super) fn for_jobs(jobs: NonZeroUsize) -> Self {
+        let alone = jobs.get() == 1;
+        if std::env::var_os("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
+            Self::Grouped { alone }
+        } else if alone {
+            Self::Direct
+        } else {
+            Self::Prefixed
+        }
+    }
+
+    pub(super) fn wiring(self) -> Wiring {
+        // Only a terminal is shared. Ctrl-C kills the `tee` in `… | tee log`, and Terraform would die at its next line.
+        let (shares_out, shares_err) = (io::stdout().is_terminal(), io::stderr().is_terminal());
+        match self {
+            Self::Direct if !shares_out && streams_meet() => Wiring { shares_input: true, output: Output::Merged },
+            Self::Direct => Wiring { shares_input: true, output: Output::Apart { shares_out, shares_err } },
+            Self::Prefixed => Wiring { shares_input: false, output: Output::PIPED },
+            Self::Grouped { alone } => Wiring { shares_input: alone, output: Output::Merged },
+        }
+    }
+}
+
+/// Whether stdout and stderr lead to the same place, as after `2>&1`.
+fn streams_meet() -> bool {
+    #[cfg(unix)]
+    if let (Ok(out), Ok(err)) = (nix::sys::stat::fstat(io::stdout()), nix::sys::stat::fstat(io::stderr())) {
+        return (out.st_dev, out.st_ino) == (err.st_dev, err.st_ino);
+    }
+    false
+}
+
+pub(super) struct Console {
+    relay: Relay,
+    progress: Progress,
+    groups: Mutex<Groups<io::Stdout>>,
+}
+
+impl Console {
+    pub(super) fn new(relay: Relay, roots: usize, is_quiet: bool) -> Self {
+        let progress = Progress::new(roots, is_quiet);
+        if relay == Relay::Prefixed {
+            progress.draw();
+        }
+        Self { relay, progress, groups: Mutex::new(Groups::new(io::stdout())) }
+    }
+
+    pub(super) fn speaker(&self) -> impl Fn(&str) + Send + Sync + 'static {
+        self.progress.speaker()
+    }
+
+    pub(super) fn open(&self, root: &RepoPath) -> Log<'_> {
+        let name = visible(&root.to_string()).into_owned();
+        let (number, total) = self.progress.start(&name);
+        match self.relay {
+            Relay::Direct => {
+                let bold = Style::new().bold();
+                self.progress.note(&format!("{bold}==> {name} ({number}/{total}){bold:#}"));
+            }
+            Relay::Prefixed => {}
+            Relay::Grouped { .. } => self.groups().open(number, &name),
+        }
+        Log { console: self, name, number, out: Lines::default(), err: Lines::default() }
+    }
+
+    pub(super) fn finish(&self) {
+        self.progress.finish();
+    }
+
+    fn groups(&self) -> MutexGuard<'_, Groups<io::Stdout>> {
+        self.groups.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn print(&self, stream: Stream, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.progress.suspend(|| match stream {
+                Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).ok(),
+                Stream::Err => io::stderr().write_all(bytes).ok(),
+            });
+        }
+    }
+}
+
+/// The output of one root.
+pub(super) struct Log<'a> {
+    console: &'a Console,
+    name: String,
+    number: usize,
+    out: Lines,
+    err: Lines,
+}
+
+impl Log<'_> {
+    pub(super) fn write(&mut self, stream: Stream, bytes: &[u8]) {
+        match self.console.relay {
+            Relay::Direct => self.console.print(stream, bytes),
+            Relay::Grouped { .. } => self.console.groups().write(self.number, bytes),
+            Relay::Prefixed => {
+                let mut batch = Vec::new();
+                let lines = if stream == Stream::Out { &mut self.out } else { &mut self.err };
+                lines.feed(bytes, |line| push_prefixed(&mut batch, &self.name, line));
+                self.console.print(stream, &batch);
+            }
+        }
+    }
+
+    pub(super) fn close(mut self) {
+        for (stream, lines) in [(Stream::Out, &mut self.out), (Stream::Err, &mut self.err)] {
+            let mut batch = Vec::new();
+            lines.finish(|line| push_prefixed(&mut batch, &self.name, line));
+            self.console.print(stream, &batch);
+        }
+        if let Relay::Grouped { .. } = self.console.relay {
+            self.console.groups().close(self.number);
+        }
+        self.console.progress.end(&self.name);
+    }
+}
+
+fn push_prefixed(batch: &mut Vec<u8>, name: &str, line: &[u8]) {
+    for part in [b"[", name.as_bytes(), b"] ", line, b"\n"] {
+        batch.extend_from_slice(part);
+    }
+}

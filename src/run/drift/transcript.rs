@@ -1,0 +1,129 @@
+//! Reads what `init` and `plan -json` print. Only addresses and actions are taken for the report, never a value.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use serde::Deserialize;
+
+use super::{Change, Verdict};
+use crate::run::child::Ending;
+
+/// How much of the other output is kept to explain a failure.
+const TAIL_LINES: usize = 60;
+const TAIL_LINE_CHARS: usize = 1_000;
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Message {
+    PlannedChange {
+        change: PlannedChange,
+    },
+    Outputs {
+        outputs: BTreeMap<String, OutputChange>,
+    },
+    ChangeSummary,
+    Diagnostic {
+        diagnostic: Diagnostic,
+    },
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Deserialize)]
+struct PlannedChange {
+    resource: Resource,
+    action: String,
+}
+
+#[derive(Deserialize)]
+struct Resource {
+    addr: String,
+}
+
+#[derive(Deserialize)]
+struct OutputChange {
+    action: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Diagnostic {
+    severity: String,
+    summary: String,
+    #[serde(default)]
+    detail: String,
+    range: Option<Range>,
+}
+
+#[derive(Deserialize)]
+struct Range {
+    filename: String,
+    start: Position,
+}
+
+#[derive(Deserialize)]
+struct Position {
+    line: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Transcript {
+    changes: BTreeSet<Change>,
+    completed: bool,
+    erred: bool,
+    tail: VecDeque<String>,
+}
+
+impl Transcript {
+    /// Takes a line of stdout. Terragrunt's hooks print plain text among the messages.
+    pub(super) fn read(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(Message::PlannedChange { change }) => self.add(change.resource.addr, change.action),
+            Ok(Message::Outputs { outputs }) => {
+                for (name, action) in outputs.into_iter().filter_map(|(name, output)| Some((name, output.action?))) {
+                    self.add(format!("output.{name}"), action);
+                }
+            }
+            Ok(Message::ChangeSummary) => self.completed = true,
+            Ok(Message::Diagnostic { diagnostic }) if diagnostic.severity == "error" => {
+                self.erred = true;
+                let place = diagnostic.range.map(|range| format!(" ({}:{})", range.filename, range.start.line));
+                let text = format!("Error: {}{}\n{}", diagnostic.summary, place.unwrap_or_default(), diagnostic.detail);
+                text.lines().for_each(|line| self.keep(line.as_bytes()));
+            }
+            Ok(Message::Diagnostic { .. } | Message::Other) => {}
+            Err(_) => self.keep(line),
+        }
+    }
+
+    /// Takes a line that is only of use after a failure.
+    pub(super) fn keep(&mut self, line: &[u8]) {
+        let line = anstream::adapter::strip_str(&String::from_utf8_lossy(line)).to_string();
+        if line.trim().is_empty() {
+            return;
+        }
+        if self.tail.len() == TAIL_LINES {
+            self.tail.pop_front();
+        }
+        self.tail.push_back(line.trim_end().chars().take(TAIL_LINE_CHARS).collect());
+    }
+
+    pub(super) fn tail(&self) -> impl Iterator<Item = &str> {
+        self.tail.iter().map(String::as_str)
+    }
+
+    /// The exit code alone is not trusted: a crash also exits with 2, and some wrappers turn 2, or everything, into 0.
+    pub(super) fn verdict(&self, ending: &Ending) -> Verdict {
+        match ending.code() {
+            Some(0 | 2) if self.erred => Verdict::Failed("plan: reported an error".to_owned()),
+            Some(0 | 2) if !self.completed => Verdict::Failed(format!("plan: {ending} with no finished plan")),
+            Some(0) if self.changes.is_empty() => Verdict::Clean,
+            Some(0 | 2) => Verdict::Drifted(self.changes.iter().cloned().collect()),
+            _ => Verdict::Failed(format!("plan: {ending}")),
+        }
+    }
+
+    fn add(&mut self, address: String, action: String) {
+        if !matches!(action.as_str(), "noop" | "read") {
+            self.changes.insert(Change { address, action });
+        }
+    }
+}

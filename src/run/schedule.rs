@@ -1,0 +1,134 @@
+//! Decides when each task starts.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::mpsc;
+use std::thread;
+
+use super::Task;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Limits {
+    pub(crate) jobs: NonZeroUsize,
+    /// Whether tasks that do not follow a failed one still start.
+    pub(crate) keep_going: bool,
+}
+
+/// The same tasks, last first, each following those that followed it.
+pub(crate) fn reversed(tasks: Vec<Task>) -> Vec<Task> {
+    let count = tasks.len();
+    let mirrored = |positions: Vec<usize>| positions.into_iter().map(|position| count - 1 - position).collect();
+    let followers = followers(&tasks);
+    tasks.into_iter().zip(followers).rev().map(|(task, those)| Task { follows: mirrored(those), ..task }).collect()
+}
+
+fn followers(tasks: &[Task]) -> Vec<Vec<usize>> {
+    let mut followers = vec![Vec::new(); tasks.len()];
+    for (position, task) in tasks.iter().enumerate() {
+        task.follows.iter().for_each(|&earlier| followers[earlier].push(position));
+    }
+    followers
+}
+
+/// Calls `work` with each task's position as soon as those it follows have succeeded, the earliest ready task first.
+/// A task that never starts has no result.
+pub(super) fn schedule<R: Send>(
+    tasks: &[Task],
+    limits: Limits,
+    work: impl Fn(usize) -> R + Sync,
+    succeeded: impl Fn(&R) -> bool,
+    interrupted: impl Fn() -> bool,
+) -> Vec<Option<R>> {
+    let followers = followers(tasks);
+    let mut awaited: Vec<usize> = tasks.iter().map(|task| task.follows.len()).collect();
+    let mut ready: BTreeSet<usize> = (0..tasks.len()).filter(|&position| awaited[position] == 0).collect();
+    let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
+    let (finish, finished) = mpsc::channel();
+    let (mut running, mut halted) = (0, false);
+
+    thread::scope(|scope| {
+        loop {
+            while running < limits.jobs.get()
+                && !halted
+                && !interrupted()
+                && let Some(position) = ready.pop_first()
+            {
+                let (work, finish) = (&work, finish.clone());
+                // A panic is sent on like a result, or this loop would wait for ever.
+                scope.spawn(move || {
+                    finish.send((position, panic::catch_unwind(AssertUnwindSafe(|| work(position))))).ok();
+                });
+                running += 1;
+            }
+            let Some((position, result)) = (running > 0).then(|| finished.recv().ok()).flatten() else { break };
+            let result = result.unwrap_or_else(|cause| panic::resume_unwind(cause));
+            running -= 1;
+            if succeeded(&result) {
+                for &follower in &followers[position] {
+                    awaited[follower] -= 1;
+                    if awaited[follower] == 0 {
+                        ready.insert(follower);
+                    }
+                }
+            } else {
+                halted = !limits.keep_going;
+            }
+            results[position] = Some(result);
+        }
+    });
+    results
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::repo::RepoPath;
+
+    /// Up to a dozen tasks, each following some of the earlier ones.
+    fn any_tasks() -> impl Strategy<Value = Vec<Task>> {
+        prop::collection::vec(any::<(u16, u16)>(), 0..12).prop_map(|masks| {
+            let task = |(position, (a, b)): (usize, (u16, u16))| Task {
+                root: RepoPath::top().child(&position.to_string()),
+                dir: Default::default(),
+                follows: (0..position).filter(|earlier| (a & b) >> earlier & 1 == 1).collect(),
+            };
+            masks.into_iter().enumerate().map(task).collect()
+        })
+    }
+
+    proptest! {
+        #[test]
+        fn a_task_runs_exactly_when_all_it_follows_succeeded(tasks in any_tasks(), fails: (u16, u16), jobs in 1..5_usize) {
+            let limits = Limits { jobs: NonZeroUsize::new(jobs).unwrap(), keep_going: true };
+            let (done, running) = (Mutex::new(BTreeSet::new()), Mutex::new(0));
+            let work = |position: usize| {
+                *running.lock().unwrap() += 1;
+                assert!(tasks[position].follows.iter().all(|earlier| done.lock().unwrap().contains(earlier)));
+                thread::yield_now();
+                assert!(*running.lock().unwrap() <= jobs);
+                *running.lock().unwrap() -= 1;
+                assert!(done.lock().unwrap().insert(position));
+                (fails.0 & fails.1) >> position & 1 == 0
+            };
+            let results = schedule(&tasks, limits, work, |ok| *ok, || false);
+            for (task, result) in tasks.iter().zip(&results) {
+                prop_assert_eq!(result.is_some(), task.follows.iter().all(|&earlier| results[earlier] == Some(true)));
+            }
+        }
+
+        #[test]
+        fn reversing_turns_every_edge(tasks in any_tasks()) {
+            let edges = |tasks: &[Task]| -> BTreeSet<_> {
+                let pair = |task: &Task, other: usize| (task.root.clone(), tasks[other].root.clone());
+                tasks.iter().flat_map(|task| task.follows.iter().map(move |&other| pair(task, other))).collect()
+            };
+            let turned: BTreeSet<_> = edges(&tasks).into_iter().map(|(from, to)| (to, from)).collect();
+            prop_assert_eq!(edges(&reversed(tasks)), turned);
+        }
+    }
+}

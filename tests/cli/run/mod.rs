@@ -1,0 +1,9 @@
+//! `tfaffected run`, and `tfaffected drift`, which shares its engine.
+
+mod drift;
+mod harness;
+mod interrupts;
+mod order;
+mod output;
+mod real_tools;
+mod recipes;
