@@ -17,6 +17,7 @@ pub(crate) enum Code {
     NoRange,
     NoRoots,
     NotAUnit,
+    NotGenerated,
     SplitsInShell,
     /// Reported by `why` and `check`, never by `list`.
     UnknownPath,
@@ -37,6 +38,7 @@ impl Code {
             Self::NoRange => "no-range",
             Self::NoRoots => "no-roots",
             Self::NotAUnit => "not-a-unit",
+            Self::NotGenerated => "not-generated",
             Self::SplitsInShell => "splits-in-shell",
             Self::UnknownPath => "unknown-path",
         }

@@ -132,7 +132,10 @@ pub(super) fn report(
     let start = args.start(place, &report)?;
     let style = LazyCell::new(|| args.terragrunt_style.resolve(place));
     if args.format == Format::Terragrunt {
-        report.add_warnings(terragrunt::warnings(report.roots.iter().map(|listed| &*listed.root), &start, !args.null));
+        let roots = report.roots.iter().map(|listed| &*listed.root);
+        let mut warnings = terragrunt::warnings(roots.clone(), &start, !args.null);
+        warnings.extend(terragrunt::not_generated(roots, &place.top, *style));
+        report.add_warnings(warnings);
     }
     heed_warnings(&report, is_strict, console)?;
     if !matches!(args.format, Format::Json | Format::Markdown) {
@@ -163,7 +166,7 @@ pub(super) fn report(
             let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start, *style);
             console.print(|out| match args.null {
                 true => flags.iter().try_for_each(|flag| write!(out, "{flag}\0")),
-                false => writeln!(out, "{}", terragrunt::for_substitution(&flags)),
+                false => writeln!(out, "{}", terragrunt::for_substitution(&flags, *style)),
             })
         }
     }

@@ -44,6 +44,11 @@ pub(crate) struct Root {
     pub(crate) cut_short: Option<Site>,
 }
 
+impl Root {
+    /// Where a Terragrunt stack puts its units, unless they have `no_dot_terragrunt_stack`.
+    pub(crate) const GENERATED: &str = ".terragrunt-stack";
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct State {
     pub(crate) address: Address,

@@ -1,7 +1,9 @@
 //! `terragrunt`: flags that make Terragrunt run exactly the listed units.
 
+use std::path::Path;
+
 use crate::graph::{Root, RootKind};
-use crate::repo::RepoPath;
+use crate::repo::{PathPattern, RepoPath};
 use crate::warning::{Code, Warning, some_of};
 
 /// Every release stops at this at once. With no flag at all, as after a failed `$(…)`, it would run everything.
@@ -20,9 +22,33 @@ pub(crate) enum Style {
     Filter,
 }
 
+impl Style {
+    /// A glob that matches `path` alone. Filters and the older flags go through different glob libraries.
+    fn escape(self, path: &str) -> String {
+        match self {
+            // The filter language has no way to quote a brace.
+            Self::Filter => path.split(['{', '}']).map(PathPattern::escape).collect::<Vec<_>>().join("?"),
+            // A backslash quotes nothing in 0.67, and `?` is no wildcard. A choice of one is literal in every release.
+            Self::IncludeDir | Self::Queue => {
+                let quote = |c: char| if "*{[\\$".contains(c) { format!("{{{c}}}") } else { c.to_string() };
+                path.chars().map(quote).collect::<String>().replace("!(", "!{(}")
+            }
+        }
+    }
+
+    /// The narrowest wildcard that can stand for one character.
+    fn wildcard(self) -> &'static str {
+        if self == Self::Filter { "?" } else { "*" }
+    }
+
+    fn all_beneath(self, glob: &str) -> String {
+        if self == Self::Filter { format!("{glob}/**") } else { format!("{glob}/**/*") }
+    }
+}
+
 /// The flags for `roots`, each one word, for a Terragrunt that starts in `start`.
 pub(crate) fn flags<'a>(roots: impl IntoIterator<Item = &'a Root>, start: &RepoPath, style: Style) -> Vec<String> {
-    let mut globs: Vec<String> = roots.into_iter().flat_map(|root| globs(root, start)).collect();
+    let mut globs: Vec<String> = roots.into_iter().flat_map(|root| globs(root, start, style)).collect();
     if globs.is_empty() {
         globs.push(NONE.to_owned());
     }
@@ -34,36 +60,33 @@ pub(crate) fn flags<'a>(roots: impl IntoIterator<Item = &'a Root>, start: &RepoP
     strict.map(str::to_owned).into_iter().chain(globs.iter().map(|glob| each(glob))).collect()
 }
 
-fn globs(root: &Root, start: &RepoPath) -> Vec<String> {
-    let glob = |dir: &RepoPath| escape(&dir.relative_to(start));
+fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
+    let glob = |dir: &RepoPath| style.escape(&dir.relative_to(start));
     match root.kind {
         RootKind::Terragrunt => vec![glob(&root.path)],
         RootKind::TerragruntStack => {
-            let generated = root.path.child(".terragrunt-stack");
-            let beside = root.units.iter().filter(|unit| !generated.contains(unit));
-            [format!("{}/**", glob(&generated))]
-                .into_iter()
-                .chain(beside.flat_map(|unit| [glob(unit), format!("{}/**", glob(unit))]))
-                .collect()
+            let generated = root.path.child(Root::GENERATED);
+            let is_beside = |unit: &&RepoPath| !generated.contains(unit);
+            // The older flags are expanded before the stack is generated, when only a plain name can find a unit.
+            let named = root.units.iter().filter(|unit| style != Style::Filter || is_beside(unit));
+            // A stack from another repository has units that we cannot name.
+            let holders = [&generated].into_iter().chain(root.units.iter().filter(is_beside));
+            holders.map(|dir| style.all_beneath(&glob(dir))).chain(named.map(glob)).collect()
         }
         RootKind::Terraform | RootKind::Stack => Vec::new(),
     }
 }
 
-fn escape(path: &str) -> String {
-    crate::repo::PathPattern::escape(path)
-}
-
 fn filter(glob: &str) -> String {
     let path =
         if glob == "." || glob == ".." || glob.starts_with("../") { glob.to_owned() } else { format!("./{glob}") };
-    let has_operator = path.contains(['!', '=', '|', '^']) || path.contains("...");
+    let has_operator = path.contains(['!', '=', '|', '^', '[', ']']) || path.contains("...");
     if has_operator { format!("--filter={{{path}}}") } else { format!("--filter={path}") }
 }
 
-/// The flags as one line for `$(…)`, which splits at blanks. A blank becomes `?`, so that a name cannot add a flag.
-pub(crate) fn for_substitution(flags: &[String]) -> String {
-    flags.iter().map(|flag| flag.replace(is_blank, "?")).collect::<Vec<_>>().join(" ")
+/// The flags as one line for `$(…)`, which splits at blanks. A blank becomes a wildcard, so that no name adds a flag.
+pub(crate) fn for_substitution(flags: &[String], style: Style) -> String {
+    flags.iter().map(|flag| flag.replace(is_blank, style.wildcard())).collect::<Vec<_>>().join(" ")
 }
 
 fn is_blank(c: char) -> bool {
@@ -92,8 +115,25 @@ pub(crate) fn warnings<'a>(
         .filter(|path| path.relative_to(start).contains(is_blank))
         .collect();
     let split = (is_substituted && !split.is_empty()).then(|| {
-        let message = format!("a space does not survive `$(…)`, so it stands as the wildcard `?` in: {}. For exact flags use `-0` with `xargs -0`", some_of(split));
+        let message = format!("a space does not survive `$(…)`, so a wildcard stands for it in: {}. For exact flags use `-0` with `xargs -0`", some_of(split));
         Warning::new(Code::SplitsInShell, message)
     });
     others.chain(split).collect()
+}
+
+/// The older flags drop a path that is not yet on disk, unless it lies under `.terragrunt-stack`.
+pub(crate) fn not_generated<'a>(roots: impl Iterator<Item = &'a Root>, top: &Path, style: Style) -> Option<Warning> {
+    if style == Style::Filter {
+        return None;
+    }
+    let beside =
+        roots.flat_map(|root| root.units.iter().filter(|unit| !root.path.child(Root::GENERATED).contains(unit)));
+    let absent: Vec<&RepoPath> = beside.filter(|unit| !unit.to_host(top).exists()).collect();
+    (!absent.is_empty()).then(|| {
+        let cure = "Run `terragrunt stack generate` first";
+        Warning::new(
+            Code::NotGenerated,
+            format!("this Terragrunt skips units that do not exist yet: {}. {cure}", some_of(absent)),
+        )
+    })
 }

@@ -3,15 +3,13 @@
 use super::config::{Config, Original, Part};
 use super::{Place, source, unit};
 use crate::eval::{Value, may_be};
-use crate::graph::Via;
+use crate::graph::{Root, Via};
 use crate::limits;
 use crate::load::locate::{Located, locate};
 use crate::load::names::UNIT_STACK_FILE;
 use crate::load::record::Use;
 use crate::load::view::{Mount, View};
 use crate::repo::RepoPath;
-
-const GENERATED: &str = ".terragrunt-stack";
 
 /// `written_in` is the directory that holds the stack's file: its template, when another stack generates it.
 pub(super) fn load(view: &View<'_>, place: &Place<'_>, written_in: &RepoPath) {
@@ -44,7 +42,7 @@ fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
             .each(|flag| flag.to_bool().map_or(Value::Bool(false), Value::Bool)),
         true,
     );
-    let parent = if is_beside { config.dir.clone() } else { config.dir.child(GENERATED) };
+    let parent = if is_beside { config.dir.clone() } else { config.dir.child(Root::GENERATED) };
     let dir = config
         .argument(part, "path")
         .as_exact()
