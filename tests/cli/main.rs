@@ -3,9 +3,11 @@
 mod cases;
 mod ci;
 mod clones;
+mod differential;
 mod hash;
 mod limits;
 mod list;
+mod real_terragrunt;
 mod run;
 mod safety;
 mod saved_files;

@@ -1,0 +1,132 @@
+//! Terragrunt units, and the files that they include and read.
+
+use super::modules::{self, LEAF};
+use super::{Builder, MODULES, reads, shown};
+use crate::support::Tool;
+
+const UNITS: [&str; 3] = ["live/east/app", "live/east/db", "live/west/app"];
+
+/// What a unit or an included file can read. `TOP` stands for the way to the top from the file, and `../../..` is
+/// the way from the unit.
+const READS: [&str; 9] = [
+    r#"file("TOP/data/text/<text>.txt")"#,
+    r#"file("${get_repo_root()}/data/env/${local.region.locals.env}.yaml")"#,
+    r#"file("${get_terragrunt_dir()}/../../../data/live/settings.json")"#,
+    r#"yamldecode(file(find_in_parent_folders("region.yaml")))"#,
+    r#"[for name in fileset("TOP/data/set", "*.yaml") : file("TOP/data/set/${name}")]"#,
+    r#"try(file("TOP/data/optional/one.txt"), "none")"#,
+    r#"read_terragrunt_config("../../../common/values.hcl").locals"#,
+    r#"read_terragrunt_config("${get_repo_root()}/common/optional.hcl", { locals = {} }).locals"#,
+    r#"read_tfvars_file("../../../vars/one.tfvars")"#,
+];
+
+/// How a unit hands variables to Terraform, other than by `inputs`.
+const ARGUMENTS: [&str; 6] = [
+    r#"required_var_files = ["${get_repo_root()}/vars/one.tfvars"]"#,
+    r#"optional_var_files = ["${get_terragrunt_dir()}/../../../vars/optional.tfvars"]"#,
+    r#"arguments = ["-var-file=${get_terragrunt_dir()}/../../../vars/two.tfvars"]"#,
+    r#"arguments = ["-var-file", "../../../vars/two.tfvars"]"#,
+    r#"arguments = ["-var", format("env=%s", "<env>")]"#,
+    r#"env_vars = { TF_VAR_document = "${get_repo_root()}/data/text/<text>.txt" }"#,
+];
+
+const REGION: &str = "locals {\n  region = read_terragrunt_config(find_in_parent_folders(\"region.hcl\"))\n";
+
+pub fn write(out: &mut Builder) {
+    shared_values(out);
+    let mut root =
+        format!("{REGION}}}\ninputs = {{\n  env = local.region.locals.env\n  note = local.region.locals.note\n}}\n");
+    root += &generate_from_read(out, ".");
+    if out.chance(40) {
+        root += &generate(
+            "leaf",
+            &format!("module \"generated\" {{\n  source = \"../../../{LEAF}\"\n  env = var.env\n}}\n"),
+        );
+    }
+    out.file("root.hcl", &root);
+    let app = format!("{REGION}  text = \"<text>\"\n}}\nterraform {{\n  source = {}\n}}\n", source(out));
+    let app = app + &generate_from_read(out, "..");
+    out.file("common/app.hcl", &app);
+    for dir in UNITS {
+        unit(out, dir);
+    }
+}
+
+/// `live/west` finds the farther files until an edit adds its own.
+fn shared_values(out: &mut Builder) {
+    for (dir, percent) in [("live", 100), ("live/east", 80), ("live/west", 20)] {
+        let values = "locals {\n  env  = \"<env>\"\n  note = \"<token>\"\n}\n";
+        out.file_or_spare(&format!("{dir}/region.hcl"), values, percent);
+        out.file_or_spare(&format!("{dir}/region.yaml"), "note: <token>\n", percent);
+    }
+    let values = "locals {\n  note = \"<token>\"\n  text = file(\"../data/text/<text>.txt\")\n  \
+                  more = read_terragrunt_config(\"more.hcl\").locals\n}\n";
+    out.file("common/values.hcl", values);
+    out.file("common/more.hcl", "locals {\n  note = \"<token>\"\n}\n");
+    out.file_or_spare("common/optional.hcl", "locals {\n  note = \"<token>\"\n}\n", 40);
+    for (name, percent) in [("one", 100), ("two", 100), ("optional", 40)] {
+        out.file_or_spare(&format!("vars/{name}.tfvars"), "env   = \"<env>\"\nextra = \"<token>\"\n", percent);
+    }
+}
+
+fn unit(out: &mut Builder, dir: &str) {
+    let root = out.pick(&[
+        r#"find_in_parent_folders("root.hcl")"#,
+        r#""${get_repo_root()}/root.hcl""#,
+        r#""../../../root.hcl""#,
+    ]);
+    let mut text = format!("include \"root\" {{\n  path = {root}\n}}\n{REGION}}}\n");
+    let mut inputs = out.pick(&["", "", "env = \"<env>\"", "document = \"../../../data/text/<text>.txt\""]).to_owned();
+    let mut terraform = String::new();
+    match out.rng.u8(..5) {
+        // From 1.0 on, a unit with no source cannot reach outside its own directory.
+        0 if out.setup.terragrunt != Some(Tool::Terragrunt10) => {
+            modules::body(out, dir, "");
+            let module = out.rng.usize(..MODULES);
+            modules::call(out, dir, &format!("../../../lib/modules/mod-{module}"));
+        }
+        1 | 2 => {
+            let strategy = out.pick(&["shallow", "deep"]);
+            text += &format!(
+                "include \"app\" {{\n  path = \"../../../common/app.hcl\"\n  expose = true\n  merge_strategy = \"{strategy}\"\n}}\n"
+            );
+            if out.chance(50) {
+                inputs = "document = \"${get_repo_root()}/data/text/${include.app.locals.text}.txt\"".to_owned();
+            }
+        }
+        _ => terraform = format!("  source = {}\n", source(out)),
+    }
+    if out.chance(70) {
+        let arguments = out.pick(&ARGUMENTS);
+        terraform += &format!("  extra_arguments \"values\" {{\n    commands = [\"plan\"]\n    {arguments}\n  }}\n");
+    }
+    text += &format!("terraform {{\n{terraform}}}\ninputs = {{\n  {inputs}\n}}\n");
+    text += &generate_from_read(out, "../../..");
+    out.file(&format!("{dir}/terragrunt.hcl"), &text);
+    // These are laid over the source's files.
+    reads::write(out, dir, 40);
+    out.file_or_spare(&format!("{dir}/terraform.tfvars"), "env = \"<env>\"\nextra = \"<token>\"\n", 15);
+}
+
+/// The whole repository comes before `//`, so that the modules find `data` in the copy.
+fn source(out: &mut Builder) -> String {
+    let source = out.pick(&[
+        r#""../../..//lib/modules/mod-N""#,
+        r#""${get_repo_root()}//lib/modules/mod-N""#,
+        r#""${dirname(find_in_parent_folders("root.hcl"))}//lib/modules/mod-N""#,
+        r#""${get_path_to_repo_root()}//lib/modules/${local.region.locals.env == "<env>" ? "mod-N" : "mod-2"}""#,
+    ]);
+    source.replace('N', &out.rng.usize(..MODULES - 2).to_string())
+}
+
+/// A `generate` block that puts the digest of something read in the plan.
+fn generate_from_read(out: &mut Builder, top: &str) -> String {
+    let (name, read) = (out.name(), out.pick(&READS).replace("TOP", top));
+    generate(&name, &shown(&name, &format!("\"${{md5(jsonencode({read}))}}\"")))
+}
+
+fn generate(name: &str, contents: &str) -> String {
+    format!(
+        "generate \"{name}\" {{\n  path = \"{name}.tf\"\n  if_exists = \"overwrite\"\n  contents = <<EOT\n{contents}EOT\n}}\n"
+    )
+}
