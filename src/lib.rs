@@ -6,6 +6,7 @@ mod analysis;
 mod ci;
 mod cli;
 mod eval;
+mod explain;
 mod graph;
 mod limits;
 mod load;

@@ -35,6 +35,10 @@ pub(super) struct Cli {
 pub(super) enum Command {
     /// List the affected roots (the default)
     List(ListArgs),
+    /// Show every chain from a changed file to a root, or why there is none
+    Why(super::why::WhyArgs),
+    /// Show roots, modules, reads and dependencies, as text, JSON or a picture
+    Graph(super::graph::GraphArgs),
     /// Print a fingerprint of each root's inputs
     Hash(HashArgs),
     /// Run a command in each affected root, in dependency order

@@ -5,6 +5,7 @@ mod base;
 mod console;
 mod drift;
 mod generate;
+mod graph;
 mod hash;
 mod list;
 mod place;
@@ -13,6 +14,7 @@ mod print;
 mod range;
 mod run;
 mod session;
+mod why;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -69,6 +71,8 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outcome> {
     match command {
         Command::List(args) => list::run(args, place, console),
+        Command::Why(args) => why::run(args, place, console),
+        Command::Graph(args) => graph::run(args, place, console),
         Command::Hash(args) => hash::run(args, place, console),
         Command::Run(args) => run::run(args, place, console),
         Command::Drift(args) => drift::run(args, place, console),

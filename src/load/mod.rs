@@ -17,6 +17,7 @@ mod terraform;
 mod terragrunt;
 mod trail;
 mod view;
+mod written_calls;
 
 pub(crate) use candidate::Candidate;
 pub(crate) use config_file::{CONFIG_FILE, read_rules};
@@ -25,3 +26,4 @@ pub(crate) use roots::roots_among;
 pub(crate) use stacks::{DeploymentOutline, Outline, Piece, Pieces, Role};
 pub(crate) use store::{Effort, Store};
 pub(crate) use terraform::VariableFile;
+pub(crate) use written_calls::WrittenCall;

@@ -72,7 +72,7 @@ pub(super) fn holds_configuration(dir: &Dir) -> bool {
 }
 
 /// The nearest directory above `file` that holds configuration.
-pub(super) fn nearest_module(snapshot: &Snapshot, file: &RepoPath) -> Option<RepoPath> {
+pub(crate) fn nearest_module(snapshot: &Snapshot, file: &RepoPath) -> Option<RepoPath> {
     file.dir().ancestors().find(|dir| snapshot.dir(dir).is_some_and(holds_configuration))
 }
 

@@ -45,6 +45,8 @@ pub(super) struct Usage {
     pub(super) called_modules: Vec<Arc<Module>>,
     /// Other HCL files that it loads.
     pub(super) documents: Vec<(RepoPath, Arc<Document>)>,
+    /// Where the Terragrunt `source` arguments that are in force are written.
+    pub(super) sources: Vec<Site>,
     /// The variables of its top modules that a path depends on.
     pub(super) variables_used: Vec<Name>,
     pub(super) archives: Vec<Archive>,

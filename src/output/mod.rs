@@ -2,6 +2,7 @@
 
 pub(crate) mod annotation;
 pub(crate) mod drift;
+pub(crate) mod graph;
 pub(crate) mod hash;
 pub(crate) mod json;
 pub(crate) mod markdown;
@@ -10,3 +11,4 @@ pub(crate) mod plain;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;
+pub(crate) mod why;

@@ -9,9 +9,11 @@ mod unite;
 use std::sync::Arc;
 
 pub(crate) use change_set::{ChangeSet, Touched};
+pub(crate) use direct::{Last, Watched};
 use rayon::prelude::*;
 pub(crate) use report::{ListedRoot, Reason, RemovedRoot, Report, Status, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
+pub(crate) use spread::stranded_dependencies;
 
 use crate::graph::{Graph, Order, Root, Rules};
 use crate::repo::{RepoPath, Site};

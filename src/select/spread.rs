@@ -103,6 +103,16 @@ fn stranded_roots(graph: &Graph, evidence: &Evidence, depends: &[Depends]) -> Ve
     let reason = |old: usize, dependency: &Dependency| {
         reasons[old].as_ref().map(|rest| through(dependency.via, dependency, &vacated[old], rest))
     };
+    let stranded = stranded_dependencies(graph, vacated, depends).into_iter();
+    stranded.map(|(root, old, dependency)| (root, reason(old, &dependency))).collect()
+}
+
+/// Each such root, with the one of `vacated` that it asks for and where it does.
+pub(crate) fn stranded_dependencies(
+    graph: &Graph,
+    vacated: &[Arc<Root>],
+    depends: &[Depends],
+) -> Vec<(usize, usize, Dependency)> {
     let is_gone = |old: &usize| graph.find(&vacated[*old].path).is_none();
     let (mut providers, mut stranded) = (Providers::new(vacated), Vec::new());
     for (index, need) in
@@ -112,12 +122,12 @@ fn stranded_roots(graph: &Graph, evidence: &Evidence, depends: &[Depends]) -> Ve
             .of(&need.wanted)
             .into_iter()
             .filter(|old| matches!(need.wanted, Wanted::State(_)) || is_gone(old));
-        stranded.extend(olds.map(|old| (index, reason(old, &need.dependency()))));
+        stranded.extend(olds.map(|old| (index, old, need.dependency())));
     }
     for rule in depends {
         let dependency = Dependency { via: Via::Depends, site: rule.site.clone() };
         for old in (0..vacated.len()).filter(|old| is_gone(old) && rule.on.names_dir(&vacated[*old].path)) {
-            stranded.extend(graph.named_by(&rule.roots).into_iter().map(|root| (root, reason(old, &dependency))));
+            stranded.extend(graph.named_by(&rule.roots).into_iter().map(|root| (root, old, dependency.clone())));
         }
     }
     stranded

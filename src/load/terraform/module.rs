@@ -167,7 +167,7 @@ impl Module {
     }
 
     /// What `base` becomes once overridden: for Terraform, and for OpenTofu where that differs. Nothing for an override.
-    pub(super) fn definitions_from<'m>(&'m self, base: Part<'m>) -> Vec<Definition<'m>> {
+    pub(crate) fn definitions_from<'m>(&'m self, base: Part<'m>) -> Vec<Definition<'m>> {
         if !self.has_overrides() {
             return vec![Definition { base, overrides: Vec::new() }];
         }

@@ -34,6 +34,7 @@ pub(super) fn resolve(
     uses: Uses,
 ) -> Sources {
     let mut sources = Sources::default();
+    view.record().usage.sources.push(origin.site.clone());
     for text in value.alternatives().iter().filter_map(Value::to_text).filter(|text| !text.is_empty()) {
         match classify(&text, |name| view.store.snapshot.node(&start.child(name)).is_some()) {
             Source::Local(path) => {

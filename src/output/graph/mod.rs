@@ -1,0 +1,7 @@
+//! The formats of `graph`.
+
+pub(crate) mod dot;
+pub(crate) mod json;
+pub(crate) mod mermaid;
+pub(crate) mod picture;
+pub(crate) mod text;

@@ -1,0 +1,115 @@
+//! `why` for a program.
+
+use serde::Serialize;
+
+use crate::explain::{self, Changed, Guess, Standing};
+use crate::output::json::Warning;
+use crate::output::text::change_name;
+use crate::repo::RepoPath;
+use crate::select::Report;
+
+#[derive(Serialize)]
+pub(crate) struct Why<'a> {
+    schema: u32,
+    base: Option<&'a str>,
+    head: Option<&'a str>,
+    path: String,
+    kind: &'static str,
+    status: &'static str,
+    moved_from: Option<String>,
+    moved_to: Option<String>,
+    excluded: bool,
+    changes: Vec<Change<'a>>,
+    steps: Vec<Step<'a>>,
+    passed_over: Vec<PassedOver<'a>>,
+    notes: Vec<Warning>,
+    warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+struct Step<'a> {
+    id: usize,
+    parent: Option<usize>,
+    #[serde(flatten)]
+    link: Link<'a>,
+    status: Option<&'static str>,
+    state_moved: bool,
+    changes: Vec<Change<'a>>,
+    same_as: Option<usize>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Link<'a> {
+    kind: &'static str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+    target: &'a str,
+    guess: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Change<'a> {
+    file: &'a str,
+    change: &'static str,
+}
+
+#[derive(Serialize)]
+struct PassedOver<'a> {
+    #[serde(flatten)]
+    change: Change<'a>,
+    cause: &'static str,
+}
+
+impl<'a> Why<'a> {
+    /// `report` gives the range and the warnings.
+    pub(crate) fn new(why: &'a explain::Why, report: &'a Report) -> Self {
+        let step = |(id, twig): (usize, &'a explain::Twig)| Step {
+            id,
+            parent: twig.parent,
+            link: Link::new(&twig.link),
+            status: twig.standing.as_ref().map(Standing::name),
+            state_moved: twig.has_state_moved,
+            changes: twig.changes.iter().map(Change::new).collect(),
+            same_as: twig.same_as,
+        };
+        let passed_over = |passed: &'a explain::PassedOver| PassedOver {
+            change: Change::new(&passed.change),
+            cause: passed.cause.name(),
+        };
+        let warning = |warning| Warning::new(warning, &RepoPath::top());
+        Self {
+            schema: 1,
+            base: report.base.as_deref(),
+            head: report.head.as_deref(),
+            path: why.path.to_string(),
+            kind: why.kind.name(),
+            status: why.standing.name(),
+            moved_from: why.moved_from.as_ref().map(RepoPath::to_string),
+            moved_to: why.standing.moved_to().map(RepoPath::to_string),
+            excluded: why.is_excluded,
+            changes: why.changes.iter().map(Change::new).collect(),
+            steps: why.twigs.iter().enumerate().map(step).collect(),
+            passed_over: why.passed_over.iter().map(passed_over).collect(),
+            notes: why.notes.iter().map(warning).collect(),
+            warnings: report.warnings.iter().map(warning).collect(),
+        }
+    }
+}
+
+impl<'a> Link<'a> {
+    pub(crate) fn new(link: &'a explain::Link) -> Self {
+        Self {
+            kind: link.via.name(),
+            file: link.site.as_ref().map(|site| site.file.as_str()),
+            line: link.site.as_ref().map(|site| site.line),
+            target: &link.target,
+            guess: link.guess.map(Guess::name),
+        }
+    }
+}
+
+impl<'a> Change<'a> {
+    pub(crate) fn new(changed: &'a Changed) -> Self {
+        Self { file: changed.file.as_str(), change: change_name(changed.kind) }
+    }
+}

@@ -1,0 +1,4 @@
+//! The formats of `why`.
+
+pub(crate) mod json;
+pub(crate) mod text;
