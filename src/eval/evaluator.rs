@@ -165,14 +165,17 @@ impl Evaluator<'_> {
             items.iter().map(|(key, value)| (self.evaluate(key), self.evaluate(value))).unzip();
         self.scope.budget().spend(items.len());
         unless_failed(values, |values| {
-            let (mut entries, mut rest) = (Entries::new(), Vec::new());
-            for (key, value) in keys.iter().zip(values) {
-                match key.to_text().filter(|key| !key.contains(HOLE)) {
-                    Some(key) => drop(entries.insert(key, value)),
-                    None => rest.push(value),
+            // A key that is one of several makes one of several objects.
+            self.combine(&keys, |keys| {
+                let (mut entries, mut rest) = (Entries::new(), Vec::new());
+                for (key, value) in keys.iter().zip(values.iter().cloned()) {
+                    match key.to_text().filter(|key| !key.contains(HOLE)) {
+                        Some(key) => drop(entries.insert(key, value)),
+                        None => rest.push(value),
+                    }
                 }
-            }
-            Value::open_map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)), self.scope.site(line))
+                Value::open_map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)), self.scope.site(line))
+            })
         })
     }
 

@@ -61,7 +61,27 @@ impl Trail {
     }
 
     fn touches(&self, text: &str, hints: Hints) -> bool {
-        self.takes_all || hints.any() || self.starts.iter().chain(&self.carriers).any(|name| mentions(text, name))
+        let is_named = || self.starts.iter().chain(&self.carriers).any(|name| mentions(text, name));
+        self.takes_all || hints.any() || is_named() || (!self.starts.is_empty() && self.may_compose_start(text))
+    }
+
+    /// Whether a template or format may put a start together, as `"chart-${var.env}"` does.
+    fn may_compose_start(&self, text: &str) -> bool {
+        let is_outside = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.');
+        memchr::memchr3_iter(b'$', b'%', b'}', text.as_bytes()).any(|at| {
+            let (before, from) = text.split_at(at);
+            let word_before =
+                before.rsplit(is_outside).next().filter(|word| !word.is_empty() && !from.starts_with('}'));
+            let after = ["}", "%s", "%v", "%d"].iter().find_map(|gap| from.strip_prefix(gap));
+            let word_after = after.and_then(|after| after.split(is_outside).next()).filter(|word| !word.is_empty());
+            // In `"${a}-${b}/…"` neither end is written, and only the slash shows that it may be a path.
+            let has_slash =
+                || from.bytes().take(256).take_while(|byte| !b"\" \n".contains(byte)).any(|byte| byte == b'/');
+            self.starts.iter().any(|start| {
+                word_before.is_some_and(|word| start.starts_with(word) || (start.contains(word) && has_slash()))
+                    || word_after.is_some_and(|word| start.ends_with(word))
+            })
+        })
     }
 
     pub(super) fn touches_item(&self, item: Item<'_>) -> bool {
