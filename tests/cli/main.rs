@@ -8,6 +8,7 @@ mod graph;
 mod hash;
 mod limits;
 mod list;
+mod properties;
 mod real_terragrunt;
 mod run;
 mod safety;

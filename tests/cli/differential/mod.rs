@@ -2,11 +2,11 @@
 //! every root whose plan differs is listed. `docs/evidence.md` gives the results of a long run.
 
 mod answer;
-mod edit;
-mod generate;
-mod plan;
+pub mod edit;
+pub mod generate;
+pub mod plan;
 mod tally;
-mod tree;
+pub mod tree;
 
 use std::env;
 use std::ops::Range;
