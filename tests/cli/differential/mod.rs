@@ -8,8 +8,9 @@ pub mod plan;
 mod tally;
 pub mod tree;
 
-use std::env;
 use std::ops::Range;
+use std::path::PathBuf;
+use std::{env, fs};
 
 use fastrand::Rng;
 use rayon::prelude::*;
@@ -46,6 +47,13 @@ fn seeds() -> Range<u64> {
     bounds.filter(|range| !range.is_empty()).expect("DIFFERENTIAL_SEEDS must be a range such as 0..60")
 }
 
+/// `DIFFERENTIAL_KEEP=DIR` keeps the plans, and each seed's commits.
+fn kept_in() -> Option<PathBuf> {
+    let dir = env::var_os("DIFFERENTIAL_KEEP")?;
+    fs::create_dir_all(&dir).unwrap();
+    Some(fs::canonicalize(dir).unwrap())
+}
+
 /// A chain of edits, in which the plans after one are the plans before the next.
 fn trials(seed: u64) -> Vec<Trial> {
     let (setup, mut rng, repo) = (Setup::of(seed), Rng::with_seed(seed), Repo::new());
@@ -71,6 +79,9 @@ fn trials(seed: u64) -> Vec<Trial> {
             trials.push(Trial { seed, edit, differing: differing.clone(), roots, answer });
             trials.push(Trial { seed, edit: undo, differing, roots, answer: repair });
         }
+    }
+    if let Some(dir) = kept_in() {
+        repo.git(&["bundle", "create", dir.join(format!("seed-{seed}.bundle")).to_str().unwrap(), "HEAD", "main"]);
     }
     trials
 }

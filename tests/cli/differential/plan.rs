@@ -1,9 +1,9 @@
 //! What the real tools plan. Every root starts from no state and no cache, and nothing needs the network.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
@@ -97,10 +97,9 @@ fn actions(outcome: Outcome) -> Result<String, String> {
     }
 }
 
-/// Plans do not depend on tfaffected, so `DIFFERENTIAL_PLANS=DIR` keeps them for the next run.
+/// Plans do not depend on tfaffected, so a later run can reuse them.
 fn saved_at(repo: &Repo, setup: Setup) -> Option<PathBuf> {
-    let dir = PathBuf::from(env::var_os("DIFFERENTIAL_PLANS")?);
-    fs::create_dir_all(&dir).unwrap();
+    let dir = super::kept_in()?;
     let (tool, tree) = (setup.terragrunt.unwrap_or(setup.engine), repo.git(&["rev-parse", "HEAD^{tree}"]));
     Some(dir.join(format!("{tool:?}-{tree}.json")))
 }
