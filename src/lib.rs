@@ -3,10 +3,12 @@
 //! The command line and its formats are the interface; [`main`] runs it.
 
 mod analysis;
+mod audit;
 mod ci;
 mod cli;
 mod eval;
 mod explain;
+mod finding;
 mod graph;
 mod limits;
 mod load;
@@ -17,6 +19,7 @@ mod run;
 mod select;
 mod shell;
 mod suggest;
+mod triggers;
 mod warning;
 
 pub use cli::main;

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use comparison::{Comparison, syntax_warning};
 pub(crate) use digest::Digests;
+pub(crate) use loose::Declarations;
 use rayon::prelude::*;
 
 use crate::graph::{Graph, Rules};

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
+use super::check::CheckArgs;
 use super::drift::DriftArgs;
 use super::hash::HashArgs;
 use super::list::ListArgs;
 use super::run::RunArgs;
+use super::triggers::TriggersArgs;
 use crate::select::Dependents;
 
 const EXAMPLES: &str = "\
@@ -41,6 +43,10 @@ pub(super) enum Command {
     Graph(super::graph::GraphArgs),
     /// Print a fingerprint of each root's inputs
     Hash(HashArgs),
+    /// Find the faults that make CI skip or repeat a plan
+    Check(CheckArgs),
+    /// Print the path filters that each root needs, for HCP Terraform, Atlantis or paths-filter
+    Triggers(TriggersArgs),
     /// Run a command in each affected root, in dependency order
     Run(RunArgs),
     /// Plan the roots that no change selects, a slice at a time

@@ -2,6 +2,7 @@
 
 mod args;
 mod base;
+mod check;
 mod console;
 mod drift;
 mod generate;
@@ -14,6 +15,8 @@ mod print;
 mod range;
 mod run;
 mod session;
+mod survey;
+mod triggers;
 mod why;
 
 use std::ffi::OsString;
@@ -74,6 +77,8 @@ fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outco
         Command::Why(args) => why::run(args, place, console),
         Command::Graph(args) => graph::run(args, place, console),
         Command::Hash(args) => hash::run(args, place, console),
+        Command::Check(args) => check::run(args, place, console),
+        Command::Triggers(args) => triggers::run(args, place, console),
         Command::Run(args) => run::run(args, place, console),
         Command::Drift(args) => drift::run(args, place, console),
         Command::Completions { shell } => generate::completions(*shell, console),

@@ -34,7 +34,19 @@ impl Session {
         rule_args: &RuleArgs,
         need: Need,
     ) -> Result<Self> {
-        Self::of_range(Range::open(range_args, place, need)?, place, paths, range_args, rule_args)
+        Self::open_with(place, paths, range_args, rule_args, need, |_| ())
+    }
+
+    /// `prepare` asks the store for what only one command needs.
+    pub(super) fn open_with(
+        place: &Place,
+        paths: &[PathBuf],
+        range_args: &RangeArgs,
+        rule_args: &RuleArgs,
+        need: Need,
+        prepare: impl FnOnce(&mut Store),
+    ) -> Result<Self> {
+        Self::of_range(Range::open(range_args, place, need)?, place, paths, range_args, rule_args, prepare)
     }
 
     fn of_range(
@@ -43,6 +55,7 @@ impl Session {
         paths: &[PathBuf],
         range_args: &RangeArgs,
         rule_args: &RuleArgs,
+        prepare: impl FnOnce(&mut Store),
     ) -> Result<Self> {
         let snapshots: Vec<&Snapshot> = [Some(&*range.head), range.base.as_deref()].into_iter().flatten().collect();
         let typed = paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new(".")));
@@ -50,7 +63,8 @@ impl Session {
         // For the tests that hold the shortcuts to the long way.
         let effort =
             if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() { Effort::Exhaustive } else { Effort::Needed };
-        let store = Store::new(range.head.clone(), effort);
+        let mut store = Store::new(range.head.clone(), effort);
+        prepare(&mut store);
         let rules = with_options(read_rules(&store)?, rule_args)?;
         let analysis = ManuallyDrop::new(Analysis::new(store, rules));
         let mut session = Self { range, analysis, paths, ignores_cosmetic: range_args.ignore_cosmetic };
@@ -125,7 +139,7 @@ pub(super) fn select(args: &SelectArgs, place: &Place) -> Result<Report> {
 fn select_in(range: Range, args: &SelectArgs, place: &Place) -> Result<Report> {
     let has_fallen_back = range.warnings.iter().any(|warning| warning.code == Code::NoBase);
     let all = has_fallen_back.then_some(Status::Assumed).or(args.all.then_some(Status::Unchanged));
-    let session = Session::of_range(range, place, &args.paths, &args.range, &args.rules)?;
+    let session = Session::of_range(range, place, &args.paths, &args.range, &args.rules, |_| ())?;
     let selection =
         Selection { dependents: args.dependents, dependencies: args.dependencies, all, ..session.selection() };
     Ok(session.report(&session.compare(), &selection))

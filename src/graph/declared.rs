@@ -22,7 +22,7 @@ pub(crate) struct Archive {
 /// An HCP Terraform workspace that follows a VCS repository.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Workspace {
-    /// Its name, or its address when the name is not known.
+    /// Its name, with `*` for an unknown part, or else its address.
     pub(crate) name: String,
     /// Its entry in the map that declares it, or else its block.
     pub(crate) site: Site,

@@ -1,5 +1,6 @@
 //! What users tell us, in the configuration file and on the command line.
 
+use crate::finding::Fault;
 use crate::repo::{Globs, Site};
 
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,8 @@ pub(crate) struct Rules {
     pub(crate) group_by: Globs,
     pub(crate) watches: Vec<Watch>,
     pub(crate) depends: Vec<Depends>,
+    /// What `check` does not report.
+    pub(crate) allow: Vec<Fault>,
 }
 
 #[derive(Clone, Debug)]

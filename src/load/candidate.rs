@@ -80,6 +80,11 @@ impl Candidate {
         Claim::all(store, dir, rules).next().map(|claim| Self::evaluate(store, dir, claim, &[]))
     }
 
+    /// Evaluates `dir` as a plain root, whether or not anything says that it is one.
+    pub(crate) fn of_directory(store: &Store, dir: &RepoPath) -> Self {
+        Self::evaluate(store, dir, Claim::Named, &[])
+    }
+
     /// Evaluates it again, with the values in the `loose` variable files as further alternatives.
     pub(crate) fn with_loose_files(&self, store: &Store, loose: &[VariableFile]) -> Self {
         Self::evaluate(store, &self.root.path, self.claim, loose)

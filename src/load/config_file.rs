@@ -4,13 +4,14 @@ use anyhow::{Result, anyhow, bail};
 
 use super::store::Store;
 use crate::eval::syntax::{Attribute, Block, Document, Expr};
+use crate::finding::Fault;
 use crate::graph::{Depends, Rules, Watch};
 use crate::repo::{Globs, RepoPath, Site};
 use crate::suggest;
 
 pub(crate) const CONFIG_FILE: &str = ".tfaffected.hcl";
 
-const KEYS: [&str; 4] = ["roots", "exclude", "ignore", "group_by"];
+const KEYS: [&str; 5] = ["roots", "exclude", "ignore", "group_by", "allow"];
 const BLOCKS: [&str; 2] = ["watch", "depends"];
 
 pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
@@ -24,16 +25,17 @@ pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
     for item in document.items() {
         let source = Source { document: &document, start: Site { file: path.clone(), line: item.line() } };
         for attribute in &item.parsed().body.attributes {
-            let setting = match &*attribute.name {
-                "roots" => &mut rules.roots,
-                "exclude" => &mut rules.exclude,
-                "ignore" => &mut rules.ignore,
-                "group_by" => &mut rules.group_by,
+            match &*attribute.name {
+                "roots" => rules.roots = source.globs(attribute)?,
+                "exclude" => rules.exclude = source.globs(attribute)?,
+                "ignore" => rules.ignore = source.globs(attribute)?,
+                "group_by" => rules.group_by = source.globs(attribute)?,
+                "allow" => rules.allow = source.faults(attribute)?,
                 name if BLOCKS.contains(&name) => {
                     return Err(source.fault(0, name, format!("`{name}` is a block. Remove the `=`")));
                 }
                 name => return Err(source.unknown(0, name, &[&KEYS[..], &BLOCKS].concat())),
-            };
+            }
             if seen.contains(&attribute.name) {
                 return Err(source.fault(
                     0,
@@ -42,7 +44,6 @@ pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
                 ));
             }
             seen.push(attribute.name.clone());
-            *setting = source.globs(attribute)?;
         }
         for block in &item.parsed().body.blocks {
             match &*block.kind {
@@ -119,6 +120,20 @@ impl Source<'_> {
                 format!("`{}` takes quoted strings, such as [\"live/*\"]", attribute.name),
             )
         })
+    }
+
+    fn faults(&self, attribute: &Attribute) -> Result<Vec<Fault>> {
+        let unknown = |code: &str| {
+            let codes = Fault::ALL.map(Fault::code);
+            let nearest = suggest::nearest(code, codes).map(|code| format!(" Did you mean `{code}`?"));
+            let (nearest, codes) = (nearest.unwrap_or_default(), codes.join(", "));
+            self.fault(
+                attribute.line,
+                code,
+                format!("{code:?} is not a code of `check`.{nearest} The codes are {codes}"),
+            )
+        };
+        self.strings(attribute)?.into_iter().map(|code| Fault::from_code(code).ok_or_else(|| unknown(code))).collect()
     }
 
     fn globs(&self, attribute: &Attribute) -> Result<Globs> {

@@ -14,7 +14,7 @@ fn without_json(name: &str) -> &str {
 }
 
 /// A file that Terraform or OpenTofu loads as part of a module. They pass over hidden files.
-pub(super) fn is_module_file(name: &str) -> bool {
+pub(crate) fn is_module_file(name: &str) -> bool {
     ends_with_any(without_json(name), &[".tf", ".tofu"]) && !name.starts_with('.')
 }
 
@@ -38,7 +38,7 @@ pub(crate) fn is_variable_file(name: &str) -> bool {
 }
 
 /// A variable file that is loaded without being named.
-pub(super) fn is_automatic_variable_file(name: &str) -> bool {
+pub(crate) fn is_automatic_variable_file(name: &str) -> bool {
     without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
 }
 

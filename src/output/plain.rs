@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 /// Characters that move the cursor, end a line, or reorder what follows.
-fn is_active(c: char) -> bool {
+pub(super) fn is_active(c: char) -> bool {
     c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

@@ -1,6 +1,7 @@
 //! The repository: its paths, its snapshots and what differs between two of them. Knows nothing of HCL.
 
 mod changes;
+mod checkout;
 mod directory;
 mod fetch;
 mod git;
@@ -15,6 +16,7 @@ mod tree;
 mod work_tree;
 
 pub(crate) use changes::{Change, ChangeKind, Differs, diff};
+pub(crate) use checkout::Checkout;
 pub(crate) use fetch::{Depth, Fetch};
 pub(crate) use git::{Git, OpenError};
 pub(crate) use glob::{Globs, PathPattern};

@@ -1,6 +1,7 @@
 //! Drives the real binary on real git repositories. One test program, so that it is linked once.
 
 mod cases;
+mod check;
 mod ci;
 mod clones;
 mod differential;
@@ -15,4 +16,5 @@ mod safety;
 mod saved_files;
 mod stacks;
 mod support;
+mod triggers;
 mod why;

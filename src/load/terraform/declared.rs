@@ -3,8 +3,8 @@
 use super::instance::body_value;
 use super::module::{Definition, Part};
 use super::walk::Visit;
-use crate::eval::Value;
 use crate::eval::syntax::{Block, Expr, Name};
+use crate::eval::{HOLE, Value};
 use crate::graph::{Archive, Filter, Repository, Workspace};
 use crate::load::locate::{Located, locate};
 use crate::load::trail::mentions;
@@ -113,7 +113,10 @@ impl Visit<'_> {
         let argument = |name: &str| self.instance.argument(definition, name, bindings);
         let address = address(definition.base, bindings);
         let names = ["name", "workspace_name"].map(argument);
-        let name = names.iter().find_map(Value::as_exact).unwrap_or(&address).to_owned();
+        let name = names
+            .iter()
+            .find_map(|name| if let Value::Text(text) = name { Some(text.replace(HOLE, "*")) } else { None });
+        let name = name.unwrap_or_else(|| address.clone());
 
         let settings = &connection.settings;
         let is_block = matches!(settings, Value::Map(_));
