@@ -126,7 +126,8 @@ fn every_file_that_selects_a_root_matches_its_globs() {
     };
     let tracked = repo.git(&["ls-files"]);
     for file in tracked.lines().filter(|file| *file != ".tfaffected.hcl") {
-        repo.write(file, if file.ends_with(".tfvars") { "size = 2\n" } else { "# edited\n" });
+        let old = std::fs::read_to_string(repo.top().join(file)).unwrap_or_default();
+        repo.write(file, old.replace("size = 1", "size = 2") + "# edited\n");
         judge(file);
         repo.delete(file);
         judge(file);
