@@ -51,7 +51,8 @@ fn differing(before: &str, after: &str) -> String {
 
 #[test]
 fn a_digest_changes_just_when_the_root_is_selected() {
-    let changes: [(&str, &str, fn(&Repo)); 19] = [
+    type Change = fn(&Repo);
+    let changes: [(&str, &str, Change); 19] = [
         ("a module", "app", |repo| _ = repo.edit("modules/net/main.tf")),
         ("a name", "app", |repo| _ = repo.delete("modules/net/setup.sh").write("modules/net/start.sh", "# same\n")),
         ("a script's run bit", "app", |repo| set_mode(repo, "modules/net/setup.sh", 0o755)),
