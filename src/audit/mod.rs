@@ -75,7 +75,7 @@ fn is_sample(dir: &RepoPath) -> bool {
 
 /// The same for a directory that is no root. A root in a `test` folder is usually a real environment.
 fn is_specimen(dir: &RepoPath) -> bool {
-    is_sample(dir) || is_under_any(dir, &["test", "doc"])
+    is_sample(dir) || is_under_any(dir, &["test", "doc"]) || dir.components().any(|name| name.ends_with("-template"))
 }
 
 fn is_under_any(dir: &RepoPath, folders: &[&str]) -> bool {

@@ -38,7 +38,7 @@ fn a_ring_is_a_cycle_and_a_diamond_is_not() {
 fn a_module_is_unused_when_nothing_calls_it_in_any_way() {
     let repo = app();
     repo.write("modules/old/main.tf", calls("../inner")).write("modules/inner/main.tf", "");
-    repo.write("examples/basic/main.tf", "");
+    repo.write("examples/basic/main.tf", "").write("service-template/main.tf", "");
     finds(&repo, &["unused-module modules/old/main.tf:1"]);
     for source in ["../modules/old", "git::https://example.com/infra.git//modules/old?ref=v1"] {
         finds(repo.write("app/main.tf", calls(source)), &[]);
