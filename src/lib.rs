@@ -9,6 +9,8 @@ mod cli;
 mod eval;
 mod explain;
 mod finding;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod graph;
 mod limits;
 mod load;

@@ -37,6 +37,11 @@ impl Value {
 
     /// The attribute `name`, with null where there is none.
     pub(crate) fn get(&self, name: &str) -> Self {
+        if let Self::Map(map) = self
+            && map.rest.is_none()
+        {
+            return map.entries.get(name).cloned().unwrap_or(Self::Null);
+        }
         let key = Self::text(name);
         self.each(|value| {
             value.index(&key).each(|found| if *found == Self::Failed { Self::Null } else { found.clone() })

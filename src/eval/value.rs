@@ -52,12 +52,13 @@ impl Size {
 #[derive(Debug, PartialEq)]
 pub(crate) struct Items {
     size: Size,
+    holds_path: bool,
     values: Vec<Value>,
 }
 
 impl Items {
     fn new(values: Vec<Value>) -> Arc<Self> {
-        Arc::new(Self { size: Size::around(values.iter()), values })
+        Arc::new(Self { size: Size::around(values.iter()), holds_path: values.iter().any(Value::holds_path), values })
     }
 }
 
@@ -80,12 +81,23 @@ pub(crate) struct Map {
     /// Where the object was written, so that a finding can point at it.
     pub(crate) origin: Option<Site>,
     size: Size,
+    holds_path: bool,
 }
 
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
         self.entries == other.entries && self.rest == other.rest
     }
+}
+
+/// It has `.` or `..` as a component, or the place of the checkout.
+fn is_like_path(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    memchr::memchr2_iter(b'.', 1, bytes).any(|at| match bytes.get(at + 1) {
+        _ if bytes[at] == 1 => true,
+        Some(next) => matches!(next, b'/' | b'\\'),
+        None => at == 0 || bytes[at - 1] == b'.',
+    })
 }
 
 impl Value {
@@ -124,7 +136,9 @@ impl Value {
     pub(crate) fn open_map(entries: Entries, rest: Option<Self>, origin: Option<Site>) -> Self {
         let mut size = Size::around(entries.values().chain(&rest));
         size.weight = size.weight.saturating_add(entries.keys().map(|key| key.len() / 16).sum());
-        Self::Map(Arc::new(Map { entries, rest, origin, size }))
+        let holds_path =
+            entries.keys().any(|key| is_like_path(key)) || entries.values().chain(&rest).any(Self::holds_path);
+        Self::Map(Arc::new(Map { entries, rest, origin, size, holds_path }))
     }
 
     /// Any of `values`. [`Value::Unknown`] stays beside the known ones, whose paths would otherwise be lost.
@@ -220,6 +234,16 @@ impl Value {
             Self::Bool(flag) => Some(*flag),
             Self::Text(text) => text.parse().ok(),
             _ => None,
+        }
+    }
+
+    /// Whether a string within this value, keys included, may be or hold a path that shows itself as one.
+    pub(crate) fn holds_path(&self) -> bool {
+        match self {
+            Self::Text(text) => is_like_path(text),
+            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => items.holds_path,
+            Self::Map(map) => map.holds_path,
+            _ => false,
         }
     }
 

@@ -108,7 +108,7 @@ impl Candidate {
         });
         let Record { mut inputs, mut needs, states, backend, units, mut warnings, cut_short, usage } = view.finish();
         // An expression is evaluated again for each instance, and looks again each time.
-        let mut seen = FxHashSet::default();
+        let mut seen = FxHashSet::with_capacity_and_hasher(inputs.looks.len(), Default::default());
         let is_first: Vec<bool> = inputs.looks.iter().map(|look| seen.insert(look)).collect();
         let mut is_first = is_first.into_iter();
         inputs.looks.retain(|_| is_first.next().unwrap_or(true));

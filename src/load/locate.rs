@@ -33,7 +33,7 @@ pub(super) fn locate(start: &RepoPath, path: &str, glob: &str) -> Located {
         None if path.starts_with(['/', '~']) || path.get(1..3) == Some(":/") => return Located::Outside,
         None => (start, &*path),
     };
-    if glob.is_empty() && !path.contains([HOLE, '\u{1}']) {
+    if glob.is_empty() && memchr::memchr2(0, 1, path.as_bytes()).is_none() {
         return start.join(path).map_or(Located::Outside, Located::Exact);
     }
     let path = path.replace('\u{1}', &HOLE.to_string());

@@ -5,8 +5,8 @@
 
 use super::names;
 use super::store::{Effort, Store};
+use crate::eval::Value;
 use crate::eval::syntax::{Attribute, Hints, Item, Name};
-use crate::eval::{CHECKOUT, Value};
 use crate::repo::{Node, RepoPath};
 
 #[derive(Clone, Debug, Default)]
@@ -54,10 +54,8 @@ impl Trail {
     }
 
     pub(super) fn holds_path(&self, value: &Value) -> bool {
-        let is_path = |text: &str| {
-            text == "." || text.ends_with("..") || ["./", ".\\", CHECKOUT].iter().any(|part| text.contains(part))
-        };
-        self.takes_all || value.any_text(&|text| is_path(text) || self.starts.iter().any(|start| mentions(text, start)))
+        let has_start = |text: &str| self.starts.iter().any(|start| mentions(text, start));
+        self.takes_all || value.holds_path() || (!self.starts.is_empty() && value.any_text(&has_start))
     }
 
     fn touches(&self, text: &str, hints: Hints) -> bool {
@@ -97,7 +95,9 @@ impl Trail {
 pub(super) fn mentions(text: &str, name: &str) -> bool {
     let continues = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
     let bytes = text.as_bytes();
-    memchr::memmem::find_iter(bytes, name).any(|at| {
+    // Setting up a substring search costs more than most of these texts take to scan.
+    let Some(first) = name.bytes().next() else { return false };
+    memchr::memchr_iter(first, bytes).filter(|at| bytes[*at..].starts_with(name.as_bytes())).any(|at| {
         let before = &bytes[..at];
         // The letter of an escape such as `\n` is no part of a word.
         let is_escape = before.len() > 1 && before[before.len() - 2] == b'\\';

@@ -51,11 +51,11 @@ impl RepoPath {
     pub(crate) fn join(&self, relative: &str) -> Option<Self> {
         let mut text = String::with_capacity(self.0.len() + relative.len() + 1);
         text.push_str(&self.0);
-        for part in relative.split('/') {
+        for part in names_in(relative) {
             match part {
-                "" | "." => {}
+                "." => {}
                 ".." if text.is_empty() => return None,
-                ".." => text.truncate(text.rfind('/').unwrap_or(0)),
+                ".." => text.truncate(last_slash(&text).unwrap_or(0)),
                 name => {
                     if !text.is_empty() {
                         text.push('/');
@@ -73,16 +73,22 @@ impl RepoPath {
 
     /// The directory that holds this path; the top holds itself.
     pub(crate) fn dir(&self) -> Self {
-        Self(self.0[..self.0.rfind('/').unwrap_or(0)].into())
+        Self(self.0[..last_slash(&self.0).unwrap_or(0)].into())
+    }
+
+    /// The directory that the first `count` components name.
+    pub(crate) fn first_names(&self, count: usize) -> Self {
+        let length: usize = self.components().take(count).map(|name| name.len() + 1).sum();
+        if length > self.0.len() { self.clone() } else { Self(self.0[..length.saturating_sub(1)].into()) }
     }
 
     /// The last component, which is empty for the top.
     pub(crate) fn name(&self) -> &str {
-        self.0.rsplit('/').next().unwrap_or_default()
+        &self.0[last_slash(&self.0).map_or(0, |at| at + 1)..]
     }
 
     pub(crate) fn components(&self) -> impl DoubleEndedIterator<Item = &str> {
-        self.0.split_terminator('/')
+        names_in(&self.0)
     }
 
     /// This path, then each directory above it, up to the top.
@@ -110,6 +116,16 @@ impl RepoPath {
         let parts: Vec<&str> = up.chain(self.components().skip(shared)).collect();
         if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
     }
+}
+
+// Names are short, and for those a plain loop beats the search that a `char` pattern starts.
+
+fn names_in(path: &str) -> impl DoubleEndedIterator<Item = &str> {
+    path.split(['/']).filter(|name| !name.is_empty())
+}
+
+fn last_slash(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| byte == b'/')
 }
 
 impl Borrow<str> for RepoPath {

@@ -78,13 +78,15 @@ pub(crate) struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Dir {
     entries: Box<[Entry]>,
+    /// The start of each name as a number that sorts alike. Most steps of a search need no more.
+    starts: Box<[u64]>,
 }
 
 impl Dir {
     pub(super) fn new(mut entries: Vec<Entry>) -> Self {
         entries.retain(|entry| !is_cache(&entry.name));
         entries.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { entries: entries.into() }
+        Self { starts: entries.iter().map(|entry| start_of(&entry.name)).collect(), entries: entries.into() }
     }
 
     /// Builds the directories above `files`, whose paths must be sorted as git's index sorts them: by their bytes.
@@ -120,7 +122,17 @@ impl Dir {
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Node> {
-        let index = self.entries.binary_search_by(|entry| (*entry.name).cmp(name)).ok()?;
-        Some(&self.entries[index].node)
+        let start = start_of(name);
+        let first = self.starts.partition_point(|other| *other < start);
+        let alike = &self.entries[first..first + self.starts[first..].partition_point(|other| *other == start)];
+        Some(&alike[alike.binary_search_by(|entry| (*entry.name).cmp(name)).ok()?].node)
+    }
+}
+
+fn start_of(name: &str) -> u64 {
+    let bytes = name.as_bytes();
+    match bytes.first_chunk() {
+        Some(start) => u64::from_be_bytes(*start),
+        None => (0..8).fold(0, |start, at| start << 8 | u64::from(*bytes.get(at).unwrap_or(&0))),
     }
 }

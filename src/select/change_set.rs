@@ -101,7 +101,7 @@ impl ChangeSet {
     }
 
     pub(crate) fn beneath(&self, dir: &RepoPath) -> std::ops::Range<usize> {
-        let prefix = if dir.is_top() { String::new() } else { format!("{dir}/") };
+        let prefix = [dir.as_str(), if dir.is_top() { "" } else { "/" }].concat();
         let start = self.files.partition_point(|touched| touched.change.path.as_str() < prefix.as_str());
         start..start + self.files[start..].partition_point(|touched| touched.change.path.as_str().starts_with(&prefix))
     }

@@ -50,6 +50,8 @@ pub(crate) struct Document {
 struct Entry {
     range: Range<u32>,
     line: u32,
+    /// The length of its first word.
+    kind_length: u16,
     hints: Hints,
     parsed: OnceLock<Arc<Parsed>>,
 }
@@ -100,7 +102,9 @@ impl Document {
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
             counted = range.start;
             let parsed = parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into());
-            Entry { hints: Hints::of(&text[range.clone()]), range: range.start as u32..range.end as u32, line, parsed }
+            let own = &text[range.clone()];
+            let kind_length = first_name(own).len().try_into().unwrap_or(0);
+            Entry { range: range.start as u32..range.end as u32, line, kind_length, hints: Hints::of(own), parsed }
         });
         let entries = entries.collect();
         Self { text: text.into(), syntax, entries, whole_fault, first_fault: OnceLock::new(), cache: cache.clone() }
@@ -175,10 +179,16 @@ impl<'a> Item<'a> {
     }
 
     /// The block's type or the attribute's name.
+    #[inline]
     pub(crate) fn kind(self) -> &'a str {
         if self.document.syntax == Syntax::Native {
-            return first_name(self.text());
+            let start = self.entry.range.start as usize;
+            return &self.document.text[start..start + usize::from(self.entry.kind_length)];
         }
+        self.parsed_kind()
+    }
+
+    fn parsed_kind(self) -> &'a str {
         let Body { attributes, blocks } = &self.parsed().body;
         blocks
             .first()

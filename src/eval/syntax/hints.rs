@@ -2,7 +2,7 @@
 //!
 //! They may say yes too often, never too seldom.
 
-use memchr::{memchr_iter, memmem};
+use memchr::{memchr, memchr_iter};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Hints {
@@ -28,7 +28,8 @@ impl Hints {
                     || (before.ends_with(b".") && after == Some(&b'$'))
                     || name_before(before).0 == b"path"
             })
-            || memmem::find(bytes, crate::eval::CHECKOUT.as_bytes()).is_some();
+            || // The mark of the checkout's place, in generated text.
+ memchr(1, bytes).is_some();
         hints
     }
 

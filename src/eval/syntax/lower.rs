@@ -34,7 +34,8 @@ impl<'a> Lower<'a> {
     }
 
     pub(super) fn body(&self, body: &structure::Body) -> Body {
-        let mut lowered = Body::default();
+        let (attributes, blocks) = (body.attributes().count(), body.blocks().count());
+        let mut lowered = Body { attributes: Vec::with_capacity(attributes), blocks: Vec::with_capacity(blocks) };
         for structure in body.iter() {
             match structure {
                 Structure::Attribute(attribute) => {
@@ -175,7 +176,11 @@ impl<'a> Lower<'a> {
             Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
             Element::Directive(directive) => self.directive(directive, inside),
         });
-        Expr::Template(parts.collect())
+        let mut parts: Vec<Expr> = parts.collect();
+        match parts[..] {
+            [Expr::Literal(Value::Text(_))] => parts.swap_remove(0),
+            _ => Expr::Template(parts),
+        }
     }
 
     fn directive(&self, directive: &Directive, escapes: Escapes) -> Expr {

@@ -3,6 +3,7 @@
 mod document;
 mod hints;
 mod json;
+mod literal;
 mod lower;
 mod parse;
 mod salvage;

@@ -8,7 +8,7 @@ use regex::Regex;
 
 use super::lower::Lower;
 use super::scan::scan;
-use super::{Attribute, Block, Body, Expr, salvage};
+use super::{Attribute, Block, Body, Expr, literal, salvage};
 use crate::eval::HOLE;
 use crate::limits;
 
@@ -39,7 +39,7 @@ pub(crate) struct Parsed {
 
 impl Parsed {
     pub(super) fn new(text: &str) -> Self {
-        match parse_body(text, true) {
+        match literal::body(text).map_or_else(|| parse_body(text, true), Ok) {
             Ok(body) => Self { body, ..Self::default() },
             Err(fault) => Self { body: salvage::body(text), fault: Some(fault), salvaged_paths: salvage::paths(text) },
         }

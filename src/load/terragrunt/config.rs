@@ -1,10 +1,11 @@
 //! A Terragrunt file with those that it includes, and what names mean in each.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::parents::Parents;
 use crate::eval::syntax::{Attribute, Block, Document, Item, Name};
 use crate::eval::{Budget, Scope, Value, evaluate};
 use crate::graph::{Holder, Sense, Via};
@@ -30,6 +31,7 @@ pub(super) struct Config<'a> {
     pub(super) dir: RepoPath,
     pub(super) original: &'a Original,
     values: &'a Value,
+    pub(super) parents: OnceCell<Option<Parents>>,
     /// The file itself, then its includes in the order in which they give way to it.
     pub(super) files: Vec<ConfigFile>,
 }
@@ -118,7 +120,8 @@ impl<'a> Config<'a> {
         values: &'a Value,
     ) -> Option<Self> {
         let own = ConfigFile::new(view, file, holder, None)?;
-        let mut config = Self { view, dir: own.dir.clone(), original, values, files: vec![own] };
+        let mut config =
+            Self { view, dir: own.dir.clone(), original, values, parents: OnceCell::new(), files: vec![own] };
         // Terragrunt refuses an include inside an include. Following one anyway costs nothing and misses nothing.
         let mut next = 0;
         while let Some(file) = config.files.get(next) {

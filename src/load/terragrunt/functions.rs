@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::config::{At, ConfigFile};
-use crate::eval::{HOLE, Value, call_function};
-use crate::graph::{Sense, Target, Via};
+use crate::eval::{Value, call_function};
+use crate::graph::{Sense, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate, locate_each};
 use crate::load::names::UNIT_FILES;
 use crate::load::terraform::VariableFile;
 use crate::load::trail::Trail;
-use crate::load::view::{Opened, Origin};
-use crate::repo::{Dir, Node, RepoPath};
+use crate::load::view::Opened;
+use crate::repo::RepoPath;
 
 impl At<'_> {
     pub(super) fn terragrunt_function(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
@@ -34,10 +34,10 @@ impl At<'_> {
             // The default is what most runs get, and its paths are worth knowing.
             "get_env" => Value::one_of([Value::Unknown].into_iter().chain(arguments.get(1).cloned())),
             "find_in_parent_folders" => {
-                let fallback = arguments.get(1).cloned().unwrap_or(Value::Failed);
                 let names: Vec<Arc<str>> =
                     text(0).map_or_else(|| UNIT_FILES.map(Arc::from).to_vec(), |name| vec![name]);
-                self.find_in_parents(&origin(Via::Search), &names, fallback)
+                let fallback = arguments.get(1).cloned().unwrap_or(Value::Failed);
+                self.config.find_in_parents(&origin(Via::Search), &names, fallback)
             }
             "read_terragrunt_config" => self.read_config(&origin(Via::Read), located(), arguments.get(1)),
             "read_tfvars_file" => {
@@ -100,59 +100,5 @@ impl At<'_> {
         let Some(document) = view.document(file) else { return Value::Unknown };
         let values = VariableFile { path: file.real.clone(), document }.values(view.budget);
         call_function("jsonencode", &[values]).unwrap_or(Value::Unknown)
-    }
-
-    /// The search starts above the unit. Every place that it tries is an input, since a file there would win.
-    fn find_in_parents(&self, origin: &Origin, names: &[Arc<str>], fallback: Value) -> Value {
-        let view = self.reader.view;
-        let Some(nearest) = self.config.dir.parent() else { return fallback };
-        if names.iter().any(|name| &**name == ".git") {
-            return absolute(&RepoPath::top().child(".git"));
-        }
-        if let Some(found) = self.find_plain_names(&nearest, names) {
-            let farthest = found.as_ref().map_or_else(RepoPath::top, RepoPath::dir);
-            for name in names {
-                view.note(
-                    origin,
-                    Target::Upward { name: name.clone(), nearest: nearest.clone(), farthest: farthest.clone() },
-                    Sense::Existence,
-                    None,
-                );
-            }
-            return found.as_ref().map_or(fallback, absolute);
-        }
-        let mut guesses = Vec::new();
-        for (dir, name) in nearest.ancestors().flat_map(|dir| names.iter().map(move |name| (dir.clone(), name))) {
-            let located = locate(&dir, &format!("./{name}"), "");
-            let files = view.look(origin, &located, Sense::Existence, None);
-            match located {
-                Located::Exact(path) if view.follow(origin, &path).is_some_and(|(_, node)| node.is_some()) => {
-                    return absolute(&path);
-                }
-                _ => guesses.extend(files.iter().map(|file| absolute(&file.path))),
-            }
-        }
-        Value::one_of(guesses.into_iter().chain([fallback]))
-    }
-
-    /// The common search, in one walk down the tree. `None` when links, mounts or odd names need the general one.
-    fn find_plain_names(&self, nearest: &RepoPath, names: &[Arc<str>]) -> Option<Option<RepoPath>> {
-        let (view, snapshot) = (self.reader.view, &*self.reader.view.store.snapshot);
-        if view.has_mounts()
-            || names.iter().any(|name| name.contains(['/', '\\', HOLE]) || matches!(&**name, "" | "." | ".."))
-        {
-            return None;
-        }
-        let mut dirs: Vec<&Dir> = vec![snapshot.open(snapshot.top())?];
-        for name in nearest.components() {
-            dirs.push(snapshot.open(dirs.last()?.get(name)?)?);
-        }
-        let mut tried =
-            dirs.iter().rev().enumerate().flat_map(|(up, dir)| names.iter().map(move |name| (up, dir, name)));
-        match tried.find_map(|(up, dir, name)| Some((up, name, dir.get(name)?))) {
-            Some((_, _, Node::Link(_))) => None,
-            Some((up, name, _)) => Some(nearest.join(&["../".repeat(up).as_str(), name].concat())),
-            None => Some(None),
-        }
     }
 }

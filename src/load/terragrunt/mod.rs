@@ -3,6 +3,7 @@
 mod config;
 mod extras;
 mod functions;
+mod parents;
 mod read_config;
 mod sections;
 mod source;

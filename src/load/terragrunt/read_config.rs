@@ -22,7 +22,10 @@ impl At<'_> {
     pub(super) fn read_config(&self, origin: &Origin, located: Located, default: Option<&Value>) -> Value {
         let view = self.reader.view;
         let located = match located {
-            Located::Exact(dir) if view.store.snapshot.resolve(&dir).node.is_some_and(|node| node.is_dir()) => {
+            Located::Exact(dir)
+                if !dir.as_str().ends_with(".hcl")
+                    && view.store.snapshot.resolve(&dir).node.is_some_and(|node| node.is_dir()) =>
+            {
                 Located::Exact(dir.child(UNIT_FILES[0]))
             }
             other => other,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Place;
 use super::config::{Config, ConfigFile, Original, Part};
 use super::source::{self, Sources};
+use crate::eval::syntax::Hints;
 use crate::eval::{Value, call_function};
 use crate::graph::{Holder, Sense, State, Via};
 use crate::load::arguments::PathArguments;
@@ -64,6 +65,16 @@ pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose:
         states = default_state(place.dir);
     }
     view.record().states.extend(states);
+}
+
+/// Most generated files configure providers, and name nothing in the repository.
+fn is_only_providers(text: &str) -> bool {
+    const TELLING: [&str; 8] = ["backend", "cloud", "module", "data", "resource", "locals", "variable", "output"];
+    let starts_telling = |line: &str| TELLING.iter().any(|word| line.trim_ascii_start().starts_with(word));
+    !text.trim_ascii_start().starts_with('{')
+        && !Hints::of(text).any()
+        && !text.contains("var.")
+        && !text.split(['\n', '{']).any(starts_telling)
 }
 
 struct Unit<'a> {
@@ -164,7 +175,6 @@ impl Config<'_> {
 
     /// The module and variable files that `generate` blocks write, as far as they can matter.
     fn generated_files(&self) -> Vec<ModuleFile> {
-        const TELLING: [&str; 8] = ["backend", "cloud", "module", "data", "resource", "locals", "variable", "output"];
         let (mut files, mut settled) = (Vec::new(), Vec::new());
         for file in self.merged_files() {
             let sections = self.section(file, "generate");
@@ -185,9 +195,9 @@ impl Config<'_> {
                 }
                 let contents = block.get("contents");
                 for (index, text) in contents.alternatives().iter().filter_map(Value::to_text).enumerate() {
-                    let is_telling =
-                        crate::eval::syntax::Hints::of(&text).any() || TELLING.iter().any(|word| text.contains(word));
-                    if (is_telling || names::is_variable_file(&name)) && self.view.budget.spend(text.len() / 16) {
+                    if (names::is_variable_file(&name) || !is_only_providers(&text))
+                        && self.view.budget.spend(text.len() / 16)
+                    {
                         let start = self.reader(part).start;
                         let document = self.view.store.generated(&name, &text);
                         // Alternatives stand side by side, under names of their own.
@@ -208,17 +218,19 @@ impl Config<'_> {
     fn remote_states(&self) -> Vec<State> {
         let mut states = Vec::new();
         for part in self.in_force(|file| file.parts_of("remote_state").next()) {
-            for block in self.section(part.file, "remote_state").alternatives() {
-                for backend in block.get("backend").alternatives().iter().filter_map(Value::as_exact) {
-                    self.view.record().backend = Some(backend.into());
-                    let site = Some(self.reader(part).start);
-                    let configs = block.get("config");
-                    let found = configs
-                        .alternatives()
-                        .iter()
-                        .flat_map(|config| addresses(backend, config, Party::Writer, &self.dir));
-                    states.extend(found.map(|address| State { address, site: site.clone() }));
-                }
+            // As a block, its other arguments need no evaluating.
+            let setting = |name| match part.block() {
+                Some(_) => self.argument(part, name),
+                None => self.section(part.file, "remote_state").get(name),
+            };
+            let (configs, site) = (setting("config"), Some(self.reader(part).start));
+            for backend in setting("backend").alternatives().iter().filter_map(Value::as_exact) {
+                self.view.record().backend = Some(backend.into());
+                let found = configs
+                    .alternatives()
+                    .iter()
+                    .flat_map(|config| addresses(backend, config, Party::Writer, &self.dir));
+                states.extend(found.map(|address| State { address, site: site.clone() }));
             }
         }
         states
