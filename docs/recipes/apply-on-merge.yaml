@@ -31,6 +31,7 @@ jobs:
           base_branch: refs/tags/applied
           exact: true
       - if: steps.affected.outputs.any == 'true'
-        run: terragrunt run --all --non-interactive ${{ steps.affected.outputs.terragrunt_flags }} -- apply
+        # With `exec`, a cancellation reaches Terragrunt and not just the shell.
+        run: exec terragrunt run --all --non-interactive ${{ steps.affected.outputs.terragrunt_flags }} -- apply
       - name: Move the tag
         run: git push --force origin HEAD:refs/tags/applied

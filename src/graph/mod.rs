@@ -23,7 +23,7 @@ pub(crate) use rules::{Depends, Rules, Watch};
 pub(crate) use stack::{Approval, Deployment, StackEffect};
 pub(crate) use state::Address;
 
-use crate::repo::{Globs, RepoPath};
+use crate::repo::{Globs, RepoPath, Site};
 use crate::warning::{Code, Warning, some_of};
 
 /// Roots are named by their index in `roots`.
@@ -33,8 +33,8 @@ pub(crate) struct Graph {
     pub(crate) roots: Vec<Arc<Root>>,
     /// Edges run from a root to one that it depends on, once for each place that says so.
     dependencies: DiGraph<(), Dependency>,
-    /// The Terragrunt dependencies that name no root, with the root that has each.
-    dangling: Vec<(usize, Need)>,
+    /// The Terragrunt dependencies that name no root: who has each, what it names, and where.
+    dangling: Vec<(usize, RepoPath, Site)>,
 }
 
 impl Graph {
@@ -50,8 +50,8 @@ impl Graph {
             for (need, providers) in root.needs.iter().zip(&found) {
                 edges.extend(providers.iter().map(|provider| (index, *provider, need.dependency())));
                 // State is often another repository's, so only a path can dangle.
-                if providers.is_empty() && matches!(need.wanted, Wanted::Dir(_)) {
-                    graph.dangling.push((index, need.clone()));
+                if let (Wanted::Dir(dir), []) = (&need.wanted, &providers[..]) {
+                    graph.dangling.push((index, dir.clone(), need.site.clone()));
                 }
             }
         }
@@ -109,10 +109,9 @@ impl Graph {
 
     /// The `dangling` and `cycle` warnings that concern the chosen roots.
     pub(crate) fn warnings(&self, order: &Order<'_>, is_chosen: impl Fn(usize) -> bool) -> Vec<Warning> {
-        let dangling = self.dangling.iter().filter(|(root, _)| is_chosen(*root)).map(|(root, need)| {
-            let message =
-                format!("a dependency of {} points at no root. Correct its path or remove it", self.roots[*root].path);
-            Warning::new(Code::Dangling, message).at(&need.site)
+        let dangling = self.dangling.iter().filter(|(root, ..)| is_chosen(*root)).map(|(_, dir, site)| {
+            let message = format!("this dependency points at {dir}, which is no root. Correct its path or remove it");
+            Warning::new(Code::Dangling, message).at(site)
         });
         let cycles =
             order.cycles().filter(|members| members.iter().any(|root| is_chosen(*root))).filter_map(|members| {

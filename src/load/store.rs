@@ -6,6 +6,7 @@ use super::Layout;
 use super::search::{Found, search};
 use super::terraform::Module;
 use super::terragrunt::ReadConfig;
+use crate::eval::Value;
 use crate::eval::syntax::{Document, Expr, Fault, ParseCache, Syntax, parse_template};
 use crate::memo::Memo;
 use crate::repo::{Content, PathPattern, RepoPath, Snapshot, Unreadable};
@@ -47,6 +48,7 @@ pub(crate) struct Store {
     modules: Memo<RepoPath, Arc<Module>>,
     searches: Memo<(RepoPath, Option<Arc<PathPattern>>), Arc<Found>>,
     pub(super) read_configs: Memo<RepoPath, Arc<ReadConfig>>,
+    pub(super) variables_as_json: Memo<RepoPath, Option<Value>>,
 }
 
 impl Store {
@@ -69,6 +71,7 @@ impl Store {
             modules: Memo::default(),
             searches: Memo::default(),
             read_configs: Memo::default(),
+            variables_as_json: Memo::default(),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::config::{At, ConfigFile};
-use crate::eval::{Value, call_function};
+use crate::eval::{Budget, Value, call_function};
 use crate::graph::{Sense, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate, locate_each};
@@ -98,7 +98,15 @@ impl At<'_> {
     fn tfvars_as_json(&self, file: &Opened) -> Value {
         let view = self.reader.view;
         let Some(document) = view.document(file) else { return Value::Unknown };
-        let values = VariableFile { path: file.real.clone(), document }.values(view.budget);
-        call_function("jsonencode", &[values]).unwrap_or(Value::Unknown)
+        // With a budget of its own, since every unit that reads the file shares the result.
+        let encoded = view.store.variables_as_json.get(file.real.clone(), || {
+            let budget = Budget::default();
+            let values = VariableFile { path: file.real.clone(), document }.values(&budget);
+            call_function("jsonencode", &[values]).ok().filter(|_| budget.exceeded().is_none())
+        });
+        encoded.unwrap_or_else(|| {
+            view.budget.exceed("the size of a value");
+            Value::Unknown
+        })
     }
 }

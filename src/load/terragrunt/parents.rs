@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use super::config::Config;
-use crate::eval::{HOLE, Value};
+use crate::eval::{CHECKOUT, HOLE, Value};
 use crate::graph::{Sense, Target};
 use crate::load::locate::{Located, absolute, locate};
 use crate::load::view::Origin;
@@ -84,6 +84,9 @@ impl Config<'_> {
                 _ => guesses.extend(files.iter().map(|file| absolute(&file.path))),
             }
         }
-        Value::one_of(guesses.into_iter().chain([fallback]))
+        // With nothing that fits yet, what is known of the name still says which file may come.
+        let is_open = |name: &&Arc<str>| guesses.is_empty() && name.contains(HOLE);
+        let awaited = names.iter().find(is_open).map(|name| Value::text(format!("{CHECKOUT}/{name}")));
+        Value::one_of(guesses.into_iter().chain(awaited).chain([fallback]))
     }
 }
