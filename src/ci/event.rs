@@ -61,6 +61,8 @@ pub(crate) struct PullRequest {
     pub(crate) merged_onto: Option<String>,
     /// Whether the default checkout is the target and holds none of the proposed change.
     pub(crate) starts_on_target: bool,
+    /// The commit of the default checkout, when that is on the default branch and the target is another.
+    pub(crate) unrelated_start: Option<String>,
 }
 
 impl Event {
@@ -98,8 +100,10 @@ fn github(name: &str, payload: &Value, variables: Variables) -> Result<Event> {
         ("schedule" | "workflow_dispatch", _) => EventKind::Requested,
         (_, Some(target)) => {
             let starts_on_target = name == "pull_request_target";
+            let is_elsewhere = starts_on_target && branch.as_ref().is_some_and(|branch| *branch != target);
             EventKind::PullRequest(PullRequest {
                 target,
+                unrelated_start: variables("GITHUB_SHA").filter(|_| is_elsewhere),
                 source: field("/pull_request/head/sha"),
                 trial_merge: variables("GITHUB_SHA").filter(|_| !starts_on_target),
                 merged_onto: field("/pull_request/base/sha").filter(|_| is_merged),

@@ -160,7 +160,7 @@ pub(super) fn report(
         Format::Matrix => {
             let matrix = Matrix::new(&report, &start, *style, args.shards);
             matrix.note.iter().for_each(|note| console.note(note));
-            console.print(|out| writeln!(out, "{}", serde_json::to_string(&matrix)?))
+            console.print(|out| writeln!(out, "{}", json::for_log(serde_json::to_string(&matrix)?)))
         }
         Format::Terragrunt => {
             let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start, *style);

@@ -181,6 +181,11 @@ fn gather_object(rounds: Vec<Round>, groups: bool) -> Value {
             (false, _) => Value::one_of(values),
         };
         let has_unnamed = !unnamed.is_empty();
+        // An unknown key may add to any group. Without groups, a repeated key is an error.
+        if groups && has_unnamed {
+            let joining = Value::one_of(unnamed.iter().cloned());
+            named.values_mut().for_each(|group| group.push(joining.clone()));
+        }
         let entries = named.into_iter().map(|(key, values)| (key, merge(values))).collect();
         let map = Value::open_map(entries, has_unnamed.then(|| merge(unnamed)), None);
         // The empty map stands for the entries being absent: a lookup's default and a length of 0 stay possible.

@@ -169,10 +169,19 @@ impl Evaluator<'_> {
             self.combine(&keys, |keys| {
                 let (mut entries, mut rest) = (Entries::new(), Vec::new());
                 for (key, value) in keys.iter().zip(values.iter().cloned()) {
-                    match key.to_text().filter(|key| !key.contains(HOLE)) {
-                        Some(key) => drop(entries.insert(key, value)),
-                        None => rest.push(value),
+                    let key = key.to_text().unwrap_or_else(|| HOLE.to_string().into());
+                    if !key.contains(HOLE) {
+                        entries.insert(key, value);
+                        continue;
                     }
+                    // Of two equal keys the later wins, so an unknown one may replace any that it fits.
+                    if !self.scope.budget().spend(entries.len()) {
+                        return Value::Unknown;
+                    }
+                    for (_, earlier) in entries.iter_mut().filter(|(name, _)| super::may_be_equal(&key, name)) {
+                        *earlier = Value::one_of([earlier.clone(), value.clone()]);
+                    }
+                    rest.push(value);
                 }
                 Value::open_map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)), self.scope.site(line))
             })

@@ -23,38 +23,44 @@ pub(super) enum Party<'a> {
 pub(super) fn addresses(backend: &str, config: &Value, party: Party<'_>, dir: &RepoPath) -> Vec<Address> {
     let hole = HOLE.to_string();
     let setting = |name: &str, default: &str| texts(&config.get(name), default);
+    let changed = |texts: Vec<String>, change: &dyn Fn(&str) -> String| -> Vec<String> {
+        texts.iter().map(|text| change(text)).collect()
+    };
+    // A partial configuration may hold a place with an empty string.
+    let is_writer = matches!(party, Party::Writer);
+    let required = |name: &str| {
+        changed(setting(name, &hole), &|text| if is_writer && text.is_empty() { hole.clone() } else { text.to_owned() })
+    };
+    let folder = |name: &str, default: &str| changed(setting(name, default), &|text| text.trim_matches('/').to_owned());
     let (family, stores, keys) = match backend {
-        "s3" | "oci" => (backend, setting("bucket", &hole), setting("key", &hole)),
-        "gcs" => {
-            let default = if matches!(party, Party::Writer) { &hole } else { "" };
-            (
-                backend,
-                setting("bucket", &hole),
-                setting("prefix", default).iter().map(|key| key.trim_matches('/').to_owned()).collect(),
-            )
-        }
+        "s3" | "oci" => (backend, required("bucket"), required("key")),
+        "gcs" => (backend, required("bucket"), folder("prefix", if is_writer { &hole } else { "" })),
         "azurerm" => (
             backend,
-            joined(&setting("storage_account_name", &hole), &setting("container_name", &hole)),
-            setting("key", &hole),
+            joined(&required("storage_account_name"), &required("container_name")),
+            changed(required("key"), &|key| without_workspace(key, "env:")),
         ),
         "oss" | "cos" => {
-            (backend, setting("bucket", &hole), joined(&setting("prefix", ""), &setting("key", "terraform.tfstate")))
+            let prefixes = folder("prefix", if backend == "oss" { "env:" } else { "" });
+            let keys = joined(&prefixes, &setting("key", "terraform.tfstate"));
+            (backend, required("bucket"), changed(keys, &|key| key.trim_start_matches('/').to_owned()))
         }
-        "remote" | "cloud" => ("remote", setting("organization", &hole), workspaces(&config.get("workspaces"), party)),
-        "local" => (
-            backend,
-            vec![String::new()],
-            setting("path", "terraform.tfstate").iter().filter_map(|path| local(dir, path)).collect(),
-        ),
-        "consul" => (backend, vec![String::new()], setting("path", &hole)),
-        "http" => (backend, vec![String::new()], setting("address", &hole)),
-        "pg" => (backend, setting("conn_str", &hole), setting("schema_name", "terraform_remote_state")),
-        "kubernetes" => (backend, setting("namespace", &hole), setting("secret_suffix", &hole)),
+        "remote" | "cloud" => ("remote", required("organization"), workspaces(&config.get("workspaces"), party)),
+        "local" => {
+            let paths = local_paths(config, party);
+            (backend, vec![String::new()], paths.iter().filter_map(|path| local(dir, path)).collect())
+        }
+        "consul" => (backend, vec![String::new()], changed(required("path"), &|path| without_workspace(path, "-env:"))),
+        "http" => (backend, vec![String::new()], changed(required("address"), &without_user)),
+        "pg" => {
+            let database = |url: &str| without_user(url.split('?').next().unwrap_or(url));
+            (backend, changed(required("conn_str"), &database), setting("schema_name", "terraform_remote_state"))
+        }
+        "kubernetes" => (backend, required("namespace"), required("secret_suffix")),
         _ => return Vec::new(),
     };
     // S3 alone puts other workspaces under a key that has nothing in common with the front of the default one's.
-    let prefixes = if backend == "s3" { setting("workspace_key_prefix", "env:") } else { Vec::new() };
+    let prefixes = if backend == "s3" { folder("workspace_key_prefix", "env:") } else { Vec::new() };
     let in_workspace = |key: &str, workspace: &str| -> Vec<String> {
         prefixes.iter().map(|prefix| format!("{prefix}/{workspace}/{key}").trim_start_matches('/').to_owned()).collect()
     };
@@ -100,6 +106,30 @@ fn joined(firsts: &[String], seconds: &[String]) -> Vec<String> {
         .flat_map(|first| seconds.iter().map(move |second| format!("{first}/{second}")))
         .take(MOST_ALTERNATIVES)
         .collect()
+}
+
+/// Some backends put `mark` and the workspace's name after the key. That state is still the same root's.
+fn without_workspace(key: &str, mark: &str) -> String {
+    let split = key.rsplit_once(mark).filter(|(key, workspace)| !key.is_empty() && !workspace.contains('/'));
+    split.map_or(key, |(key, _)| key).to_owned()
+}
+
+/// A reader often logs in as someone else.
+fn without_user(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let user = rest.split('/').next().and_then(|authority| authority.rfind('@'));
+    format!("{scheme}://{}", user.and_then(|at| rest.get(at + 1..)).unwrap_or(rest))
+}
+
+/// `path` is the default workspace's file, and one in `workspace_dir` stands for those of the others.
+fn local_paths(config: &Value, party: Party<'_>) -> Vec<String> {
+    let (path, folder) = (config.get("path"), config.get("workspace_dir"));
+    let folders = folder.alternatives().iter().filter_map(Value::to_text);
+    let mut paths: Vec<String> = folders.map(|folder| format!("{folder}/terraform.tfstate")).collect();
+    if paths.is_empty() || path != Value::Null || matches!(party, Party::Writer) {
+        paths.splice(..0, texts(&path, "terraform.tfstate"));
+    }
+    paths
 }
 
 /// The names that a `workspaces` block allows. With only tags, the name is unknown.

@@ -206,14 +206,15 @@ fn shown(path: &RepoPath, start: &RepoPath) -> String {
 
 /// Indented, with a newline at the end.
 pub(crate) fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<()> {
-    // The serializer's many small writes are slow through a trait object.
-    let mut out = io::BufWriter::with_capacity(1 << 16, out);
-    serde_json::to_writer_pretty(&mut out, value)?;
-    writeln!(out)?;
-    out.flush()
+    writeln!(out, "{}", for_log(serde_json::to_string_pretty(value)?))
+}
+
+/// The same JSON, with nothing in its strings that a CI runner would obey.
+pub(crate) fn for_log(json: String) -> String {
+    super::plain::without_commands(json, "\\u0023")
 }
 
 /// The paths as an array on one line.
 pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
-    serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start))).to_string()
+    for_log(serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start))).to_string())
 }

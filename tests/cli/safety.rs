@@ -72,3 +72,17 @@ fn names_stay_text_in_lines_and_flags() {
     let flags = repo.run(&["-f", "terragrunt", "--terragrunt-style", "queue"]).ok().says("splits-in-shell").stdout;
     assert!(flags.split_whitespace().all(|word| word.starts_with("--queue-")), "{flags}");
 }
+
+#[test]
+fn no_name_is_a_runner_command_in_the_middle_of_a_line() {
+    let (repo, names) = (Repo::new(), ["a##[error]b", "c##vso[task.complete]"]);
+    for name in names {
+        repo.write(&format!("{name}/terragrunt.hcl"), "dependencies { paths = [\"../nowhere\"] }\n");
+    }
+    for format in ["text", "json", "targets", "matrix", "markdown", "terragrunt"] {
+        let outcome = repo.run(&["-f", format]).ok().says("dangling");
+        let log = outcome.stdout + &outcome.stderr;
+        assert!(!log.contains("##[") && !log.contains("##vso["), "{log}");
+    }
+    assert_eq!(repo.run(&["-f", "targets"]).json(), serde_json::json!(names));
+}

@@ -178,6 +178,28 @@ impl<'a> Item<'a> {
         self.entry.parsed.get_or_init(parse)
     }
 
+    /// `body`, which is nested in this item, as a document. Its items keep this one's text, line and hints.
+    pub(crate) fn nested_document(self, body: &Body) -> Document {
+        let attributes = body.attributes.iter().map(|one| Body { attributes: vec![one.clone()], blocks: Vec::new() });
+        let blocks = body.blocks.iter().map(|one| Body { attributes: Vec::new(), blocks: vec![one.clone()] });
+        let entries = attributes.chain(blocks).map(|body| Entry {
+            kind_length: 0,
+            range: 0..self.text().len() as u32,
+            line: self.line(),
+            hints: self.hints(),
+            parsed: Arc::new(Parsed { body, ..Parsed::default() }).into(),
+        });
+        Document {
+            text: self.text().into(),
+            // As with JSON, only the trees say what the items are.
+            syntax: Syntax::Json,
+            entries: entries.collect(),
+            whole_fault: None,
+            first_fault: OnceLock::new(),
+            cache: self.document.cache.clone(),
+        }
+    }
+
     /// The block's type or the attribute's name.
     #[inline]
     pub(crate) fn kind(self) -> &'a str {

@@ -56,6 +56,8 @@ pub(in crate::load) struct RootVariables<'a> {
     /// Files that the pipeline may pass.
     optional: Vec<VariableFile>,
     loose: &'a [VariableFile],
+    /// What Terragrunt may pass as `-var`, which beats every file.
+    flags: Vec<(Name, Value)>,
 }
 
 impl<'a> RootVariables<'a> {
@@ -63,6 +65,8 @@ impl<'a> RootVariables<'a> {
     pub(in crate::load) fn new(view: &'a View<'a>, modules: &[&Module], loose: &'a [VariableFile]) -> Self {
         let (mut certain, mut optional) = (Vec::new(), Vec::new());
         for module in modules {
+            // A unit's file takes the place of its source's, with all that it sets.
+            certain.retain(|file: &VariableFile| !module.settings.contains(&module.dir.child(file.path.name())));
             for path in module.settings.iter().filter(|path| names::is_variable_file(path.name())) {
                 let Some(document) = view.store.document(path) else { continue };
                 let Ok(document) = document.inspect_err(|cause| view.unreadable(path, cause)) else { continue };
@@ -75,11 +79,15 @@ impl<'a> RootVariables<'a> {
         certain.sort_by_cached_key(|file: &VariableFile| {
             (file.path.name().contains(".auto."), file.path.name().to_owned())
         });
-        Self { budget: view.budget, inputs: None, inputs_hold_path: false, certain, optional, loose }
+        Self { budget: view.budget, inputs: None, inputs_hold_path: false, certain, optional, loose, flags: Vec::new() }
     }
 
     pub(in crate::load) fn set_inputs(&mut self, inputs: &'a dyn Fn() -> Value, may_hold_path: bool) {
         (self.inputs, self.inputs_hold_path) = (Some(inputs), may_hold_path);
+    }
+
+    pub(in crate::load) fn set_flags(&mut self, flags: Vec<(Name, Value)>) {
+        self.flags = flags;
     }
 
     pub(in crate::load) fn add_file(&mut self, file: VariableFile, is_certain: bool) {
@@ -104,6 +112,7 @@ impl Arguments for RootVariables<'_> {
             }
         };
         values.extend(from(&self.optional));
+        values.extend(self.flags.iter().filter(|(flag, _)| &**flag == name).map(|(_, value)| value.clone()));
         // A loose file is only a guess, so it adds to an unknown value and does not settle it.
         values.extend(values.is_empty().then_some(Value::Unknown));
         Value::one_of(values.into_iter().chain(from(self.loose)))
@@ -113,6 +122,7 @@ impl Arguments for RootVariables<'_> {
         let files = self.certain.iter().chain(&self.optional).chain(self.loose);
         let items = files.flat_map(|file| file.document.items()).filter(|item| trail.touches_item(*item));
         let mut carriers: Vec<Name> = items.map(|item| item.kind().into()).collect();
+        carriers.extend(self.flags.iter().filter(|(_, value)| trail.holds_path(value)).map(|(name, _)| name.clone()));
         for inputs in
             self.inputs.filter(|_| self.inputs_hold_path).map(|inputs| inputs()).iter().flat_map(Value::alternatives)
         {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::parents::Parents;
-use crate::eval::syntax::{Attribute, Block, Document, Item, Name};
+use crate::eval::syntax::{Attribute, Block, Body, Document, Item, Name};
 use crate::eval::{Budget, Scope, Value, evaluate};
 use crate::graph::{Holder, Sense, Via};
 use crate::limits;
@@ -30,19 +30,23 @@ pub(super) struct Config<'a> {
     /// What `get_terragrunt_dir` gives, in included files too.
     pub(super) dir: RepoPath,
     pub(super) original: &'a Original,
-    values: &'a Value,
+    pub(super) values: &'a Value,
     pub(super) parents: OnceCell<Option<Parents>>,
-    /// The file itself, then its includes in the order in which they give way to it.
+    /// The stack, and its file, in which this configuration's autoinclude is written.
+    pub(super) stack: Option<(&'a Config<'a>, &'a ConfigFile)>,
+    /// Any autoinclude, the file itself, then its includes in the order in which they give way to it.
     pub(super) files: Vec<ConfigFile>,
 }
 
 pub(super) struct ConfigFile {
     /// Where `file()` starts.
     pub(super) dir: RepoPath,
-    real: RepoPath,
+    pub(super) real: RepoPath,
     pub(super) document: Arc<Document>,
-    holder: Holder,
+    pub(super) holder: Holder,
     pub(super) include: Option<Include>,
+    /// It is the body of a stack's `autoinclude` block.
+    pub(super) is_injected: bool,
     remembered: RefCell<FxHashMap<Name, Value>>,
 }
 
@@ -68,7 +72,7 @@ pub(super) struct Part<'c> {
 }
 
 impl ConfigFile {
-    fn new(view: &View<'_>, file: &Opened, holder: Holder, include: Option<Include>) -> Option<Self> {
+    pub(super) fn new(view: &View<'_>, file: &Opened, holder: Holder, include: Option<Include>) -> Option<Self> {
         let document = view.document(file)?;
         Some(Self {
             dir: file.path.dir(),
@@ -76,8 +80,22 @@ impl ConfigFile {
             document,
             holder,
             include,
+            is_injected: false,
             remembered: RefCell::default(),
         })
+    }
+
+    /// `body`, which is nested in `part`, as a file.
+    pub(super) fn injected(part: Part<'_>, body: &Body) -> Self {
+        Self {
+            dir: part.file.dir.clone(),
+            real: part.file.real.clone(),
+            document: Arc::new(part.item.nested_document(body)),
+            holder: part.file.holder,
+            include: None,
+            is_injected: true,
+            remembered: RefCell::default(),
+        }
     }
 
     pub(super) fn parts(&self) -> impl DoubleEndedIterator<Item = Part<'_>> {
@@ -112,6 +130,10 @@ impl<'c> Part<'c> {
 }
 
 impl<'a> Config<'a> {
+    pub(super) fn empty(view: &'a View<'a>, dir: &RepoPath, original: &'a Original, values: &'a Value) -> Self {
+        Self { view, dir: dir.clone(), original, values, stack: None, parents: OnceCell::new(), files: Vec::new() }
+    }
+
     pub(super) fn open(
         view: &'a View<'a>,
         file: &Opened,
@@ -120,8 +142,8 @@ impl<'a> Config<'a> {
         values: &'a Value,
     ) -> Option<Self> {
         let own = ConfigFile::new(view, file, holder, None)?;
-        let mut config =
-            Self { view, dir: own.dir.clone(), original, values, parents: OnceCell::new(), files: vec![own] };
+        let mut config = Self::empty(view, &own.dir, original, values);
+        config.files.push(own);
         // Terragrunt refuses an include inside an include. Following one anyway costs nothing and misses nothing.
         let mut next = 0;
         while let Some(file) = config.files.get(next) {
@@ -178,7 +200,8 @@ impl<'a> Config<'a> {
     }
 
     pub(super) fn evaluate(&self, part: Part<'_>, attribute: &Attribute) -> Value {
-        let at = At { config: self, file: part.file, reader: self.reader(part) };
+        let (config, file) = self.written_in(part.file);
+        let at = At { config, file, reader: self.reader(part) };
         let value = evaluate(&attribute.value, &at, &[]);
         self.view.check_budget(|| at.reader.site(attribute.line));
         value
@@ -194,6 +217,15 @@ impl<'a> Config<'a> {
             let written = file.parts_of("locals").find_map(|part| Some((part, part.attribute(name)?)));
             written.map_or(Value::Unknown, |(part, attribute)| self.evaluate(part, attribute))
         })
+    }
+
+    /// A flag may be set from outside. Its default is what most runs get, and its paths are worth knowing.
+    fn feature(&self, name: &str) -> Value {
+        let flags =
+            self.files.iter().flat_map(|file| file.parts_of("feature")).filter(|part| part.item.label() == name);
+        let default =
+            |part: Part<'_>| part.file.remembered(&format!(".feature.{name}"), || self.argument(part, "default"));
+        Value::one_of([Value::Unknown].into_iter().chain(flags.map(default)))
     }
 
     /// `include.LABEL.…`, or `include.…` for an include without a label.
@@ -229,7 +261,9 @@ impl Scope for At<'_> {
         match (root, names) {
             ("local", [name, ..]) => (self.config.local(self.file, name), 1),
             ("include", _) => self.config.exposed(names),
-            ("values", _) => (self.config.values.clone(), 0),
+            ("values", _) => (self.values(), 0),
+            ("feature", [name, "value", ..]) => (self.config.feature(name), 2),
+            ("unit" | "stack", [name, "path", ..]) => (self.config.component_path(root, name), 2),
             _ => (Value::Unknown, names.len()),
         }
     }

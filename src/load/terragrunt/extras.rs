@@ -1,8 +1,8 @@
 //! What the `terraform` block adds to a run: hooks, variable files and variables.
 
 use super::config::{Config, Part};
-use crate::eval::syntax::Block;
-use crate::eval::{Entries, HOLE, Value};
+use crate::eval::syntax::{Block, Name};
+use crate::eval::{HOLE, Value};
 use crate::graph::{Sense, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, locate_each};
@@ -15,7 +15,7 @@ pub(super) struct Extras {
     /// Each with whether it is certainly passed to a plan.
     pub(super) files: Vec<(VariableFile, bool)>,
     /// From `-var` and `TF_VAR_`.
-    pub(super) variables: Entries,
+    pub(super) variables: Vec<(Name, Value)>,
 }
 
 impl Config<'_> {
@@ -67,6 +67,7 @@ impl Config<'_> {
     fn extra_arguments(&self, part: Part<'_>, block: &Block, run_dir: &RepoPath, extras: &mut Extras) {
         let commands = self.setting(part, block, "commands").0;
         let is_for_plan = !commands.is_known() || commands.any_text(&|command| command == "plan");
+        let variables = &mut extras.variables;
         let mut add_file = |path: &Value, line: u32, is_certain: bool| {
             let (origin, places) = (self.reader(part).origin(Via::VarFile, line), locate_each(run_dir, path));
             let is_certain = is_certain && is_for_plan && matches!(places[..], [Located::Exact(_)]);
@@ -80,7 +81,7 @@ impl Config<'_> {
         for words in arguments.alternatives().iter().map(elements) {
             for (flag, value) in options(&words) {
                 match (flag.as_str(), value.to_text().as_deref().and_then(|text| text.split_once('='))) {
-                    ("var", Some((name, value))) => drop(extras.variables.insert(name.into(), Value::text(value))),
+                    ("var", Some((name, value))) => variables.push((name.into(), Value::text(value))),
                     ("var-file", _) => add_file(&value, line, matches!(arguments, Value::List(_))),
                     ("backend-config", None) => {
                         let origin = self.reader(part).origin(Via::Argument, line);
@@ -102,11 +103,11 @@ impl Config<'_> {
         }
         for environment in self.setting(part, block, "env_vars").0.alternatives() {
             let entries = if let Value::Map(map) = environment { Some(&map.entries) } else { None };
-            let variables = entries
+            let named = entries
                 .into_iter()
                 .flatten()
                 .filter_map(|(name, value)| Some((name.strip_prefix("TF_VAR_")?.into(), value.clone())));
-            extras.variables.extend(variables);
+            variables.extend(named);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::config::{At, ConfigFile};
-use crate::eval::{Budget, Value, call_function};
+use crate::eval::{Budget, HOLE, Value, call_function};
 use crate::graph::{Sense, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate, locate_each};
@@ -58,7 +58,10 @@ impl At<'_> {
                 arguments.first()?.clone()
             }
             "mark_glob_as_read" => {
-                let glob = arguments.last()?.to_text()?;
+                // Here `**` crosses directories inside a name too, as in `**.yaml`.
+                let spell =
+                    |name: &str| if name == "**" { name.to_owned() } else { name.replace("**", &format!("*{HOLE}")) };
+                let glob = arguments.last()?.to_text()?.split('/').map(spell).collect::<Vec<_>>().join("/");
                 let (start, glob) =
                     glob.split_at(glob.find(['*', '?', '[', '{']).and_then(|at| glob[..at].rfind('/')).unwrap_or(0));
                 let located = if start.is_empty() && glob.starts_with('/') {

@@ -2,7 +2,7 @@
 
 use super::config::{Config, ConfigFile, Merge, Part};
 use crate::eval::syntax::{Attribute, Body};
-use crate::eval::{Entries, Value, call_function};
+use crate::eval::{Entries, Value, call_function, may_be};
 use crate::graph::{Files, Need, Via, Wanted};
 use crate::load::locate::{Located, locate_each};
 use crate::load::names::{UNIT_FILES, UNIT_STACK_FILE};
@@ -70,22 +70,28 @@ impl Config<'_> {
     pub(super) fn inputs(&self) -> Value {
         let Some(own) = self.files.first() else { return Value::Null };
         own.remembered("..inputs", || {
-            let is_deep =
-                self.files.iter().any(|file| file.include.as_ref().is_some_and(|include| include.merge == Merge::Deep));
-            self.merged_files().rev().fold(Value::map(Entries::new()), |earlier, file| {
-                let merge = |earlier: &Value, later: &Value| {
+            // Each include goes under all that beats it, by its own strategy.
+            self.merged_files().fold(Value::map(Entries::new()), |winning, file| {
+                let is_deep = file.include.as_ref().is_some_and(|include| include.merge == Merge::Deep);
+                let merge = |under: &Value, over: &Value| {
                     let merged =
-                        call_function(if is_deep { "deep_merge" } else { "merge" }, &[earlier.clone(), later.clone()]);
+                        call_function(if is_deep { "deep_merge" } else { "merge" }, &[under.clone(), over.clone()]);
                     merged.ok().filter(|merged| *merged != Value::Failed).unwrap_or(Value::Unknown)
                 };
                 let merged = match self.section(file, "inputs") {
-                    Value::Null => return earlier,
-                    later => earlier.each(|earlier| later.each(|later| merge(earlier, later))),
+                    Value::Null => return winning,
+                    under => under.each(|under| winning.each(|over| merge(under, over))),
                 };
                 let is_certain = file.include.as_ref().is_none_or(|include| include.is_certain);
-                Value::one_of([merged].into_iter().chain((!is_certain).then_some(earlier))).with_few_collections()
+                Value::one_of([merged].into_iter().chain((!is_certain).then_some(winning))).with_few_collections()
             })
         })
+    }
+
+    /// Whether any of the files may take outputs from another configuration, and not only its locals.
+    pub(super) fn takes_outputs(&self) -> bool {
+        const WAYS: [&str; 4] = [".dependency", ".inputs", "[\"dependency\"]", "[\"inputs\"]"];
+        self.files.iter().any(|file| WAYS.iter().any(|way| file.document.text().contains(way)))
     }
 
     /// Evaluates each attribute that may read a file, which records the read.
@@ -131,13 +137,19 @@ impl Config<'_> {
             for winner in winners {
                 let argument =
                     |name| winner.attribute(name).map(|attribute| (winner, attribute)).or_else(|| inherited(name));
-                if argument("enabled")
-                    .is_none_or(|(part, enabled)| crate::eval::may_be(&self.evaluate(part, enabled), true))
-                {
+                if argument("enabled").is_none_or(|(part, enabled)| may_be(&self.evaluate(part, enabled), true)) {
                     argument("config_path")
                         .into_iter()
                         .for_each(|(part, path)| self.depend_on(part, path, &self.evaluate(part, path)));
                 }
+            }
+        }
+        // An include that is not merged can still expose its outputs.
+        let unmerged = self.files.iter().filter(|file| file.include.as_ref().is_some_and(|it| it.merge == Merge::Not));
+        for part in unmerged.flat_map(|file| file.parts_of("dependency")).filter(|_| self.takes_outputs()) {
+            let is_enabled = part.attribute("enabled").is_none_or(|it| may_be(&self.evaluate(part, it), true));
+            if let Some(path) = part.attribute("config_path").filter(|_| is_enabled) {
+                self.depend_on(part, path, &self.evaluate(part, path));
             }
         }
         for part in self.merged_files().flat_map(|file| file.parts_of("dependencies")) {

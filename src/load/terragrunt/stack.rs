@@ -1,11 +1,14 @@
 //! `terragrunt.stack.hcl`: each unit is a copy of a template, evaluated in the place that it is copied to.
 
+use rustc_hash::FxHashSet;
+
 use super::config::{Config, Original, Part};
+use super::given::Autoinclude;
 use super::{Place, source, unit};
 use crate::eval::{Value, may_be};
 use crate::graph::{Root, Via};
 use crate::limits;
-use crate::load::locate::{Located, locate};
+use crate::load::locate::{Located, absolute, locate};
 use crate::load::names::UNIT_STACK_FILE;
 use crate::load::record::Use;
 use crate::load::view::{Mount, View};
@@ -14,15 +17,37 @@ use crate::repo::RepoPath;
 /// `written_in` is the directory that holds the stack's file: its template, when another stack generates it.
 pub(super) fn load(view: &View<'_>, place: &Place<'_>, written_in: &RepoPath) {
     let original = Original { dir: place.dir.clone(), has_mattered: false.into() };
-    let file = unit::own_file(view, place.dir, &[UNIT_STACK_FILE]);
-    let Some(config) = file.and_then(|file| Config::open(view, &file, place.holder, &original, place.values)) else {
-        return;
-    };
+    let config = Config::at(view, place, &original, &[UNIT_STACK_FILE], "terragrunt.autoinclude.stack.hcl");
     config.note_reads();
-    for part in
-        config.merged_files().flat_map(|file| file.parts()).filter(|part| matches!(part.item.kind(), "unit" | "stack"))
-    {
-        generate(&config, part, written_in);
+    // An autoinclude's block replaces one of the same name.
+    let mut seen = FxHashSet::default();
+    for part in config.components() {
+        let is_new = seen.insert((part.item.kind(), part.item.label()));
+        if is_new || part.file.include.is_some() {
+            generate(&config, part, written_in);
+        }
+    }
+}
+
+impl Config<'_> {
+    fn components(&self) -> impl Iterator<Item = Part<'_>> {
+        self.merged_files().flat_map(|file| file.parts()).filter(|part| matches!(part.item.kind(), "unit" | "stack"))
+    }
+
+    /// `unit.NAME.path` or `stack.NAME.path`.
+    pub(super) fn component_path(&self, kind: &str, name: &str) -> Value {
+        let named = self.components().find(|part| part.item.kind() == kind && part.item.label() == name);
+        named.map_or(Value::Unknown, |part| {
+            part.file.remembered(&format!(".{kind}.{name}"), || absolute(&self.generated_dir(part)))
+        })
+    }
+
+    fn generated_dir(&self, part: Part<'_>) -> RepoPath {
+        let flag = self.argument(part, "no_dot_terragrunt_stack");
+        let is_beside = may_be(&flag.each(|flag| flag.to_bool().map_or(Value::Bool(false), Value::Bool)), true);
+        let parent = if is_beside { self.dir.clone() } else { self.dir.child(Root::GENERATED) };
+        let path = self.argument(part, "path");
+        path.as_exact().and_then(|path| parent.join(path)).unwrap_or_else(|| parent.child(part.item.label()))
     }
 }
 
@@ -36,19 +61,9 @@ fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
     let start = if leads_somewhere(&config.dir) && !leads_somewhere(written_in) { &config.dir } else { written_in };
     let templates = source::resolve(view, &origin, start, &value, &attribute.value, (Use::Template, Use::Template));
 
-    let is_beside = may_be(
-        &config
-            .argument(part, "no_dot_terragrunt_stack")
-            .each(|flag| flag.to_bool().map_or(Value::Bool(false), Value::Bool)),
-        true,
-    );
-    let parent = if is_beside { config.dir.clone() } else { config.dir.child(Root::GENERATED) };
-    let dir = config
-        .argument(part, "path")
-        .as_exact()
-        .and_then(|path| parent.join(path))
-        .unwrap_or_else(|| parent.child(part.item.label()));
-    let values = config.argument(part, "values");
+    let (dir, values) = (config.generated_dir(part), config.argument(part, "values"));
+    let written = part.block().and_then(|block| block.body.blocks("autoinclude").next());
+    let autoinclude = written.map(|block| Autoinclude { config, part, body: &block.body });
     view.record().units.push(dir.clone());
     if view.record().units.len() > limits::INSTANCES {
         view.budget.exceed("generated units");
@@ -57,12 +72,20 @@ fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
     for template in &templates.dirs {
         let (module, holder) = (view.store.module(template), view.new_holder(&origin));
         module.note(view, &origin, holder);
-        let place = Place { dir: &dir, holder: holder.unwrap_or(crate::graph::Holder::ROOT), values: &values };
+        let place =
+            Place { dir: &dir, holder: holder.unwrap_or(crate::graph::Holder::ROOT), values: &values, autoinclude };
         let copy = Mount { at: dir.clone(), from: template.clone(), is_overlay: false };
         view.with_mount(copy, || match part.item.kind() {
             "unit" => unit::load(view, &place, &module, &[]),
             _ => drop(view.enter(&template.child(UNIT_STACK_FILE), 1, || load(view, &place, template))),
         });
+    }
+    if templates.is_opaque && autoinclude.is_some() {
+        let place = Place { dir: &dir, holder: part.file.holder, values: &values, autoinclude };
+        match part.item.kind() {
+            "unit" => unit::load(view, &place, &view.store.module(&dir), &[]),
+            _ => drop(view.enter(&dir, 1, || load(view, &place, &dir))),
+        }
     }
     if templates.is_opaque {
         let trail = &crate::load::trail::Trail::new(view.store, &dir);

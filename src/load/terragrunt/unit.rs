@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Place;
 use super::config::{Config, ConfigFile, Original, Part};
 use super::source::{self, Sources};
+use crate::eval::Value;
 use crate::eval::syntax::Hints;
-use crate::eval::{Value, call_function};
 use crate::graph::{Holder, Sense, State, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::backends::{Party, addresses};
@@ -27,13 +27,13 @@ pub(super) fn own_file(view: &View<'_>, dir: &RepoPath, names: &[&str]) -> Optio
 /// `own` is the directory that holds the unit's files: its template, when a stack generates it.
 pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose: &[VariableFile]) {
     let original = Original { dir: place.dir.clone(), has_mattered: false.into() };
-    let file = own_file(view, place.dir, &UNIT_FILES);
-    let Some(config) = file.and_then(|file| Config::open(view, &file, place.holder, &original, place.values)) else {
+    let config = Config::at(view, place, &original, &UNIT_FILES, "terragrunt.autoinclude.hcl");
+    if config.files.is_empty() {
         return;
-    };
+    }
     config.note_reads();
     config.note_dependencies();
-    let trail = config.follow_names(place.values);
+    let trail = config.follow_names();
     let inputs_hold_path = config.touched_inputs(&trail).next().is_some();
     let unit = Unit { config: &config, own, loose, generated: config.generated_files(), inputs_hold_path };
 
@@ -56,7 +56,8 @@ pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose:
     if is_opaque || !has_source {
         states.extend(unit.run(None, place.dir, place.holder));
     }
-    config.note_loose_paths(&trail, is_opaque);
+    let is_remote_template = !has_source && config.files.iter().all(|file| file.is_injected);
+    config.note_loose_paths(&trail, is_opaque || is_remote_template);
 
     let written_by_terragrunt = config.remote_states();
     if !written_by_terragrunt.is_empty() {
@@ -102,16 +103,11 @@ impl Unit<'_> {
             false => Arc::new(base.overlaid(run_dir, laid_over)),
         };
 
-        let inputs = || {
-            let given = self.config.inputs();
-            let with_flags = |given: &Value| {
-                call_function("merge", &[given.clone(), Value::map(extras.variables.clone())]).unwrap_or(Value::Unknown)
-            };
-            if extras.variables.is_empty() { given } else { Value::one_of([given.each(with_flags), given]) }
-        };
+        let inputs = || self.config.inputs();
         let dirs: Vec<&Module> = source.into_iter().chain([self.own]).map(|module| &**module).collect();
         let mut variables = RootVariables::new(view, &dirs, self.loose);
-        variables.set_inputs(&inputs, self.inputs_hold_path || !extras.variables.is_empty());
+        variables.set_inputs(&inputs, self.inputs_hold_path);
+        variables.set_flags(extras.variables);
         for file in generated(names::is_variable_file) {
             variables.add_file(VariableFile { path: file.path, document: file.document }, false);
         }
@@ -122,10 +118,16 @@ impl Unit<'_> {
 
 impl Config<'_> {
     /// The locals, of any of the files, that hold a path.
-    fn follow_names(&self, values: &Value) -> Trail {
+    fn follow_names(&self) -> Trail {
         let mut trail = Trail::new(self.view.store, &self.dir);
-        if trail.holds_path(values) {
-            trail.add("values");
+        for file in self.files.iter().filter(|file| !file.is_injected) {
+            let user = file.parts().find(|part| part.item.text().contains("values"));
+            if user.is_some_and(|part| trail.holds_path(&self.values_of(part))) {
+                trail.add("values");
+            }
+            if file.parts_of("feature").any(|part| trail.touches_item(part.item)) {
+                trail.add("feature");
+            }
         }
         loop {
             let before = trail.len();
@@ -151,7 +153,9 @@ impl Config<'_> {
     }
 
     fn touched_inputs<'c>(&'c self, trail: &'c Trail) -> impl Iterator<Item = Part<'c>> {
-        self.files.iter().flat_map(|file| file.parts_of("inputs")).filter(|part| trail.touches_item(part.item))
+        // The names in an autoinclude are its stack's, which the trail does not follow.
+        let is_touched = |part: &Part<'_>| part.file.is_injected || trail.touches_item(part.item);
+        self.files.iter().flat_map(|file| file.parts_of("inputs")).filter(is_touched)
     }
 
     /// Records the paths that we cannot follow: those in broken blocks, and inputs to a module that we cannot see.
@@ -200,8 +204,9 @@ impl Config<'_> {
                     {
                         let start = self.reader(part).start;
                         let document = self.view.store.generated(&name, &text);
-                        // Alternatives stand side by side, under names of their own.
-                        let name = if index == 0 { name.clone() } else { format!("{index}-{name}") };
+                        // Alternatives stand side by side, under names of their own. So does a file that may be kept.
+                        let replaces = index == 0 && !block.get("if_exists").any_text(&|rule| rule == "skip");
+                        let name = if replaces { name.clone() } else { format!("{index}_{name}") };
                         files.push(ModuleFile {
                             name: name.into(),
                             path: start.file,

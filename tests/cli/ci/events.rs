@@ -127,6 +127,17 @@ fn pull_request_target_on_the_target_branch_is_no_empty_answer() {
 }
 
 #[test]
+fn pull_request_target_on_the_default_branch_is_not_compared_with_another_target() {
+    let world = diverged();
+    world.origin.git(&["branch", "release", &world.fork_point]);
+    let (payload, tip) =
+        (json!({"pull_request": {"base": {"ref": "release"}}}), world.origin.git(&["rev-parse", "main"]));
+    let variables = [("GITHUB_REF", "refs/heads/main"), ("GITHUB_SHA", tip.trim())];
+    let command = github("pull_request_target", payload, &variables);
+    command(&checkout(&world.origin, "main")).arg("--fetch").run().exits(2).says("none of this pull request");
+}
+
+#[test]
 fn a_push_is_compared_with_the_commit_before_it() {
     let world = diverged();
     let outcome = answer(&world.origin, "feature", github("push", push(&world.fork_point), &[]));
