@@ -6,12 +6,16 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::loose::{Declarations, may_be_loose};
-use super::{Analysis, history};
+use super::{Analysis, history, stale};
 use crate::eval::syntax::{Body, Document};
 use crate::load::{CONFIG_FILE, Store, names};
 use crate::repo::{Change, ChangeKind, RepoPath, Site, Snapshot, Unreadable};
 use crate::select::{self, ChangeSet, Evidence, Report, Selection, Status, Touched};
 use crate::warning::{Code, Warning, some_of};
+
+/// In the unchanged files of further roots, only faults that can bear on the answer are looked for. To parse the rest
+/// as well would double the time of a change that reaches every root.
+const THOROUGHLY_CHECKED_ROOTS: usize = 100;
 
 pub(crate) struct Comparison<'a> {
     pub(crate) head: &'a Analysis,
@@ -137,10 +141,14 @@ impl<'a> Comparison<'a> {
     fn syntax_warnings(&self, report: &Report) -> Vec<Warning> {
         let head = self.head;
         let listed =
-            report.roots.par_iter().filter(|listed| !matches!(listed.status, Status::Dependent | Status::Dependency));
-        let candidates = listed.filter_map(|listed| head.roots.get(head.graph.find(listed.path())?));
-        let of_roots = candidates.flat_map_iter(|candidate| {
-            candidate.documents().filter_map(|(path, document)| syntax_warning(path, document))
+            report.roots.iter().filter(|listed| !matches!(listed.status, Status::Dependent | Status::Dependency));
+        let listed: Vec<_> = listed
+            .filter_map(|listed| Some((listed.status, head.roots.get(head.graph.find(listed.path())?)?)))
+            .collect();
+        let of_roots = listed.par_iter().enumerate().flat_map_iter(|(place, (status, candidate))| {
+            let is_thorough = place < THOROUGHLY_CHECKED_ROOTS || *status == Status::Unchanged;
+            let documents = candidate.documents().filter(move |(_, document)| is_thorough || !document.seems_whole());
+            documents.filter_map(|(path, document)| syntax_warning(path, document))
         });
         let changed = self.evidence.changes.files.par_iter().map(|touched| &touched.change.path);
         let loaded =
@@ -174,7 +182,7 @@ impl<'a> Comparison<'a> {
             Some(base) => {
                 let absent = base.snapshot.absent();
                 let may_hold_state =
-                    |change: &Change| self.versions(&change.path)[1].as_deref().is_some_and(history::may_hold_state);
+                    |change: &Change| self.versions(&change.path)[1].as_deref().is_some_and(stale::may_hold_state);
                 let matters = |change: &&Change| {
                     absent.contains_key(&change.path) && (is_deleted_root(change) || may_hold_state(change))
                 };

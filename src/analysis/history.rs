@@ -5,21 +5,13 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::stale::Staleness;
 use super::{Analysis, moves};
-use crate::eval::syntax::Document;
-use crate::graph::{Graph, Holder, Look, Order, Root, RootKind, Via};
+use crate::graph::{Graph, Order, Root, RootKind};
 use crate::load::{Candidate, Store, names, roots_among};
 use crate::repo::{ChangeKind, RepoPath};
 use crate::select::{ChangeSet, History, RemovedRoot};
 use crate::warning::{Code, Warning};
-
-/// Whether a change to this file, in a module that a root merely uses, could move the root's state.
-pub(super) fn may_hold_state(document: &Document) -> bool {
-    let has_backend = |text: &str| text.contains("backend") || text.contains("cloud");
-    document.items().any(|item| {
-        item.kind() == "remote_state" || (matches!(item.kind(), "terraform" | "generate") && has_backend(item.text()))
-    })
-}
 
 pub(super) fn compare(
     head: &Analysis,
@@ -29,16 +21,14 @@ pub(super) fn compare(
     let evaluate = |dirs: &FxHashSet<RepoPath>| -> Vec<Arc<Candidate>> {
         dirs.par_iter().filter_map(|dir| Candidate::find(base, dir, &head.rules).map(Arc::new)).collect()
     };
-    let paths = changes.files.iter().map(|touched| &touched.change.path);
-    let decides_roots = |path: &&RepoPath| names::is_configuration(path.name()) || names::is_variable_file(path.name());
-    let mut examined: FxHashSet<RepoPath> = paths.filter(decides_roots).map(RepoPath::dir).collect();
+    let staleness = Staleness::new(head, base, changes);
+    let mut examined: FxHashSet<RepoPath> = staleness.changed_dirs().collect();
     let mut redone = evaluate(&examined);
 
     // Whether a directory was a root depends on who used it then, also from deep inside a module.
     let is_any_gone =
         redone.iter().any(|old| head.graph.find(&old.root.path).is_none() && old.root.kind == RootKind::Terraform);
-    let stale =
-        stale_dirs(head, base, changes, is_any_gone).into_iter().filter(|dir| !examined.contains(dir)).collect();
+    let stale = staleness.users(is_any_gone).into_iter().filter(|dir| !examined.contains(dir)).collect();
     redone.extend(evaluate(&stale));
     examined.extend(stale);
     tracing::debug!("{} directories evaluated at the base", examined.len());
@@ -109,40 +99,6 @@ fn has_configuration(head: &Analysis, dir: &RepoPath) -> bool {
         .snapshot
         .dir(dir)
         .is_some_and(|dir| dir.entries().iter().any(|entry| names::is_configuration(&entry.name)))
-}
-
-/// The candidates that may have been different at the base. A change inside a module rarely makes a root so.
-fn stale_dirs(head: &Analysis, base: &Store, changes: &ChangeSet, counts_modules: bool) -> Vec<RepoPath> {
-    let in_either = |path: &RepoPath| {
-        [base, &head.store]
-            .iter()
-            .any(|store| matches!(store.document(path), Some(Ok(document)) if may_hold_state(&document)))
-    };
-    let matters_anywhere = |touched: &crate::select::Touched| {
-        let path = &touched.change.path;
-        counts_modules
-            || touched.change.kind == ChangeKind::Deleted
-            || (names::is_configuration(path.name()) && in_either(path))
-    };
-    let matters_anywhere: Vec<bool> = changes.files.par_iter().map(matters_anywhere).collect();
-    let is_stale = |root: &Root| {
-        let hits = changes.hits(&root.inputs);
-        let ways = if hits.iter().any(|(look, _)| look.within != Holder::ROOT) {
-            root.inputs.shortest_ways()
-        } else {
-            Vec::new()
-        };
-        let is_in_module = |last: &Look| {
-            let mut chain = std::iter::successors(Some(last), |look| ways.get(look.within.index())?.1);
-            chain.any(|look| matches!(look.via, Via::Module | Via::Source | Via::Component))
-        };
-        hits.iter().any(|(look, change)| matters_anywhere[*change] || !is_in_module(look))
-    };
-    head.candidates
-        .par_iter()
-        .filter(|candidate| is_stale(&candidate.root))
-        .map(|candidate| candidate.root.path.clone())
-        .collect()
 }
 
 /// Nothing when the new address is unknown, or when the state is a file that moves with the root.

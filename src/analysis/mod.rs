@@ -6,6 +6,7 @@ mod history;
 mod loose;
 mod moves;
 mod stacks;
+mod stale;
 
 use std::sync::Arc;
 

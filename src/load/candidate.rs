@@ -160,6 +160,12 @@ impl Candidate {
         parts.filter(|part| part.item.kind() == "variable").map(|part| (part.item.label(), part.start()))
     }
 
+    /// Whether its backend has settings that are worked out, as OpenTofu allows.
+    pub(crate) fn has_computed_backend(&self) -> bool {
+        let mut backends = self.usage.top_modules.iter().flat_map(|module| module.backends());
+        backends.any(|(part, _)| ["var", "local.", "("].iter().any(|mark| part.item.text().contains(mark)))
+    }
+
     /// Whether the value of a variable has gone into a path.
     pub(crate) fn has_used(&self, variable: &str) -> bool {
         self.usage.variables_used.iter().any(|name| &**name == variable)

@@ -2,7 +2,7 @@
 
 use crate::repo::{Dir, RepoPath, Snapshot};
 
-pub(super) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
+pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
 pub(super) const UNIT_STACK_FILE: &str = "terragrunt.stack.hcl";
 
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {

@@ -41,7 +41,7 @@ pub(crate) enum Effort {
 pub(crate) struct Store {
     pub(crate) snapshot: Arc<Snapshot>,
     cache: Arc<Cache>,
-    pub(super) effort: Effort,
+    pub(crate) effort: Effort,
     /// Only `check` needs HCP Terraform workspaces, and finding them takes further evaluation.
     pub(crate) finds_workspaces: bool,
     layout: OnceLock<Layout>,

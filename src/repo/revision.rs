@@ -50,7 +50,10 @@ impl Git {
 
     /// The best common ancestor, or `None` when the history at hand shows none.
     pub(crate) fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
-        if one == other {
+        // Usually one is a few commits behind the other. libgit2 may walk all history to see that, if dates are out of order.
+        let mut behind =
+            std::iter::successors(self.repository.find_commit(other).ok(), |commit| commit.parent(0).ok()).take(50);
+        if behind.any(|commit| commit.id() == one) {
             return Ok(Some(one));
         }
         match self.repository.merge_base(one, other) {

@@ -52,6 +52,8 @@ struct Entry {
     line: u32,
     /// The length of its first word.
     kind_length: u16,
+    /// Where in it the first label is, when that is a plain quoted name.
+    label: Option<Range<u8>>,
     hints: Hints,
     parsed: OnceLock<Arc<Parsed>>,
 }
@@ -104,7 +106,14 @@ impl Document {
             let parsed = parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into());
             let own = &text[range.clone()];
             let kind_length = first_name(own).len().try_into().unwrap_or(0);
-            Entry { range: range.start as u32..range.end as u32, line, kind_length, hints: Hints::of(own), parsed }
+            Entry {
+                range: range.start as u32..range.end as u32,
+                line,
+                kind_length,
+                label: plain_label(own).filter(|_| syntax == Syntax::Native),
+                hints: Hints::of(own),
+                parsed,
+            }
         });
         let entries = entries.collect();
         Self { text: text.into(), syntax, entries, whole_fault, first_fault: OnceLock::new(), cache: cache.clone() }
@@ -133,6 +142,11 @@ impl Document {
             self.whole_fault.clone().map(|fault| Fault { line: fault.line + 1, ..fault }).or(in_item)
         };
         self.first_fault.get_or_init(find).as_ref()
+    }
+
+    /// Whether brackets and quotes pair up, and every item that may look at the repository parses.
+    pub(crate) fn seems_whole(&self) -> bool {
+        self.whole_fault.is_none() && self.items().all(|item| !item.hints().any() || item.parsed().fault.is_none())
     }
 
     /// Whether the two differ in nothing but comments and layout.
@@ -183,6 +197,7 @@ impl<'a> Item<'a> {
         let attributes = body.attributes.iter().map(|one| Body { attributes: vec![one.clone()], blocks: Vec::new() });
         let blocks = body.blocks.iter().map(|one| Body { attributes: Vec::new(), blocks: vec![one.clone()] });
         let entries = attributes.chain(blocks).map(|body| Entry {
+            label: None,
             kind_length: 0,
             range: 0..self.text().len() as u32,
             line: self.line(),
@@ -221,14 +236,18 @@ impl<'a> Item<'a> {
 
     /// The block's first label, or nothing. A plain one is read without parsing.
     pub(crate) fn label(self) -> &'a str {
-        if self.document.syntax == Syntax::Native
-            && let Some(quoted) = self.text()[self.kind().len()..].trim_ascii_start().strip_prefix('"')
-            && quoted[first_name(quoted).len()..].starts_with('"')
-        {
-            return first_name(quoted);
+        match &self.entry.label {
+            Some(label) => &self.text()[label.start.into()..label.end.into()],
+            None => self.parsed().block().map_or("", |block| block.label()),
         }
-        self.parsed().block().map_or("", |block| block.label())
     }
+}
+
+fn plain_label(text: &str) -> Option<Range<u8>> {
+    let quoted = text[first_name(text).len()..].trim_ascii_start().strip_prefix('"')?;
+    let start = text.len() - quoted.len();
+    let end = start + first_name(quoted).len();
+    text[end..].starts_with('"').then_some(start.try_into().ok()?..end.try_into().ok()?)
 }
 
 fn first_name(text: &str) -> &str {

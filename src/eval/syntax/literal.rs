@@ -1,15 +1,22 @@
-//! Reads a block that holds nothing but plain strings, such as a backend or a dependency, without the parser.
+//! Reads an item that holds only plain data and references, such as a backend or a module call, without the parser.
 //!
-//! Nearly every root has one with a text of its own, and parsing those was a fifth of the run. At anything unusual this
-//! gives up, so it needs to know only what is certainly valid.
+//! Nearly every root has some with a text of their own, and parsing those was a third of the run. At anything else, such
+//! as a template or an operator, this gives up, so it needs to know only what is certainly valid.
 
-use super::{Attribute, Block, Body, Expr};
+use super::{Attribute, Block, Body, Expr, Step};
 use crate::eval::Value;
 
-const DEEPEST: usize = 4;
-const MOST_ATTRIBUTES: usize = 32;
+const DEEPEST: usize = 8;
+const MOST_ATTRIBUTES: usize = 64;
+/// Longer text may be past a limit, which the parser's side checks.
+const LONGEST: usize = 8_000;
+
+const KEYWORDS: [&str; 4] = ["true", "false", "null", "for"];
 
 pub(super) fn body(text: &str) -> Option<Body> {
+    if text.len() > LONGEST || memchr::memchr(b'(', text.as_bytes()).is_some() {
+        return None;
+    }
     let mut reader = Reader { rest: text, line: 0 };
     reader.body(0).filter(|_| reader.rest.is_empty())
 }
@@ -29,7 +36,7 @@ impl<'a> Reader<'a> {
 
     /// Passes over spaces, and then over `mark` if it is next.
     fn take(&mut self, mark: char) -> bool {
-        self.rest = self.rest.trim_start_matches(' ');
+        self.take_while(|byte| byte == b' ');
         self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
     }
 
@@ -61,7 +68,7 @@ impl<'a> Reader<'a> {
             let (line, name) = (self.line, self.word()?);
             let source = self.rest;
             if self.take('=') {
-                let value = self.value()?;
+                let value = self.value(depth)?;
                 if body.attributes.len() == MOST_ATTRIBUTES || body.attribute(name).is_some() {
                     return None;
                 }
@@ -84,26 +91,55 @@ impl<'a> Reader<'a> {
         Some(body)
     }
 
-    fn value(&mut self) -> Option<Expr> {
-        if self.take('"') {
-            return self.string().map(Expr::text);
+    fn value(&mut self, depth: usize) -> Option<Expr> {
+        let line = self.line;
+        if depth > DEEPEST {
+            None
+        } else if self.take('"') {
+            self.string().map(Expr::text)
+        } else if self.take('[') {
+            self.items(']', |reader| reader.value(depth + 1)).map(Expr::Tuple)
+        } else if self.take('{') {
+            Some(Expr::Object { items: self.items('}', |reader| reader.entry(depth + 1))?, line })
+        } else if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
+            let digits = self.take_while(|byte| byte.is_ascii_digit())?;
+            Some(Expr::Literal(Value::Number(digits.parse::<u32>().ok()?.into())))
+        } else {
+            self.reference()
         }
-        if !self.take('[') {
-            return Some(Expr::Literal(Value::Bool(self.word()?.parse().ok()?)));
-        }
+    }
+
+    /// Up to `closer`. Commas part them, and in an object so do the ends of lines.
+    fn items<T>(&mut self, closer: char, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut items = Vec::new();
         loop {
             self.take_newlines();
-            if !self.take('"') {
-                break;
+            if self.take(closer) {
+                return Some(items);
             }
-            items.push(Expr::text(self.string()?));
-            self.take_newlines();
-            if !self.take(',') {
-                break;
+            items.push(item(self)?);
+            let is_parted = self.take(',') || (self.take_newlines() && closer == '}');
+            if !is_parted {
+                return self.take(closer).then_some(items);
             }
         }
-        self.take(']').then_some(Expr::Tuple(items))
+    }
+
+    fn entry(&mut self, depth: usize) -> Option<(Expr, Expr)> {
+        let key = if self.take('"') { self.string()? } else { self.word().filter(|word| !KEYWORDS.contains(word))? };
+        self.take('=').then(|| Some((Expr::text(key), self.value(depth)?)))?
+    }
+
+    fn reference(&mut self) -> Option<Expr> {
+        let (root, mut steps) = (self.word()?, Vec::new());
+        if KEYWORDS.contains(&root) {
+            return root.parse().ok().map(|flag| Expr::Literal(Value::Bool(flag)));
+        }
+        while let Some(rest) = self.rest.strip_prefix('.') {
+            self.rest = rest;
+            steps.push(Step::Attribute(self.word()?.into()));
+        }
+        (!steps.is_empty()).then(|| Expr::Traversal(Box::new(Expr::Variable(root.into())), steps))
     }
 }
 
@@ -114,8 +150,7 @@ mod tests {
     use super::super::parse::parse_body;
     use super::body;
 
-    const BLOCK: &str =
-        "a \"b\" {\n  c = \"../d\"\n\n  e {}\n  f = [\n    \"g\", \"h\",\n  ]\n  i {\n    j = true\n  }\n}\n";
+    const BLOCK: &str = "a \"b\" {\n  c = \"../d\"\n\n  e {}\n  f = [\n    \"g\", \"h\",\n  ]\n  i {\n    j = true\n    k = { l = 1, \"m\" = n.o\n p = [{}] }\n  }\n}\n";
 
     #[test]
     fn a_plain_block_needs_no_parser() {
@@ -126,7 +161,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 5_000, rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn what_it_accepts_the_parser_reads_alike(at in 0..BLOCK.len() - 2, cut in 0..3_usize, added in "[ac1 \n\"{}\\[\\],=$#\\\\]{0,2}") {
+        fn what_it_accepts_the_parser_reads_alike(at in 0..BLOCK.len() - 2, cut in 0..3_usize, added in "[ac1 \n\"{}\\[\\],=$#.\\\\]{0,2}") {
             let text = [&BLOCK[..at], &added, &BLOCK[at + cut..]].concat();
             if let Some(read) = body(&text) {
                 prop_assert_eq!(Ok(read), parse_body(&text, true));

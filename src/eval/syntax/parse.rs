@@ -62,6 +62,9 @@ pub(super) fn parse_body(text: &str, keeps_layout: bool) -> Result<Body, Fault> 
 
 /// The fault of an item, without the cost of keeping its tree.
 pub(super) fn check(text: &str) -> Option<Fault> {
+    if literal::body(text).is_some() {
+        return None;
+    }
     prepare(text).and_then(|text| parse_repaired(text, parser::parse_body)).err()
 }
 

@@ -1,8 +1,9 @@
 //! A directory's files as Terraform loads them, the same for every caller.
 
+use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::eval::syntax::{Attribute, Block, Document, Item, Name, Syntax};
 use crate::graph::{Holder, Sense, Target, Via};
@@ -22,9 +23,10 @@ pub(crate) struct Module {
     pub(super) settings: Vec<RepoPath>,
     links: Vec<RepoPath>,
     pub(crate) unreadable: Vec<(RepoPath, Unreadable)>,
-    /// Blocks by type and first label, and locals by name: the file and item of each.
-    blocks: OnceLock<FxHashMap<(Name, Name), Places>>,
+    /// Blocks by a hash of their type and first label, and locals by name: the file and item of each.
+    blocks: OnceLock<Vec<(u64, (usize, usize))>>,
     locals: OnceLock<FxHashMap<Name, Places>>,
+    has_overrides: OnceLock<bool>,
 }
 
 type Places = Vec<(usize, usize)>;
@@ -146,15 +148,19 @@ impl Module {
         })
     }
 
-    fn parts_named(&self, kind: &str, label: &str) -> impl Iterator<Item = Part<'_>> {
+    fn parts_named<'m>(&'m self, kind: &str, label: &str) -> impl Iterator<Item = Part<'m>> {
+        let key = |kind: &str, label: &str| FxBuildHasher.hash_one((kind, label));
         let index = self.blocks.get_or_init(|| {
-            let mut index = FxHashMap::<_, Places>::default();
-            for (place, item) in self.places().filter(|(_, item)| !matches!(item.kind(), "locals" | "terraform")) {
-                index.entry((item.kind().into(), item.label().into())).or_default().push(place);
-            }
+            let named = self.places().filter(|(_, item)| !matches!(item.kind(), "locals" | "terraform"));
+            let mut index: Vec<_> = named.map(|(place, item)| (key(item.kind(), item.label()), place)).collect();
+            index.sort_unstable();
             index
         });
-        index.get(&(kind.into(), label.into())).into_iter().flatten().filter_map(|place| self.part(*place))
+        let wanted = key(kind, label);
+        let alike =
+            index[index.partition_point(|(key, _)| *key < wanted)..].iter().take_while(move |(key, _)| *key == wanted);
+        let parts = alike.filter_map(|(_, place)| self.part(*place));
+        parts.filter(move |part| part.item.kind() == kind && part.item.label() == label)
     }
 
     /// The blocks with this type and name. There are two when `x.tf` and `x.tofu` both define it.
@@ -163,7 +169,7 @@ impl Module {
     }
 
     pub(super) fn has_overrides(&self) -> bool {
-        self.files.iter().any(ModuleFile::is_override)
+        *self.has_overrides.get_or_init(|| self.files.iter().any(ModuleFile::is_override))
     }
 
     /// What `base` becomes once overridden: for Terraform, and for OpenTofu where that differs. Nothing for an override.

@@ -146,7 +146,7 @@ impl<'a> Visit<'a> {
     ) -> Vec<Definition<'a>> {
         let module = self.instance.module;
         let has_overrides = module.has_overrides();
-        let is_touched = |part: Part<'_>| is_always(part) || self.trail.touches_item(part.item);
+        let is_touched = |part: Part<'_>| self.trail.touches_item(part.item) || is_always(part);
         let parts = module.parts().filter(|part| is_chosen(part.item.kind()) && (has_overrides || is_touched(*part)));
         let definitions = parts.flat_map(|part| module.definitions_from(part));
         definitions.filter(|definition| !has_overrides || definition.parts().any(is_touched)).collect()
