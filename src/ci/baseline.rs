@@ -84,12 +84,6 @@ impl Baseline {
 
     fn of_pull_request(request: &PullRequest, git: &Git, head: Oid) -> Result<Self> {
         let is = |known: &Option<String>, commit: Oid| known.as_deref() == Some(&commit.to_string());
-        if is(&request.unrelated_start, head) && !is(&request.source, head) {
-            bail!(
-                "the head is the default branch, which holds none of this pull request. \
-                 Check out the pull request, or name its commit with --head"
-            );
-        }
         if let [target, source] = git.recorded_parents(head)[..]
             && (is(&request.source, source) || is(&request.trial_merge, head) && !is(&request.source, head))
         {

@@ -70,6 +70,14 @@ impl Event {
         !matches!(self.kind, EventKind::Other)
     }
 
+    /// The pull request, when the default checkout holds none of it.
+    pub(crate) fn request_beside_checkout(&self) -> Option<&PullRequest> {
+        match &self.kind {
+            EventKind::PullRequest(request) if request.starts_on_target => Some(request),
+            _ => None,
+        }
+    }
+
     pub(crate) fn detect(variables: Variables) -> Result<Option<Self>> {
         if let Some(name) = variables("GITHUB_EVENT_NAME") {
             let payload = variables("GITHUB_EVENT_PATH").map(|path| read_payload(&path)).transpose()?;

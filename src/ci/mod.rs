@@ -2,11 +2,13 @@
 
 mod baseline;
 mod event;
+mod head;
 mod pre_push;
 mod search;
 mod step;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use event::{Event, is_ci, variable};
+pub(crate) use head::{ensure_request_is_in, find_head};
 pub(crate) use pre_push::{Pushed, Update};
 pub(crate) use step::{StepOutputs, fail_step};

@@ -103,10 +103,9 @@ impl Baseline {
             Ok(commit) => return Ok(Search::Found(commit)),
             Err(error) => error,
         };
-        let name = revision.split(['~', '^']).next().unwrap_or(revision);
-        let is_short_id = (7..40).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let name = start_of(revision);
         // A remote cannot be asked for an abbreviated id, but it may lie behind the head.
-        if let Some(start) = git.find_commit(name).or(is_short_id.then_some(head)) {
+        if let Some(start) = git.find_commit(name).or(is_short_id(name).then_some(head)) {
             let cuts = git.cuts(&[start], None)?;
             return if cuts.is_empty() { Err(unknown) } else { Ok(Search::Lacks(Gap::Behind(cuts))) };
         }
@@ -135,6 +134,15 @@ impl Baseline {
         };
         format!("{cause} that git has credentials here. Or name another --base, or list every root with --fallback-all")
     }
+}
+
+/// The `main` of `main~3`.
+pub(super) fn start_of(revision: &str) -> &str {
+    revision.split(['~', '^']).next().unwrap_or(revision)
+}
+
+pub(super) fn is_short_id(name: &str) -> bool {
+    (7..40).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// The one command that is sure to close the gap, where `step` may only narrow it.

@@ -1,7 +1,9 @@
 //! The command line as it is typed.
 
 use std::ffi::OsString;
+use std::num::{IntErrorKind, ParseIntError};
 use std::path::PathBuf;
+use std::str::FromStr;
 
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
@@ -152,6 +154,14 @@ pub(super) struct SelectArgs {
     /// Exit 2 on any warning
     #[arg(long)]
     pub(super) strict: bool,
+}
+
+/// Parses a `NonZero` number, whose own error speaks of types.
+pub(super) fn at_least_one<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+    text.parse().map_err(|error: ParseIntError| match error.kind() {
+        IntErrorKind::PosOverflow => "it is too large",
+        _ => "it must be a whole number, 1 or more",
+    })
 }
 
 impl Cli {

@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::Outcome;
-use super::args::{RangeArgs, RuleArgs};
+use super::args::{RangeArgs, RuleArgs, at_least_one};
 use super::console::{Console, is_closed_pipe};
 use super::place::Place;
 use super::print::{self, Format, PrintArgs};
@@ -18,18 +18,20 @@ use crate::output::drift::{self, json, markdown, text};
 use crate::run::drift::{Check, Slice, Tool, plan_each};
 use crate::select::{Report, Selection, Status};
 
+const FORMAT_HELP: &str = "How to print each root's verdict: text, json or markdown. With --list, any format of `list`";
+
 #[derive(Args)]
 #[command(mut_arg("base", |arg| arg.help("Leave out the roots that the change since REV affects")))]
-#[command(mut_arg("format", |arg| arg.help("How to print the report: text, json or markdown. With --list, any")))]
+#[command(mut_arg("format", |arg| arg.help(FORMAT_HELP).hide_possible_values(true)))]
 pub(super) struct DriftArgs {
     /// Plan only the roots under these directories [default: the current directory]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Divide the roots into N slices, by a stable hash of their paths
-    #[arg(long, value_name = "N", default_value = "1")]
+    #[arg(long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroU32>)]
     slices: NonZeroU32,
     /// Plan slice K, from 1 [default: by the UTC date]
-    #[arg(long, value_name = "K")]
+    #[arg(long, value_name = "K", value_parser = at_least_one::<NonZeroU32>)]
     slice: Option<NonZeroU32>,
     /// Plan every root with this program [default: chosen for each root]
     #[arg(long, value_name = "NAME", value_enum)]
@@ -38,7 +40,7 @@ pub(super) struct DriftArgs {
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = time_limit)]
     timeout: Duration,
     /// Plan up to N roots at once
-    #[arg(short, long, value_name = "N", default_value = "1")]
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
     jobs: NonZeroUsize,
     /// Print the slice as `list` would, and plan nothing
     #[arg(long)]
@@ -66,7 +68,8 @@ pub(super) fn run(args: &DriftArgs, place: &Place, console: &Console) -> Result<
         None => Slice::of_day(SystemTime::now(), args.slices),
     };
     if args.list {
-        print::report(unaffected(slice, args, place)?, &args.print, args.strict, place, console)?;
+        let how = PrintArgs { is_for_plans: true, ..args.print.clone() };
+        print::report(unaffected(slice, args, place)?, &how, args.strict, place, console)?;
         return Ok(Outcome::Fine);
     }
     ensure!(args.print.shards.is_none() && !args.print.github_output, "--shards and --github-output need --list");

@@ -10,11 +10,12 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
+use super::args::at_least_one;
 use super::console::Console;
 use super::place::Place;
 use super::session::heed_warnings;
 use crate::ci::StepOutputs;
-use crate::output::matrix::Matrix;
+use crate::output::matrix::{Matrix, Note};
 use crate::output::terragrunt::{self, Style};
 use crate::output::{json, markdown, text};
 use crate::repo::RepoPath;
@@ -36,11 +37,14 @@ pub(super) struct PrintArgs {
     #[arg(short = '0', long)]
     pub(super) null: bool,
     /// Make a matrix of at most N jobs; roots joined by dependencies share a job
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = at_least_one::<NonZeroUsize>)]
     pub(super) shards: Option<NonZeroUsize>,
     /// Also write GitHub's step outputs, job summary and annotations
     #[arg(long)]
     pub(super) github_output: bool,
+    /// The roots will be planned and never applied.
+    #[arg(skip)]
+    pub(super) is_for_plans: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
@@ -159,7 +163,7 @@ pub(super) fn report(
         }
         Format::Matrix => {
             let matrix = Matrix::new(&report, &start, *style, args.shards);
-            matrix.note.iter().for_each(|note| console.note(note));
+            explain_matrix(&matrix, args, console);
             console.print(|out| writeln!(out, "{}", json::for_log(serde_json::to_string(&matrix)?)))
         }
         Format::Terragrunt => {
@@ -178,9 +182,17 @@ fn write_step_outputs(report: &Report, args: &PrintArgs, style: Style, place: &P
     let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start(Format::Terragrunt)?, style);
     let matrix = Matrix::new(report, &RepoPath::top(), style, args.shards);
     if args.format != Format::Matrix {
-        matrix.note.iter().for_each(|note| console.note(note));
+        explain_matrix(&matrix, args, console);
     }
     StepOutputs { report, start: &start(Format::Targets)?, terragrunt_flags: &flags, matrix: &matrix }.write()
+}
+
+fn explain_matrix(matrix: &Matrix, args: &PrintArgs, console: &Console) {
+    match &matrix.note {
+        Some(Note::OutOfOrder(_)) if args.is_for_plans => {}
+        Some(Note::Packed(note) | Note::OutOfOrder(note)) => console.note(note),
+        None => {}
+    }
 }
 
 /// For the formats that have no place for them.

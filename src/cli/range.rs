@@ -15,9 +15,6 @@ use crate::ci::{self, Event};
 use crate::repo::{Change, Git, Snapshot, diff, listed_changes};
 use crate::warning::{Code, Warning};
 
-const NO_RANGE: &str = "the base and the head are the same commit, so nothing can be affected. \
-                        Name an earlier commit with `--base`, such as `--base HEAD~1`";
-
 /// How much a command needs a base.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Need {
@@ -81,7 +78,8 @@ impl Range {
     }
 
     fn from_git(git: &mut Git, args: &RangeArgs, need: Need) -> Result<Self> {
-        let named_head = args.head.as_ref().map(|revision| git.commit(revision, "--head")).transpose()?;
+        let named_head =
+            args.head.as_ref().map(|revision| ci::find_head(git, revision, args.fetch, &console::note)).transpose()?;
         let is_named = args.base.is_some();
         if !is_named && (args.changed_files.is_some() || need == Need::OnRequest) {
             return Self::without_base(git, named_head, args);
@@ -92,18 +90,27 @@ impl Range {
         let tip = named_head.or_else(|| git.head());
         let head_id = if is_event { tip } else { named_head };
 
-        let missing = match event.and_then(|event| Base::choose(git, args, event.as_ref(), tip)) {
+        let (base, event) = match event {
+            Ok(event) => (Base::choose(git, args, event.as_ref(), tip), event),
+            Err(error) => (Err(error), None),
+        };
+        // After the search for the base, which may fetch the history that shows it. No fallback cures a wrong head.
+        if let Some((event, tip)) = event.as_ref().zip(tip) {
+            ci::ensure_request_is_in(tip, event, git)?;
+        }
+        let missing = match base {
             Ok(base) => {
                 let mut range = Self::between(git, base.commit, head_id, args)?;
                 let is_wanted = matches!(need, Need::Required | Need::OrEverything) && args.changed_files.is_none();
                 if !(is_wanted && base.commit == tip && range.changes.is_empty()) {
                     return Ok(range);
                 }
+                let message = no_range(event.as_ref().and_then(Event::request_beside_checkout).is_some());
                 if base.is_named || !ci::is_ci(&ci::variable) {
-                    range.warnings.push(Warning::new(Code::NoRange, NO_RANGE));
+                    range.warnings.push(Warning::new(Code::NoRange, message));
                     return Ok(range);
                 }
-                anyhow!(NO_RANGE)
+                anyhow!(message)
             }
             Err(error) => error,
         };
@@ -119,6 +126,14 @@ impl Range {
             _ => Err(missing),
         }
     }
+}
+
+fn no_range(is_beside_request: bool) -> String {
+    let cure = match is_beside_request {
+        true => "Name the pull request's commit with `--head`, and let the event name the base",
+        false => "Name an earlier commit with `--base`, such as `--base HEAD~1`",
+    };
+    format!("the base and the head are the same commit, so nothing can be affected. {cure}")
 }
 
 fn read_list(file: &Path, place: &Place) -> std::io::Result<Vec<u8>> {

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use petgraph::graph::DiGraph;
 
-use super::args::SelectArgs;
+use super::args::{SelectArgs, at_least_one};
 use super::console::Console;
 use super::place::Place;
 use super::{Outcome, print, session};
@@ -20,7 +20,7 @@ use crate::warning::some_of;
 #[derive(Args)]
 pub(super) struct RunArgs {
     /// Run up to N roots at once. With one, the command has the terminal
-    #[arg(short, long, value_name = "N", default_value = "1")]
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
     jobs: NonZeroUsize,
     /// After a failure, go on with the roots that do not depend on it
     #[arg(long)]

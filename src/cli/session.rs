@@ -14,7 +14,7 @@ use crate::analysis::{Analysis, Comparison};
 use crate::graph::{Rules, Watch};
 use crate::load::{Effort, Store, names, read_rules};
 use crate::repo::{Globs, RepoPath, Snapshot};
-use crate::select::{Report, Selection, Status};
+use crate::select::{Report, Selection, Status, group_dir};
 use crate::warning::{Code, Warning, some_of};
 
 pub(super) struct Session {
@@ -69,7 +69,20 @@ impl Session {
         let analysis = ManuallyDrop::new(Analysis::new(store, rules));
         let mut session = Self { range, analysis, paths, ignores_cosmetic: range_args.ignore_cosmetic };
         session.check_objects()?;
+        session.check_groups();
         Ok(session)
+    }
+
+    fn check_groups(&mut self) {
+        let (roots, rules) = (&self.analysis.graph.roots, &self.analysis.rules);
+        if !rules.group_by.is_empty() && roots.iter().all(|root| group_dir(&root.path, rules).is_none()) {
+            let message = format!(
+                "no root is in or under a directory that `{}` matches, so each is a group of its own. \
+                 Start the glob of --group-by or `group_by` at the top of the repository",
+                rules.group_by.texts().join("` or `")
+            );
+            self.range.warnings.push(Warning::new(Code::NoGroups, message));
+        }
     }
 
     /// A partial clone may lack files. Without configuration there is no answer; without data there is a wider one.

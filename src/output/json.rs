@@ -152,7 +152,7 @@ impl Report {
             path: show(root.path()),
             kind: root.root.kind.name(),
             status: root.status.name(),
-            group: root.group(),
+            group: root.group.clone(),
             wave: root.wave,
             depends_on: root.depends_on.iter().map(show).collect(),
             reasons: root.reasons.iter().map(reason).collect(),

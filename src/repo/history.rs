@@ -24,6 +24,13 @@ impl Git {
         header.lines().filter_map(|line| line.strip_prefix("parent ")?.parse().ok()).collect()
     }
 
+    /// Whether `commit` is `tip` or an ancestor of it, as far as the clone shows.
+    pub(crate) fn is_in_history(&self, commit: Oid, tip: Oid) -> bool {
+        commit == tip
+            || self.recorded_parents(tip).contains(&commit)
+            || self.repository.graph_descendant_of(tip, commit).unwrap_or(false)
+    }
+
     /// The commits behind `tips` whose parents were not fetched.
     ///
     /// Given `floor`, only those that can descend from it, and so can hide a later common ancestor than it is.

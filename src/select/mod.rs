@@ -2,6 +2,7 @@
 
 mod change_set;
 mod direct;
+mod groups;
 mod report;
 mod spread;
 mod unite;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub(crate) use change_set::{ChangeSet, Touched};
 pub(crate) use direct::{Last, Watched};
+pub(crate) use groups::{Groups, group_dir};
 use rayon::prelude::*;
 pub(crate) use report::{ListedRoot, Reason, RemovedRoot, Report, Status, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -74,11 +76,6 @@ impl Selection {
     }
 }
 
-/// The nearest directory at or above `root` that `--group-by` matches.
-pub(crate) fn group_dir(root: &RepoPath, rules: &Rules) -> Option<RepoPath> {
-    (!rules.group_by.is_empty()).then(|| root.ancestors().find(|dir| !dir.is_top() && rules.group_by.matches(dir)))?
-}
-
 pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, selection: &Selection) -> Report {
     let watched = evidence.watched(&rules.watches, graph);
     let is_reached: Vec<std::sync::atomic::AtomicBool> = evidence.changes.files.iter().map(|_| false.into()).collect();
@@ -100,7 +97,7 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
         .map(|root| is_reported[root] && (selected[root].is_some() || selection.all.is_some()))
         .collect();
 
-    let order = Order::new(graph);
+    let (order, groups) = (Order::new(graph), Groups::new(graph, rules));
     let waves = order.waves(|root| is_listed[root]);
     let listed =
         selected.into_iter().enumerate().filter(|(index, _)| is_listed[*index]).filter_map(|(index, selected)| {
@@ -112,7 +109,7 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
                 .or(selection.all.map(|status| direct::Selected { status, reasons: Vec::new(), more_reasons: 0 }))?;
             let depends_on = needed.into_iter().map(|other| graph.roots[other].path.clone()).collect();
             Some(ListedRoot {
-                group_dir: group_dir(&root.path, rules),
+                group: groups.name_for(&root.path),
                 root,
                 status,
                 wave: waves[index],

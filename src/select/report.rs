@@ -52,8 +52,8 @@ impl Status {
 pub(crate) struct ListedRoot {
     pub(crate) root: Arc<Root>,
     pub(crate) status: Status,
-    /// The ancestor that `--group-by` matches, if any does.
-    pub(crate) group_dir: Option<RepoPath>,
+    /// See [`super::Groups::name_for`].
+    pub(crate) group: String,
     /// From 1.
     pub(crate) wave: u32,
     /// Its direct dependencies, listed or not.
@@ -68,14 +68,6 @@ pub(crate) struct ListedRoot {
 impl ListedRoot {
     pub(crate) fn path(&self) -> &RepoPath {
         &self.root.path
-    }
-
-    /// The name of its group's directory, or its own path when it is a group of its own.
-    pub(crate) fn group(&self) -> String {
-        self.group_dir
-            .as_ref()
-            .filter(|dir| !dir.is_top())
-            .map_or_else(|| self.path().to_string(), |dir| dir.name().to_owned())
     }
 }
 

@@ -15,7 +15,7 @@ use self::inputs::Needed;
 use crate::analysis::Analysis;
 use crate::graph::{Graph, Order, Root};
 use crate::repo::RepoPath;
-use crate::select::{Dependents, group_dir};
+use crate::select::{Dependents, Groups};
 
 /// One root's filter.
 pub(crate) struct Triggers {
@@ -31,14 +31,14 @@ pub(crate) struct Triggers {
 pub(crate) fn of_roots(analysis: &Analysis, is_reported: &[bool], dependents: Dependents) -> Vec<Triggers> {
     let (graph, coverage) = (&*analysis.graph, Coverage::new(analysis));
     let waves = Order::new(graph).waves(|root| is_reported[root]);
+    let groups = Groups::new(graph, &analysis.rules);
     let reported = graph.roots.par_iter().enumerate().filter(|(index, _)| is_reported[*index]);
     let filters = reported.map(|(index, root)| {
         let mut needed = Needed::default();
         followed(graph, index, dependents).into_iter().for_each(|other| coverage.add(&graph.roots[other], &mut needed));
-        let group = group_dir(&root.path, &analysis.rules);
         Triggers {
             root: root.clone(),
-            group: group.map_or_else(|| root.path.to_string(), |dir| dir.name().to_owned()),
+            group: groups.name_for(&root.path),
             wave: waves[index],
             except: needed.unneeded_roots(graph),
             globs: needed.into_globs(),

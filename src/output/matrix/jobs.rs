@@ -22,7 +22,7 @@ pub(super) struct Job {
 pub(super) fn by_group(report: &Report) -> Vec<Job> {
     let mut groups: FxHashMap<String, Vec<usize>> = FxHashMap::default();
     for (index, root) in report.roots.iter().enumerate() {
-        groups.entry(root.group()).or_default().push(index);
+        groups.entry(root.group.clone()).or_default().push(index);
     }
     let mut jobs: Vec<Job> = groups.into_iter().map(|(name, roots)| Job { name, roots }).collect();
     jobs.sort_unstable_by_key(|job| job.roots.first().copied());

@@ -16,9 +16,15 @@ use crate::warning::some_of;
 #[derive(Serialize)]
 pub(crate) struct Matrix {
     include: Vec<Entry>,
-    /// What the user should know about how the roots were divided.
     #[serde(skip)]
-    pub(crate) note: Option<String>,
+    pub(crate) note: Option<Note>,
+}
+
+/// What the user should know about how the roots were divided.
+pub(crate) enum Note {
+    Packed(String),
+    /// Of no concern to jobs that only plan.
+    OutOfOrder(String),
 }
 
 #[derive(Serialize)]
@@ -49,11 +55,11 @@ impl Matrix {
                 let shards = jobs::into_shards(&groups, &predecessors, NonZeroUsize::MAX);
                 let (wanted, made) = (groups.len(), shards.len());
                 let note = format!("{wanted} jobs are more than GitHub's {MOST_JOBS}, so they are packed into {made}");
-                (shards, Some(note + ". Each job must run all of its `roots`"))
+                (shards, Some(Note::Packed(note + ". Each job must run all of its `roots`")))
             }
             None => {
                 let note = dependencies_between(&groups, &predecessors, report);
-                (groups, note)
+                (groups, note.map(Note::OutOfOrder))
             }
         };
         Self { include: jobs.into_iter().map(|job| Entry::new(job, report, start, style)).collect(), note }

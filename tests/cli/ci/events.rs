@@ -127,6 +127,35 @@ fn pull_request_target_on_the_target_branch_is_no_empty_answer() {
 }
 
 #[test]
+fn pull_request_target_says_how_to_read_the_pull_request_whatever_the_base() {
+    let world = diverged();
+    let run =
+        |clone: &Repo, options: &[&str]| on_github(clone, "pull_request_target", &world.pull_request(), options).run();
+    for options in [&[][..], &["--base", "main"], &["--base", "main", "--head", "HEAD", "--fetch"], &["--fallback-all"]]
+    {
+        let clone = checkout(&world.origin, "main");
+        let cure = format!("--head {} --fetch", world.feature);
+        let stopped = run(&clone, options).exits(2).says("lacks the pull request").says(&cure).says("`head: ${{ ");
+        assert!(stopped.stdout.is_empty() && !stopped.stderr.contains("HEAD~1"), "{}", stopped.stderr);
+        let cured: Vec<&str> = options.iter().copied().chain(cure.split(' ')).collect();
+        assert_eq!(run(&clone, &cured).ok().lines(), ["a", "b"], "{options:?}");
+    }
+    let merge = checkout(&world.origin, &trial_merge(&world.origin, "feature"));
+    assert_eq!(run(&merge, &["--fetch"]).ok().lines(), ["a", "b"]);
+    assert!(!run(&merge, &["--base", "HEAD"]).ok().says("no-range").stderr.contains("HEAD~1"));
+}
+
+#[test]
+fn pull_request_target_after_a_squash_reads_the_target() {
+    let world = diverged();
+    world.origin.git(&["merge", "-q", "--squash", "feature"]);
+    world.origin.commit();
+    let request = json!({"merged": true, "base": {"ref": "main", "sha": world.main}, "head": {"sha": world.feature}});
+    let command = github("pull_request_target", json!({"pull_request": request}), &[]);
+    assert_eq!(answer(&world.origin, "main", command).lines(), ["a", "b"]);
+}
+
+#[test]
 fn pull_request_target_on_the_default_branch_is_not_compared_with_another_target() {
     let world = diverged();
     world.origin.git(&["branch", "release", &world.fork_point]);
@@ -134,7 +163,7 @@ fn pull_request_target_on_the_default_branch_is_not_compared_with_another_target
         (json!({"pull_request": {"base": {"ref": "release"}}}), world.origin.git(&["rev-parse", "main"]));
     let variables = [("GITHUB_REF", "refs/heads/main"), ("GITHUB_SHA", tip.trim())];
     let command = github("pull_request_target", payload, &variables);
-    command(&checkout(&world.origin, "main")).arg("--fetch").run().exits(2).says("none of this pull request");
+    command(&checkout(&world.origin, "main")).arg("--fetch").run().exits(2).says("lacks the pull request");
 }
 
 #[test]

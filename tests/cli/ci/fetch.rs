@@ -132,3 +132,28 @@ fn the_fallback_is_used_only_when_there_is_no_base() {
     assert_eq!(clone.run(&["--base", "HEAD~1", "--fallback-all", "--fetch"]).ok().lines(), ["a"]);
     clone.run(&["--base", "HEAD~1", "--fallback-all", "--head", "nowhere"]).exits(2);
 }
+
+#[test]
+fn a_head_that_the_clone_lacks_is_fetched_or_the_printed_fetch_gets_it() {
+    let origin = four_roots();
+    origin.git(&["checkout", "-qb", "feature"]);
+    change(&origin, "a");
+    let tip = change(&origin, "b");
+    origin.git(&["update-ref", "refs/pull/1/head", &tip]);
+    origin.git(&["checkout", "-q", "main"]);
+    for (head, want) in
+        [(&*tip, "a b"), (&tip[..9], "a b"), ("feature", "a b"), ("refs/pull/1/head", "a b"), ("origin/feature~1", "a")]
+    {
+        let fetched = origin.clone_with(&["--depth=1"]).run(&["--base", "main", "--head", head, "--fetch"]).ok();
+        assert_eq!(fetched.lines().join(" "), want, "{head}");
+
+        let (clone, options) = (origin.clone_with(&["--depth=1"]), ["--base", "main", "--exact", "--head", head]);
+        let error = clone.run(&options).exits(2).says("--fetch").stderr;
+        let cure = error.split('`').find(|quoted| quoted.starts_with("git fetch ")).unwrap();
+        clone.command("sh").args(["-c", cure]).run().ok();
+        assert_eq!(clone.run(&options).ok().lines().join(" "), want, "{head}");
+    }
+    checkout(&origin, "main").run(&["--head", "nowhere", "--fetch"]).exits(2).says("Check the name");
+    let behind = checkout(&origin, "feature").run(&["--base", "main", "--head", "HEAD~1", "--fetch"]);
+    assert_eq!(behind.ok().lines(), ["a"]);
+}

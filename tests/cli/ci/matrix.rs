@@ -105,5 +105,35 @@ fn an_empty_answer_is_an_empty_matrix_and_names_removed_roots_on_stderr() {
 fn shards_need_a_matrix_and_a_positive_number() {
     let repo = environments();
     repo.run(&["--base", "HEAD", "--shards", "2"]).exits(2).says("--format matrix");
-    repo.run(&["--base", "HEAD", "-f", "matrix", "--shards", "0"]).exits(2);
+    repo.run(&["--base", "HEAD", "-f", "matrix", "--shards", "0"]).exits(2).says("1 or more");
+}
+
+#[test]
+fn a_root_in_no_group_stays_apart_from_a_group_of_its_name() {
+    let repo = Repo::new();
+    repo.commit();
+    repo.backend("aws/env/prod/a").backend("prod");
+    let (entries, _) = matrix(&repo, &["--group-by", "aws/env/*"]);
+    assert_eq!(roots(&entries), [["aws/env/prod/a"], ["prod"]]);
+    assert_eq!([&entries[0]["name"], &entries[1]["name"]], ["prod", "./prod"]);
+    assert_eq!(matrix(&repo, &["--group-by", "aws/env/*", "prod"]).0[0]["name"], "./prod");
+
+    let filters = repo.run(&["triggers", "--group-by", "aws/env/*"]).ok().json();
+    assert_eq!([&filters["roots"][0]["group"], &filters["roots"][1]["group"]], ["prod", "./prod"]);
+}
+
+#[test]
+fn a_glob_that_groups_no_root_of_the_repository_is_a_warning() {
+    let repo = environments();
+    assert!(matrix(&repo, &["--group-by", "envs/*"]).1.contains("no-groups"));
+    repo.run(&["triggers", "--group-by", "envs/*"]).ok().says("no-groups").says("`envs/*`");
+    assert!(!matrix(&repo, &["--group-by", "env/*", "dns"]).1.contains("no-groups"));
+}
+
+#[test]
+fn a_matrix_for_drift_has_no_advice_on_applying() {
+    let repo = environments();
+    assert!(matrix(&repo, &[]).1.contains("To apply in order"));
+    let outcome = repo.run(&["drift", "--list", "-f", "matrix", "--terragrunt-style", "filter"]).ok();
+    assert_eq!((outcome.json()["include"].as_array().unwrap().len(), &*outcome.stderr), (5, ""));
 }

@@ -271,3 +271,17 @@ fn the_markdown_report_fits_an_issue_and_says_what_it_left_out() {
     assert!(report.len() < 65_536 && report.contains("more"), "{report}");
     assert!(names.iter().all(|name| report.contains(&format!("- `{name}`\n"))), "{report}");
 }
+
+#[test]
+fn the_help_describes_the_formats_of_drift_and_not_those_of_list() {
+    let help = Repo::new().run(&["drift", "--help"]).ok().stdout;
+    assert!(help.contains("verdict") && !help.contains("One path a line") && !help.contains("pull-request"), "{help}");
+}
+
+#[test]
+fn a_count_of_zero_is_refused_in_plain_words() {
+    let repo = Repo::new();
+    for words in ["run -j0 -- true", "drift -j0", "drift --slices 0", "drift --slice 0"] {
+        repo.run(&words.split(' ').collect::<Vec<_>>()).exits(2).says("1 or more");
+    }
+}
