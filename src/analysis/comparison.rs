@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::loose::{Declarations, may_be_loose};
 use super::{Analysis, history, stale};
 use crate::eval::syntax::{Body, Document};
+use crate::graph::{Look, Target};
 use crate::load::{CONFIG_FILE, Store, names};
 use crate::repo::{Change, ChangeKind, RepoPath, Site, Snapshot, Unreadable};
 use crate::select::{self, ChangeSet, Evidence, Report, Selection, Status, Touched};
@@ -78,7 +79,13 @@ impl<'a> Comparison<'a> {
         if loose.is_empty() {
             return;
         }
+        // A root at the top owns the variable files of every plain folder, also those that are meant for other roots.
+        let is_only_under_top = |look: &Look, change: usize| {
+            matches!(&look.target, Target::Module(dir) if dir.is_top())
+                && changes.files[change].change.path.as_str().contains('/')
+        };
         let hits = head.graph.roots.par_iter().flat_map_iter(|root| changes.hits(&root.inputs));
+        let hits = hits.filter(|(look, change)| !is_only_under_top(look, *change));
         let reached: FxHashSet<usize> =
             hits.map(|(_, change)| change).chain(self.evidence.history.reached.par_iter().copied()).collect();
         // A cosmetic edit to a root's own file reaches nothing, and is not loose for that.
@@ -88,7 +95,14 @@ impl<'a> Comparison<'a> {
             let change = &self.evidence.changes.files[index].change;
             let variables =
                 self.changed_variables(change).unwrap_or_else(|| declarations.names().map(Into::into).collect());
-            let guess = declarations.guess(&change.path, variables.iter().map(String::as_str));
+            let top = head.roots.first().filter(|top| top.root.path.is_top());
+            let is_for_top =
+                |name: &&str| top.is_some_and(|top| top.variables().any(|(declared, _)| declared == *name));
+            let is_owned = self.evidence.changes.files[index].owner.as_ref().is_some_and(RepoPath::is_top);
+            let guess = declarations.guess(
+                &change.path,
+                variables.iter().map(String::as_str).filter(|name| !(is_owned && is_for_top(name))),
+            );
             if !guess.left_out.is_empty() {
                 let message = format!(
                     "this file is taken to be only for the roots that its name or folder suggests, not for {}. \

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::Rules;
 use crate::load::{Candidate, Store, VariableFile, names};
-use crate::repo::{Change, ChangeKind, Differs, RepoPath, Site};
+use crate::repo::{Change, ChangeKind, Differs, Globs, RepoPath, Site};
 use crate::select::{ChangeSet, Touched};
 
 /// Names that say a file is for everyone.
@@ -98,18 +98,32 @@ impl<'a> Declarations<'a> {
     }
 }
 
-/// Evaluates again each root for which a loose file may set a variable that goes into a path, or that is one.
-pub(super) fn add_values(store: &Store, files: &[RepoPath], roots: &mut [Arc<Candidate>]) {
-    if files.is_empty() {
+/// Evaluates again each root for which a loose or watched file may set a variable that goes into a path, or that is one.
+pub(super) fn add_values(store: &Store, rules: &Rules, loose: &[RepoPath], roots: &mut [Arc<Candidate>]) {
+    let watches = |file| rules.watches.iter().filter(move |watch| watch.files.covers(file));
+    let is_unowned = |file: &RepoPath| names::owner(&store.snapshot, file).is_none_or(|owner| owner.is_top());
+    let watched =
+        store.layout().variable_files.iter().filter(|file| watches(file).next().is_some() && is_unowned(file));
+    let paths: Vec<&RepoPath> = loose.iter().chain(watched).collect();
+    if paths.is_empty() {
         return;
     }
     let declarations = Declarations::new(roots);
     let mut given: Vec<(bool, Vec<VariableFile>)> = vec![Default::default(); roots.len()];
-    let files: Vec<VariableFile> = files.par_iter().filter_map(|path| VariableFile::read(store, path)).collect();
+    let files: Vec<VariableFile> = paths.par_iter().filter_map(|path| VariableFile::read(store, path)).collect();
     for file in &files {
+        let is_watched = watches(&file.path).next().is_some();
+        let is_watched_for = |root: &RepoPath| {
+            let names =
+                |globs: &Globs| globs.names_dir(root) || globs.plain_paths().any(|folder| folder.contains(root));
+            watches(&file.path).any(|watch| watch.roots.as_ref().is_none_or(names))
+        };
         for item in file.document.items() {
             let is_path = item.hints().makes_path || item.text().contains('/');
-            for (root, _) in declarations.guess(&file.path, [item.kind()]).chosen {
+            let guess = declarations.guess(&file.path, [item.kind()]);
+            let declaring =
+                guess.chosen.into_iter().map(|(root, _)| root).chain(guess.left_out.into_iter().filter(|_| is_watched));
+            for root in declaring.filter(|root| !is_watched || is_watched_for(&roots[*root].root.path)) {
                 let (matters, files) = &mut given[root];
                 *matters |= is_path || roots[root].has_used(item.kind());
                 files.extend(files.last().is_none_or(|last| last.path != file.path).then(|| file.clone()));

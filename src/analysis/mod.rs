@@ -42,7 +42,7 @@ impl Analysis {
         let mut roots = roots_among(&store, &rules, &candidates, |_| true);
         roots.sort_by(|a, b| a.root.path.cmp(&b.root.path));
         let loose_files = loose::find(&store, &rules, &roots);
-        loose::add_values(&store, &loose_files, &mut roots);
+        loose::add_values(&store, &rules, &loose_files, &mut roots);
         let graph = Graph::new(roots.iter().map(|candidate| candidate.root.clone()).collect(), &rules.depends);
         tracing::debug!("{} roots", roots.len());
         Self { store, rules, graph: Arc::new(graph), roots, candidates, loose_files }

@@ -30,7 +30,8 @@ pub(super) fn syntax(subject: &Subject<'_>) -> Vec<Finding> {
 
 pub(super) fn warnings(subject: &Subject<'_>) -> Vec<Finding> {
     let graph = &subject.analysis.graph;
-    let between = graph.warnings(&Order::new(graph), |root| subject.is_reported[root]);
+    let mut between = graph.warnings(&Order::new(graph), |root| subject.is_reported[root]);
+    between.extend(graph.dangling_rules(&subject.analysis.rules));
     subject.roots().flat_map(|(_, candidate)| &candidate.root.warnings).chain(&between).filter_map(finding).collect()
 }
 

@@ -46,8 +46,27 @@ fn collection(value: &Value, kind: &str, inner: &Expr, scope: &dyn Scope) -> Opt
                 fields.map(|(name, declared)| (name.into(), field(&value.get(name), declared, scope))).collect();
             Value::open_map(entries, None, map.origin.clone())
         }
+        // Whatever is passed may leave an optional attribute out, and its default may be a path.
+        (_, Value::Unknown, _) if has_default(inner) => {
+            let open = Value::open_map(Entries::new(), Some(Value::Unknown), None);
+            return collection(
+                &if matches!(kind, "object" | "map") { open } else { Value::many(Value::Unknown) },
+                kind,
+                inner,
+                scope,
+            )
+            .map(|shaped| Value::one_of([shaped, Value::Null]));
+        }
         _ => return None,
     })
+}
+
+fn has_default(declared: &Expr) -> bool {
+    match declared {
+        Expr::Call(call) => call.arguments.len() > 1 || call.arguments.iter().any(has_default),
+        Expr::Object { items, .. } => items.iter().any(|(_, field)| has_default(field)),
+        _ => false,
+    }
 }
 
 fn field(value: &Value, declared: &Expr, scope: &dyn Scope) -> Value {

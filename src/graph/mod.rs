@@ -107,6 +107,19 @@ impl Graph {
         edges.map(|edge| (edge.source().index(), edge.weight()))
     }
 
+    /// A `watch` or `depends` block whose roots are mistyped would do nothing, in silence.
+    pub(crate) fn dangling_rules(&self, rules: &Rules) -> Vec<Warning> {
+        let watches = rules.watches.iter().filter_map(|watch| watch.roots.as_ref().zip(watch.site.as_ref()));
+        let depends = rules.depends.iter().flat_map(|rule| [(&rule.roots, &rule.site), (&rule.on, &rule.site)]);
+        let each = watches.chain(depends).flat_map(|(globs, site)| globs.texts().iter().map(move |text| (text, site)));
+        let unmatched = each.filter(|(text, _)| Globs::new([text]).is_ok_and(|glob| self.named_by(&glob).is_empty()));
+        unmatched
+            .map(|(text, site)| {
+                Warning::new(Code::Dangling, format!("{text:?} names no root. Correct it or remove it")).at(site)
+            })
+            .collect()
+    }
+
     /// The `dangling` and `cycle` warnings that concern the chosen roots.
     pub(crate) fn warnings(&self, order: &Order<'_>, is_chosen: impl Fn(usize) -> bool) -> Vec<Warning> {
         let dangling = self.dangling.iter().filter(|(root, ..)| is_chosen(*root)).map(|(_, dir, site)| {

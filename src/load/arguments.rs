@@ -46,7 +46,8 @@ const PATH_ENDINGS: [&str; 10] =
 pub(super) struct PathArguments<'a> {
     pub(super) view: &'a View<'a>,
     pub(super) origin: Origin,
-    pub(super) trail: &'a Trail,
+    /// The root's own, when `dir` is where it runs. It spares the paths that the root owns anyway.
+    pub(super) trail: Option<&'a Trail>,
     /// Where relative paths start.
     pub(super) dir: &'a RepoPath,
     /// The directory of the module or unit in which the argument stands.
@@ -60,12 +61,7 @@ impl PathArguments<'_> {
             return;
         }
         match value {
-            Value::Text(text) if COMMANDS.contains(&name) => {
-                // An element of a list of words may itself be a path with spaces.
-                self.note_text("", text);
-                let words = text.split(|c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c));
-                words.filter(|word| word.len() < text.len()).for_each(|word| self.note_text("", word));
-            }
+            Value::Text(text) if COMMANDS.contains(&name) => self.note_command(text),
             Value::Text(text) => self.note_text(name, text),
             Value::List(items) | Value::Set(items) | Value::Many(items) | Value::OneOf(items) => {
                 items.iter().for_each(|item| self.note(name, item));
@@ -75,6 +71,28 @@ impl PathArguments<'_> {
                 map.rest.iter().for_each(|value| self.note(name, value));
             }
             _ => {}
+        }
+    }
+
+    fn note_command(&self, command: &str) {
+        // An element of a list of words, or a quoted word, may be a path with spaces.
+        let quoted = command.split(['"', '\'']).skip(1).step_by(2).filter(|word| word.contains(' '));
+        [command].into_iter().chain(quoted).for_each(|word| self.note_text("", word));
+        let is_gap = |c: char| c.is_whitespace() || "\"'`;|&<>()=,".contains(c);
+        let (mut entered, mut previous) = (None::<RepoPath>, "");
+        for word in command.split(is_gap).filter(|word| !word.is_empty() && word.len() < command.len()) {
+            // A mount has a path before its colon. A `cd` may be undone by a subshell's end, so both directories count.
+            let path = if word.contains("://") { word } else { word.split(':').next().unwrap_or(word) };
+            self.note_text("", path);
+            if let Some(dir) = &entered {
+                PathArguments { dir, trail: None, origin: self.origin.clone(), ..*self }.note_text("", path);
+            }
+            if let ("cd" | "pushd", Located::Exact(dir)) =
+                (previous, locate(entered.as_ref().unwrap_or(self.dir), path, ""))
+            {
+                entered = Some(dir);
+            }
+            previous = word;
         }
     }
 
@@ -122,13 +140,14 @@ impl PathArguments<'_> {
     fn is_bare_path(&self, name: &str, text: &str, first: &str) -> bool {
         let takes_path = CONTENTS.contains(&name) || PATH_ENDINGS.iter().any(|ending| name.ends_with(ending));
         let is_file_in_command = name.is_empty() && first.contains('.');
-        if !self.dir.is_top() {
-            return self.trail.has_start(first) && (takes_path || is_file_in_command || first.len() < text.len());
+        if let Some(trail) = self.trail.filter(|_| !self.dir.is_top()) {
+            return trail.has_start(first) && (takes_path || is_file_in_command || first.len() < text.len());
         }
         let is_there = self.view.store.snapshot.node(&self.dir.child(first)).is_some() && !first.is_empty();
         // A file that has just been deleted is not there either.
         let names_file = ["file", "filename", "script", "chart"].iter().any(|ending| name.ends_with(ending))
             && text.contains(['.', '/']);
-        names_file || (is_there && (takes_path || is_file_in_command || first.len() < text.len()))
+        (names_file && self.dir.is_top())
+            || (is_there && (takes_path || is_file_in_command || first.len() < text.len()))
     }
 }

@@ -50,7 +50,7 @@ impl Claim {
                 let module = store.module(dir);
                 // A file too large to read may hold anything.
                 let is_unread = module.unreadable.iter().any(|(_, cause)| *cause != crate::repo::Unreadable::Absent);
-                (module.has_block("provider") || module.has_automatic_variables() || is_unread)
+                (module.has_block("provider") || module.automatic_variables().next().is_some() || is_unread)
                     .then_some(Self::Provider)
             }
             5 => (rules.roots.names_dir(dir) && has(names::is_configuration)).then_some(Self::Named),

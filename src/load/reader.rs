@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::locate::{Located, absolute, locate};
+use super::terraform::VariableFile;
 use super::view::{Opened, Origin, View};
 use crate::eval::syntax::Expr;
 use crate::eval::{Budget, HOLE, Scope, Value, evaluate};
@@ -72,6 +73,12 @@ impl Reader<'_> {
                 (Located::Outside, Some(path)) if !path.starts_with('/') => Value::text(format!("/{HOLE}")),
                 _ => arguments.first()?.clone(),
             },
+            "provider::terraform::decode_tfvars" => {
+                text(0).filter(|text| !text.contains(HOLE)).map_or(Value::Unknown, |text| {
+                    let document = self.view.store.generated("decoded.tfvars", &text);
+                    VariableFile { path: self.start.file.clone(), document }.values(self.view.budget)
+                })
+            }
             _ => return None,
         })
     }

@@ -123,7 +123,9 @@ impl<'a> Uses<'a> {
                 let module = store.module(dir);
                 let is_linked =
                     module.files.iter().any(|file| file.path.dir() == *dir && self.linked_files.contains(&file.path));
-                !is_linked || self.has_work_of_its_own(store, dir)
+                // Shared files are not kept beside values for one deployment of them.
+                let has_own_values = || module.automatic_variables().any(|file| !self.linked_files.contains(file));
+                !is_linked || has_own_values() || self.has_work_of_its_own(store, dir)
             }
             Claim::Unit | Claim::Stack | Claim::Named => true,
         }

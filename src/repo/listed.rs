@@ -60,9 +60,14 @@ fn parse(list: &[u8], head: &Snapshot) -> Result<Vec<RepoPath>> {
         if name.split_once('\t').is_some_and(|(status, _)| status.len() <= 4) && !exists(&name) {
             bail!("line {}: {name:?} starts with a status. Use `git diff --name-only --no-renames`", index + 1);
         }
+        let holds_several = name.starts_with("[\"")
+            || name.split([' ', ',']).filter(|part| part.contains('.') && exists(part)).count() > 1;
+        if holds_several && !exists(&name) {
+            bail!("line {}: this looks like several paths. Put each on a line of its own", index + 1);
+        }
         let path = RepoPath::parse(&name).filter(|_| !name.starts_with('/'));
         paths.push(path.with_context(|| {
-            format!("line {}: {name:?} is not in the repository. Give paths relative to its top", index + 1)
+            format!("line {}: {name:?} is absolute or leaves the repository. Give paths relative to its top", index + 1)
         })?);
     }
     Ok(paths)

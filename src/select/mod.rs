@@ -135,6 +135,6 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
     let warnings: Vec<_> = own_warnings.cloned().chain(graph.warnings(&order, |root| is_listed[root])).collect();
     let mut report =
         Report { roots, removed, unmatched: unmatched.collect(), graph: graph.clone(), ..Report::default() };
-    report.add_warnings(warnings);
+    report.add_warnings(warnings.into_iter().chain(graph.dangling_rules(rules)));
     report
 }

@@ -204,6 +204,8 @@ fn a_list_of_changes_needs_no_git() {
     assert_eq!(run("modules/app/gone.tf\0plain\0").ok().says("no-base").lines(), ["live/app", "plain"]);
     assert_eq!(run("").ok().stdout, "");
     run("plain/backend.tf\n../other/main.tf\n").exits(2).says("line 2");
+    run("plain/backend.tf modules/app/main.tf\n").exits(2).says("a line of its own");
+    run("[\"plain/backend.tf\"]\n").exits(2).says("a line of its own");
     run("M\tplain/backend.tf\n").exits(2).says("--name-only");
 }
 
@@ -222,6 +224,14 @@ fn a_mistake_in_the_configuration_has_its_position_and_the_nearest_key() {
     ] {
         repo.write(".tfaffected.hcl", text).run(&[]).exits(2).says(&format!(".tfaffected.hcl{place}")).says(cure);
     }
+}
+
+#[test]
+fn a_rule_that_names_no_root_dangles() {
+    let repo = repository();
+    repo.write(".tfaffected.hcl", "depends {\n  roots = [\"live/ap\"]\n  on = [\"plain\"]\n}\n");
+    repo.run(&["--strict"]).exits(2).says(".tfaffected.hcl:1: \"live/ap\" names no root");
+    assert!(repo.run(&["check"]).exits(1).stdout.contains("live/ap"));
 }
 
 #[test]

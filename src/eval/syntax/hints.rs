@@ -26,7 +26,7 @@ impl Hints {
                 matches!(after, Some(b'/' | b'\\'))
                     || (after == Some(&b'"') && matches!(before.last(), Some(b'.' | b'"')))
                     || (before.ends_with(b".") && after == Some(&b'$'))
-                    || name_before(before).0 == b"path"
+                    || matches!(name_before(before).0, b"path" | b"local_file" | b"local_sensitive_file")
             })
             || // The mark of the checkout's place, in generated text.
  memchr(1, bytes).is_some();

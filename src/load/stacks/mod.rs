@@ -109,7 +109,8 @@ fn load_component(stack: &StackScope<'_>, part: Part<'_>) {
     let inputs = Value::one_of(rounds.iter().map(|bindings| argument("inputs", bindings).unwrap_or(Value::Null)));
     if dirs.is_empty() {
         let origin = Origin { via: Via::Argument, ..origin.clone() };
-        PathArguments { view, origin, trail: &Trail::new(view.store, dir), dir, own_dir: dir }.note("inputs", &inputs);
+        PathArguments { view, origin, trail: Some(&Trail::new(view.store, dir)), dir, own_dir: dir }
+            .note("inputs", &inputs);
     }
     for dir in &dirs {
         let (module, holder) = (view.store.module(dir), view.new_holder(&origin));

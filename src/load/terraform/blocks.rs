@@ -86,6 +86,9 @@ impl Visit<'_> {
             }
             definition.blocks().for_each(|(part, block)| self.nested_block(part, block, bindings, known.is_none()));
             let argument = |name: &str| self.instance.argument(definition, name, bindings);
+            if let Some((part, attribute)) = definition.attribute("working_dir") {
+                self.command_in_directory(part, attribute.line, &argument);
+            }
             match known {
                 Some(Known::Archive) => {
                     let first_look = self.instance.walk.view.record().inputs.looks.len();
@@ -133,7 +136,7 @@ impl Visit<'_> {
         let is_elsewhere =
             known.is_some() || matches!(&*block.kind, "backend" | "cloud" | "required_providers" | "lifecycle");
         if &*block.kind == "provisioner" && block.body.attribute("working_dir").is_some() {
-            self.command_in_directory(part, block, &argument);
+            self.command_in_directory(part, block.line, &argument);
         }
         block
             .body
@@ -166,7 +169,13 @@ impl Visit<'_> {
     fn path_arguments<'a>(&'a self, part: Part<'_>, line: u32) -> PathArguments<'a> {
         let (instance, walk) = (self.instance, self.instance.walk);
         let origin = instance.at(part).reader.origin(Via::Argument, line);
-        PathArguments { view: walk.view, origin, trail: &self.trail, dir: walk.dir, own_dir: &instance.module.dir }
+        PathArguments {
+            view: walk.view,
+            origin,
+            trail: Some(&self.trail),
+            dir: walk.dir,
+            own_dir: &instance.module.dir,
+        }
     }
 
     pub(super) fn note_paths(&self, part: Part<'_>, attribute: &Attribute, value: &Value) {
@@ -174,12 +183,11 @@ impl Visit<'_> {
     }
 
     /// The words of a command start from its `working_dir`.
-    fn command_in_directory(&self, part: Part<'_>, block: &Block, argument: Lookup<'_>) {
+    fn command_in_directory(&self, part: Part<'_>, line: u32, argument: Lookup<'_>) {
         for located in locate_each(self.instance.walk.dir, &argument("working_dir")) {
             if let Located::Exact(dir) = located {
-                let trail = crate::load::trail::Trail::new(self.instance.walk.view.store, &dir);
-                PathArguments { dir: &dir, trail: &trail, ..self.path_arguments(part, block.line) }
-                    .note("command", &argument("command"));
+                let arguments = PathArguments { dir: &dir, trail: None, ..self.path_arguments(part, line) };
+                ["command", "program"].into_iter().for_each(|name| arguments.note(name, &argument(name)));
             }
         }
     }

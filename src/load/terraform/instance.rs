@@ -89,8 +89,10 @@ impl<'a> Instance<'a> {
                 let default = || declared.attribute("default").map(|written| self.evaluate(written, &[]));
                 let mut value = self.arguments.value(name, &default);
                 if self.argument(declared, "nullable", &[]) == Value::Bool(false) {
-                    value = value.each(|value| {
-                        if *value == Value::Null { default().unwrap_or(Value::Unknown) } else { value.clone() }
+                    value = value.each(|value| match value {
+                        Value::Null => default().unwrap_or(Value::Unknown),
+                        Value::Unknown => Value::one_of([Value::Unknown].into_iter().chain(default())),
+                        given => given.clone(),
                     });
                 }
                 declared
@@ -108,6 +110,24 @@ impl<'a> Instance<'a> {
             blocks.for_each(|part| self.walk.view.check_item(part.item, &part.start()));
             Value::one_of(definitions.into_iter().map(|written| self.evaluate(written, &[])))
         })
+    }
+
+    /// The `content` of a data source that reads a file.
+    fn local_file(&self, kind: &str, name: &str) -> Value {
+        let is_named = |data: &Definition<'_>| {
+            data.base.block().is_some_and(|block| block.labels.get(1).is_some_and(|label| &**label == name))
+        };
+        Value::one_of(self.module.definitions("data", kind).into_iter().filter(is_named).filter_map(|data| {
+            let (part, filename) = data.attribute("filename")?;
+            let read = |path: &Value| {
+                self.at(part).reader.call("file", std::slice::from_ref(path), filename.line).unwrap_or(Value::Unknown)
+            };
+            // Often the file is made by the run itself.
+            Some(
+                self.evaluate((part, filename), &[])
+                    .each(|path| if path.is_known() { read(path) } else { Value::Unknown }),
+            )
+        }))
     }
 
     pub(super) fn output(&self, name: &str) -> Value {
@@ -194,6 +214,9 @@ impl Scope for At<'_> {
             ("var", [name, ..]) => instance.variable(name),
             ("local", [name, ..]) => instance.local(name),
             ("module", [name, rest @ ..]) => instance.module_value(name, rest.first().copied()),
+            ("data", ["local_file" | "local_sensitive_file", name, "content"]) => {
+                return (instance.local_file(names[0], name), 3);
+            }
             ("path", ["root", ..]) => Value::text("."),
             ("path", ["cwd", ..]) => absolute(self.reader.dir),
             ("path", ["module", ..]) => match instance.module.dir.relative_to(self.reader.dir) {

@@ -220,8 +220,8 @@ impl Module {
         self.parts().any(|part| part.item.kind() == kind)
     }
 
-    pub(crate) fn has_automatic_variables(&self) -> bool {
-        self.settings.iter().any(|file| names::is_automatic_variable_file(file.name()) && file.dir() == self.dir)
+    pub(crate) fn automatic_variables(&self) -> impl Iterator<Item = &RepoPath> {
+        self.settings.iter().filter(|file| names::is_automatic_variable_file(file.name()) && file.dir() == self.dir)
     }
 }
 

@@ -7,7 +7,6 @@ use crate::graph::{Sense, Via};
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, locate_each};
 use crate::load::terraform::VariableFile;
-use crate::load::trail::Trail;
 use crate::repo::RepoPath;
 
 #[derive(Default)]
@@ -59,8 +58,8 @@ impl Config<'_> {
             chosen.iter().filter_map(|located| if let Located::Exact(dir) = located { Some(dir) } else { None });
         // Some hooks run in the unit and the others in the module's copy.
         for dir in [&self.dir, run_dir].into_iter().chain(chosen) {
-            let (origin, trail) = (self.reader(part).origin(Via::Hook, line), &Trail::new(self.view.store, dir));
-            PathArguments { view: self.view, origin, trail, dir, own_dir: &self.dir }.note("execute", &command);
+            let origin = self.reader(part).origin(Via::Hook, line);
+            PathArguments { view: self.view, origin, trail: None, dir, own_dir: &self.dir }.note("execute", &command);
         }
     }
 

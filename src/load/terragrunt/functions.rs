@@ -9,7 +9,6 @@ use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate, locate_each};
 use crate::load::names::UNIT_FILES;
 use crate::load::terraform::VariableFile;
-use crate::load::trail::Trail;
 use crate::load::view::Opened;
 use crate::repo::RepoPath;
 
@@ -76,8 +75,7 @@ impl At<'_> {
             "run_cmd" => {
                 let command = Value::list(arguments.iter().cloned());
                 for start in [dir, &self.file.dir] {
-                    let trail = &Trail::new(view.store, start);
-                    PathArguments { view, origin: origin(Via::Hook), trail, dir: start, own_dir: dir }
+                    PathArguments { view, origin: origin(Via::Hook), trail: None, dir: start, own_dir: dir }
                         .note("execute", &command);
                 }
                 Value::Unknown

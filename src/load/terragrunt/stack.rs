@@ -8,10 +8,11 @@ use super::{Place, source, unit};
 use crate::eval::{Value, may_be};
 use crate::graph::{Root, Via};
 use crate::limits;
+use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate};
 use crate::load::names::UNIT_STACK_FILE;
 use crate::load::record::Use;
-use crate::load::view::{Mount, View};
+use crate::load::view::{Mount, Origin, View};
 use crate::repo::RepoPath;
 
 /// `written_in` is the directory that holds the stack's file: its template, when another stack generates it.
@@ -88,9 +89,7 @@ fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
         }
     }
     if templates.is_opaque {
-        let trail = &crate::load::trail::Trail::new(view.store, &dir);
-        let origin = crate::load::view::Origin { via: Via::Argument, ..origin };
-        crate::load::arguments::PathArguments { view, origin, trail, dir: &dir, own_dir: &config.dir }
-            .note("values", &values);
+        let origin = Origin { via: Via::Argument, ..origin };
+        PathArguments { view, origin, trail: None, dir: &dir, own_dir: &config.dir }.note("values", &values);
     }
 }

@@ -163,7 +163,7 @@ impl Config<'_> {
         let arguments = |part: Part<'_>, line| PathArguments {
             view: self.view,
             origin: self.reader(part).origin(Via::Argument, line),
-            trail,
+            trail: Some(trail),
             dir: &self.dir,
             own_dir: &self.dir,
         };
