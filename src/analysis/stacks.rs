@@ -34,7 +34,7 @@ impl Comparison<'_> {
         let old = base.map(|base| Outline::of(base, listed.path()));
         let is_traceable = is_alone && self.is_traceable(listed, &new, old.as_ref());
 
-        let mut effect = StackEffect::default();
+        let mut effect = StackEffect { removals: new.removals.clone(), ..StackEffect::default() };
         let (mut components, mut has_all) = (FxHashSet::default(), !is_traceable || new.deployments.is_empty());
         for outline in &new.deployments {
             let roles = is_traceable.then(|| changed_roles(outline, old.as_ref(), &self.evidence.changes)).flatten();

@@ -1,13 +1,24 @@
 //! The parts of a Terraform stack that a report names.
 
+use std::collections::BTreeMap;
+
 /// What a change does within one stack.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct StackEffect {
     /// Each comes after those whose outputs it takes.
     pub(crate) components: Vec<String>,
+    /// The components that a `removed` block names.
+    pub(crate) removals: BTreeMap<String, Removal>,
     /// In the order of the files.
     pub(crate) deployments: Vec<Deployment>,
     pub(crate) removed_deployments: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Removal {
+    Whole,
+    /// Its `component` block is still there.
+    Instances,
 }
 
 impl StackEffect {
@@ -16,6 +27,7 @@ impl StackEffect {
         // Whatever follows one of our components is among them already, so the others can all go first.
         other.components.retain(|name| !self.components.contains(name));
         self.components.splice(..0, other.components);
+        self.removals.extend(other.removals);
         other.deployments.retain(|other| self.deployments.iter().all(|own| own.name != other.name));
         self.deployments.extend(other.deployments);
         other.removed_deployments.retain(|name| !self.removed_deployments.contains(name));

@@ -1,12 +1,14 @@
 //! A stack's components and deployments, worked out only for the stacks that a report lists.
 
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashSet;
 
 use super::pieces::{self, Pieces, Role};
 use super::scope::{Given, StackScope};
 use super::{StackFiles, approval, load_blocks};
 use crate::eval::Budget;
-use crate::graph::{Deployment, Holder, Inputs};
+use crate::graph::{Deployment, Holder, Inputs, Removal};
 use crate::load::Store;
 use crate::load::terraform::Part;
 use crate::load::view::View;
@@ -20,6 +22,7 @@ pub(crate) struct Outline {
     pub(crate) files: Vec<RepoPath>,
     /// Each after those that it refers to, and otherwise as written.
     pub(crate) components: Vec<String>,
+    pub(crate) removals: BTreeMap<String, Removal>,
     pub(crate) deployments: Vec<DeploymentOutline>,
 }
 
@@ -49,10 +52,23 @@ impl Outline {
         let deployments = deployments.collect();
         Self {
             components: in_order(&pieces::cut(&stack, "", Vec::new())),
+            removals: removals(&files),
             files: all().map(|file| file.path.clone()).collect(),
             deployments,
         }
     }
+}
+
+fn removals(files: &StackFiles) -> BTreeMap<String, Removal> {
+    let blocks = || files.components.parts().filter_map(|part| part.block());
+    let kept: FxHashSet<&str> =
+        blocks().filter(|block| &*block.kind == "component").map(|block| block.label()).collect();
+    let removed = blocks().filter(|block| &*block.kind == "removed").map(|block| {
+        let (_, label) = pieces::component_name(block, String::new());
+        let removal = if kept.contains(&*label) { Removal::Instances } else { Removal::Whole };
+        (label, removal)
+    });
+    removed.collect()
 }
 
 fn evaluate_for(store: &Store, files: &StackFiles, part: Part<'_>, in_checks: Vec<String>) -> (Option<Pieces>, Inputs) {

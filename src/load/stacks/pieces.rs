@@ -218,7 +218,7 @@ impl Cutter<'_> {
 }
 
 /// The name that references use, and the one for the report. A `removed` block has those of what it removes.
-fn component_name(block: &Block, own: String) -> (String, String) {
+pub(super) fn component_name(block: &Block, own: String) -> (String, String) {
     let from = block.body.attribute("from").into_iter().flat_map(|from| match from.value.as_literal() {
         Some(text) => text.split('[').take(1).map(str::to_owned).collect(),
         None => references::in_expression(&from.value),

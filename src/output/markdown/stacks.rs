@@ -1,7 +1,7 @@
 //! What a merge will do in each Terraform stack, and which of it no person will see first.
 
 use super::{List, code, row};
-use crate::graph::{Approval, Deployment, StackEffect};
+use crate::graph::{Approval, Deployment, Removal, StackEffect};
 use crate::repo::RepoPath;
 use crate::select::{Report, Status};
 
@@ -28,7 +28,12 @@ pub(super) fn section(report: &Report, start: &RepoPath, bytes: usize) -> String
     text += &List { noun: "deployment", head, lines }.render(bytes / 2);
 
     let lines = stacks.iter().filter(|(_, stack)| !stack.components.is_empty()).map(|(path, stack)| {
-        let names: Vec<String> = stack.components.iter().map(|name| code(name)).collect();
+        let mark = |name: &String| match stack.removals.get(name) {
+            Some(Removal::Whole) => " **removed**",
+            Some(Removal::Instances) => " **partly removed**",
+            None => "",
+        };
+        let names: Vec<String> = stack.components.iter().map(|name| code(name) + mark(name)).collect();
         format!("- Components of {path}, in order: {}", names.join(", "))
     });
     let components = List { noun: "stack", head: "", lines: lines.collect() }.render(bytes.saturating_sub(text.len()));

@@ -45,3 +45,16 @@ fn the_comment_shows_what_is_applied_unattended() {
     let unattended = comment(&["--base", "HEAD"]);
     assert!(unattended.contains(want), "{unattended}");
 }
+
+#[test]
+fn the_comment_marks_what_a_removed_block_takes_away() {
+    let repo = Repo::new();
+    let component = |name: &str| format!("component \"{name}\" {{ source = \"./pet\" }}\n");
+    let removed = |from: &str| format!("removed {{\n  from = component.{from}\n  source = \"./pet\"\n}}\n");
+    repo.write("pets/main.tfcomponent.hcl", ["cat", "dog", "fish"].map(component).concat());
+    repo.write("pets/main.tfdeploy.hcl", "deployment \"production\" {}\n").write("pets/pet/main.tf", "").commit();
+    let blocks = [component("cat"), removed("dog"), component("fish"), removed("fish[\"old\"]")];
+    repo.write("pets/main.tfcomponent.hcl", blocks.concat()).edit("pets/pet/main.tf");
+    let comment = repo.run(&["-f", "markdown", "--base", "HEAD"]).ok().stdout;
+    assert!(comment.contains("in order: `cat`, `dog` **removed**, `fish` **partly removed**\n"), "{comment}");
+}
