@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::stale::Staleness;
 use super::{Analysis, moves};
-use crate::graph::{Graph, Order, Root, RootKind};
+use crate::graph::{Graph, Order, Root, RootKind, State};
 use crate::load::{Candidate, Store, names, roots_among};
 use crate::repo::{ChangeKind, RepoPath};
 use crate::select::{ChangeSet, History, RemovedRoot};
@@ -60,9 +60,8 @@ pub(super) fn compare(
     let mut warnings = Vec::new();
     for old in &old_roots {
         let (new, is_gone) = (successor(old), head.graph.find(&old.path).is_none());
-        let has_left = |state: &crate::graph::State| {
-            new.is_none_or(|new| !new.states.iter().any(|now| now.address.may_equal(&state.address)))
-        };
+        let has_left =
+            |state: &State| new.is_none_or(|new| !new.states.iter().any(|now| now.address.may_equal(&state.address)));
         let is_comparable = old.cut_short.is_none() && !unread.contains(&old.path);
         if is_gone || (is_comparable && old.states.iter().any(has_left)) {
             history.vacated.push(old.clone());

@@ -12,7 +12,7 @@ use super::{names, stacks, terragrunt};
 use crate::eval::Budget;
 use crate::eval::syntax::Document;
 use crate::graph::{Archive, Root, RootKind, Rules, Workspace};
-use crate::repo::{RepoPath, Site};
+use crate::repo::{RepoPath, Site, Unreadable};
 
 /// Folders whose contents are for others to call, whatever provider blocks they hold.
 const LIBRARIES: [&str; 4] = ["modules", "examples", "fixtures", "testdata"];
@@ -49,7 +49,7 @@ impl Claim {
             4 if has(names::is_module_file) && !dir.components().any(|name| LIBRARIES.contains(&name)) => {
                 let module = store.module(dir);
                 // A file too large to read may hold anything.
-                let is_unread = module.unreadable.iter().any(|(_, cause)| *cause != crate::repo::Unreadable::Absent);
+                let is_unread = module.unreadable.iter().any(|(_, cause)| *cause != Unreadable::Absent);
                 (module.has_block("provider") || module.automatic_variables().next().is_some() || is_unread)
                     .then_some(Self::Provider)
             }

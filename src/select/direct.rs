@@ -2,6 +2,7 @@
 
 use super::{Evidence, MOST_REASONS, Reason, Status, Step};
 use crate::graph::{Graph, Look, Root, Target, Via, Watch};
+use crate::repo::RepoPath;
 
 /// What selects one root.
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ impl Reach<'_> {
 
 impl Step {
     /// The step for `look`, on a chain that ends in `file`. The root's own directory is no step.
-    pub(crate) fn of(look: &Look, file: &crate::repo::RepoPath) -> Option<Self> {
+    pub(crate) fn of(look: &Look, file: &RepoPath) -> Option<Self> {
         let target =
             if let Target::Upward { .. } = look.target { Target::File(file.clone()) } else { look.target.clone() };
         (look.via != Via::Own).then(|| Self { via: look.via, site: look.site.clone(), target })

@@ -131,7 +131,7 @@ fn parse_repaired<'a, T>(
             // Terraform takes the last of two equal keys.
             text.to_mut().insert_str(at, &format!("{PLACEHOLDER}{round} ? 0 : "));
         } else if let Some(number) = huge() {
-            let name = format!("{PLACEHOLDER}{}", text[number.clone()].replace(['.', '+'], "_"));
+            let name = format!("{PLACEHOLDER}_{}", text[number.clone()].replace(['.', '+'], "_"));
             text.to_mut().replace_range(number, &name);
         } else {
             let is_limit = ["nested", "nesting", "chained"].iter().any(|word| message.contains(word));

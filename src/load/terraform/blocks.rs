@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use super::definition::{Definition, Part};
 use super::instance::repetitions;
-use super::module::{Definition, Part};
 use super::walk::Visit;
-use crate::eval::syntax::{Attribute, Block, Name};
+use crate::eval::syntax::{Attribute, Block, Expr, Name};
 use crate::eval::{Entries, Value};
 use crate::graph::{Need, Sense, Via, Wanted};
 use crate::load::arguments::PathArguments;
@@ -110,7 +110,7 @@ impl Visit<'_> {
         };
         if &*block.kind == "dynamic" {
             let iterator = match block.body.attribute("iterator").map(|attribute| &attribute.value) {
-                Some(crate::eval::syntax::Expr::Variable(name)) => name.clone(),
+                Some(Expr::Variable(name)) => name.clone(),
                 other => other.and_then(|name| name.as_literal()).unwrap_or(block.label()).into(),
             };
             // Unlike a resource's, this `for_each` takes lists, and then the keys are indexes.

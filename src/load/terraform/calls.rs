@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
+use super::definition::Definition;
 use super::instance::{Arguments, Instance, Space};
-use super::module::Definition;
 use super::walk::Visit;
 use crate::eval::syntax::{Expr, Name};
 use crate::eval::{CHECKOUT, Entries, HOLE, Value};
-use crate::graph::{Sense, Via};
+use crate::graph::{Holder, Sense, Via};
 use crate::load::locate::{Located, locate};
 use crate::load::names::holds_configuration;
 use crate::load::trail::{Trail, mentions};
@@ -98,7 +98,7 @@ impl Arguments for CallArguments<'_> {
 
 impl Instance<'_> {
     /// The local directories that `call` may lead to, and whether it may be remote too.
-    fn callees(&self, call: &Definition<'_>, holder: Option<crate::graph::Holder>) -> (Vec<RepoPath>, bool, Origin) {
+    fn callees(&self, call: &Definition<'_>, holder: Option<Holder>) -> (Vec<RepoPath>, bool, Origin) {
         let Some((part, source)) = call.attribute("source") else {
             return (Vec::new(), true, self.at(call.base).reader.origin(Via::Module, 0));
         };

@@ -1,11 +1,11 @@
 //! Notes the archives and HCP Terraform workspaces that the walk comes upon.
 
+use super::definition::{Definition, Part};
 use super::instance::body_value;
-use super::module::{Definition, Part};
 use super::walk::Visit;
 use crate::eval::syntax::{Block, Expr, Name};
 use crate::eval::{HOLE, Value};
-use crate::graph::{Archive, Filter, Repository, Workspace};
+use crate::graph::{Archive, Filter, Repository, Via, Workspace};
 use crate::load::locate::{Located, locate};
 use crate::load::trail::mentions;
 use crate::repo::{RepoPath, Site};
@@ -41,7 +41,7 @@ impl Visit<'_> {
         };
         let is_known_dir = source_dir.is_known() && source_dir != Value::Null && argument("excludes").is_known();
         let mut record = view.record();
-        let looks = record.inputs.looks.iter().skip(first_look).filter(|look| look.via == crate::graph::Via::Archive);
+        let looks = record.inputs.looks.iter().skip(first_look).filter(|look| look.via == Via::Archive);
         let sources = looks.map(|look| look.target.clone()).collect();
         let (address, site) = (address(definition.base, bindings), definition.base.start());
         record.usage.archives.push(Archive { address, site, sources, has_mode, output, is_known_dir });

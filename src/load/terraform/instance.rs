@@ -4,7 +4,8 @@ use std::cell::{Cell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::module::{Definition, Module, Part};
+use super::definition::{Definition, Part};
+use super::module::Module;
 use super::walk::Walk;
 use crate::eval::syntax::{Attribute, Body, Name};
 use crate::eval::{Bindings, Budget, Entries, Scope, Value, convert, evaluate};

@@ -4,6 +4,7 @@ mod backend;
 mod blocks;
 mod calls;
 mod declared;
+mod definition;
 mod instance;
 mod module;
 mod variables;
@@ -11,8 +12,9 @@ mod walk;
 
 pub(super) use backend::default_state;
 pub(super) use calls::{is_local_source, resolve_modules};
+pub(super) use definition::Part;
 pub(super) use instance::{body_value, repetitions};
-pub(super) use module::{Module, ModuleFile, Part};
+pub(super) use module::{Module, ModuleFile};
 pub(super) use variables::RootVariables;
 pub(crate) use variables::VariableFile;
 pub(super) use walk::Walk;

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::definition::{Definition, Part};
 use super::instance::{Arguments, Instance};
-use super::module::{Definition, Module, Part};
+use super::module::Module;
 use crate::eval::Value;
 use crate::eval::syntax::Name;
-use crate::graph::{Holder, State};
+use crate::graph::{Holder, Sense, State, Target};
 use crate::limits;
 use crate::load::record::Use;
 use crate::load::trail::Trail;
@@ -82,12 +83,7 @@ impl<'a> Walk<'a> {
                 && variables.all(|(name, value)| instance.variable(name) == *value)
         });
         if let Some(visited) = same {
-            self.view.note(
-                origin,
-                crate::graph::Target::Module(dir.clone()),
-                crate::graph::Sense::Parsed,
-                visited.holder,
-            );
+            self.view.note(origin, Target::Module(dir.clone()), Sense::Parsed, visited.holder);
             return visited.gives_path;
         }
         if earlier.is_none() {

@@ -3,6 +3,7 @@
 mod config;
 mod extras;
 mod functions;
+mod generate;
 mod given;
 mod parents;
 mod read_config;

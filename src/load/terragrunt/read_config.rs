@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::config::{At, Config, Original};
 use super::given::VALUES_FILE;
-use crate::eval::{Value, call_function};
+use crate::eval::{Entries, Value, call_function};
 use crate::graph::{Holder, Sense};
 use crate::load::locate::Located;
 use crate::load::names::{UNIT_FILES, UNIT_STACK_FILE};
@@ -96,7 +96,7 @@ impl Config<'_> {
     /// The configuration merged with its includes. Locals are never merged.
     fn as_value(&self) -> Value {
         self.note_dependencies();
-        let mut entries = crate::eval::Entries::new();
+        let mut entries = Entries::new();
         for file in self.merged_files().rev() {
             if let Value::Map(whole) = self.whole(file) {
                 for (name, later) in &whole.entries {

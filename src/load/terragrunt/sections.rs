@@ -3,10 +3,11 @@
 use super::config::{Config, ConfigFile, Merge, Part};
 use crate::eval::syntax::{Attribute, Body};
 use crate::eval::{Entries, Value, call_function, may_be};
-use crate::graph::{Files, Need, Via, Wanted};
+use crate::graph::{Files, Need, Sense, Via, Wanted};
 use crate::load::locate::{Located, locate_each};
 use crate::load::names::{UNIT_FILES, UNIT_STACK_FILE};
 use crate::load::terraform::body_value;
+use crate::warning::Code;
 
 impl Config<'_> {
     /// What one file says under a top-level name, whether as blocks or as an attribute; null when it says nothing.
@@ -178,7 +179,7 @@ impl Config<'_> {
                     Some(Wanted::Dirs(Files { include: Some(pattern), ..Files::all_of(base) }.into()))
                 }
                 Located::Unknown => {
-                    self.view.look(&origin, &located, crate::graph::Sense::Existence, None);
+                    self.view.look(&origin, &located, Sense::Existence, None);
                     continue;
                 }
                 Located::Outside => None,
@@ -187,7 +188,7 @@ impl Config<'_> {
                 Some(wanted) => self.view.record().needs.push(Need { wanted, site: origin.site.clone() }),
                 None => self.view.warn(
                     &origin,
-                    crate::warning::Code::Dangling,
+                    Code::Dangling,
                     "this dependency lies outside the repository. Correct its path",
                 ),
             }

@@ -6,7 +6,7 @@ use super::config::{Config, Original, Part};
 use super::given::Autoinclude;
 use super::{Place, source, unit};
 use crate::eval::{Value, may_be};
-use crate::graph::{Root, Via};
+use crate::graph::{Holder, Root, Via};
 use crate::limits;
 use crate::load::arguments::PathArguments;
 use crate::load::locate::{Located, absolute, locate};
@@ -73,8 +73,7 @@ fn generate(config: &Config<'_>, part: Part<'_>, written_in: &RepoPath) {
     for template in &templates.dirs {
         let (module, holder) = (view.store.module(template), view.new_holder(&origin));
         module.note(view, &origin, holder);
-        let place =
-            Place { dir: &dir, holder: holder.unwrap_or(crate::graph::Holder::ROOT), values: &values, autoinclude };
+        let place = Place { dir: &dir, holder: holder.unwrap_or(Holder::ROOT), values: &values, autoinclude };
         let copy = Mount { at: dir.clone(), from: template.clone(), is_overlay: false };
         view.with_mount(copy, || match part.item.kind() {
             "unit" => unit::load(view, &place, &module, &[]),
