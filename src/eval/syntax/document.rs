@@ -80,7 +80,10 @@ impl Document {
             let scan = scan(text);
             let ranges = if scan.is_broken { split_by_margin(text) } else { scan.items };
             whole_fault = scan.is_broken.then(|| check(text)).flatten();
-            items.extend(ranges.into_iter().map(|range| (range, None)));
+            let refused = |range: &Range<usize>| {
+                scan.crowded.contains(&range.start).then(|| Parsed::too_large(&text[range.clone()]))
+            };
+            items.extend(ranges.into_iter().map(|range| (range.clone(), refused(&range))));
         } else {
             match json::items(text, syntax == Syntax::JsonData, true) {
                 Ok(found) => items
@@ -123,7 +126,7 @@ impl Document {
         &self.text
     }
 
-    pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> {
+    pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> + ExactSizeIterator {
         self.entries.iter().map(|entry| Item { document: self, entry })
     }
 
@@ -160,7 +163,11 @@ impl Document {
             return None;
         }
         match self.syntax {
-            Syntax::Native => self.items().map(|item| parse_body(item.text(), false).ok()).collect(),
+            Syntax::Native => {
+                // A block that was refused for its size must not be parsed here either.
+                let is_sound = |item: &Item<'_>| item.entry.parsed.get().is_none_or(|parsed| parsed.fault.is_none());
+                self.items().map(|item| parse_body(Some(item).filter(is_sound)?.text(), false).ok()).collect()
+            }
             json => Some(
                 json::items(&self.text, json == Syntax::JsonData, false)
                     .ok()?

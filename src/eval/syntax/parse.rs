@@ -7,7 +7,7 @@ use hcl::edit::parser;
 use regex::Regex;
 
 use super::lower::Lower;
-use super::scan::scan;
+use super::scan::{MOST_KEY_PAIRS, scan};
 use super::{Attribute, Block, Body, Expr, literal, salvage};
 use crate::eval::HOLE;
 use crate::limits;
@@ -27,6 +27,15 @@ pub(crate) struct Fault {
     pub(crate) is_limit: bool,
 }
 
+impl Fault {
+    fn too_large() -> Self {
+        let (keys, megabytes) = (limits::OBJECT_KEYS, limits::ITEM_BYTES >> 20);
+        let message =
+            format!("this block has more than {megabytes} MiB, or its file's objects have more than {keys} keys");
+        Self { line: 0, message, is_limit: true }
+    }
+}
+
 /// One top-level block or attribute.
 #[derive(Debug, Default)]
 pub(crate) struct Parsed {
@@ -43,6 +52,12 @@ impl Parsed {
             Ok(body) => Self { body, ..Self::default() },
             Err(fault) => Self { body: salvage::body(text), fault: Some(fault), salvaged_paths: salvage::paths(text) },
         }
+    }
+
+    /// Keeps only what the item's first line says.
+    pub(super) fn too_large(text: &str) -> Self {
+        let body = salvage::body(text.lines().next().unwrap_or_default());
+        Self { body, fault: Some(Fault::too_large()), salvaged_paths: Vec::new() }
     }
 
     pub(crate) fn block(&self) -> Option<&Block> {
@@ -90,10 +105,8 @@ fn prepare(text: &str) -> Result<Cow<'_, str>, Fault> {
         return Ok(text.into());
     }
     let scan = scan(text);
-    if scan.key_pairs > limits::OBJECT_KEYS * limits::OBJECT_KEYS || text.len() > limits::ITEM_BYTES {
-        let (keys, megabytes) = (limits::OBJECT_KEYS, limits::ITEM_BYTES >> 20);
-        let message = format!("this block has more than {megabytes} MiB or an object of more than {keys} keys");
-        return Err(Fault { line: 0, message, is_limit: true });
+    if scan.key_pairs > MOST_KEY_PAIRS || text.len() > limits::ITEM_BYTES {
+        return Err(Fault::too_large());
     }
     if scan.false_ends.is_empty() {
         return Ok(text.into());

@@ -4,6 +4,10 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3, memmem};
 
+use crate::limits;
+
+pub(super) const MOST_KEY_PAIRS: usize = limits::OBJECT_KEYS * limits::OBJECT_KEYS;
+
 #[derive(Debug, Default)]
 pub(super) struct Scan {
     /// Each runs from its first word to the end of its last line.
@@ -14,6 +18,8 @@ pub(super) struct Scan {
     pub(super) false_ends: Vec<usize>,
     /// The sum of the squares of the number of keys in each object.
     pub(super) key_pairs: usize,
+    /// Where the items with large objects start, from the one at which `key_pairs` passes the limit.
+    pub(super) crowded: Vec<usize>,
 }
 
 enum Open<'a> {
@@ -56,8 +62,11 @@ impl<'a> Scanner<'a> {
             if byte.is_ascii_whitespace() {
                 self.at += 1;
             } else if !self.skip_comment()? {
-                let start = self.at;
+                let (start, pairs_before) = (self.at, self.scan.key_pairs);
                 self.item()?;
+                if self.scan.key_pairs > MOST_KEY_PAIRS && self.scan.key_pairs - pairs_before > MOST_KEY_PAIRS / 1_000 {
+                    self.scan.crowded.push(start);
+                }
                 self.scan.items.push(start..self.at);
             }
         }

@@ -24,13 +24,14 @@ pub(crate) struct Module {
     pub(super) settings: Vec<RepoPath>,
     links: Vec<RepoPath>,
     pub(crate) unreadable: Vec<(RepoPath, Unreadable)>,
-    /// Blocks by a hash of their type and first label, and locals by name: the file and item of each.
-    blocks: OnceLock<Vec<(u64, (usize, usize))>>,
-    locals: OnceLock<FxHashMap<Name, Places>>,
+    /// Blocks by a hash of their type and first label, and locals by name, with their index in the block.
+    blocks: OnceLock<Vec<(u64, Place)>>,
+    locals: OnceLock<FxHashMap<Name, Vec<(Place, usize)>>>,
     has_overrides: OnceLock<bool>,
 }
 
-type Places = Vec<(usize, usize)>;
+/// The index of a file, and of an item in it.
+type Place = (usize, usize);
 
 #[derive(Clone)]
 pub(crate) struct ModuleFile {
@@ -124,12 +125,12 @@ impl Module {
         self.files.iter().flat_map(|file| file.document.items().map(move |item| Part { file, item }))
     }
 
-    fn part(&self, (file, item): (usize, usize)) -> Option<Part<'_>> {
+    fn part(&self, (file, item): Place) -> Option<Part<'_>> {
         let file = self.files.get(file)?;
         Some(Part { file, item: file.document.item(item)? })
     }
 
-    fn places(&self) -> impl Iterator<Item = ((usize, usize), Item<'_>)> {
+    fn places(&self) -> impl Iterator<Item = (Place, Item<'_>)> {
         let files = self.files.iter().enumerate();
         files.flat_map(|(file, source)| {
             source.document.items().enumerate().map(move |(index, item)| ((file, index), item))
@@ -180,16 +181,20 @@ impl Module {
     /// The definitions of a local that are in force.
     pub(crate) fn local(&self, name: &str) -> Vec<(Part<'_>, &Attribute)> {
         let index = self.locals.get_or_init(|| {
-            let mut index = FxHashMap::<_, Places>::default();
+            let mut index = FxHashMap::<_, Vec<_>>::default();
             for (place, item) in self.places().filter(|(_, item)| item.kind() == "locals") {
-                for attribute in item.parsed().block().iter().flat_map(|block| &block.body.attributes) {
-                    index.entry(attribute.name.clone()).or_default().push(place);
+                for (at, attribute) in item.parsed().block().iter().flat_map(|block| &block.body.attributes).enumerate()
+                {
+                    index.entry(attribute.name.clone()).or_default().push((place, at));
                 }
             }
             index
         });
-        let parts = in_force(index.get(name).into_iter().flatten().filter_map(|place| self.part(*place)).collect());
-        parts.into_iter().filter_map(|part| Some((part, part.block()?.body.attribute(name)?))).collect()
+        let written = |(place, at): &(Place, usize)| {
+            let part = self.part(*place)?;
+            Some((part, part.block()?.body.attributes.get(*at)?))
+        };
+        in_force(index.get(name).into_iter().flatten().filter_map(written).collect())
     }
 
     /// The `backend` and `cloud` blocks that are in force.
@@ -200,8 +205,8 @@ impl Module {
         let may_have_one = |item: Item<'_>| {
             item.kind() == "terraform" && ["backend", "cloud"].iter().any(|word| mentions(item.text(), word))
         };
-        let parts = self.parts().filter(|part| may_have_one(part.item) && backend(*part).is_some()).collect();
-        in_force(parts).into_iter().filter_map(|part| Some((part, backend(part)?))).collect()
+        let parts = self.parts().filter(|part| may_have_one(part.item));
+        in_force(parts.filter_map(|part| Some((part, backend(part)?))).collect())
     }
 
     pub(crate) fn has_block(&self, kind: &str) -> bool {
@@ -220,10 +225,10 @@ pub(super) fn is_backend_settings(name: &str) -> bool {
 }
 
 /// Of several definitions of one thing, the last override wins. One that only OpenTofu loads counts beside it.
-fn in_force(mut parts: Vec<Part<'_>>) -> Vec<Part<'_>> {
-    if let Some(winner) = parts.iter().rposition(|part| part.file.is_override() && !part.file.is_tofu()) {
+fn in_force<T>(mut parts: Vec<(Part<'_>, T)>) -> Vec<(Part<'_>, T)> {
+    if let Some(winner) = parts.iter().rposition(|(part, _)| part.file.is_override() && !part.file.is_tofu()) {
         let winner = parts.remove(winner);
-        parts.retain(|part| part.file.is_override() && part.file.is_tofu());
+        parts.retain(|(part, _)| part.file.is_override() && part.file.is_tofu());
         parts.push(winner);
     }
     parts

@@ -37,7 +37,9 @@ impl VariableFile {
     }
 
     fn value(&self, name: &str, budget: &Budget) -> Option<Value> {
-        Some(self.item_value(self.document.items().rev().find(|item| item.kind() == name)?, budget))
+        let mut items = self.document.items();
+        let found = budget.spend(items.len() / 32).then(|| items.rfind(|item| item.kind() == name))??;
+        Some(self.item_value(found, budget))
     }
 
     /// Everything that it sets, as a map.

@@ -120,6 +120,10 @@ impl ConfigFile {
 }
 
 impl<'c> Part<'c> {
+    pub(super) fn start(self) -> Site {
+        Site { file: self.file.real.clone(), line: self.item.line() }
+    }
+
     pub(super) fn block(self) -> Option<&'c Block> {
         self.item.parsed().block()
     }
@@ -194,7 +198,7 @@ impl<'a> Config<'a> {
     }
 
     pub(super) fn reader<'c>(&'c self, part: Part<'c>) -> Reader<'c> {
-        let start = Site { file: part.file.real.clone(), line: part.item.line() };
+        let start = part.start();
         self.view.check_item(part.item, &start);
         Reader { view: self.view, holder: Some(part.file.holder), start, is_generated: false, dir: &part.file.dir }
     }
@@ -214,7 +218,16 @@ impl<'a> Config<'a> {
 
     pub(super) fn local(&self, file: &ConfigFile, name: &str) -> Value {
         file.remembered(name, || {
-            let written = file.parts_of("locals").find_map(|part| Some((part, part.attribute(name)?)));
+            // The search goes through all of them, which the budget must see.
+            let is_affordable = |part: &Part<'_>| {
+                self.view.budget.spend(part.block().map_or(0, |block| block.body.attributes.len() / 32))
+            };
+            let written =
+                file.parts_of("locals").take_while(is_affordable).find_map(|part| Some((part, part.attribute(name)?)));
+            // It may be in a block that was too large to parse.
+            file.parts_of("locals")
+                .filter(|_| written.is_none())
+                .for_each(|part| self.view.check_item(part.item, &part.start()));
             written.map_or(Value::Unknown, |(part, attribute)| self.evaluate(part, attribute))
         })
     }

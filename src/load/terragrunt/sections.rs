@@ -98,6 +98,7 @@ impl Config<'_> {
     /// Evaluates each attribute that may read a file, which records the read.
     pub(super) fn note_reads(&self) {
         for part in self.files.iter().flat_map(ConfigFile::parts).filter(|part| part.item.hints().reads) {
+            self.view.check_item(part.item, &part.start());
             match (part.item.kind(), part.block()) {
                 ("include", _) => {}
                 ("locals", Some(block)) => {

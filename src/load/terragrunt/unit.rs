@@ -157,6 +157,7 @@ impl Config<'_> {
             own_dir: &self.dir,
         };
         for part in self.files.iter().flat_map(ConfigFile::parts).filter(|part| part.item.hints().makes_path) {
+            self.view.check_item(part.item, &part.start());
             for path in &part.item.parsed().salvaged_paths {
                 arguments(part, path.line).note(&path.name, &self.evaluate(part, path));
             }
