@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::evaluator::{Evaluator, may_be, may_fail, unless_failed};
 use super::syntax::{For, Step};
+use super::widen::MOST_WORK;
 use super::{HOLE, Value, may_be_equal};
 
 /// One round of a loop.
@@ -168,6 +169,9 @@ fn gather_object(rounds: Vec<Round>, groups: bool) -> Value {
     unless_failed(values, |values| {
         let (mut named, mut unnamed) = (BTreeMap::<Arc<str>, Vec<Value>>::new(), Vec::new());
         for (key, value) in keys.iter().zip(values) {
+            // A wide choice of keys would copy a wide choice of values under each.
+            let copies = key.alternatives().len() - 1;
+            let key = if copies.saturating_mul(value.size().weight) > MOST_WORK { &Value::Unknown } else { key };
             for key in key.alternatives() {
                 match key.to_text().filter(|key| !key.contains(HOLE)) {
                     Some(key) => named.entry(key).or_default().push(value.clone()),

@@ -10,7 +10,7 @@ use crate::limits;
 const MOST_COLLECTIONS: usize = 16;
 
 /// The weight that all the combinations of one operation may have together. Paths are short, and fit many times over.
-const MOST_WORK: usize = 20_000;
+pub(super) const MOST_WORK: usize = 20_000;
 
 pub(super) fn combinations(values: &[Value]) -> usize {
     values.iter().fold(1, |count, value| count.saturating_mul(value.alternatives().len()))
