@@ -59,7 +59,7 @@ impl<'a> Providers<'a> {
 
     /// The stack whose generated directory holds `dir`.
     fn generator_of(&self, dir: &RepoPath) -> Option<usize> {
-        let generated = dir.ancestors().filter(|above| above.name() == Root::GENERATED).last()?;
-        self.by_path.get(&generated.dir()).copied().filter(|index| self.roots[*index].kind == RootKind::TerragruntStack)
+        let stack = dir.first_names(dir.components().position(|name| name == Root::GENERATED)?);
+        self.by_path.get(&stack).copied().filter(|index| self.roots[*index].kind == RootKind::TerragruntStack)
     }
 }

@@ -78,8 +78,13 @@ impl Document {
                 Some(Fault { line: 0, message: "it is saved as UTF-16, not UTF-8".to_owned(), is_limit: false });
         } else if syntax == Syntax::Native {
             let scan = scan(text);
-            let ranges = if scan.is_broken { split_by_margin(text) } else { scan.items };
-            whole_fault = scan.is_broken.then(|| check(text)).flatten();
+            let ranges = if scan.broken_at.is_some() { split_by_margin(text) } else { scan.items };
+            // The parser lets a quoted string run over several lines, which Terraform does not.
+            whole_fault = scan.broken_at.map(|at| {
+                let line = text.bytes().take(at).filter(|byte| *byte == b'\n').count() as u32;
+                let message = "a quote or bracket is not closed".to_owned();
+                check(text).unwrap_or(Fault { line, message, is_limit: false })
+            });
             let refused = |range: &Range<usize>| {
                 scan.crowded.contains(&range.start).then(|| Parsed::too_large(&text[range.clone()]))
             };

@@ -12,8 +12,8 @@ pub(super) const MOST_KEY_PAIRS: usize = limits::OBJECT_KEYS * limits::OBJECT_KE
 pub(super) struct Scan {
     /// Each runs from its first word to the end of its last line.
     pub(super) items: Vec<Range<usize>>,
-    /// Brackets, quotes or heredocs do not pair up, so `items` means nothing.
-    pub(super) is_broken: bool,
+    /// Where it showed that brackets, quotes or heredocs do not pair up. `items` then means nothing.
+    pub(super) broken_at: Option<usize>,
     /// Places in heredocs where a line starts with the delimiter and does not end the heredoc.
     pub(super) false_ends: Vec<usize>,
     /// The sum of the squares of the number of keys in each object.
@@ -30,7 +30,7 @@ enum Open<'a> {
 
 pub(super) fn scan(text: &str) -> Scan {
     let mut scanner = Scanner { bytes: text.as_bytes(), at: 0, open: Vec::new(), scan: Scan::default() };
-    scanner.scan.is_broken = scanner.items().is_none();
+    scanner.scan.broken_at = scanner.items().is_none().then_some(scanner.at);
     scanner.scan
 }
 
