@@ -1,7 +1,7 @@
 //! How far analysis goes before it widens the answer and warns. docs/limits.md states the same figures.
 
 /// The largest file that is parsed or whose text enters a value.
-pub(crate) const FILE_BYTES: usize = 32 << 20;
+pub(crate) const FILE_BYTES: usize = 16 << 20;
 
 /// The most keys in one written object. The parser's time grows with their square.
 pub(crate) const OBJECT_KEYS: usize = 10_000;
