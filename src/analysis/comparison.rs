@@ -179,7 +179,7 @@ impl<'a> Comparison<'a> {
 
     fn unreached(&self, file: &RepoPath) -> Option<Warning> {
         let touched = &self.evidence.changes.files[self.evidence.changes.at(file)?];
-        let is_test = names::is_inert(file.name()) || file.dir().components().any(|folder| folder == "tests");
+        let is_test = names::is_inert(file.name()) || names::is_under_tests(file);
         let is_expected =
             is_test || touched.is_cosmetic || file.as_str() == CONFIG_FILE || self.head.rules.ignore.covers(file);
         let message = "this changed file reaches no root. If one uses it in a way that cannot be seen, name it in a `watch` block";

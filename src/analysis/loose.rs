@@ -16,7 +16,7 @@ const SHARED: [&str; 4] = ["common", "global", "shared", "default"];
 /// Whether `file` is guessed at when no root owns or reads it.
 pub(super) fn may_be_loose(file: &RepoPath, rules: &Rules) -> bool {
     names::is_variable_file(file.name())
-        && !file.dir().components().any(|folder| folder == "tests")
+        && !names::is_under_tests(file)
         && !rules.ignore.covers(file)
         && !rules.watches.iter().any(|watch| watch.files.covers(file))
 }

@@ -56,6 +56,11 @@ pub(super) fn is_test_file(name: &str) -> bool {
     ends_with_any(name, &[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl", ".tftest.json", ".tofutest.json"])
 }
 
+/// Whether any folder above `file` is named `tests`.
+pub(crate) fn is_under_tests(file: &RepoPath) -> bool {
+    file.dir().components().any(|folder| folder == "tests")
+}
+
 /// A document or a test, which counts only when read.
 pub(crate) fn is_inert(name: &str) -> bool {
     let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
