@@ -19,8 +19,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - name: Fetch the tag, which a reused runner may hold an old copy of
-        run: git fetch --force --no-tags --depth=1 origin tag applied
+      # Re-running an old job would apply its commit over a newer one, and destroy what the newer one added.
+      - name: Stop unless this commit descends from the last one applied
+        run: |
+          git fetch --force --no-tags --depth=2147483647 origin tag applied "$(git rev-parse HEAD)"
+          if ! git merge-base --is-ancestor refs/tags/applied HEAD; then
+            echo "::error::This commit does not contain the tag 'applied'. Run the workflow on the newest commit."
+            exit 1
+          fi
       - uses: gruntwork-io/terragrunt-action@v3
         with:
           tg_version: 1.0.6
@@ -34,4 +40,4 @@ jobs:
         # With `exec`, a cancellation reaches Terragrunt and not just the shell.
         run: exec terragrunt run --all --non-interactive ${{ steps.affected.outputs.terragrunt_flags }} -- apply
       - name: Move the tag
-        run: git push --force origin HEAD:refs/tags/applied
+        run: git push --force-with-lease="refs/tags/applied:$(git rev-parse refs/tags/applied)" origin HEAD:refs/tags/applied

@@ -18,8 +18,14 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      - name: Fetch the tag
-        run: git fetch --force --no-tags --depth=1 origin tag applied
+      # Re-running an old job would apply its commit over a newer one, and destroy what the newer one added.
+      - name: Stop unless this commit descends from the last one applied
+        run: |
+          git fetch --force --no-tags --depth=2147483647 origin tag applied "$(git rev-parse HEAD)"
+          if ! git merge-base --is-ancestor refs/tags/applied HEAD; then
+            echo "::error::This commit does not contain the tag 'applied'. Run the workflow on the newest commit."
+            exit 1
+          fi
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
@@ -34,4 +40,4 @@ jobs:
           exec tfaffected run --base refs/tags/applied --exact --jobs 4 -- \
             sh -c 'terraform init -input=false && terraform apply -input=false -auto-approve'
       - name: Move the tag
-        run: git push --force origin HEAD:refs/tags/applied
+        run: git push --force-with-lease="refs/tags/applied:$(git rev-parse refs/tags/applied)" origin HEAD:refs/tags/applied

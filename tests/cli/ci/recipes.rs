@@ -100,6 +100,45 @@ fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
 }
 
 #[test]
+#[ignore = "needs act, terragrunt and tofu"]
+fn apply_on_merge_refuses_to_run_an_old_commit_again() {
+    let (origin, journal) = live();
+    let edited = format!("{DNS}/main.tf");
+    apply_then_run_old_commit(&origin, "apply-on-merge.yaml", &TERRAGRUNT, &edited);
+    assert_eq!(journal.take(), [DNS]);
+}
+
+#[test]
+#[ignore = "needs act and terraform"]
+fn ordered_apply_refuses_to_run_an_old_commit_again() {
+    let origin = Repo::new();
+    add_action(&origin, ".github/actions/tfaffected");
+    let journal = origin.home().join("journal");
+    let note = format!("provisioner \"local-exec\" {{ command = \"echo applied >>{}\" }}", journal.display());
+    let root =
+        format!("terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"x\" {{\n{note}\n}}\n");
+    origin.write("app/main.tf", root).commit();
+    apply_then_run_old_commit(&origin, "ordered-apply.yaml", &[Tool::Terraform], "app/main.tf");
+    assert_eq!(fs::read_to_string(journal).unwrap(), "applied\n");
+}
+
+/// Applies a new commit, and then runs the job of the one before it, which must stop and leave the tag alone.
+fn apply_then_run_old_commit(origin: &Repo, recipe: &str, tools: &[Tool], edited: &str) {
+    let recipe = project_file(&format!("docs/recipes/{recipe}"));
+    let payload = json!({"ref": "refs/heads/main"});
+    let shallow_clone = || origin.clone_with(&["--depth=1", "--no-tags"]);
+    origin.git(&["tag", "applied"]);
+    origin.edit(edited).commit();
+    let old_checkout = shallow_clone();
+    let newest = origin.edit(edited).commit();
+    act(&shallow_clone(), &recipe, "push", &payload, tools).ok();
+
+    let log = act(&old_checkout, &recipe, "push", &payload, tools).exits(1).stdout;
+    assert!(log.contains("does not contain the tag"), "{log}");
+    assert_eq!(origin.git(&["rev-parse", "applied"]), newest);
+}
+
+#[test]
 #[ignore = "needs terragrunt and tofu"]
 fn the_gitlab_and_azure_scripts_plan_the_affected_units() {
     let (origin, journal) = live();

@@ -46,10 +46,12 @@ fn the_apply_recipe_moves_its_tag_only_after_every_root() {
     let applied = || repo.git(&["ls-remote", "origin", "refs/tags/applied"]);
     let before = applied();
     repo.write("database/typo.tf", "output \"typo\" { value = var.missing }\n").commit();
+    repo.git(&["push", "-q", "origin", "main"]);
     run_job(&estate, "ordered-apply.yaml", "apply").exits(1);
     assert_eq!((applied(), noted(repo, "app.txt")), (before, String::new()));
 
     let head = repo.delete("database/typo.tf").commit();
+    repo.git(&["push", "-q", "origin", "main"]);
     run_job(&estate, "ordered-apply.yaml", "apply").ok();
     assert!(applied().starts_with(&head));
     assert_eq!(noted(repo, "app.txt"), format!("{SECRET} network database app"));
