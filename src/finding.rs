@@ -58,19 +58,49 @@ impl Fault {
     fn definition(self) -> (&'static str, Severity, &'static str) {
         use Severity::{Error, Note, Warning};
         match self {
-            Self::TriggerEmpty => ("trigger-empty", Warning, "A workspace has file triggers on and nothing to match"),
-            Self::TriggerGap => ("trigger-gap", Error, "A workspace's triggers miss an input of its root"),
-            Self::TriggerDead => ("trigger-dead", Warning, "A trigger or working directory matches nothing"),
-            Self::ArchiveMode => ("archive-mode", Warning, "The umask changes an archive's hash"),
-            Self::ArchiveStray => ("archive-stray", Warning, "An archive packs a file that git does not track"),
-            Self::UndeclaredDependency => {
-                ("undeclared-dependency", Warning, "A unit reads another's state without depending on it")
-            }
+            Self::TriggerEmpty => (
+                "trigger-empty",
+                Warning,
+                "A workspace has file triggers on and nothing to match",
+            ),
+            Self::TriggerGap => (
+                "trigger-gap",
+                Error,
+                "A workspace's triggers miss an input of its root",
+            ),
+            Self::TriggerDead => (
+                "trigger-dead",
+                Warning,
+                "A trigger or working directory matches nothing",
+            ),
+            Self::ArchiveMode => (
+                "archive-mode",
+                Warning,
+                "The umask changes an archive's hash",
+            ),
+            Self::ArchiveStray => (
+                "archive-stray",
+                Warning,
+                "An archive packs a file that git does not track",
+            ),
+            Self::UndeclaredDependency => (
+                "undeclared-dependency",
+                Warning,
+                "A unit reads another's state without depending on it",
+            ),
             Self::SharedState => ("shared-state", Error, "Two roots write the same state"),
             Self::Unparsable => ("unparsable", Error, "A file is not valid HCL"),
-            Self::Dangling => ("dangling", Error, "A call, include or dependency points at nothing"),
+            Self::Dangling => (
+                "dangling",
+                Error,
+                "A call, include or dependency points at nothing",
+            ),
             Self::Cycle => ("cycle", Error, "Roots depend on each other"),
-            Self::Limit => ("limit", Note, "Analysis stopped short, so every change selects the root"),
+            Self::Limit => (
+                "limit",
+                Note,
+                "Analysis stopped short, so every change selects the root",
+            ),
             Self::UnusedModule => ("unused-module", Note, "Nothing calls a module"),
             Self::UnknownPath => ("unknown-path", Note, "No part of a path is known"),
         }
@@ -114,8 +144,18 @@ impl Severity {
 }
 
 impl Finding {
-    pub(crate) fn new(fault: Fault, site: &Site, cause: impl Into<String>, cure: impl Into<String>) -> Self {
-        Self { site: site.clone(), fault, cause: cause.into(), cure: cure.into() }
+    pub(crate) fn new(
+        fault: Fault,
+        site: &Site,
+        cause: impl Into<String>,
+        cure: impl Into<String>,
+    ) -> Self {
+        Self {
+            site: site.clone(),
+            fault,
+            cause: cause.into(),
+            cure: cure.into(),
+        }
     }
 
     /// The cause and the cure, for a format with one place for both.

@@ -23,13 +23,29 @@ pub fn syntax(bytes: &[u8]) {
 /// Expressions and templates, with every name unknown. A string that comes out is tried as a glob.
 pub fn evaluator(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    for template in [parse_template(&format!("${{{text}}}")), parse_template(&text)].into_iter().flatten() {
-        let value = evaluate(&template, &Constants { budget: &Budget::default(), start: None }, &[]);
+    for template in [
+        parse_template(&format!("${{{text}}}")),
+        parse_template(&text),
+    ]
+    .into_iter()
+    .flatten()
+    {
+        let value = evaluate(
+            &template,
+            &Constants {
+                budget: &Budget::default(),
+                start: None,
+            },
+            &[],
+        );
         if let Value::Text(path) = value
             && path.len() < 200
         {
             PathPattern::glob(&*path).matches("a/b.txt");
-            assert!(PathPattern::glob(PathPattern::escape(&path)).matches(&path) || path.contains("\0/"));
+            assert!(
+                PathPattern::glob(PathPattern::escape(&path)).matches(&path)
+                    || path.contains("\0/")
+            );
         }
     }
 }

@@ -13,7 +13,9 @@ pub(crate) struct Memo<K, V> {
 
 impl<K, V> Default for Memo<K, V> {
     fn default() -> Self {
-        Self { shards: std::array::from_fn(|_| Mutex::default()) }
+        Self {
+            shards: std::array::from_fn(|_| Mutex::default()),
+        }
     }
 }
 
@@ -27,6 +29,11 @@ impl<K: Hash + Eq, V: Clone> Memo<K, V> {
     pub(crate) fn cell(&self, key: K) -> Arc<OnceLock<V>> {
         // The map picks buckets with the low bits and tags them with the high ones, so shard on the middle.
         let shard = &self.shards[(FxBuildHasher.hash_one(&key) >> 24) as usize % SHARDS];
-        shard.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
+        shard
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone()
     }
 }

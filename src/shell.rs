@@ -15,5 +15,9 @@ pub(crate) fn quote(word: &str) -> Cow<'_, str> {
 }
 
 pub(crate) fn join(words: &[String]) -> String {
-    words.iter().map(|word| quote(word)).collect::<Vec<_>>().join(" ")
+    words
+        .iter()
+        .map(|word| quote(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

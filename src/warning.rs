@@ -58,15 +58,26 @@ pub(crate) struct Warning {
 
 impl Warning {
     pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, file: None, line: None, message: message.into() }
+        Self {
+            code,
+            file: None,
+            line: None,
+            message: message.into(),
+        }
     }
 
     pub(crate) fn in_file(self, file: &RepoPath) -> Self {
-        Self { file: Some(file.clone()), ..self }
+        Self {
+            file: Some(file.clone()),
+            ..self
+        }
     }
 
     pub(crate) fn at(self, site: &Site) -> Self {
-        Self { line: Some(site.line), ..self.in_file(&site.file) }
+        Self {
+            line: Some(site.line),
+            ..self.in_file(&site.file)
+        }
     }
 }
 
@@ -74,7 +85,11 @@ impl Warning {
 pub(crate) fn some_of<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     const NAMED: usize = 10;
     let mut items = items.into_iter();
-    let named: Vec<String> = items.by_ref().take(NAMED).map(|item| item.to_string()).collect();
+    let named: Vec<String> = items
+        .by_ref()
+        .take(NAMED)
+        .map(|item| item.to_string())
+        .collect();
     match items.count() {
         0 => named.join(", "),
         more => format!("{} and {more} more", named.join(", ")),

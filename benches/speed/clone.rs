@@ -11,14 +11,26 @@ use crate::git::{git, git_with_input, isolated, output};
 use crate::subject::{Subject, Targets, editable_files};
 
 pub fn subject(original: &Path, store: &Path, binary: &Path) -> Result<Subject> {
-    let original = fs::canonicalize(original).with_context(|| format!("no clone at {}", original.display()))?;
+    let original = fs::canonicalize(original)
+        .with_context(|| format!("no clone at {}", original.display()))?;
     let head = git(&original, &["rev-parse", "HEAD"])?.trim().to_owned();
-    let name = format!("{}@{head:.7}", original.file_name().unwrap_or_default().display());
+    let name = format!(
+        "{}@{head:.7}",
+        original.file_name().unwrap_or_default().display()
+    );
     Subject::open(store, name, |top| {
-        output(isolated(top, "git").args(["clone", "-q", "--shared", "--no-checkout"]).arg(&original).arg("."))?;
+        output(
+            isolated(top, "git")
+                .args(["clone", "-q", "--shared", "--no-checkout"])
+                .arg(&original)
+                .arg("."),
+        )?;
         check_out(top, &head)?;
         let files = editable_files(top)?;
-        Ok(Targets { one_file: file_of_a_root(top, binary, &files)?, shared: most_shared_file(top, &files)? })
+        Ok(Targets {
+            one_file: file_of_a_root(top, binary, &files)?,
+            shared: most_shared_file(top, &files)?,
+        })
     })
 }
 
@@ -27,25 +39,50 @@ fn check_out(top: &Path, head: &str) -> Result<()> {
     git(top, &["update-ref", "refs/heads/main", head])?;
     git(top, &["symbolic-ref", "HEAD", "refs/heads/main"])?;
     git(top, &["read-tree", "HEAD"])?;
-    let listing = git(top, &["ls-files", "-z", "--format=%(objectmode) %(objectname) %(path)"])?;
-    let files = listing.split_terminator('\0').filter(|entry| !entry.starts_with("160000"));
-    let blobs: Vec<(&str, &str)> = files.filter_map(|entry| entry.split_once(' ')?.1.split_once(' ')).collect();
+    let listing = git(
+        top,
+        &[
+            "ls-files",
+            "-z",
+            "--format=%(objectmode) %(objectname) %(path)",
+        ],
+    )?;
+    let files = listing
+        .split_terminator('\0')
+        .filter(|entry| !entry.starts_with("160000"));
+    let blobs: Vec<(&str, &str)> = files
+        .filter_map(|entry| entry.split_once(' ')?.1.split_once(' '))
+        .collect();
     let ids: String = blobs.iter().flat_map(|&(id, _)| [id, "\n"]).collect();
     let checked = git_with_input(top, &["cat-file", "--batch-check"], &ids)?;
-    let missing: HashSet<&str> = checked.lines().filter_map(|line| line.strip_suffix(" missing")).collect();
-    let absent: String =
-        blobs.iter().filter(|(id, _)| missing.contains(id)).flat_map(|&(_, path)| [path, "\0"]).collect();
-    git_with_input(top, &["update-index", "--skip-worktree", "-z", "--stdin"], &absent)?;
+    let missing: HashSet<&str> = checked
+        .lines()
+        .filter_map(|line| line.strip_suffix(" missing"))
+        .collect();
+    let absent: String = blobs
+        .iter()
+        .filter(|(id, _)| missing.contains(id))
+        .flat_map(|&(_, path)| [path, "\0"])
+        .collect();
+    git_with_input(
+        top,
+        &["update-index", "--skip-worktree", "-z", "--stdin"],
+        &absent,
+    )?;
     git(top, &["checkout-index", "-a", "-u"])?;
     Ok(())
 }
 
 /// A file of the root in the middle of the list.
 fn file_of_a_root(top: &Path, binary: &Path, files: &[String]) -> Result<String> {
-    let listed = output(isolated(top, binary).args(["--all", "--base", "main", "--format", "targets"]))?;
+    let listed =
+        output(isolated(top, binary).args(["--all", "--base", "main", "--format", "targets"]))?;
     let mut roots: Vec<String> = serde_json::from_str(&listed)?;
     roots.sort();
-    let file = roots.iter().skip(roots.len() / 2).find_map(|root| first_file_in(root, files));
+    let file = roots
+        .iter()
+        .skip(roots.len() / 2)
+        .find_map(|root| first_file_in(root, files));
     file.context("the repository has no root with a file to edit")
 }
 
@@ -61,19 +98,27 @@ fn most_shared_file(top: &Path, files: &[String]) -> Result<Option<String>> {
             users.entry(join(dir, source)).or_default().insert(dir);
         }
         if text.contains("find_in_parent_folders()") {
-            let mut above = std::iter::successors(Some(dir), |dir| (*dir != ".").then(|| parent(dir))).skip(1);
-            if let Some(holder) = above.find(|dir| known.contains(join(dir, "terragrunt.hcl").as_str())) {
+            let mut above =
+                std::iter::successors(Some(dir), |dir| (*dir != ".").then(|| parent(dir))).skip(1);
+            if let Some(holder) =
+                above.find(|dir| known.contains(join(dir, "terragrunt.hcl").as_str()))
+            {
                 users.entry(holder.to_owned()).or_default().insert(dir);
             }
         }
     }
-    let candidates = users.iter().filter_map(|(dir, users)| Some((users.len(), first_file_in(dir, files)?)));
+    let candidates = users
+        .iter()
+        .filter_map(|(dir, users)| Some((users.len(), first_file_in(dir, files)?)));
     Ok(candidates.max().map(|(_, file)| file))
 }
 
 fn first_file_in(dir: &str, files: &[String]) -> Option<String> {
     let is_loaded = |file: &str| file.ends_with(".tf") || file.ends_with("terragrunt.hcl");
-    files.iter().find(|file| parent(file) == dir && is_loaded(file)).cloned()
+    files
+        .iter()
+        .find(|file| parent(file) == dir && is_loaded(file))
+        .cloned()
 }
 
 fn parent(path: &str) -> &str {

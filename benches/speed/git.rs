@@ -10,14 +10,25 @@ use anyhow::{Context, Result, ensure};
 /// A command in `top` that no CI variable or git setting can steer.
 pub fn isolated(top: &Path, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    let kept = std::env::vars_os().filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name == "RAYON_NUM_THREADS");
-    command.current_dir(top).env_clear().envs(kept).env("GIT_CONFIG_NOSYSTEM", "1");
+    let kept = std::env::vars_os()
+        .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name == "RAYON_NUM_THREADS");
+    command
+        .current_dir(top)
+        .env_clear()
+        .envs(kept)
+        .env("GIT_CONFIG_NOSYSTEM", "1");
     command
 }
 
 pub fn output(command: &mut Command) -> Result<String> {
-    let output = command.output().with_context(|| format!("cannot start {command:?}"))?;
-    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    let output = command
+        .output()
+        .with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(
+        output.status.success(),
+        "{command:?} failed: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
@@ -39,9 +50,20 @@ pub struct Commit {
 
 impl Commit {
     pub fn start(top: &Path, branch: &str, parent: Option<&str>) -> Result<Self> {
-        let mut importer = isolated(top, "git").args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn()?;
-        let mut stream = BufWriter::new(importer.stdin.take().context("git fast-import takes no input")?);
-        writeln!(stream, "commit refs/heads/{branch}\ncommitter bench <bench@example.com> 1700000000 +0000\ndata 0")?;
+        let mut importer = isolated(top, "git")
+            .args(["fast-import", "--quiet"])
+            .stdin(Stdio::piped())
+            .spawn()?;
+        let mut stream = BufWriter::new(
+            importer
+                .stdin
+                .take()
+                .context("git fast-import takes no input")?,
+        );
+        writeln!(
+            stream,
+            "commit refs/heads/{branch}\ncommitter bench <bench@example.com> 1700000000 +0000\ndata 0"
+        )?;
         if let Some(parent) = parent {
             writeln!(stream, "from {parent}^0")?;
         }
@@ -50,8 +72,15 @@ impl Commit {
 
     pub fn write(&mut self, path: &str, content: impl AsRef<[u8]>) -> Result<()> {
         let content = content.as_ref();
-        let quoted = path.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-        writeln!(self.stream, "M 100644 inline \"{quoted}\"\ndata {}", content.len())?;
+        let quoted = path
+            .replace('\\', r"\\")
+            .replace('"', "\\\"")
+            .replace('\n', r"\n");
+        writeln!(
+            self.stream,
+            "M 100644 inline \"{quoted}\"\ndata {}",
+            content.len()
+        )?;
         Ok(self.stream.write_all(content)?)
     }
 

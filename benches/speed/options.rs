@@ -21,7 +21,11 @@ pub struct Options {
     #[arg(long, value_delimiter = ',', default_value = "15,150")]
     layers: Vec<usize>,
     /// The changes to time
-    #[arg(long, value_delimiter = ',', default_value = "one-file,shared,many-files,work-tree")]
+    #[arg(
+        long,
+        value_delimiter = ',',
+        default_value = "one-file,shared,many-files,work-tree"
+    )]
     pub scenarios: Vec<Scenario>,
     /// Measure this repository's HEAD, in a scratch clone; repeatable
     #[arg(long, value_name = "DIR")]
@@ -58,14 +62,20 @@ fn existing(path: &str) -> std::io::Result<PathBuf> {
 impl Options {
     pub fn families(&self) -> Vec<Family> {
         let unchosen = self.families.is_empty() && self.clone.is_empty();
-        if unchosen { Family::value_variants().to_vec() } else { self.families.clone() }
+        if unchosen {
+            Family::value_variants().to_vec()
+        } else {
+            self.families.clone()
+        }
     }
 
     pub fn sizes(&self, family: Family) -> Vec<usize> {
         match family {
             Family::Small => vec![12],
             Family::Diamonds => self.layers.clone(),
-            Family::Terraform | Family::Terragrunt | Family::StateChain | Family::UnitChain => self.roots.clone(),
+            Family::Terraform | Family::Terragrunt | Family::StateChain | Family::UnitChain => {
+                self.roots.clone()
+            }
         }
     }
 
@@ -74,10 +84,9 @@ impl Options {
     }
 
     pub fn rivals(&self) -> impl Iterator<Item = Rival<'_>> {
-        let terragrunt = self
-            .terragrunt
-            .iter()
-            .flat_map(|path| [false, true].map(|dependents| Rival::Terragrunt { path, dependents }));
+        let terragrunt = self.terragrunt.iter().flat_map(|path| {
+            [false, true].map(|dependents| Rival::Terragrunt { path, dependents })
+        });
         terragrunt.chain(self.tftargets.as_deref().map(Rival::Tftargets))
     }
 }

@@ -19,8 +19,12 @@ pub enum Rival<'a> {
 impl Rival<'_> {
     pub fn name(self) -> &'static str {
         match self {
-            Self::Terragrunt { dependents: false, .. } => "terragrunt find",
-            Self::Terragrunt { dependents: true, .. } => "terragrunt find, with dependents",
+            Self::Terragrunt {
+                dependents: false, ..
+            } => "terragrunt find",
+            Self::Terragrunt {
+                dependents: true, ..
+            } => "terragrunt find, with dependents",
             Self::Tftargets(_) => "tftargets",
         }
     }
@@ -32,12 +36,26 @@ impl Rival<'_> {
         }
     }
 
-    pub fn time(self, subject: &Subject, scenario: Scenario, watch: &Stopwatch, runs: u16) -> Result<Sample, Failure> {
+    pub fn time(
+        self,
+        subject: &Subject,
+        scenario: Scenario,
+        watch: &Stopwatch,
+        runs: u16,
+    ) -> Result<Sample, Failure> {
         let job = match self {
             Self::Terragrunt { path, dependents } => {
                 let range = format!("[main...{}]", scenario.branch().unwrap_or("HEAD"));
-                let filter = if dependents { format!("...{range}") } else { range };
-                Job::new(&subject.top, path, &["find", "--no-color", "--filter", &filter])
+                let filter = if dependents {
+                    format!("...{range}")
+                } else {
+                    range
+                };
+                Job::new(
+                    &subject.top,
+                    path,
+                    &["find", "--no-color", "--filter", &filter],
+                )
             }
             Self::Tftargets(path) => Job::new(&subject.top, path, &["--base-commit-sha", "main"]),
         };
@@ -46,7 +64,8 @@ impl Rival<'_> {
             false => Ok(watch.medians(&[job], runs)?.pop().unwrap_or(first)),
         });
         // Terragrunt leaves its work trees registered when it is stopped.
-        git(&subject.top, &["worktree", "prune"]).map_err(|error| Failure::Failed(error.to_string()))?;
+        git(&subject.top, &["worktree", "prune"])
+            .map_err(|error| Failure::Failed(error.to_string()))?;
         result
     }
 }

@@ -10,7 +10,15 @@ use clap::ValueEnum;
 use crate::git::{Commit, git, git_with_input};
 
 /// The files that `git grep` reads, as pathspecs.
-pub const CONFIGURATION: [&str; 7] = ["*.tf", "*.tf.json", "*.tofu", "*.tofu.json", "*.hcl", "*.hcl.json", "*.tfvars"];
+pub const CONFIGURATION: [&str; 7] = [
+    "*.tf",
+    "*.tf.json",
+    "*.tofu",
+    "*.tofu.json",
+    "*.hcl",
+    "*.hcl.json",
+    "*.tfvars",
+];
 
 const MANY_FILES: usize = 5_000;
 
@@ -60,7 +68,11 @@ pub struct Subject {
 
 impl Subject {
     /// Reuses the repository `name` in `store`, or has `build` make it with `main` checked out.
-    pub fn open(store: &Path, name: String, build: impl FnOnce(&Path) -> Result<Targets>) -> Result<Self> {
+    pub fn open(
+        store: &Path,
+        name: String,
+        build: impl FnOnce(&Path) -> Result<Targets>,
+    ) -> Result<Self> {
         let top = store.join(&name);
         if !top.exists() {
             eprintln!("preparing {name}");
@@ -72,7 +84,13 @@ impl Subject {
         git(&top, &["checkout", "-qf", "main"])?;
         let uses_terragrunt = !git(&top, &["ls-files", "--", "*terragrunt.hcl"])?.is_empty();
         let has_shared = !git(&top, &["branch", "--list", "shared"])?.is_empty();
-        Ok(Self { name, top, roots: None, uses_terragrunt, has_shared })
+        Ok(Self {
+            name,
+            top,
+            roots: None,
+            uses_terragrunt,
+            has_shared,
+        })
     }
 
     pub fn has(&self, scenario: Scenario) -> bool {
@@ -84,7 +102,10 @@ impl Subject {
         if scenario.branch().is_some() {
             return Ok(measure());
         }
-        let file = git(&self.top, &["diff", "--name-only", "-z", "main", "one-file"])?;
+        let file = git(
+            &self.top,
+            &["diff", "--name-only", "-z", "main", "one-file"],
+        )?;
         let file = self.top.join(file.trim_end_matches('\0'));
         let original = fs::read(&file)?;
         fs::write(&file, edited(&original))?;
@@ -98,7 +119,10 @@ impl Subject {
 
     /// Runs `measure` with the scenario's files on disk, for tools that cannot read a commit.
     pub fn checked_out<T>(&self, scenario: Scenario, measure: impl FnOnce() -> T) -> Result<T> {
-        git(&self.top, &["checkout", "-qf", scenario.branch().unwrap_or("main")])?;
+        git(
+            &self.top,
+            &["checkout", "-qf", scenario.branch().unwrap_or("main")],
+        )?;
         let result = self.edited_on_disk(scenario, measure)?;
         git(&self.top, &["checkout", "-qf", "main"])?;
         Ok(result)
@@ -108,8 +132,16 @@ impl Subject {
 /// The native-syntax configuration files that are on disk and are not links, in path order.
 pub fn editable_files(top: &Path) -> Result<Vec<String>> {
     let listing = git(top, &["ls-files", "-z", "--", "*.tf", "*.hcl"])?;
-    let is_plain = |file: &&str| top.join(file).symlink_metadata().is_ok_and(|metadata| metadata.is_file());
-    Ok(listing.split_terminator('\0').filter(is_plain).map(str::to_owned).collect())
+    let is_plain = |file: &&str| {
+        top.join(file)
+            .symlink_metadata()
+            .is_ok_and(|metadata| metadata.is_file())
+    };
+    Ok(listing
+        .split_terminator('\0')
+        .filter(is_plain)
+        .map(str::to_owned)
+        .collect())
 }
 
 fn add_scenarios(top: &Path, targets: &Targets) -> Result<()> {
@@ -123,13 +155,24 @@ fn add_scenarios(top: &Path, targets: &Targets) -> Result<()> {
     }
     // tftargets always runs a shallow fetch. Fetching an empty tree from the repository itself succeeds, changes
     // nothing and stays away from the original.
-    git(top, &["update-ref", "refs/nothing", git_with_input(top, &["mktree"], "")?.trim()])?;
+    git(
+        top,
+        &[
+            "update-ref",
+            "refs/nothing",
+            git_with_input(top, &["mktree"], "")?.trim(),
+        ],
+    )?;
     git(top, &["config", "remote.origin.url", "."])?;
     git(top, &["config", "remote.origin.fetch", "refs/nothing"])?;
     Ok(())
 }
 
-fn commit_edits<'a>(top: &Path, branch: &str, files: impl IntoIterator<Item = &'a String>) -> Result<()> {
+fn commit_edits<'a>(
+    top: &Path,
+    branch: &str,
+    files: impl IntoIterator<Item = &'a String>,
+) -> Result<()> {
     let mut commit = Commit::start(top, branch, Some("refs/heads/main"))?;
     for file in files {
         commit.write(file, edited(&fs::read(top.join(file))?))?;

@@ -14,14 +14,30 @@ pub struct Row {
 
 pub fn print_header(runs: u16) {
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    println!("Medians of {runs} runs on {cores} cores. `git` is git grep, plus git status for the work tree.\n");
-    print_line("repository", "scenario", ["listed", "time", "git", "ratio", "peak"]);
+    println!(
+        "Medians of {runs} runs on {cores} cores. `git` is git grep, plus git status for the work tree.\n"
+    );
+    print_line(
+        "repository",
+        "scenario",
+        ["listed", "time", "git", "ratio", "peak"],
+    );
 }
 
 impl Row {
     pub fn print(&self, subject: &str) {
-        let Self { scenario, ours, floor } = self;
-        let figures = [ours.lines.to_string(), time(ours.time), time(*floor), ratio(ours.time, *floor), peak(ours)];
+        let Self {
+            scenario,
+            ours,
+            floor,
+        } = self;
+        let figures = [
+            ours.lines.to_string(),
+            time(ours.time),
+            time(*floor),
+            ratio(ours.time, *floor),
+            peak(ours),
+        ];
         print_line(subject, &scenario.to_string(), figures);
     }
 
@@ -29,7 +45,17 @@ impl Row {
     pub fn print_rival(&self, name: &str, result: &Result<Sample, Failure>) {
         let name = format!("  {name}");
         match result {
-            Ok(its) => print_line(&name, "", ["", &time(its.time), "", &ratio(its.time, self.floor), &peak(its)]),
+            Ok(its) => print_line(
+                &name,
+                "",
+                [
+                    "",
+                    &time(its.time),
+                    "",
+                    &ratio(its.time, self.floor),
+                    &peak(its),
+                ],
+            ),
             Err(Failure::TimedOut) => println!("{name:<38} no answer within --limit"),
             Err(Failure::Failed(cause)) => println!("{name:<38} failed, {}", cause.escape_debug()),
         }
@@ -38,18 +64,31 @@ impl Row {
 
 /// How the time and memory of each scenario grew from the first size to the last.
 pub fn print_growth(by_size: &[(usize, Vec<Row>)]) {
-    let [(from, small), .., (to, large)] = by_size else { return };
+    let [(from, small), .., (to, large)] = by_size else {
+        return;
+    };
     let label = format!("  growth for {:.0}x the size", *to as f64 / *from as f64);
     for (small, large) in small.iter().zip(large) {
         let peaks = large.ours.peak_bytes.zip(small.ours.peak_bytes);
-        let memory = peaks.map(|(large, small)| format!("{:.2}x", large as f64 / small as f64)).unwrap_or_default();
-        let [ours, floor] = [ratio(large.ours.time, small.ours.time), ratio(large.floor, small.floor)];
-        print_line(&label, &small.scenario.to_string(), ["", &ours, &floor, "", &memory]);
+        let memory = peaks
+            .map(|(large, small)| format!("{:.2}x", large as f64 / small as f64))
+            .unwrap_or_default();
+        let [ours, floor] = [
+            ratio(large.ours.time, small.ours.time),
+            ratio(large.floor, small.floor),
+        ];
+        print_line(
+            &label,
+            &small.scenario.to_string(),
+            ["", &ours, &floor, "", &memory],
+        );
     }
 }
 
 fn print_line(subject: &str, scenario: &str, figures: [impl AsRef<str>; 5]) {
-    let figures = figures.map(|figure| format!("{:>11}", figure.as_ref())).concat();
+    let figures = figures
+        .map(|figure| format!("{:>11}", figure.as_ref()))
+        .concat();
     println!("{subject:<38} {scenario:<10}{figures}");
 }
 
@@ -62,5 +101,8 @@ fn ratio(measured: Duration, reference: Duration) -> String {
 }
 
 fn peak(sample: &Sample) -> String {
-    sample.peak_bytes.map(|bytes| format!("{:.0} MB", bytes as f64 / 1e6)).unwrap_or_default()
+    sample
+        .peak_bytes
+        .map(|bytes| format!("{:.0} MB", bytes as f64 / 1e6))
+        .unwrap_or_default()
 }

@@ -53,9 +53,10 @@ pub(crate) enum Unidentified {
 impl fmt::Display for Unidentified {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Submodule(path) => {
-                write!(f, "the submodule {path} holds changes that are not committed. Commit them")?
-            }
+            Self::Submodule(path) => write!(
+                f,
+                "the submodule {path} holds changes that are not committed. Commit them"
+            )?,
             Self::File(path) => write!(f, "{path} cannot be read. Correct its permissions")?,
         }
         f.write_str(", or pass `--head HEAD`")
@@ -76,7 +77,11 @@ pub(crate) struct Digests<'a> {
 
 impl<'a> Digests<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> Self {
-        let mut digests = Self { analysis, looks: Memo::default(), extras: vec![Vec::new(); analysis.roots.len()] };
+        let mut digests = Self {
+            analysis,
+            looks: Memo::default(),
+            extras: vec![Vec::new(); analysis.roots.len()],
+        };
         digests.add_watches();
         digests.add_loose_files();
         digests
@@ -85,46 +90,101 @@ impl<'a> Digests<'a> {
     /// The digest of the graph's root at `index`.
     pub(crate) fn of_root(&self, index: usize) -> Result<Digest, Unidentified> {
         let root = &self.analysis.graph.roots[index];
-        let looks = root.inputs.looks.iter().map(|look| self.seen(&look.target, look.sense));
+        let looks = root
+            .inputs
+            .looks
+            .iter()
+            .map(|look| self.seen(&look.target, look.sense));
         // Any change selects a root whose inputs are not all known.
-        let everything = || self.seen(&Target::Files(Files::all_of(RepoPath::top()).into()), Sense::BytesAndMode);
-        let all = looks.chain(root.cut_short.is_some().then(everything)).chain(self.extras[index].iter().cloned());
-        Ok(Digest::of([root.path.as_str().as_bytes(), combined(all)?.as_ref()]))
+        let everything = || {
+            self.seen(
+                &Target::Files(Files::all_of(RepoPath::top()).into()),
+                Sense::BytesAndMode,
+            )
+        };
+        let all = looks
+            .chain(root.cut_short.is_some().then(everything))
+            .chain(self.extras[index].iter().cloned());
+        Ok(Digest::of([
+            root.path.as_str().as_bytes(),
+            combined(all)?.as_ref(),
+        ]))
     }
 
     pub(crate) fn of_archive(&self, archive: &Archive) -> Result<Digest, Unidentified> {
-        let sense = if archive.has_mode == Some(true) { Sense::Bytes } else { Sense::BytesAndMode };
-        combined(archive.sources.iter().map(|source| self.seen(source, sense)))
+        let sense = if archive.has_mode == Some(true) {
+            Sense::Bytes
+        } else {
+            Sense::BytesAndMode
+        };
+        combined(
+            archive
+                .sources
+                .iter()
+                .map(|source| self.seen(source, sense)),
+        )
     }
 
     fn seen(&self, target: &Target, sense: Sense) -> Seen {
         // A module's script may be run, so its mode counts.
-        let sense = if matches!(target, Target::Module(_)) { Sense::BytesAndMode } else { sense };
-        self.looks.get((target.clone(), sense), || self.of_nodes(&self.nodes(target), sense))
+        let sense = if matches!(target, Target::Module(_)) {
+            Sense::BytesAndMode
+        } else {
+            sense
+        };
+        self.looks.get((target.clone(), sense), || {
+            self.of_nodes(&self.nodes(target), sense)
+        })
     }
 
     fn nodes(&self, target: &Target) -> Vec<(RepoPath, &'a Node)> {
         let snapshot = &*self.analysis.store.snapshot;
         let at = |path: RepoPath| snapshot.node(&path).map(|node| (path, node));
-        let redirect = |path: &RepoPath| path.ancestors().filter_map(at).find(|(_, node)| node.redirects());
+        let redirect = |path: &RepoPath| {
+            path.ancestors()
+                .filter_map(at)
+                .find(|(_, node)| node.redirects())
+        };
         let (base, mut nodes) = match target {
             Target::Module(dir) => (dir, self.owned_by(dir)),
-            Target::File(path) => (path, Vec::from_iter(at(path.clone()).filter(|(_, node)| !node.is_dir()))),
+            Target::File(path) => (
+                path,
+                Vec::from_iter(at(path.clone()).filter(|(_, node)| !node.is_dir())),
+            ),
             Target::Files(files) => {
-                let is_deep = files.include.as_ref().is_some_and(|include| include.depth() > 0);
-                let may_hold_some =
-                    |path: &RepoPath, node: &Node| is_deep && node.redirects() && files.name_of(path).is_some();
-                (&files.base, self.leaves(&files.base, |path, node| files.contains(path) || may_hold_some(path, node)))
+                let is_deep = files
+                    .include
+                    .as_ref()
+                    .is_some_and(|include| include.depth() > 0);
+                let may_hold_some = |path: &RepoPath, node: &Node| {
+                    is_deep && node.redirects() && files.name_of(path).is_some()
+                };
+                (
+                    &files.base,
+                    self.leaves(&files.base, |path, node| {
+                        files.contains(path) || may_hold_some(path, node)
+                    }),
+                )
             }
-            Target::Upward { name, nearest, farthest } => {
-                return Target::tried(name, nearest, farthest).filter_map(at).collect();
+            Target::Upward {
+                name,
+                nearest,
+                farthest,
+            } => {
+                return Target::tried(name, nearest, farthest)
+                    .filter_map(at)
+                    .collect();
             }
         };
         nodes.extend(redirect(base));
         nodes
     }
 
-    fn leaves(&self, base: &RepoPath, is_wanted: impl Fn(&RepoPath, &Node) -> bool) -> Vec<(RepoPath, &'a Node)> {
+    fn leaves(
+        &self,
+        base: &RepoPath,
+        is_wanted: impl Fn(&RepoPath, &Node) -> bool,
+    ) -> Vec<(RepoPath, &'a Node)> {
         let (snapshot, mut leaves) = (&*self.analysis.store.snapshot, Vec::new());
         if let Some(node) = snapshot.node(base) {
             snapshot.for_each_leaf(base, node, &mut |path, node| {
@@ -136,7 +196,9 @@ impl<'a> Digests<'a> {
 
     fn owned_by(&self, dir: &RepoPath) -> Vec<(RepoPath, &'a Node)> {
         let (snapshot, ignored) = (&self.analysis.store.snapshot, &self.analysis.rules.ignore);
-        self.leaves(dir, |path, _| names::owner(snapshot, path).as_ref() == Some(dir) && !ignored.covers(path))
+        self.leaves(dir, |path, _| {
+            names::owner(snapshot, path).as_ref() == Some(dir) && !ignored.covers(path)
+        })
     }
 
     fn of_nodes(&self, nodes: &[(RepoPath, &Node)], sense: Sense) -> Seen {
@@ -146,13 +208,20 @@ impl<'a> Digests<'a> {
                 Node::Dir(_) => ("directory", false),
                 Node::Link(_) => ("link", true),
                 Node::Submodule(_) => ("submodule", true),
-                Node::File { executable: true, .. } if sense == Sense::BytesAndMode => ("program", true),
+                Node::File {
+                    executable: true, ..
+                } if sense == Sense::BytesAndMode => ("program", true),
                 Node::File { .. } => ("file", sense != Sense::Existence),
             };
-            let id = match (has_content.then(|| self.analysis.store.snapshot.id(path, node)), node) {
+            let id = match (
+                has_content.then(|| self.analysis.store.snapshot.id(path, node)),
+                node,
+            ) {
                 (None, _) => Vec::new(),
                 (Some(Some(id)), _) => id.as_bytes().to_vec(),
-                (Some(None), Node::Submodule(_)) => return Err(Unidentified::Submodule(path.clone())),
+                (Some(None), Node::Submodule(_)) => {
+                    return Err(Unidentified::Submodule(path.clone()));
+                }
                 (Some(None), _) => return Err(Unidentified::File(path.clone())),
             };
             fields.extend([path.as_str().into(), kind.into(), id]);
@@ -165,35 +234,53 @@ impl<'a> Digests<'a> {
         for watch in &rules.watches {
             let files = self.leaves(&RepoPath::top(), |path, _| watch.files.covers(path));
             let seen = self.of_nodes(&files, Sense::BytesAndMode);
-            let roots = watch.roots.as_ref().map_or_else(|| (0..graph.roots.len()).collect(), |it| graph.named_by(it));
-            roots.into_iter().for_each(|root| self.extras[root].push(seen.clone()));
+            let roots = watch
+                .roots
+                .as_ref()
+                .map_or_else(|| (0..graph.roots.len()).collect(), |it| graph.named_by(it));
+            roots
+                .into_iter()
+                .for_each(|root| self.extras[root].push(seen.clone()));
         }
     }
 
     /// Each variable counts for the roots that a change to it alone would select.
     fn add_loose_files(&mut self) {
-        let Analysis { roots, loose_files, .. } = self.analysis;
+        let Analysis {
+            roots, loose_files, ..
+        } = self.analysis;
         let declarations = Declarations::new(if loose_files.is_empty() { &[] } else { roots });
         let given = loose_files.par_iter().flat_map_iter(|file| {
-            self.variables(file, &declarations).into_iter().flat_map(|(name, seen)| {
-                let chosen = declarations.guess(file, [name.as_str()]).chosen;
-                chosen.into_iter().map(move |(root, _)| (root, seen.clone()))
-            })
+            self.variables(file, &declarations)
+                .into_iter()
+                .flat_map(|(name, seen)| {
+                    let chosen = declarations.guess(file, [name.as_str()]).chosen;
+                    chosen
+                        .into_iter()
+                        .map(move |(root, _)| (root, seen.clone()))
+                })
         });
         let given: Vec<(usize, Seen)> = given.collect();
-        given.into_iter().for_each(|(root, seen)| self.extras[root].push(seen));
+        given
+            .into_iter()
+            .for_each(|(root, seen)| self.extras[root].push(seen));
     }
 
     /// The variables that `file` sets, each with a digest of its value. A faulty file stands for each of its values.
     fn variables(&self, file: &RepoPath, declarations: &Declarations<'_>) -> Vec<(String, Seen)> {
         let whole = || self.seen(&Target::File(file.clone()), Sense::BytesAndMode);
         let Some(Ok(document)) = self.analysis.store.document(file) else {
-            return declarations.names().map(|name| (name.to_owned(), whole())).collect();
+            return declarations
+                .names()
+                .map(|name| (name.to_owned(), whole()))
+                .collect();
         };
         let names = document.items().map(|item| item.kind().to_owned());
         match document.meaning() {
             Some(values) => {
-                let digests = values.iter().map(|value| Ok(Some(Digest::of([file.as_str(), &format!("{value:?}")]))));
+                let digests = values
+                    .iter()
+                    .map(|value| Ok(Some(Digest::of([file.as_str(), &format!("{value:?}")]))));
                 names.zip(digests).collect()
             }
             None => names.map(|name| (name, whole())).collect(),
@@ -203,5 +290,9 @@ impl<'a> Digests<'a> {
 
 /// The same whatever the order of the looks and however often each was taken.
 fn combined(parts: impl Iterator<Item = Seen>) -> Result<Digest, Unidentified> {
-    Ok(Digest::of(parts.filter_map(Result::transpose).collect::<Result<BTreeSet<Digest>, _>>()?))
+    Ok(Digest::of(
+        parts
+            .filter_map(Result::transpose)
+            .collect::<Result<BTreeSet<Digest>, _>>()?,
+    ))
 }

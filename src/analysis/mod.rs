@@ -36,15 +36,30 @@ impl Analysis {
     pub(crate) fn new(store: Store, rules: Rules) -> Self {
         let dirs = &store.layout().dirs;
         tracing::debug!("{} directories hold configuration", dirs.len());
-        let candidates: Vec<Arc<Candidate>> =
-            dirs.par_iter().filter_map(|dir| Candidate::find(&store, dir, &rules).map(Arc::new)).collect();
+        let candidates: Vec<Arc<Candidate>> = dirs
+            .par_iter()
+            .filter_map(|dir| Candidate::find(&store, dir, &rules).map(Arc::new))
+            .collect();
         tracing::debug!("{} of them evaluated", candidates.len());
         let mut roots = roots_among(&store, &rules, &candidates, |_| true);
         roots.sort_by(|a, b| a.root.path.cmp(&b.root.path));
         let loose_files = loose::find(&store, &rules, &roots);
         loose::add_values(&store, &rules, &loose_files, &mut roots);
-        let graph = Graph::new(roots.iter().map(|candidate| candidate.root.clone()).collect(), &rules.depends);
+        let graph = Graph::new(
+            roots
+                .iter()
+                .map(|candidate| candidate.root.clone())
+                .collect(),
+            &rules.depends,
+        );
         tracing::debug!("{} roots", roots.len());
-        Self { store, rules, graph: Arc::new(graph), roots, candidates, loose_files }
+        Self {
+            store,
+            rules,
+            graph: Arc::new(graph),
+            roots,
+            candidates,
+            loose_files,
+        }
     }
 }

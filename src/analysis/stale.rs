@@ -13,7 +13,8 @@ use crate::select::ChangeSet;
 pub(super) fn may_hold_state(document: &Document) -> bool {
     let has_backend = |text: &str| text.contains("backend") || text.contains("cloud");
     document.items().any(|item| {
-        item.kind() == "remote_state" || (matches!(item.kind(), "terraform" | "generate") && has_backend(item.text()))
+        item.kind() == "remote_state"
+            || (matches!(item.kind(), "terraform" | "generate") && has_backend(item.text()))
     })
 }
 
@@ -37,22 +38,41 @@ pub(super) struct Staleness<'a> {
 
 impl<'a> Staleness<'a> {
     pub(super) fn new(head: &'a Analysis, base: &Store, changes: &'a ChangeSet) -> Self {
-        let bearings = changes.files.par_iter().map(|touched| bearing(&touched.change, base, &head.store)).collect();
-        Self { head, changes, bearings }
+        let bearings = changes
+            .files
+            .par_iter()
+            .map(|touched| bearing(&touched.change, base, &head.store))
+            .collect();
+        Self {
+            head,
+            changes,
+            bearings,
+        }
     }
 
     /// The directories whose own configuration has changed in such a way.
     pub(super) fn changed_dirs(&self) -> impl Iterator<Item = RepoPath> {
-        let weighty = self.changes.files.iter().zip(&self.bearings).filter(|(_, bearing)| **bearing >= Bearing::Owners);
+        let weighty = self
+            .changes
+            .files
+            .iter()
+            .zip(&self.bearings)
+            .filter(|(_, bearing)| **bearing >= Bearing::Owners);
         let paths = weighty.map(|(touched, _)| &touched.change.path);
         paths
-            .filter(|path| names::is_configuration(path.name()) || names::is_variable_file(path.name()))
+            .filter(|path| {
+                names::is_configuration(path.name()) || names::is_variable_file(path.name())
+            })
             .map(RepoPath::dir)
     }
 
     /// The candidates that such a change reaches or, with `takes_all`, that any change does.
     pub(super) fn users(&self, takes_all: bool) -> Vec<RepoPath> {
-        let stale = self.head.candidates.par_iter().filter(|candidate| self.is_stale(candidate, takes_all));
+        let stale = self
+            .head
+            .candidates
+            .par_iter()
+            .filter(|candidate| self.is_stale(candidate, takes_all));
         stale.map(|candidate| candidate.root.path.clone()).collect()
     }
 
@@ -64,16 +84,19 @@ impl<'a> Staleness<'a> {
         }
         let ways = std::cell::LazyCell::new(|| inputs.shortest_ways());
         let is_in_module = |last: &Look| {
-            let opener = |look: &&Look| (look.within != Holder::ROOT).then(|| ways[look.within.index()].1)?;
+            let opener = |look: &&Look| {
+                (look.within != Holder::ROOT).then(|| ways[look.within.index()].1)?
+            };
             std::iter::successors(Some(last), opener)
                 .any(|look| matches!(look.via, Via::Module | Via::Source | Via::Component))
         };
-        hits.iter().any(|(look, change)| match self.bearings[*change] {
-            Bearing::Everybody => true,
-            Bearing::Nobody if look.sense == Sense::Parsed => false,
-            Bearing::Readers if look.via == Via::Own => false,
-            _ => !is_in_module(look),
-        })
+        hits.iter()
+            .any(|(look, change)| match self.bearings[*change] {
+                Bearing::Everybody => true,
+                Bearing::Nobody if look.sense == Sense::Parsed => false,
+                Bearing::Readers if look.via == Via::Own => false,
+                _ => !is_in_module(look),
+            })
     }
 }
 
@@ -89,8 +112,12 @@ fn bearing(change: &Change, base: &Store, head: &Store) -> Bearing {
     let is_module_file = names::is_module_file(name);
     if let (Some(old), Some(new), false) = (&old, &new, change.redirects) {
         let are_alike = |counts: &dyn Fn(&str) -> bool| {
-            let [old, new] = [old, new]
-                .map(|document| document.items().filter(|item| counts(item.kind())).map(|item| item.text().trim_end()));
+            let [old, new] = [old, new].map(|document| {
+                document
+                    .items()
+                    .filter(|item| counts(item.kind()))
+                    .map(|item| item.text().trim_end())
+            });
             old.eq(new)
         };
         if are_alike(&|kind| !is_module_file || matches!(kind, "terraform" | "provider")) {
@@ -102,6 +129,14 @@ fn bearing(change: &Change, base: &Store, head: &Store) -> Bearing {
             return Bearing::Readers;
         }
     }
-    let holds_state = names::is_configuration(name) && old.iter().chain(&new).any(|document| may_hold_state(document));
-    if holds_state { Bearing::Everybody } else { Bearing::Owners }
+    let holds_state = names::is_configuration(name)
+        && old
+            .iter()
+            .chain(&new)
+            .any(|document| may_hold_state(document));
+    if holds_state {
+        Bearing::Everybody
+    } else {
+        Bearing::Owners
+    }
 }

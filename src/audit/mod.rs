@@ -26,7 +26,12 @@ struct Subject<'a> {
 impl Subject<'_> {
     /// The roots that findings are wanted for, with their indexes in the graph.
     fn roots(&self) -> impl Iterator<Item = (usize, &Candidate)> {
-        self.analysis.roots.iter().map(|root| &**root).enumerate().filter(|(index, _)| self.is_reported[*index])
+        self.analysis
+            .roots
+            .iter()
+            .map(|root| &**root)
+            .enumerate()
+            .filter(|(index, _)| self.is_reported[*index])
     }
 
     /// Whether findings are wanted for a directory that need not be a root.
@@ -47,7 +52,11 @@ pub(crate) fn check(
     checkout: Option<&Checkout>,
     allowed: &[Fault],
 ) -> Vec<Finding> {
-    let subject = Subject { analysis, selection, is_reported: selection.reported(&analysis.graph, &analysis.rules) };
+    let subject = Subject {
+        analysis,
+        selection,
+        is_reported: selection.reported(&analysis.graph, &analysis.rules),
+    };
     let mut findings = [
         workspaces::check(&subject),
         archives::check(&subject, checkout),
@@ -75,9 +84,12 @@ fn is_sample(dir: &RepoPath) -> bool {
 
 /// The same for a directory that is no root. A root in a `test` folder is usually a real environment.
 fn is_specimen(dir: &RepoPath) -> bool {
-    is_sample(dir) || is_under_any(dir, &["test", "doc"]) || dir.components().any(|name| name.ends_with("-template"))
+    is_sample(dir)
+        || is_under_any(dir, &["test", "doc"])
+        || dir.components().any(|name| name.ends_with("-template"))
 }
 
 fn is_under_any(dir: &RepoPath, folders: &[&str]) -> bool {
-    dir.components().any(|name| folders.contains(&name.trim_matches(['_', '.']).trim_end_matches('s')))
+    dir.components()
+        .any(|name| folders.contains(&name.trim_matches(['_', '.']).trim_end_matches('s')))
 }

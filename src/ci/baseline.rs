@@ -29,7 +29,12 @@ pub(super) enum Anchor {
 
 impl Baseline {
     fn merge_base(anchor: Anchor, role: &str) -> Self {
-        Self { anchor, is_exact: false, role: role.to_owned(), is_named: true }
+        Self {
+            anchor,
+            is_exact: false,
+            role: role.to_owned(),
+            is_named: true,
+        }
     }
 
     pub(super) fn commit(commit: Oid, role: &str) -> Self {
@@ -37,7 +42,10 @@ impl Baseline {
     }
 
     pub(crate) fn exact_if(self, is_exact: bool) -> Self {
-        Self { is_exact: self.is_exact || is_exact, ..self }
+        Self {
+            is_exact: self.is_exact || is_exact,
+            ..self
+        }
     }
 
     /// Says that this led to `commit`.
@@ -47,51 +55,80 @@ impl Baseline {
 
     /// The base when nothing names one.
     pub(crate) fn unnamed() -> Self {
-        Self { is_named: false, ..Self::merge_base(Anchor::DefaultBranch, "the default branch") }
+        Self {
+            is_named: false,
+            ..Self::merge_base(Anchor::DefaultBranch, "the default branch")
+        }
     }
 
     /// The base that `--base` names. When that is the pull request's own target, the event may know a shorter way.
     pub(crate) fn named(revision: &str, event: Option<&Event>, git: &Git, head: Oid) -> Self {
-        let is_target = |request: &PullRequest| revision.strip_prefix("origin/").unwrap_or(revision) == request.target;
+        let is_target = |request: &PullRequest| {
+            revision.strip_prefix("origin/").unwrap_or(revision) == request.target
+        };
         let shortcut = event.and_then(|event| match &event.kind {
-            EventKind::PullRequest(request) if is_target(request) => Self::of_event(event, git, head).ok(),
+            EventKind::PullRequest(request) if is_target(request) => {
+                Self::of_event(event, git, head).ok()
+            }
             _ => None,
         });
         shortcut
             .filter(|baseline| matches!(baseline.anchor, Anchor::Commit(_)))
-            .unwrap_or_else(|| Self::merge_base(Anchor::Revision(revision.to_owned()), "named by --base"))
+            .unwrap_or_else(|| {
+                Self::merge_base(Anchor::Revision(revision.to_owned()), "named by --base")
+            })
     }
 
     pub(crate) fn of_event(event: &Event, git: &Git, head: Oid) -> Result<Self> {
         let default_branch = || {
-            let anchor = event.default_branch.clone().map_or(Anchor::DefaultBranch, Anchor::Branch);
+            let anchor = event
+                .default_branch
+                .clone()
+                .map_or(Anchor::DefaultBranch, Anchor::Branch);
             Self::merge_base(anchor, "the default branch")
         };
         let baseline = match &event.kind {
             EventKind::PullRequest(request) => Self::of_pull_request(request, git, head)?,
             EventKind::Since { commit, role } => Self::commit(commit_id(commit)?, role),
-            EventKind::Onto { commit, role } => Self::merge_base(Anchor::Commit(commit_id(commit)?), role),
-            EventKind::MergeQueue { target } => Self::merge_base(Anchor::Branch(target.clone()), "the target branch"),
-            EventKind::NewBranch { branch: branch @ Some(_) } if *branch == event.default_branch => bail!(
+            EventKind::Onto { commit, role } => {
+                Self::merge_base(Anchor::Commit(commit_id(commit)?), role)
+            }
+            EventKind::MergeQueue { target } => {
+                Self::merge_base(Anchor::Branch(target.clone()), "the target branch")
+            }
+            EventKind::NewBranch {
+                branch: branch @ Some(_),
+            } if *branch == event.default_branch => bail!(
                 "this push created the default branch, so there is nothing to compare with. \
                  Name a --base, or list every root with --fallback-all"
             ),
             EventKind::NewBranch { .. } | EventKind::Requested => default_branch(),
-            EventKind::Other => Self { is_named: false, ..default_branch() },
+            EventKind::Other => Self {
+                is_named: false,
+                ..default_branch()
+            },
         };
-        Ok(Self { role: format!("{} ({})", baseline.role, event.name), ..baseline })
+        Ok(Self {
+            role: format!("{} ({})", baseline.role, event.name),
+            ..baseline
+        })
     }
 
     fn of_pull_request(request: &PullRequest, git: &Git, head: Oid) -> Result<Self> {
-        let is = |known: &Option<String>, commit: Oid| known.as_deref() == Some(&commit.to_string());
+        let is =
+            |known: &Option<String>, commit: Oid| known.as_deref() == Some(&commit.to_string());
         if let [target, source] = git.recorded_parents(head)[..]
-            && (is(&request.source, source) || is(&request.trial_merge, head) && !is(&request.source, head))
+            && (is(&request.source, source)
+                || is(&request.trial_merge, head) && !is(&request.source, head))
         {
             return Ok(Self::commit(target, "the first parent of the merge commit"));
         }
         Ok(match &request.merged_onto {
             // The target now holds the change, and a rebase leaves no sign of how many commits that took.
-            Some(commit) => Self::merge_base(Anchor::Commit(commit_id(commit)?), "the target branch before the merge"),
+            Some(commit) => Self::merge_base(
+                Anchor::Commit(commit_id(commit)?),
+                "the target branch before the merge",
+            ),
             None => Self {
                 is_named: !request.starts_on_target,
                 ..Self::merge_base(Anchor::Branch(request.target.clone()), "the target branch")
@@ -102,14 +139,19 @@ impl Baseline {
 
 /// libgit2 would complete a short id with zeros, and git take other text for a ref or an option.
 pub(super) fn commit_id(text: &str) -> Result<Oid> {
-    text.parse().ok().filter(|_| text.len() == 40).with_context(|| format!("{text:?} is not a commit id"))
+    text.parse()
+        .ok()
+        .filter(|_| text.len() == 40)
+        .with_context(|| format!("{text:?} is not a commit id"))
 }
 
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.anchor, self.is_exact) {
             (Anchor::Commit(_) | Anchor::DefaultBranch, true) => write!(f, "{}", self.role),
-            (Anchor::Commit(_) | Anchor::DefaultBranch, false) => write!(f, "the merge base with {}", self.role),
+            (Anchor::Commit(_) | Anchor::DefaultBranch, false) => {
+                write!(f, "the merge base with {}", self.role)
+            }
             (anchor, true) => write!(f, "{anchor}, {}", self.role),
             (anchor, false) => write!(f, "the merge base with {anchor}, {}", self.role),
         }

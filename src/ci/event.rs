@@ -14,7 +14,9 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 
 /// Azure Pipelines is the one that does not set `CI`.
 pub(crate) fn is_ci(variables: Variables) -> bool {
-    variables("CI").or_else(|| variables("TF_BUILD")).is_some_and(|value| value != "false")
+    variables("CI")
+        .or_else(|| variables("TF_BUILD"))
+        .is_some_and(|value| value != "false")
 }
 
 #[derive(Debug)]
@@ -80,7 +82,9 @@ impl Event {
 
     pub(crate) fn detect(variables: Variables) -> Result<Option<Self>> {
         if let Some(name) = variables("GITHUB_EVENT_NAME") {
-            let payload = variables("GITHUB_EVENT_PATH").map(|path| read_payload(&path)).transpose()?;
+            let payload = variables("GITHUB_EVENT_PATH")
+                .map(|path| read_payload(&path))
+                .transpose()?;
             return github(&name, &payload.unwrap_or_default(), variables).map(Some);
         }
         Ok(gitlab(variables).or_else(|| azure(variables)))
@@ -88,27 +92,43 @@ impl Event {
 }
 
 fn read_payload(path: &str) -> Result<Value> {
-    let read =
-        || -> Result<Value> { Ok(serde_json::from_str(fs::read_to_string(path)?.trim_start_matches('\u{feff}'))?) };
-    read().with_context(|| format!("cannot read GitHub's event from {path} (pass --base to do without it)"))
+    let read = || -> Result<Value> {
+        Ok(serde_json::from_str(
+            fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
+        )?)
+    };
+    read().with_context(|| {
+        format!("cannot read GitHub's event from {path} (pass --base to do without it)")
+    })
 }
 
 fn github(name: &str, payload: &Value, variables: Variables) -> Result<Event> {
-    let field = |pointer: &str| payload.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
-    let required = |pointer: &str| {
-        field(pointer).with_context(|| format!("GitHub's {name} event has no {pointer} (pass --base to do without it)"))
+    let field = |pointer: &str| {
+        payload
+            .pointer(pointer)
+            .and_then(Value::as_str)
+            .map(str::to_owned)
     };
-    let branch = variables("GITHUB_REF").and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
+    let required = |pointer: &str| {
+        field(pointer).with_context(|| {
+            format!("GitHub's {name} event has no {pointer} (pass --base to do without it)")
+        })
+    };
+    let branch = variables("GITHUB_REF")
+        .and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
     let target = variables("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
     let is_merged = payload.pointer("/pull_request/merged") == Some(&Value::Bool(true));
 
     let kind = match (name, target) {
         ("push", _) => push(required("/before")?, branch.clone()),
-        ("merge_group", _) => EventKind::MergeQueue { target: short_branch(required("/merge_group/base_ref")?) },
+        ("merge_group", _) => EventKind::MergeQueue {
+            target: short_branch(required("/merge_group/base_ref")?),
+        },
         ("schedule" | "workflow_dispatch", _) => EventKind::Requested,
         (_, Some(target)) => {
             let starts_on_target = name == "pull_request_target";
-            let is_elsewhere = starts_on_target && branch.as_ref().is_some_and(|branch| *branch != target);
+            let is_elsewhere =
+                starts_on_target && branch.as_ref().is_some_and(|branch| *branch != target);
             EventKind::PullRequest(PullRequest {
                 target,
                 unrelated_start: variables("GITHUB_SHA").filter(|_| is_elsewhere),
@@ -121,8 +141,13 @@ fn github(name: &str, payload: &Value, variables: Variables) -> Result<Event> {
         (_, None) => EventKind::Other,
     };
     // A schedule always runs on the default branch, and its payload may not name the repository.
-    let default_branch = field("/repository/default_branch").or(branch.filter(|_| name == "schedule"));
-    Ok(Event { name: format!("GitHub {name}"), kind, default_branch })
+    let default_branch =
+        field("/repository/default_branch").or(branch.filter(|_| name == "schedule"));
+    Ok(Event {
+        name: format!("GitHub {name}"),
+        kind,
+        default_branch,
+    })
 }
 
 fn gitlab(variables: Variables) -> Option<Event> {
@@ -130,25 +155,47 @@ fn gitlab(variables: Variables) -> Option<Event> {
     // Only a merged-results pipeline has the target's commit. There the diff's base is too old: it would add
     // whatever else the target has gained.
     let kind = if let Some(commit) = variables("CI_MERGE_REQUEST_TARGET_BRANCH_SHA") {
-        EventKind::Onto { commit, role: "the target branch" }
+        EventKind::Onto {
+            commit,
+            role: "the target branch",
+        }
     } else if let Some(commit) = variables("CI_MERGE_REQUEST_DIFF_BASE_SHA") {
-        EventKind::Since { commit, role: "the base of the merge request's diff" }
+        EventKind::Since {
+            commit,
+            role: "the base of the merge request's diff",
+        }
     } else if let Some(target) = variables("CI_MERGE_REQUEST_TARGET_BRANCH_NAME") {
-        EventKind::PullRequest(PullRequest { target, ..PullRequest::default() })
+        EventKind::PullRequest(PullRequest {
+            target,
+            ..PullRequest::default()
+        })
     } else {
-        match (push(variables("CI_COMMIT_BEFORE_SHA")?, variables("CI_COMMIT_BRANCH")), source.as_deref()) {
+        match (
+            push(
+                variables("CI_COMMIT_BEFORE_SHA")?,
+                variables("CI_COMMIT_BRANCH"),
+            ),
+            source.as_deref(),
+        ) {
             (EventKind::NewBranch { .. }, Some("schedule" | "web")) => EventKind::Requested,
             (EventKind::NewBranch { .. }, Some(source)) if source != "push" => EventKind::Other,
             (kind, _) => kind,
         }
     };
     let name = format!("GitLab {}", source.as_deref().unwrap_or("pipeline"));
-    Some(Event { name, kind, default_branch: variables("CI_DEFAULT_BRANCH") })
+    Some(Event {
+        name,
+        kind,
+        default_branch: variables("CI_DEFAULT_BRANCH"),
+    })
 }
 
 fn azure(variables: Variables) -> Option<Event> {
     let reason = variables("BUILD_REASON");
-    let kind = match (variables("SYSTEM_PULLREQUEST_TARGETBRANCH"), reason.as_deref()) {
+    let kind = match (
+        variables("SYSTEM_PULLREQUEST_TARGETBRANCH"),
+        reason.as_deref(),
+    ) {
         (Some(target), _) => EventKind::PullRequest(PullRequest {
             target: short_branch(target),
             source: variables("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
@@ -159,17 +206,26 @@ fn azure(variables: Variables) -> Option<Event> {
         (None, Some("Schedule" | "Manual")) => EventKind::Requested,
         (None, _) => EventKind::Other,
     };
-    Some(Event { name: format!("Azure {}", reason.as_deref().unwrap_or("pipeline")), kind, default_branch: None })
+    Some(Event {
+        name: format!("Azure {}", reason.as_deref().unwrap_or("pipeline")),
+        kind,
+        default_branch: None,
+    })
 }
 
 fn push(before: String, branch: Option<String>) -> EventKind {
     if before.bytes().all(|digit| digit == b'0') {
         EventKind::NewBranch { branch }
     } else {
-        EventKind::Since { commit: before, role: "the branch before the push" }
+        EventKind::Since {
+            commit: before,
+            role: "the branch before the push",
+        }
     }
 }
 
 fn short_branch(name: String) -> String {
-    name.strip_prefix("refs/heads/").map(str::to_owned).unwrap_or(name)
+    name.strip_prefix("refs/heads/")
+        .map(str::to_owned)
+        .unwrap_or(name)
 }

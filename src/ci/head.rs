@@ -9,42 +9,73 @@ use super::search::{is_short_id, start_of};
 use crate::repo::{Depth, Fetch, Git};
 
 /// The commit that `--head` names.
-pub(crate) fn find_head(git: &mut Git, revision: &str, may_fetch: bool, note: &dyn Fn(&str)) -> Result<Oid> {
+pub(crate) fn find_head(
+    git: &mut Git,
+    revision: &str,
+    may_fetch: bool,
+    note: &dyn Fn(&str),
+) -> Result<Oid> {
     let unknown = match git.commit(revision, "--head") {
         Ok(commit) => return Ok(commit),
         Err(error) => error,
     };
     let fetch = fetch_for(revision, git)?.ok_or(unknown)?;
-    let hint = git.similar_branch(revision).map(|branch| format!(" (did you mean `{branch}`?)"));
-    let lack = format!("--head `{revision}` is not a known revision in this clone{}", hint.unwrap_or_default());
+    let hint = git
+        .similar_branch(revision)
+        .map(|branch| format!(" (did you mean `{branch}`?)"));
+    let lack = format!(
+        "--head `{revision}` is not a known revision in this clone{}",
+        hint.unwrap_or_default()
+    );
     let command = git.fetch_command(&fetch);
-    ensure!(may_fetch, "{lack}. First run `{command}`, or pass --fetch to a command that takes it");
+    ensure!(
+        may_fetch,
+        "{lack}. First run `{command}`, or pass --fetch to a command that takes it"
+    );
     note(&format!("running `{command}`"));
     if let Err(error) = git.fetch(&fetch) {
         bail!("{lack}, and {error:#}. Check the name, and that git has credentials here");
     }
-    git.find_commit(revision).ok_or_else(|| anyhow!("{lack}, even after `{command}`. Check its spelling"))
+    git.find_commit(revision)
+        .ok_or_else(|| anyhow!("{lack}, even after `{command}`. Check its spelling"))
 }
 
 /// The one fetch that brings `revision`, if any can.
 fn fetch_for(revision: &str, git: &Git) -> Result<Option<Fetch>> {
-    let Some(remote) = git.main_remote() else { return Ok(None) };
+    let Some(remote) = git.main_remote() else {
+        return Ok(None);
+    };
     let name = start_of(revision);
     let (wanted, depth) = match git.find_commit(name) {
-        Some(start) => (git.cuts(&[start], None)?.first().map(Oid::to_string), Depth::Whole),
+        Some(start) => (
+            git.cuts(&[start], None)?.first().map(Oid::to_string),
+            Depth::Whole,
+        ),
         // A remote cannot be asked for an abbreviated id.
-        None if is_short_id(name) => (Some(format!("+refs/heads/*:refs/remotes/{remote}/*")), Depth::Whole),
+        None if is_short_id(name) => (
+            Some(format!("+refs/heads/*:refs/remotes/{remote}/*")),
+            Depth::Whole,
+        ),
         None if name != revision => (Git::refspec(name, &remote), Depth::Whole),
         None if commit_id(name).is_ok() => (Some(name.to_owned()), Depth::Commits(1)),
         // A smaller depth would cut the checkout's history short when the name points into it.
-        None => (Git::refspec(name, &remote), Depth::Commits(git.head().map_or(1, |head| git.depth(head)))),
+        None => (
+            Git::refspec(name, &remote),
+            Depth::Commits(git.head().map_or(1, |head| git.depth(head))),
+        ),
     };
-    Ok(wanted.map(|wanted| Fetch { remote, depth, wanted: vec![wanted] }))
+    Ok(wanted.map(|wanted| Fetch {
+        remote,
+        depth,
+        wanted: vec![wanted],
+    }))
 }
 
 /// `pull_request_target` checks out a branch of the target's, in which the pull request would seem to affect nothing.
 pub(crate) fn ensure_request_is_in(head: Oid, event: &Event, git: &Git) -> Result<()> {
-    let Some(request) = event.request_beside_checkout() else { return Ok(()) };
+    let Some(request) = event.request_beside_checkout() else {
+        return Ok(());
+    };
     let source = request.source.as_deref().map(commit_id).transpose()?;
     let is_on_other_branch = request.unrelated_start.as_deref() == Some(&head.to_string());
     // A squash or a rebase puts the change on the target under other ids.

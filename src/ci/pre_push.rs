@@ -38,10 +38,17 @@ impl Update {
     pub(crate) fn read(variables: Variables, git: &Git) -> Result<Option<Vec<Self>>> {
         // The framework has used up the input, and passes on one ref.
         let from_framework = |name| variables(name).map(|revision| git.commit(&revision, name));
-        if let Some(new) = from_framework("PRE_COMMIT_TO_REF").or_else(|| from_framework("PRE_COMMIT_LOCAL_BRANCH")) {
+        if let Some(new) = from_framework("PRE_COMMIT_TO_REF")
+            .or_else(|| from_framework("PRE_COMMIT_LOCAL_BRANCH"))
+        {
             let old = from_framework("PRE_COMMIT_FROM_REF").transpose()?;
-            let remote_ref = variables("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| "the branch".to_owned());
-            return Ok(Some(vec![Self { remote_ref, new: Some(new?), old }]));
+            let remote_ref =
+                variables("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| "the branch".to_owned());
+            return Ok(Some(vec![Self {
+                remote_ref,
+                new: Some(new?),
+                old,
+            }]));
         }
         if variables("PRE_COMMIT").is_some() {
             return Ok(None);
@@ -51,35 +58,57 @@ impl Update {
             "--pre-push reads what git gives a pre-push hook. To see what a push would affect, use `--base '@{{push}}'`"
         );
         let mut input = Vec::new();
-        io::stdin().read_to_end(&mut input).context("cannot read the hook's input")?;
+        io::stdin()
+            .read_to_end(&mut input)
+            .context("cannot read the hook's input")?;
         parse(&String::from_utf8_lossy(&input)).map(Some)
     }
 
     pub(crate) fn pushed(&self, git: &Git, remote: Option<&str>) -> Result<Pushed> {
         let name = &self.remote_ref;
         let Some(new) = self.new else {
-            return Ok(Pushed::Nothing { why: format!("the push deletes {name}, which changes no root") });
+            return Ok(Pushed::Nothing {
+                why: format!("the push deletes {name}, which changes no root"),
+            });
         };
         // A tag may name a tree or a file, and the commits of notes hold no source.
-        let Some(head) = git.find_commit(&new.to_string()).filter(|_| !name.starts_with("refs/notes/")) else {
-            return Ok(Pushed::Nothing { why: format!("{name} holds no roots") });
+        let Some(head) = git
+            .find_commit(&new.to_string())
+            .filter(|_| !name.starts_with("refs/notes/"))
+        else {
+            return Ok(Pushed::Nothing {
+                why: format!("{name} holds no roots"),
+            });
         };
-        let since = |commit, role: String| Pushed::Since { baseline: Baseline::commit(commit, &role), head };
+        let since = |commit, role: String| Pushed::Since {
+            baseline: Baseline::commit(commit, &role),
+            head,
+        };
         if let Some(old) = self.old {
             return Ok(since(old, format!("where the remote has {name}")));
         }
         Ok(match git.unpushed(head, remote)? {
-            Unpushed::Nothing => Pushed::Nothing { why: format!("{name} has no new commit") },
-            Unpushed::Since(commit) => since(commit, format!("the last commit of {name} that the remote has")),
+            Unpushed::Nothing => Pushed::Nothing {
+                why: format!("{name} has no new commit"),
+            },
+            Unpushed::Since(commit) => since(
+                commit,
+                format!("the last commit of {name} that the remote has"),
+            ),
             Unpushed::Everything => Pushed::Everything { head },
         })
     }
 }
 
 fn parse(input: &str) -> Result<Vec<Update>> {
-    let lines = input.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
+    let lines = input
+        .lines()
+        .zip(1..)
+        .filter(|(line, _)| !line.trim().is_empty());
     let updates = lines.map(|(line, number)| {
-        parse_line(line).with_context(|| format!("line {number} of the input is not what git gives a pre-push hook"))
+        parse_line(line).with_context(|| {
+            format!("line {number} of the input is not what git gives a pre-push hook")
+        })
     });
     updates.collect()
 }
@@ -90,5 +119,9 @@ fn parse_line(line: &str) -> Result<Update> {
         bail!("expected LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID");
     };
     let unless_zero = |id| commit_id(id).map(|id| Some(id).filter(|id| !id.is_zero()));
-    Ok(Update { remote_ref: remote_ref.to_owned(), new: unless_zero(new)?, old: unless_zero(old)? })
+    Ok(Update {
+        remote_ref: remote_ref.to_owned(),
+        new: unless_zero(new)?,
+        old: unless_zero(old)?,
+    })
 }

@@ -24,7 +24,13 @@ enum Search {
 
 impl Baseline {
     /// The commit to compare `head` with. With `may_fetch`, each round doubles the history that it asks for.
-    pub(crate) fn find(&self, git: &mut Git, head: Oid, may_fetch: bool, note: &dyn Fn(&str)) -> Result<Oid> {
+    pub(crate) fn find(
+        &self,
+        git: &mut Git,
+        head: Oid,
+        may_fetch: bool,
+        note: &dyn Fn(&str),
+    ) -> Result<Oid> {
         let (mut reach, mut asked) = (1_usize, Vec::new());
         loop {
             let gap = match self.search(git, head)? {
@@ -32,28 +38,48 @@ impl Baseline {
                 Search::Lacks(gap) => gap,
             };
             let lack = self.describe(&gap, git);
-            let Some(remote) = git.main_remote() else { bail!("{lack}, and there is no remote to fetch it from") };
+            let Some(remote) = git.main_remote() else {
+                bail!("{lack}, and there is no remote to fetch it from")
+            };
             let (wanted, depth) = match &gap {
                 Gap::Name { name, .. } => {
                     // A smaller depth would cut the head's history short when the name points into it.
-                    (vec![Git::refspec(name, &remote).context(lack.clone())?], git.depth(head))
+                    (
+                        vec![Git::refspec(name, &remote).context(lack.clone())?],
+                        git.depth(head),
+                    )
                 }
                 Gap::Behind(cuts) => {
                     reach = reach.saturating_mul(2);
-                    (cuts.iter().take(IDS_IN_ONE_FETCH).map(Oid::to_string).collect(), reach.saturating_add(1))
+                    (
+                        cuts.iter()
+                            .take(IDS_IN_ONE_FETCH)
+                            .map(Oid::to_string)
+                            .collect(),
+                        reach.saturating_add(1),
+                    )
                 }
             };
-            let step = Fetch { remote, depth: Depth::Commits(depth), wanted };
+            let step = Fetch {
+                remote,
+                depth: Depth::Commits(depth),
+                wanted,
+            };
             if !may_fetch {
                 let cure = git.fetch_command(&cure(&gap, step));
-                bail!("{lack}. Pass --fetch to fetch no more than is needed, or first run `{cure}`");
+                bail!(
+                    "{lack}. Pass --fetch to fetch no more than is needed, or first run `{cure}`"
+                );
             }
             if step.wanted == asked {
                 bail!("{lack}, even after `{}`", git.fetch_command(&step));
             }
             note(&format!("running `{}`", git.fetch_command(&step)));
             if let Err(error) = git.fetch(&step) {
-                bail!("{lack}, and {error:#}. {}", self.advice_after_failed_fetch());
+                bail!(
+                    "{lack}, and {error:#}. {}",
+                    self.advice_after_failed_fetch()
+                );
             }
             asked = step.wanted;
         }
@@ -66,7 +92,11 @@ impl Baseline {
         };
         let ancestor = git.merge_base(tip, head)?;
         let is_certain = ancestor.is_some_and(|commit| commit == tip || commit == head);
-        let cuts = if is_certain { Vec::new() } else { git.cuts(&[head, tip], ancestor)? };
+        let cuts = if is_certain {
+            Vec::new()
+        } else {
+            git.cuts(&[head, tip], ancestor)?
+        };
         match ancestor {
             _ if !cuts.is_empty() => Ok(Search::Lacks(Gap::Behind(cuts))),
             Some(commit) => Ok(Search::Found(commit)),
@@ -85,16 +115,29 @@ impl Baseline {
             // A local branch may be stale, or be the proposed branch under the same name.
             Anchor::Branch(branch) => {
                 let name = format!("refs/heads/{branch}");
-                (git.find_commit(&format!("refs/remotes/{remote}/{branch}")).or_else(|| git.find_commit(&name)), name)
+                (
+                    git.find_commit(&format!("refs/remotes/{remote}/{branch}"))
+                        .or_else(|| git.find_commit(&name)),
+                    name,
+                )
             }
             Anchor::DefaultBranch => match git.default_base() {
                 None if remote.is_empty() => bail!(
                     "there is no default branch, `main` or `master` to compare with. Name a base with `--base REV`"
                 ),
-                name => (name.and_then(|name| git.find_commit(&name)), format!("{remote}/HEAD")),
+                name => (
+                    name.and_then(|name| git.find_commit(&name)),
+                    format!("{remote}/HEAD"),
+                ),
             },
         };
-        Ok(found.map_or(Search::Lacks(Gap::Name { name, is_enough: self.is_exact }), Search::Found))
+        Ok(found.map_or(
+            Search::Lacks(Gap::Name {
+                name,
+                is_enough: self.is_exact,
+            }),
+            Search::Found,
+        ))
     }
 
     /// In `main~3`, either the branch or the commits behind it may be what is missing.
@@ -107,21 +150,43 @@ impl Baseline {
         // A remote cannot be asked for an abbreviated id, but it may lie behind the head.
         if let Some(start) = git.find_commit(name).or(is_short_id(name).then_some(head)) {
             let cuts = git.cuts(&[start], None)?;
-            return if cuts.is_empty() { Err(unknown) } else { Ok(Search::Lacks(Gap::Behind(cuts))) };
+            return if cuts.is_empty() {
+                Err(unknown)
+            } else {
+                Ok(Search::Lacks(Gap::Behind(cuts)))
+            };
         }
-        if git.main_remote().and_then(|remote| Git::refspec(name, &remote)).is_none() {
+        if git
+            .main_remote()
+            .and_then(|remote| Git::refspec(name, &remote))
+            .is_none()
+        {
             return Err(unknown);
         }
-        Ok(Search::Lacks(Gap::Name { name: name.to_owned(), is_enough: self.is_exact && name == revision }))
+        Ok(Search::Lacks(Gap::Name {
+            name: name.to_owned(),
+            is_enough: self.is_exact && name == revision,
+        }))
     }
 
     fn describe(&self, gap: &Gap, git: &Git) -> String {
-        let clone = if git.is_shallow() { "this shallow clone" } else { "this clone" };
+        let clone = if git.is_shallow() {
+            "this shallow clone"
+        } else {
+            "this clone"
+        };
         match (gap, &self.anchor) {
-            (Gap::Behind(_), _) => format!("{clone} has too little history to find the base, {self}"),
+            (Gap::Behind(_), _) => {
+                format!("{clone} has too little history to find the base, {self}")
+            }
             (Gap::Name { name, .. }, Anchor::Revision(_)) => {
-                let hint = git.similar_branch(name).map(|branch| format!(" (did you mean `{branch}`?)"));
-                format!("--base `{name}` is not a known revision in {clone}{}", hint.unwrap_or_default())
+                let hint = git
+                    .similar_branch(name)
+                    .map(|branch| format!(" (did you mean `{branch}`?)"));
+                format!(
+                    "--base `{name}` is not a known revision in {clone}{}",
+                    hint.unwrap_or_default()
+                )
             }
             (Gap::Name { .. }, anchor) => format!("{clone} lacks {anchor}, which is {}", self.role),
         }
@@ -129,10 +194,14 @@ impl Baseline {
 
     fn advice_after_failed_fetch(&self) -> String {
         let cause = match self.anchor {
-            Anchor::Commit(_) => "After a force push the commit may be gone for good. Otherwise check",
+            Anchor::Commit(_) => {
+                "After a force push the commit may be gone for good. Otherwise check"
+            }
             _ => "Check the name, and",
         };
-        format!("{cause} that git has credentials here. Or name another --base, or list every root with --fallback-all")
+        format!(
+            "{cause} that git has credentials here. Or name another --base, or list every root with --fallback-all"
+        )
     }
 }
 
@@ -148,9 +217,18 @@ pub(super) fn is_short_id(name: &str) -> bool {
 /// The one command that is sure to close the gap, where `step` may only narrow it.
 fn cure(gap: &Gap, step: Fetch) -> Fetch {
     match gap {
-        Gap::Name { is_enough: true, .. } => step,
-        Gap::Name { .. } => Fetch { depth: Depth::Whole, ..step },
+        Gap::Name {
+            is_enough: true, ..
+        } => step,
+        Gap::Name { .. } => Fetch {
+            depth: Depth::Whole,
+            ..step
+        },
         // Whatever is asked for, git then completes every history that the clone has.
-        Gap::Behind(_) => Fetch { depth: Depth::Whole, wanted: step.wanted.into_iter().take(1).collect(), ..step },
+        Gap::Behind(_) => Fetch {
+            depth: Depth::Whole,
+            wanted: step.wanted.into_iter().take(1).collect(),
+            ..step
+        },
     }
 }

@@ -33,7 +33,10 @@ impl StepOutputs<'_> {
         let mut json = Vec::new();
         json::write(&mut json, &json::Report::new(report, &top))?;
         let comment = markdown::report(report, &top, markdown::COMMENT_BYTES);
-        let removed = report.removed.iter().map(|root| root.path.relative_to(self.start));
+        let removed = report
+            .removed
+            .iter()
+            .map(|root| root.path.relative_to(self.start));
         // Each value is one line, so none can pass for another output.
         let outputs = [
             ("any", (!report.roots.is_empty()).to_string()),
@@ -43,21 +46,48 @@ impl StepOutputs<'_> {
             ("matrix", serde_json::to_string(self.matrix)?),
             ("terragrunt_flags", shell::join(self.terragrunt_flags)),
             ("report", save(&json, "json")?.display().to_string()),
-            ("comment", save(comment.as_bytes(), "md")?.display().to_string()),
+            (
+                "comment",
+                save(comment.as_bytes(), "md")?.display().to_string(),
+            ),
         ];
         if let Some(summary) = variable("GITHUB_STEP_SUMMARY") {
-            append(&summary, &markdown::report(report, &top, markdown::SUMMARY_BYTES))?;
+            append(
+                &summary,
+                &markdown::report(report, &top, markdown::SUMMARY_BYTES),
+            )?;
         }
-        append(&file, &outputs.map(|(name, value)| format!("{name}={value}\n")).concat())?;
+        append(
+            &file,
+            &outputs
+                .map(|(name, value)| format!("{name}={value}\n"))
+                .concat(),
+        )?;
 
         // Removed roots go first, since GitHub shows only ten warnings of a step.
         for root in report.removed.iter().filter(|root| root.moved_to.is_none()) {
-            let message = &format!("{} is gone. Its resources stay until they are destroyed", root.path);
-            annotate(&Annotation { level: "warning", title: "Root removed", file: None, line: None, message });
+            let message = &format!(
+                "{} is gone. Its resources stay until they are destroyed",
+                root.path
+            );
+            annotate(&Annotation {
+                level: "warning",
+                title: "Root removed",
+                file: None,
+                line: None,
+                message,
+            });
         }
         for warning in &report.warnings {
-            let (title, file, message) = (warning.code.name(), warning.file.as_ref(), &warning.message);
-            annotate(&Annotation { level: "warning", title, file, line: warning.line, message });
+            let (title, file, message) =
+                (warning.code.name(), warning.file.as_ref(), &warning.message);
+            annotate(&Annotation {
+                level: "warning",
+                title,
+                file,
+                line: warning.line,
+                message,
+            });
         }
         Ok(())
     }
@@ -65,11 +95,19 @@ impl StepOutputs<'_> {
 
 /// A later step may run despite the failure, and with no flags its Terragrunt would run everything.
 pub(crate) fn fail_step(error: &anyhow::Error) {
-    let Some(file) = variable("GITHUB_OUTPUT") else { return };
+    let Some(file) = variable("GITHUB_OUTPUT") else {
+        return;
+    };
     // The error in hand matters more than one in reporting it.
     append(&file, &format!("terragrunt_flags={}\n", terragrunt::STOP)).ok();
     let message = &format!("{error:#}");
-    annotate(&Annotation { level: "error", title: "tfaffected", file: None, line: None, message });
+    annotate(&Annotation {
+        level: "error",
+        title: "tfaffected",
+        file: None,
+        line: None,
+        message,
+    });
 }
 
 /// The runner reads commands from stderr too, which keeps stdout for the result.
@@ -79,7 +117,11 @@ fn annotate(annotation: &Annotation<'_>) {
 
 /// Named after its content, so that two steps of a job do not overwrite each other's.
 fn save(content: &[u8], extension: &str) -> Result<PathBuf> {
-    let digest: String = Sha256::digest(content).iter().take(8).map(|byte| format!("{byte:02x}")).collect();
+    let digest: String = Sha256::digest(content)
+        .iter()
+        .take(8)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     let folder = variable("RUNNER_TEMP").map_or_else(std::env::temp_dir, PathBuf::from);
     let path = folder.join(format!("tfaffected-{digest}.{extension}"));
     fs::write(&path, content).with_context(|| format!("cannot write {}", path.display()))?;
@@ -87,6 +129,11 @@ fn save(content: &[u8], extension: &str) -> Result<PathBuf> {
 }
 
 fn append(file: &str, text: &str) -> Result<()> {
-    let opened = OpenOptions::new().append(true).create(true).open(Path::new(file));
-    opened.and_then(|mut file| file.write_all(text.as_bytes())).with_context(|| format!("cannot write {file}"))
+    let opened = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(Path::new(file));
+    opened
+        .and_then(|mut file| file.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {file}"))
 }

@@ -158,10 +158,11 @@ pub(super) struct SelectArgs {
 
 /// Parses a `NonZero` number, whose own error speaks of types.
 pub(super) fn at_least_one<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
-    text.parse().map_err(|error: ParseIntError| match error.kind() {
-        IntErrorKind::PosOverflow => "it is too large",
-        _ => "it must be a whole number, 1 or more",
-    })
+    text.parse()
+        .map_err(|error: ParseIntError| match error.kind() {
+            IntErrorKind::PosOverflow => "it is too large",
+            _ => "it must be a whole number, 1 or more",
+        })
 }
 
 impl Cli {
@@ -169,7 +170,9 @@ impl Cli {
     pub(super) fn parse_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         let mut command = Self::command();
         let mut matches = command.try_get_matches_from_mut(&words)?;
-        let place = matches.subcommand_name().and_then(|name| words.iter().skip(1).position(|word| word == name));
+        let place = matches
+            .subcommand_name()
+            .and_then(|name| words.iter().skip(1).position(|word| word == name));
         if let Some(place) = place.filter(|place| *place > 0) {
             words[1..=place + 1].rotate_right(1);
             matches = command.try_get_matches_from_mut(&words)?;

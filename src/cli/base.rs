@@ -17,10 +17,19 @@ pub(super) struct Base {
 
 impl Base {
     /// The base for the commit `tip`. A choice that the user did not make is explained on stderr.
-    pub(super) fn choose(git: &mut Git, args: &RangeArgs, event: Option<&Event>, tip: Option<Oid>) -> Result<Self> {
-        let Some(tip) = tip else { return Self::before_first_commit(git, args) };
+    pub(super) fn choose(
+        git: &mut Git,
+        args: &RangeArgs,
+        event: Option<&Event>,
+        tip: Option<Oid>,
+    ) -> Result<Self> {
+        let Some(tip) = tip else {
+            return Self::before_first_commit(git, args);
+        };
         let baseline = match (&args.base, event) {
-            (Some(revision), _) => Baseline::named(revision, event.filter(|_| !args.exact), git, tip),
+            (Some(revision), _) => {
+                Baseline::named(revision, event.filter(|_| !args.exact), git, tip)
+            }
             (None, Some(event)) => Baseline::of_event(event, git, tip)?,
             (None, None) => Baseline::unnamed(),
         };
@@ -29,12 +38,24 @@ impl Base {
         if args.base.is_none() || event.is_some() {
             console::note(&baseline.explain(commit));
         }
-        Ok(Self { commit: Some(commit), is_named: baseline.is_named })
+        Ok(Self {
+            commit: Some(commit),
+            is_named: baseline.is_named,
+        })
     }
 
     fn before_first_commit(git: &Git, args: &RangeArgs) -> Result<Self> {
-        let revision = args.base.clone().or_else(|| git.default_base()).filter(|revision| revision != "HEAD");
-        let commit = revision.map(|revision| git.commit(&revision, "--base")).transpose()?;
-        Ok(Self { commit, is_named: args.base.is_some() })
+        let revision = args
+            .base
+            .clone()
+            .or_else(|| git.default_base())
+            .filter(|revision| revision != "HEAD");
+        let commit = revision
+            .map(|revision| git.commit(&revision, "--base"))
+            .transpose()?;
+        Ok(Self {
+            commit,
+            is_named: args.base.is_some(),
+        })
     }
 }

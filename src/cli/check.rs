@@ -41,12 +41,27 @@ enum Format {
 }
 
 pub(super) fn run(args: &CheckArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let rules = RuleArgs { exclude: args.exclude.clone(), ..RuleArgs::default() };
-    let session = args.survey.open(place, &rules, console, |store| store.finds_workspaces = true)?;
+    let rules = RuleArgs {
+        exclude: args.exclude.clone(),
+        ..RuleArgs::default()
+    };
+    let session = args.survey.open(place, &rules, console, |store| {
+        store.finds_workspaces = true
+    })?;
     let analysis = &*session.analysis;
     // A commit has no untracked files.
-    let checkout = session.range.head_id.is_none().then(|| place.git()?.checkout()).transpose()?;
-    let findings = audit::check(analysis, &session.selection(), checkout.as_ref(), &args.allow);
+    let checkout = session
+        .range
+        .head_id
+        .is_none()
+        .then(|| place.git()?.checkout())
+        .transpose()?;
+    let findings = audit::check(
+        analysis,
+        &session.selection(),
+        checkout.as_ref(),
+        &args.allow,
+    );
     match args.format {
         Format::Text => {
             let excerpt = |site: &_| audit::excerpt(&analysis.store, site);
@@ -57,6 +72,12 @@ pub(super) fn run(args: &CheckArgs, place: &Place, console: &Console) -> Result<
         Format::Github => console.print(|out| github::write(out, &findings))?,
         Format::Sarif => console.print(|out| sarif::write(out, &findings))?,
     }
-    let is_fine = findings.iter().all(|finding| finding.fault.severity() == Severity::Note);
-    Ok(if is_fine { Outcome::Fine } else { Outcome::Flagged })
+    let is_fine = findings
+        .iter()
+        .all(|finding| finding.fault.severity() == Severity::Note);
+    Ok(if is_fine {
+        Outcome::Fine
+    } else {
+        Outcome::Flagged
+    })
 }

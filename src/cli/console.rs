@@ -32,10 +32,14 @@ impl Console {
                 .with_writer(io::stderr)
                 .with_target(false)
                 .with_max_level(tracing::Level::DEBUG);
-            log.with_timer(tracing_subscriber::fmt::time::uptime()).try_init().ok();
+            log.with_timer(tracing_subscriber::fmt::time::uptime())
+                .try_init()
+                .ok();
         }
         IS_QUIET.store(args.quiet, Ordering::Relaxed);
-        Self { is_quiet: args.quiet }
+        Self {
+            is_quiet: args.quiet,
+        }
     }
 
     pub(super) fn is_terminal(&self) -> bool {
@@ -50,7 +54,10 @@ impl Console {
     }
 
     /// Writes a result with styles, which are dropped where color is not wanted.
-    pub(super) fn print_styled(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub(super) fn print_styled(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let mut out = io::BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
         write(&mut out)?;
         Ok(out.flush()?)
@@ -63,9 +70,20 @@ impl Console {
     }
 
     pub(super) fn warn(&self, warnings: &[Warning]) {
-        for warning in warnings.iter().take(MOST_WARNINGS).filter(|_| !self.is_quiet) {
-            let line = warning.line.map(|line| format!(":{line}")).unwrap_or_default();
-            let place = warning.file.as_ref().map(|file| format!("{file}{line}: ")).unwrap_or_default();
+        for warning in warnings
+            .iter()
+            .take(MOST_WARNINGS)
+            .filter(|_| !self.is_quiet)
+        {
+            let line = warning
+                .line
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            let place = warning
+                .file
+                .as_ref()
+                .map(|file| format!("{file}{line}: "))
+                .unwrap_or_default();
             say(
                 AnsiColor::Yellow,
                 &format!("warning[{}]", warning.code.name()),
@@ -73,7 +91,10 @@ impl Console {
             );
         }
         if warnings.len() > MOST_WARNINGS {
-            self.note(&format!("{} more warnings; `--format json` has them all", warnings.len() - MOST_WARNINGS));
+            self.note(&format!(
+                "{} more warnings; `--format json` has them all",
+                warnings.len() - MOST_WARNINGS
+            ));
         }
     }
 
@@ -84,13 +105,21 @@ impl Console {
 
 /// [`Console::note`], for the steps that come before there is anything to print.
 pub(super) fn note(message: &str) {
-    Console { is_quiet: IS_QUIET.load(Ordering::Relaxed) }.note(message);
+    Console {
+        is_quiet: IS_QUIET.load(Ordering::Relaxed),
+    }
+    .note(message);
 }
 
 fn say(color: AnsiColor, label: &str, message: &str) {
     let style = color.on_default().bold();
     // There is nowhere to report that stderr is closed.
-    writeln!(anstream::stderr(), "{style}{label}{style:#}: {}", visible(message)).ok();
+    writeln!(
+        anstream::stderr(),
+        "{style}{label}{style:#}: {}",
+        visible(message)
+    )
+    .ok();
 }
 
 /// The reader has all that it wants, as with `| head`.

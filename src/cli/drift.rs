@@ -18,7 +18,8 @@ use crate::output::drift::{self, json, markdown, text};
 use crate::run::drift::{Check, Slice, Tool, plan_each};
 use crate::select::{Report, Selection, Status};
 
-const FORMAT_HELP: &str = "How to print each root's verdict: text, json or markdown. With --list, any format of `list`";
+const FORMAT_HELP: &str =
+    "How to print each root's verdict: text, json or markdown. With --list, any format of `list`";
 
 #[derive(Args)]
 #[command(mut_arg("base", |arg| arg.help("Leave out the roots that the change since REV affects")))]
@@ -68,39 +69,82 @@ pub(super) fn run(args: &DriftArgs, place: &Place, console: &Console) -> Result<
         None => Slice::of_day(SystemTime::now(), args.slices),
     };
     if args.list {
-        let how = PrintArgs { is_for_plans: true, ..args.print.clone() };
-        print::report(unaffected(slice, args, place)?, &how, args.strict, place, console)?;
+        let how = PrintArgs {
+            is_for_plans: true,
+            ..args.print.clone()
+        };
+        print::report(
+            unaffected(slice, args, place)?,
+            &how,
+            args.strict,
+            place,
+            console,
+        )?;
         return Ok(Outcome::Fine);
     }
-    ensure!(args.print.shards.is_none() && !args.print.github_output, "--shards and --github-output need --list");
+    ensure!(
+        args.print.shards.is_none() && !args.print.github_output,
+        "--shards and --github-output need --list"
+    );
     let write = match args.print.format {
         Format::Text => text::write,
         Format::Json => json::write,
         Format::Markdown => markdown::write,
-        _ => bail!("a drift report is `text`, `json` or `markdown`. Add `--list` to print the roots in this format"),
+        _ => bail!(
+            "a drift report is `text`, `json` or `markdown`. Add `--list` to print the roots in this format"
+        ),
     };
     let selected = unaffected(slice, args, place)?;
     heed_warnings(&selected, args.strict, console)?;
     let start = args.print.start(place, &selected)?;
 
-    let mut checks: Vec<Check> =
-        selected.roots.iter().map(|listed| Check::new(&listed.root, &place.top, args.tool)).collect();
+    let mut checks: Vec<Check> = selected
+        .roots
+        .iter()
+        .map(|listed| Check::new(&listed.root, &place.top, args.tool))
+        .collect();
     checks.sort_by(|a, b| a.root().cmp(b.root()));
     let findings = plan_each(&checks, args.jobs, args.timeout, console.is_quiet)?;
-    let is_flagged = findings.iter().any(|finding| finding.verdict.needs_attention());
-    match console.print_styled(|out| write(out, &drift::Report { slice, findings, start })) {
+    let is_flagged = findings
+        .iter()
+        .any(|finding| finding.verdict.needs_attention());
+    match console.print_styled(|out| {
+        write(
+            out,
+            &drift::Report {
+                slice,
+                findings,
+                start,
+            },
+        )
+    }) {
         // A reader that leaves early must not turn drift into success.
         Err(error) if !is_closed_pipe(&error) => Err(error),
-        _ => Ok(if is_flagged { Outcome::Flagged } else { Outcome::Fine }),
+        _ => Ok(if is_flagged {
+            Outcome::Flagged
+        } else {
+            Outcome::Fine
+        }),
     }
 }
 
 /// The slice's roots, less those that a named change affects.
 fn unaffected(slice: Slice, args: &DriftArgs, place: &Place) -> Result<Report> {
-    let session = Session::open(place, &args.paths, &args.range, &args.rules, Need::OnRequest)?;
-    let selection = Selection { all: Some(Status::Unchanged), ..session.selection() };
+    let session = Session::open(
+        place,
+        &args.paths,
+        &args.range,
+        &args.rules,
+        Need::OnRequest,
+    )?;
+    let selection = Selection {
+        all: Some(Status::Unchanged),
+        ..session.selection()
+    };
     let mut report = session.report(&session.compare(), &selection);
-    report.roots.retain(|listed| listed.status == Status::Unchanged && slice.holds(listed.path()));
+    report
+        .roots
+        .retain(|listed| listed.status == Status::Unchanged && slice.holds(listed.path()));
     report.removed.clear();
     Ok(report)
 }

@@ -31,7 +31,9 @@ pub(super) fn man(directory: &Path, place: &Place) -> Result<Outcome> {
 }
 
 pub(super) fn schema(console: &Console) -> Result<Outcome> {
-    let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    let generator = SchemaSettings::draft2020_12()
+        .for_serialize()
+        .into_generator();
     console.print(|out| json::write(out, &generator.into_root_schema_for::<json::Report>()))?;
     Ok(Outcome::Fine)
 }

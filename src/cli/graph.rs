@@ -28,7 +28,13 @@ pub(super) struct GraphArgs {
     #[arg(long)]
     affected: bool,
     /// Which edges to show, separated by commas
-    #[arg(long, value_name = "KINDS", value_enum, value_delimiter = ',', default_value = "calls,reads,dependencies")]
+    #[arg(
+        long,
+        value_name = "KINDS",
+        value_enum,
+        value_delimiter = ',',
+        default_value = "calls,reads,dependencies"
+    )]
     edges: Vec<EdgeKind>,
     #[command(flatten)]
     range: RangeArgs,
@@ -53,12 +59,27 @@ enum Format {
 }
 
 pub(super) fn run(args: &GraphArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let need = if args.affected { Need::Required } else { Need::OnRequest };
+    let need = if args.affected {
+        Need::Required
+    } else {
+        Need::OnRequest
+    };
     let session = Session::open(place, &args.paths, &args.range, &args.rules, need)?;
     let comparison = session.compare();
     let all = (!args.affected).then_some(Status::Unchanged);
-    let report = session.report(&comparison, &Selection { dependents: args.dependents, all, ..session.selection() });
-    let extent = Extent { paths: &session.paths, edges: &args.edges, is_only_affected: args.affected };
+    let report = session.report(
+        &comparison,
+        &Selection {
+            dependents: args.dependents,
+            all,
+            ..session.selection()
+        },
+    );
+    let extent = Extent {
+        paths: &session.paths,
+        edges: &args.edges,
+        is_only_affected: args.affected,
+    };
     let map = Map::new(&Findings::new(&comparison, args.dependents), &extent);
     console.warn(&report.warnings);
     if args.affected && map.nodes.is_empty() {
@@ -67,7 +88,8 @@ pub(super) fn run(args: &GraphArgs, place: &Place, console: &Console) -> Result<
     let has_change = session.range.base.is_some() || args.range.changed_files.is_some();
     match args.format {
         Format::Text => console.print_styled(|out| graph::text::write(out, &map))?,
-        Format::Json => console.print(|out| json::write(out, &graph::json::Graph::new(&map, &report, has_change)))?,
+        Format::Json => console
+            .print(|out| json::write(out, &graph::json::Graph::new(&map, &report, has_change)))?,
         Format::Dot => console.print(|out| graph::dot::write(out, &Picture::new(&map)))?,
         Format::Mermaid => print_mermaid(&Picture::new(&map), console)?,
     }

@@ -50,28 +50,62 @@ enum Format {
 }
 
 pub(super) fn run(args: &HashArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let range = RangeArgs { head: args.head.clone(), ..RangeArgs::default() };
-    let rules = RuleArgs { watch: args.watch.clone(), exclude: args.exclude.clone(), ..RuleArgs::default() };
+    let range = RangeArgs {
+        head: args.head.clone(),
+        ..RangeArgs::default()
+    };
+    let rules = RuleArgs {
+        watch: args.watch.clone(),
+        exclude: args.exclude.clone(),
+        ..RuleArgs::default()
+    };
     let session = Session::open(place, &args.paths, &range, &rules, Need::OnRequest)?;
-    let report = session.report(&session.compare(), &Selection { all: Some(Status::Unchanged), ..session.selection() });
+    let report = session.report(
+        &session.compare(),
+        &Selection {
+            all: Some(Status::Unchanged),
+            ..session.selection()
+        },
+    );
     heed_warnings(&report, args.strict, console)?;
 
     let (analysis, digests) = (&*session.analysis, Digests::new(&session.analysis));
-    let mut indexes: Vec<usize> = report.roots.iter().filter_map(|root| analysis.graph.find(root.path())).collect();
+    let mut indexes: Vec<usize> = report
+        .roots
+        .iter()
+        .filter_map(|root| analysis.graph.find(root.path()))
+        .collect();
     indexes.sort_unstable();
     // Gathered first, so that the error is that of the first root whichever thread met one first.
-    let roots: Vec<Result<hash::Root>> = indexes.par_iter().map(|index| describe(analysis, &digests, *index)).collect();
+    let roots: Vec<Result<hash::Root>> = indexes
+        .par_iter()
+        .map(|index| describe(analysis, &digests, *index))
+        .collect();
     let roots = roots.into_iter().collect::<Result<Vec<_>>>()?;
     match args.format {
         Format::Text => console.print(|out| {
             let here = place.here();
             indexes.iter().zip(&roots).try_for_each(|(index, root)| {
-                writeln!(out, "{}  {}", root.digest, plain::line(&analysis.graph.roots[*index].path.relative_to(&here)))
+                writeln!(
+                    out,
+                    "{}  {}",
+                    root.digest,
+                    plain::line(&analysis.graph.roots[*index].path.relative_to(&here))
+                )
             })
         })?,
         Format::Json => {
-            let warnings = report.warnings.iter().map(|it| json::Warning::new(it, &RepoPath::top())).collect();
-            let all = hash::Digests { schema: 1, head: report.head, roots, warnings };
+            let warnings = report
+                .warnings
+                .iter()
+                .map(|it| json::Warning::new(it, &RepoPath::top()))
+                .collect();
+            let all = hash::Digests {
+                schema: 1,
+                head: report.head,
+                roots,
+                warnings,
+            };
             console.print(|out| json::write(out, &all))?;
         }
     }
@@ -80,7 +114,10 @@ pub(super) fn run(args: &HashArgs, place: &Place, console: &Console) -> Result<O
 
 fn describe(analysis: &Analysis, digests: &Digests<'_>, index: usize) -> Result<hash::Root> {
     let root = &analysis.graph.roots[index];
-    let digest = digests.of_root(index).with_context(|| format!("{} has no digest", root.path))?.to_string();
+    let digest = digests
+        .of_root(index)
+        .with_context(|| format!("{} has no digest", root.path))?
+        .to_string();
     let archive = |archive: &Archive| {
         Ok(hash::Archive {
             file: archive.site.file.to_string(),
@@ -90,8 +127,17 @@ fn describe(analysis: &Analysis, digests: &Digests<'_>, index: usize) -> Result<
             digest: digests.of_archive(archive)?.to_string(),
         })
     };
-    let mut archives = analysis.roots[index].archives().iter().map(archive).collect::<Result<Vec<_>>>()?;
+    let mut archives = analysis.roots[index]
+        .archives()
+        .iter()
+        .map(archive)
+        .collect::<Result<Vec<_>>>()?;
     archives.sort_unstable();
     archives.dedup();
-    Ok(hash::Root { path: root.path.to_string(), kind: root.kind.name(), digest, archives })
+    Ok(hash::Root {
+        path: root.path.to_string(),
+        kind: root.kind.name(),
+        digest,
+        archives,
+    })
 }

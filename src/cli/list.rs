@@ -24,5 +24,9 @@ pub(super) fn run(args: &ListArgs, place: &Place, console: &Console) -> Result<O
     let report = session::select(&args.select, place)?;
     let is_flagged = args.exit_code && report.has_effect();
     print::report(report, &args.print, args.select.strict, place, console)?;
-    Ok(if is_flagged { Outcome::Flagged } else { Outcome::Fine })
+    Ok(if is_flagged {
+        Outcome::Flagged
+    } else {
+        Outcome::Fine
+    })
 }

@@ -55,13 +55,22 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     };
     let console = Console::new(&cli.global);
     let command = cli.command.unwrap_or(Command::List(cli.list));
-    let run = || dispatch(&command, &Place::find(cli.global.directory.as_deref())?, &console);
+    let run = || {
+        dispatch(
+            &command,
+            &Place::find(cli.global.directory.as_deref())?,
+            &console,
+        )
+    };
     match on_large_stacks(run) {
         Ok(Outcome::Fine) => ExitCode::SUCCESS,
         Ok(Outcome::Flagged) => ExitCode::from(1),
         Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            command.print_args().into_iter().for_each(print::stop_terragrunt);
+            command
+                .print_args()
+                .into_iter()
+                .for_each(print::stop_terragrunt);
             console.error(&error);
             if command.print_args().is_some_and(|args| args.github_output) {
                 crate::ci::fail_step(&error);
@@ -100,14 +109,28 @@ impl Command {
 
 /// A panic, too, must end as an error: an empty `$(…)` makes Terragrunt run everything.
 fn on_large_stacks(work: impl FnOnce() -> Result<Outcome> + Send) -> Result<Outcome> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS);
-    let threads = if std::env::var_os("RAYON_NUM_THREADS").is_some() { 0 } else { cores };
+    let cores = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MOST_THREADS);
+    let threads = if std::env::var_os("RAYON_NUM_THREADS").is_some() {
+        0
+    } else {
+        cores
+    };
     // A program that calls this twice keeps the first pool.
-    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build_global().ok();
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .build_global()
+        .ok();
     std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work)?;
-        worker
-            .join()
-            .unwrap_or_else(|_| Err(anyhow!("tfaffected has a fault of its own; the message above says where")))
+        let worker = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work)?;
+        worker.join().unwrap_or_else(|_| {
+            Err(anyhow!(
+                "tfaffected has a fault of its own; the message above says where"
+            ))
+        })
     })
 }

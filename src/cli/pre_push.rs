@@ -9,9 +9,15 @@ use super::range::Range;
 use crate::ci::{self, Pushed, Update};
 
 /// `None` when there is no push to answer for, and the usual range serves.
-pub(super) fn ranges(remote: Option<&str>, args: &RangeArgs, place: &Place) -> Result<Option<Vec<Range>>> {
+pub(super) fn ranges(
+    remote: Option<&str>,
+    args: &RangeArgs,
+    place: &Place,
+) -> Result<Option<Vec<Range>>> {
     let mut git = place.git()?;
-    let Some(updates) = Update::read(&ci::variable, &git)? else { return Ok(None) };
+    let Some(updates) = Update::read(&ci::variable, &git)? else {
+        return Ok(None);
+    };
     let mut ends = Vec::new();
     for update in updates {
         let (base, head) = match update.pushed(&git, remote)? {
@@ -20,7 +26,10 @@ pub(super) fn ranges(remote: Option<&str>, args: &RangeArgs, place: &Place) -> R
                 continue;
             }
             Pushed::Everything { head } => {
-                console::note(&format!("the remote has nothing of {}, so every root is new", update.remote_ref));
+                console::note(&format!(
+                    "the remote has nothing of {}, so every root is new",
+                    update.remote_ref
+                ));
                 (None, head)
             }
             Pushed::Since { baseline, head } => {

@@ -90,10 +90,17 @@ impl StyleChoice {
 
 /// Some builds give no version, so this reads which flags the help names.
 fn installed_style(place: &Place) -> Style {
-    let help =
-        Command::new("terragrunt").args(["run", "--help"]).current_dir(&place.start).stdin(Stdio::null()).output();
-    let help = help.map(|help| String::from_utf8_lossy(&help.stdout).into_owned()).unwrap_or_default();
-    let filter = help.lines().find(|line| line.trim_start().starts_with("--filter "));
+    let help = Command::new("terragrunt")
+        .args(["run", "--help"])
+        .current_dir(&place.start)
+        .stdin(Stdio::null())
+        .output();
+    let help = help
+        .map(|help| String::from_utf8_lossy(&help.stdout).into_owned())
+        .unwrap_or_default();
+    let filter = help
+        .lines()
+        .find(|line| line.trim_start().starts_with("--filter "));
     match filter.is_some_and(|line| !line.contains("experiment")) {
         true => Style::Filter,
         false if help.contains("--queue-include-dir") => Style::Queue,
@@ -105,18 +112,27 @@ impl PrintArgs {
     /// The directory that printed paths are relative to.
     pub(super) fn start(&self, place: &Place, report: &Report) -> Result<RepoPath> {
         let Some(typed) = &self.relative_to else {
-            return Ok(if matches!(self.format, Format::Text | Format::Terragrunt) {
-                place.here()
-            } else {
-                RepoPath::top()
-            });
+            return Ok(
+                if matches!(self.format, Format::Text | Format::Terragrunt) {
+                    place.here()
+                } else {
+                    RepoPath::top()
+                },
+            );
         };
         let dir = place.repo_path(typed)?;
         // A mistyped directory would give flags that match nothing, and Terragrunt would run nothing in silence.
-        let mut roots =
-            report.graph.roots.iter().map(|root| &root.path).chain(report.removed.iter().map(|root| &root.path));
+        let mut roots = report
+            .graph
+            .roots
+            .iter()
+            .map(|root| &root.path)
+            .chain(report.removed.iter().map(|root| &root.path));
         if !dir.to_host(&place.top).is_dir() && !roots.any(|root| dir.contains(root)) {
-            bail!("there is no directory {} for --relative-to. Check its spelling", typed.display());
+            bail!(
+                "there is no directory {} for --relative-to. Check its spelling",
+                typed.display()
+            );
         }
         Ok(dir)
     }
@@ -158,16 +174,20 @@ pub(super) fn report(
         Format::Text => console.print(|out| text::paths(out, &report, &start, args.null)),
         Format::Json => console.print(|out| json::write(out, &json::Report::new(&report, &start))),
         Format::Targets => console.print(|out| writeln!(out, "{}", json::targets(&report, &start))),
-        Format::Markdown => {
-            console.print(|out| out.write_all(markdown::report(&report, &start, markdown::COMMENT_BYTES).as_bytes()))
-        }
+        Format::Markdown => console.print(|out| {
+            out.write_all(markdown::report(&report, &start, markdown::COMMENT_BYTES).as_bytes())
+        }),
         Format::Matrix => {
             let matrix = Matrix::new(&report, &start, *style, args.shards);
             explain_matrix(&matrix, args, console);
             console.print(|out| writeln!(out, "{}", json::for_log(serde_json::to_string(&matrix)?)))
         }
         Format::Terragrunt => {
-            let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start, *style);
+            let flags = terragrunt::flags(
+                report.roots.iter().map(|listed| &*listed.root),
+                &start,
+                *style,
+            );
             console.print(|out| match args.null {
                 true => flags.iter().try_for_each(|flag| write!(out, "{flag}\0")),
                 false => writeln!(out, "{}", terragrunt::for_substitution(&flags, *style)),
@@ -177,14 +197,36 @@ pub(super) fn report(
 }
 
 /// Each output starts where its format does, but the matrix is for other jobs and so ignores `--relative-to`.
-fn write_step_outputs(report: &Report, args: &PrintArgs, style: Style, place: &Place, console: &Console) -> Result<()> {
-    let start = |format| PrintArgs { format, ..args.clone() }.start(place, report);
-    let flags = terragrunt::flags(report.roots.iter().map(|listed| &*listed.root), &start(Format::Terragrunt)?, style);
+fn write_step_outputs(
+    report: &Report,
+    args: &PrintArgs,
+    style: Style,
+    place: &Place,
+    console: &Console,
+) -> Result<()> {
+    let start = |format| {
+        PrintArgs {
+            format,
+            ..args.clone()
+        }
+        .start(place, report)
+    };
+    let flags = terragrunt::flags(
+        report.roots.iter().map(|listed| &*listed.root),
+        &start(Format::Terragrunt)?,
+        style,
+    );
     let matrix = Matrix::new(report, &RepoPath::top(), style, args.shards);
     if args.format != Format::Matrix {
         explain_matrix(&matrix, args, console);
     }
-    StepOutputs { report, start: &start(Format::Targets)?, terragrunt_flags: &flags, matrix: &matrix }.write()
+    StepOutputs {
+        report,
+        start: &start(Format::Targets)?,
+        terragrunt_flags: &flags,
+        matrix: &matrix,
+    }
+    .write()
 }
 
 fn explain_matrix(matrix: &Matrix, args: &PrintArgs, console: &Console) {
@@ -210,19 +252,38 @@ pub(super) fn name_removed(report: &Report, console: &Console) {
 /// A command that fails inside `$(…)` does not stop the shell, so the output must stop Terragrunt.
 pub(super) fn stop_terragrunt(args: &PrintArgs) {
     if args.format == Format::Terragrunt {
-        write!(std::io::stdout(), "{}{}", terragrunt::STOP, if args.null { '\0' } else { '\n' }).ok();
+        write!(
+            std::io::stdout(),
+            "{}{}",
+            terragrunt::STOP,
+            if args.null { '\0' } else { '\n' }
+        )
+        .ok();
     }
 }
 
 /// The mistake may be in `--format terragrunt` itself, so any word like it counts.
 pub(super) fn stop_terragrunt_after_usage_error(words: &[OsString]) {
-    let words: Vec<_> = words.iter().skip(1).map(|word| word.to_string_lossy().to_lowercase()).collect();
+    let words: Vec<_> = words
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy().to_lowercase())
+        .collect();
     let is_like_it = |word: &str| {
-        word.contains("terragrunt") || word == "tg" || strsim::damerau_levenshtein(word, "terragrunt") <= 3
+        word.contains("terragrunt")
+            || word == "tg"
+            || strsim::damerau_levenshtein(word, "terragrunt") <= 3
     };
-    if words.iter().take_while(|word| *word != "--").any(|word| is_like_it(word.rsplit('=').next().unwrap_or_default()))
+    if words
+        .iter()
+        .take_while(|word| *word != "--")
+        .any(|word| is_like_it(word.rsplit('=').next().unwrap_or_default()))
     {
         let null = words.iter().any(|word| word == "-0" || word == "--null");
-        stop_terragrunt(&PrintArgs { format: Format::Terragrunt, null, ..PrintArgs::default() });
+        stop_terragrunt(&PrintArgs {
+            format: Format::Terragrunt,
+            null,
+            ..PrintArgs::default()
+        });
     }
 }

@@ -39,7 +39,10 @@ pub(super) struct RunArgs {
 }
 
 pub(super) fn run(args: &RunArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let (program, arguments) = args.command.split_first().context("name a command after `--`")?;
+    let (program, arguments) = args
+        .command
+        .split_first()
+        .context("name a command after `--`")?;
     let report = session::select(&args.select, place)?;
     session::heed_warnings(&report, args.select.strict, console)?;
     print::name_removed(&report, console);
@@ -52,30 +55,56 @@ pub(super) fn run(args: &RunArgs, place: &Place, console: &Console) -> Result<Ou
         return Ok(Outcome::Fine);
     }
     if args.dry_run {
-        let mut paths = tasks.iter().map(|task| task.root.relative_to(&place.here()));
+        let mut paths = tasks
+            .iter()
+            .map(|task| task.root.relative_to(&place.here()));
         console.print(|out| paths.try_for_each(|path| writeln!(out, "{}", plain::line(&path))))?;
         return Ok(Outcome::Fine);
     }
 
-    let limits = Limits { jobs: args.jobs, keep_going: args.keep_going };
+    let limits = Limits {
+        jobs: args.jobs,
+        keep_going: args.keep_going,
+    };
     let summary = run_in_each(&tasks, program, arguments, limits, console.is_quiet)?;
     if !(summary.is_success() && console.is_quiet) {
         // Stdout belongs to the commands. The exit code must tell the result even when stderr is closed.
         let mut err = anstream::stderr().lock();
-        writeln!(err).and_then(|()| results::of_run(&mut err, &tasks, &summary.outcomes)).ok();
+        writeln!(err)
+            .and_then(|()| results::of_run(&mut err, &tasks, &summary.outcomes))
+            .ok();
     }
-    Ok(if summary.is_success() { Outcome::Fine } else { Outcome::Flagged })
+    Ok(if summary.is_success() {
+        Outcome::Fine
+    } else {
+        Outcome::Flagged
+    })
 }
 
 fn tasks_of(report: &Report, place: &Place) -> Vec<Task> {
-    let roots = report.roots.iter().map(|listed| listed.path()).zip(report.predecessors());
-    roots.map(|(root, follows)| Task { root: root.clone(), dir: root.to_host(&place.top), follows }).collect()
+    let roots = report
+        .roots
+        .iter()
+        .map(|listed| listed.path())
+        .zip(report.predecessors());
+    roots
+        .map(|(root, follows)| Task {
+            root: root.clone(),
+            dir: root.to_host(&place.top),
+            follows,
+        })
+        .collect()
 }
 
 fn refuse_cycles(tasks: &[Task]) -> Result<()> {
-    let edges = tasks.iter().enumerate().flat_map(|(at, task)| task.follows.iter().map(move |&before| (at, before)));
+    let edges = tasks
+        .iter()
+        .enumerate()
+        .flat_map(|(at, task)| task.follows.iter().map(move |&before| (at, before)));
     let groups = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(edges));
-    let Some(mut cycle) = groups.into_iter().find(|members| members.len() > 1) else { return Ok(()) };
+    let Some(mut cycle) = groups.into_iter().find(|members| members.len() > 1) else {
+        return Ok(());
+    };
     cycle.sort_unstable();
     bail!(
         "nothing was run, because these roots form a dependency cycle: {}. Break it, or run them one at a time by \

@@ -46,7 +46,14 @@ impl Session {
         need: Need,
         prepare: impl FnOnce(&mut Store),
     ) -> Result<Self> {
-        Self::of_range(Range::open(range_args, place, need)?, place, paths, range_args, rule_args, prepare)
+        Self::of_range(
+            Range::open(range_args, place, need)?,
+            place,
+            paths,
+            range_args,
+            rule_args,
+            prepare,
+        )
     }
 
     fn of_range(
@@ -57,17 +64,33 @@ impl Session {
         rule_args: &RuleArgs,
         prepare: impl FnOnce(&mut Store),
     ) -> Result<Self> {
-        let snapshots: Vec<&Snapshot> = [Some(&*range.head), range.base.as_deref()].into_iter().flatten().collect();
-        let typed = paths.iter().map(PathBuf::as_path).chain(paths.is_empty().then_some(Path::new(".")));
-        let paths = typed.map(|path| place.directory(path, &snapshots)).collect::<Result<_>>()?;
+        let snapshots: Vec<&Snapshot> = [Some(&*range.head), range.base.as_deref()]
+            .into_iter()
+            .flatten()
+            .collect();
+        let typed = paths
+            .iter()
+            .map(PathBuf::as_path)
+            .chain(paths.is_empty().then_some(Path::new(".")));
+        let paths = typed
+            .map(|path| place.directory(path, &snapshots))
+            .collect::<Result<_>>()?;
         // For the tests that hold the shortcuts to the long way.
-        let effort =
-            if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() { Effort::Exhaustive } else { Effort::Needed };
+        let effort = if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() {
+            Effort::Exhaustive
+        } else {
+            Effort::Needed
+        };
         let mut store = Store::new(range.head.clone(), effort);
         prepare(&mut store);
         let rules = with_options(read_rules(&store)?, rule_args)?;
         let analysis = ManuallyDrop::new(Analysis::new(store, rules));
-        let mut session = Self { range, analysis, paths, ignores_cosmetic: range_args.ignore_cosmetic };
+        let mut session = Self {
+            range,
+            analysis,
+            paths,
+            ignores_cosmetic: range_args.ignore_cosmetic,
+        };
         session.check_objects()?;
         session.check_groups();
         Ok(session)
@@ -75,13 +98,19 @@ impl Session {
 
     fn check_groups(&mut self) {
         let (roots, rules) = (&self.analysis.graph.roots, &self.analysis.rules);
-        if !rules.group_by.is_empty() && roots.iter().all(|root| group_dir(&root.path, rules).is_none()) {
+        if !rules.group_by.is_empty()
+            && roots
+                .iter()
+                .all(|root| group_dir(&root.path, rules).is_none())
+        {
             let message = format!(
                 "no root is in or under a directory that `{}` matches, so each is a group of its own. \
                  Start the glob of --group-by or `group_by` at the top of the repository",
                 rules.group_by.texts().join("` or `")
             );
-            self.range.warnings.push(Warning::new(Code::NoGroups, message));
+            self.range
+                .warnings
+                .push(Warning::new(Code::NoGroups, message));
         }
     }
 
@@ -90,16 +119,31 @@ impl Session {
         const CURE: &str = "Pass `--fetch`, or check the commit out in full";
         let absent = self.range.head.absent();
         if absent.contains_key(&RepoPath::top())
-            || self.range.base.as_ref().is_some_and(|base| base.absent().contains_key(&RepoPath::top()))
+            || self
+                .range
+                .base
+                .as_ref()
+                .is_some_and(|base| base.absent().contains_key(&RepoPath::top()))
         {
             bail!("this partial clone lacks directories of the commits to compare. {CURE}");
         }
-        let configuration: Vec<&RepoPath> = absent.keys().filter(|path| names::is_hcl(path.name())).collect();
+        let configuration: Vec<&RepoPath> = absent
+            .keys()
+            .filter(|path| names::is_hcl(path.name()))
+            .collect();
         if !configuration.is_empty() {
-            bail!("this partial clone lacks {}. {CURE}", some_of(configuration));
+            bail!(
+                "this partial clone lacks {}. {CURE}",
+                some_of(configuration)
+            );
         }
-        let message = format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
-        self.range.warnings.extend(absent.keys().map(|path| Warning::new(Code::Unreadable, &message).in_file(path)));
+        let message =
+            format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
+        self.range.warnings.extend(
+            absent
+                .keys()
+                .map(|path| Warning::new(Code::Unreadable, &message).in_file(path)),
+        );
         Ok(())
     }
 
@@ -114,16 +158,29 @@ impl Session {
 
     /// The default selection within the paths.
     pub(super) fn selection(&self) -> Selection {
-        Selection { paths: self.paths.clone(), ..Selection::default() }
+        Selection {
+            paths: self.paths.clone(),
+            ..Selection::default()
+        }
     }
 
     pub(super) fn report(&self, comparison: &Comparison<'_>, selection: &Selection) -> Report {
         let mut report = comparison.report(selection);
-        (report.base, report.head) =
-            (self.range.base_id.map(|id| id.to_string()), self.range.head_id.map(|id| id.to_string()));
+        (report.base, report.head) = (
+            self.range.base_id.map(|id| id.to_string()),
+            self.range.head_id.map(|id| id.to_string()),
+        );
         let has_roots = |path: &&RepoPath| {
             let now = self.analysis.graph.roots.iter().map(|root| &root.path);
-            now.chain(comparison.evidence.history.removed.iter().map(|root| &root.path)).any(|root| path.contains(root))
+            now.chain(
+                comparison
+                    .evidence
+                    .history
+                    .removed
+                    .iter()
+                    .map(|root| &root.path),
+            )
+            .any(|root| path.contains(root))
         };
         let empty = self.paths.iter().filter(|path| !has_roots(path)).map(|path| {
             let message = format!("there is no root under {path}. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl");
@@ -136,10 +193,19 @@ impl Session {
 
 /// The roots that `args` select.
 pub(super) fn select(args: &SelectArgs, place: &Place) -> Result<Report> {
-    let pushed = args.pre_push.as_ref().map(|remote| pre_push::ranges(remote.as_deref(), &args.range, place));
+    let pushed = args
+        .pre_push
+        .as_ref()
+        .map(|remote| pre_push::ranges(remote.as_deref(), &args.range, place));
     if let Some(ranges) = pushed.transpose()?.flatten() {
-        let reports = ranges.into_iter().map(|range| select_in(range, args, place)).collect::<Result<Vec<_>>>()?;
-        return Ok(reports.into_iter().reduce(Report::unite).unwrap_or_default());
+        let reports = ranges
+            .into_iter()
+            .map(|range| select_in(range, args, place))
+            .collect::<Result<Vec<_>>>()?;
+        return Ok(reports
+            .into_iter()
+            .reduce(Report::unite)
+            .unwrap_or_default());
     }
     let need = match (args.all, args.fallback_all) {
         (_, true) => Need::OrEverything,
@@ -150,11 +216,20 @@ pub(super) fn select(args: &SelectArgs, place: &Place) -> Result<Report> {
 }
 
 fn select_in(range: Range, args: &SelectArgs, place: &Place) -> Result<Report> {
-    let has_fallen_back = range.warnings.iter().any(|warning| warning.code == Code::NoBase);
-    let all = has_fallen_back.then_some(Status::Assumed).or(args.all.then_some(Status::Unchanged));
+    let has_fallen_back = range
+        .warnings
+        .iter()
+        .any(|warning| warning.code == Code::NoBase);
+    let all = has_fallen_back
+        .then_some(Status::Assumed)
+        .or(args.all.then_some(Status::Unchanged));
     let session = Session::of_range(range, place, &args.paths, &args.range, &args.rules, |_| ())?;
-    let selection =
-        Selection { dependents: args.dependents, dependencies: args.dependencies, all, ..session.selection() };
+    let selection = Selection {
+        dependents: args.dependents,
+        dependencies: args.dependencies,
+        all,
+        ..session.selection()
+    };
     Ok(session.report(&session.compare(), &selection))
 }
 
@@ -171,9 +246,14 @@ pub(super) fn heed_warnings(report: &Report, is_strict: bool, console: &Console)
 
 fn with_options(mut rules: Rules, args: &RuleArgs) -> Result<Rules> {
     if !args.watch.is_empty() {
-        rules.watches.push(Watch { files: Globs::new(&args.watch).context("in --watch")?, roots: None, site: None });
+        rules.watches.push(Watch {
+            files: Globs::new(&args.watch).context("in --watch")?,
+            roots: None,
+            site: None,
+        });
     }
-    rules.exclude = Globs::new(rules.exclude.texts().iter().chain(&args.exclude)).context("in --exclude")?;
+    rules.exclude =
+        Globs::new(rules.exclude.texts().iter().chain(&args.exclude)).context("in --exclude")?;
     if let Some(glob) = &args.group_by {
         rules.group_by = Globs::new([glob]).context("in --group-by")?;
     }

@@ -31,14 +31,28 @@ impl SurveyArgs {
         console: &Console,
         prepare: impl FnOnce(&mut Store),
     ) -> Result<Session> {
-        let range = RangeArgs { head: self.head.clone(), ..RangeArgs::default() };
-        let session = Session::open_with(place, &self.paths, &range, rules, Need::OnRequest, prepare)?;
+        let range = RangeArgs {
+            head: self.head.clone(),
+            ..RangeArgs::default()
+        };
+        let session =
+            Session::open_with(place, &self.paths, &range, rules, Need::OnRequest, prepare)?;
         let roots = &session.analysis.graph.roots;
-        let empty = session.paths.iter().filter(|path| !roots.iter().any(|root| path.contains(&root.path)));
+        let empty = session
+            .paths
+            .iter()
+            .filter(|path| !roots.iter().any(|root| path.contains(&root.path)));
         let empty = empty.map(|path| {
-            Warning::new(Code::NoRoots, format!("there is no root under {path}. Name a directory above the roots"))
+            Warning::new(
+                Code::NoRoots,
+                format!("there is no root under {path}. Name a directory above the roots"),
+            )
         });
-        console.warn(&empty.chain(session.range.warnings.iter().cloned()).collect::<Vec<_>>());
+        console.warn(
+            &empty
+                .chain(session.range.warnings.iter().cloned())
+                .collect::<Vec<_>>(),
+        );
         Ok(session)
     }
 }

@@ -54,16 +54,25 @@ pub(super) fn run(args: &TriggersArgs, place: &Place, console: &Console) -> Resu
     );
     let session = args.survey.open(place, &args.rules, console, |_| ())?;
     let analysis = &*session.analysis;
-    let is_reported = session.selection().reported(&analysis.graph, &analysis.rules);
+    let is_reported = session
+        .selection()
+        .reported(&analysis.graph, &analysis.rules);
     let mut filters = triggers::of_roots(analysis, &is_reported, args.dependents);
 
-    let limits = filters.iter().flat_map(|filter| &filter.root.warnings).filter(|warning| warning.code == Code::Limit);
+    let limits = filters
+        .iter()
+        .flat_map(|filter| &filter.root.warnings)
+        .filter(|warning| warning.code == Code::Limit);
     console.warn(&Vec::from_iter(limits.cloned().collect::<BTreeSet<_>>()));
     if args.format == Format::Atlantis {
-        let stacks: Vec<_> = filters.extract_if(.., |filter| filter.root.kind == RootKind::Stack).collect();
+        let stacks: Vec<_> = filters
+            .extract_if(.., |filter| filter.root.kind == RootKind::Stack)
+            .collect();
         if !stacks.is_empty() {
             let names = some_of(stacks.iter().map(|filter| &filter.root.path));
-            console.note(&format!("Atlantis cannot run Terraform stacks, so these are left out: {names}"));
+            console.note(&format!(
+                "Atlantis cannot run Terraform stacks, so these are left out: {names}"
+            ));
         }
     }
     console.print(|out| match args.format {

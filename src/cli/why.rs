@@ -44,18 +44,34 @@ enum Format {
 
 pub(super) fn run(args: &WhyArgs, place: &Place, console: &Console) -> Result<Outcome> {
     let typed = place.repo_path(&args.root)?;
-    let session = Session::open(place, slice::from_ref(&place.top), &args.range, &args.rules, Need::Required)?;
+    let session = Session::open(
+        place,
+        slice::from_ref(&place.top),
+        &args.range,
+        &args.rules,
+        Need::Required,
+    )?;
     // A commit that is not checked out has links of its own.
     let path = session.range.head.resolve(&typed).path.unwrap_or(typed);
     let comparison = session.compare();
-    let answer = Why::new(&Findings::new(&comparison, args.dependents), &path, &place.here())?;
-    let selection = Selection { paths: vec![path], dependents: args.dependents, ..Selection::default() };
+    let answer = Why::new(
+        &Findings::new(&comparison, args.dependents),
+        &path,
+        &place.here(),
+    )?;
+    let selection = Selection {
+        paths: vec![path],
+        dependents: args.dependents,
+        ..Selection::default()
+    };
     let mut report = session.report(&comparison, &selection);
     report.add_warnings(answer.warnings.iter().cloned());
     console.warn(&report.warnings);
     match args.format {
         Format::Text => console.print_styled(|out| why::text::write(out, &answer))?,
-        Format::Json => console.print(|out| json::write(out, &why::json::Why::new(&answer, &report)))?,
+        Format::Json => {
+            console.print(|out| json::write(out, &why::json::Why::new(&answer, &report)))?
+        }
     }
     Ok(Outcome::Fine)
 }

@@ -38,7 +38,9 @@ impl Budget {
     /// Does one step of `work`, one level deeper.
     pub(crate) fn nested(&self, work: impl FnOnce() -> Value) -> Value {
         let depth = self.depth.get();
-        if !(depth < limits::EVALUATION_DEPTH || self.exceed("nesting of expressions")) || !self.spend(1) {
+        if !(depth < limits::EVALUATION_DEPTH || self.exceed("nesting of expressions"))
+            || !self.spend(1)
+        {
             return Value::Unknown;
         }
         self.depth.set(depth + 1);
@@ -46,6 +48,10 @@ impl Budget {
         self.depth.set(depth);
         let size = value.size();
         let fits = size.weight <= limits::VALUE_WEIGHT && size.depth <= limits::VALUE_DEPTH;
-        if fits || self.exceed("the size of a value") { value } else { Value::Unknown }
+        if fits || self.exceed("the size of a value") {
+            value
+        } else {
+            Value::Unknown
+        }
     }
 }

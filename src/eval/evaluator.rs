@@ -42,7 +42,10 @@ impl Scope for Constants<'_> {
     }
 
     fn site(&self, line: u32) -> Option<Site> {
-        self.start.as_ref().map(|start| Site { file: start.file.clone(), line: start.line + line })
+        self.start.as_ref().map(|start| Site {
+            file: start.file.clone(),
+            line: start.line + line,
+        })
     }
 }
 
@@ -50,7 +53,12 @@ impl Scope for Constants<'_> {
 pub(crate) type Bindings = Vec<(Name, Value)>;
 
 pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope, bindings: &[(Name, Value)]) -> Value {
-    Evaluator { scope, bindings: bindings.to_vec(), catches_failures: false }.evaluate(expr)
+    Evaluator {
+        scope,
+        bindings: bindings.to_vec(),
+        catches_failures: false,
+    }
+    .evaluate(expr)
 }
 
 pub(super) struct Evaluator<'a> {
@@ -66,9 +74,18 @@ impl Evaluator<'_> {
             return value.clone();
         }
         let scope = self.scope;
-        match scope.budget().nested(|| self.compute(expr).with_few_collections()) {
+        match scope
+            .budget()
+            .nested(|| self.compute(expr).with_few_collections())
+        {
             value if self.catches_failures || !may_fail(&value) => value,
-            value => Value::one_of(value.alternatives().iter().filter(|value| **value != Value::Failed).cloned()),
+            value => Value::one_of(
+                value
+                    .alternatives()
+                    .iter()
+                    .filter(|value| **value != Value::Failed)
+                    .cloned(),
+            ),
         }
     }
 
@@ -103,12 +120,14 @@ impl Evaluator<'_> {
                     .filter(|(outcome, _)| may_be(&condition, *outcome));
                 Value::one_of(arms.map(|(_, arm)| self.evaluate(arm)).chain(failure))
             }
-            Expr::Unary(operator, operand) => {
-                self.evaluate(operand).each(|operand| operators::unary(*operator, operand))
-            }
+            Expr::Unary(operator, operand) => self
+                .evaluate(operand)
+                .each(|operand| operators::unary(*operator, operand)),
             Expr::Binary(operator, operands) => {
                 let operands = [self.evaluate(&operands[0]), self.evaluate(&operands[1])];
-                self.scope.budget().spend(operands[0].size().weight.min(operands[1].size().weight) / 16);
+                self.scope
+                    .budget()
+                    .spend(operands[0].size().weight.min(operands[1].size().weight) / 16);
                 self.combine(&operands, |pair| match pair {
                     [left, right] => operators::binary(*operator, left, right),
                     _ => Value::Unknown,
@@ -128,16 +147,25 @@ impl Evaluator<'_> {
             Step::Index(index) => index.as_literal(),
             Step::Splat(_) => None,
         });
-        let count = names.iter_mut().zip(written).map(|(slot, name)| *slot = name).count();
+        let count = names
+            .iter_mut()
+            .zip(written)
+            .map(|(slot, name)| *slot = name)
+            .count();
         let (value, taken) = self.scope.lookup(root, &names[..count]);
         self.traverse(value, steps.get(taken..).unwrap_or_default())
     }
 
     fn template(&mut self, parts: &[Expr]) -> Value {
         // An expression that stands twice has the same value both times, whichever of its alternatives that is.
-        let (mut values, mut choices, mut places) = (Vec::new(), Vec::<(&Expr, usize)>::new(), Vec::new());
+        let (mut values, mut choices, mut places) =
+            (Vec::new(), Vec::<(&Expr, usize)>::new(), Vec::new());
         for part in parts {
-            let earlier = choices.iter().take(64).find(|(choice, _)| *choice == part).map(|(_, place)| *place);
+            let earlier = choices
+                .iter()
+                .take(64)
+                .find(|(choice, _)| *choice == part)
+                .map(|(_, place)| *place);
             places.push(earlier.unwrap_or(values.len()));
             if earlier.is_none() {
                 let value = self.evaluate(part);
@@ -146,7 +174,10 @@ impl Evaluator<'_> {
             }
         }
         // A failure rules out one choice among several. With no choice, the known parts are worth more.
-        let (budget, may_fail) = (self.scope.budget(), self.catches_failures || !choices.is_empty());
+        let (budget, may_fail) = (
+            self.scope.budget(),
+            self.catches_failures || !choices.is_empty(),
+        );
         self.combine(&values, |values| {
             let mut text = String::new();
             for place in &places {
@@ -161,8 +192,10 @@ impl Evaluator<'_> {
     }
 
     fn object(&mut self, items: &[(Expr, Expr)], line: u32) -> Value {
-        let (keys, values): (Vec<Value>, Vec<Value>) =
-            items.iter().map(|(key, value)| (self.evaluate(key), self.evaluate(value))).unzip();
+        let (keys, values): (Vec<Value>, Vec<Value>) = items
+            .iter()
+            .map(|(key, value)| (self.evaluate(key), self.evaluate(value)))
+            .unzip();
         self.scope.budget().spend(items.len());
         unless_failed(values, |values| {
             // A key that is one of several makes one of several objects.
@@ -178,12 +211,19 @@ impl Evaluator<'_> {
                     if !self.scope.budget().spend(entries.len()) {
                         return Value::Unknown;
                     }
-                    for (_, earlier) in entries.iter_mut().filter(|(name, _)| super::may_be_equal(&key, name)) {
+                    for (_, earlier) in entries
+                        .iter_mut()
+                        .filter(|(name, _)| super::may_be_equal(&key, name))
+                    {
                         *earlier = Value::one_of([earlier.clone(), value.clone()]);
                     }
                     rest.push(value);
                 }
-                Value::open_map(entries, (!rest.is_empty()).then(|| Value::one_of(rest)), self.scope.site(line))
+                Value::open_map(
+                    entries,
+                    (!rest.is_empty()).then(|| Value::one_of(rest)),
+                    self.scope.site(line),
+                )
             })
         })
     }
@@ -192,7 +232,10 @@ impl Evaluator<'_> {
         match &*call.name {
             "try" => return self.first_that_works(&call.arguments),
             "can" => {
-                let outcome = call.arguments.first().map_or(Value::Unknown, |argument| self.catching(argument));
+                let outcome = call
+                    .arguments
+                    .first()
+                    .map_or(Value::Unknown, |argument| self.catching(argument));
                 return outcome.each(|outcome| match outcome {
                     Value::Failed => Value::Bool(false),
                     outcome if outcome.is_known() => Value::Bool(true),
@@ -201,18 +244,25 @@ impl Evaluator<'_> {
             }
             _ => {}
         }
-        let arguments: Vec<Value> = call.arguments.iter().map(|argument| self.evaluate(argument)).collect();
-        self.combine(&arguments, |arguments| match arguments.split_last().filter(|_| call.expands_last) {
-            None => self.apply(call, arguments),
-            Some((Value::List(last) | Value::Set(last), first)) => {
-                self.combine(&[first, last].concat(), |arguments| self.apply(call, arguments))
+        let arguments: Vec<Value> = call
+            .arguments
+            .iter()
+            .map(|argument| self.evaluate(argument))
+            .collect();
+        self.combine(&arguments, |arguments| {
+            match arguments.split_last().filter(|_| call.expands_last) {
+                None => self.apply(call, arguments),
+                Some((Value::List(last) | Value::Set(last), first)) => self
+                    .combine(&[first, last].concat(), |arguments| {
+                        self.apply(call, arguments)
+                    }),
+                // Unknowns around the typical element stand for however many there are.
+                Some((Value::Many(last), first)) => {
+                    let arguments = [first, &[Value::Unknown], last, &[Value::Unknown]].concat();
+                    self.combine(&arguments, |arguments| self.apply(call, arguments))
+                }
+                Some((_, first)) => self.apply(call, &[first, &[Value::Unknown]].concat()),
             }
-            // Unknowns around the typical element stand for however many there are.
-            Some((Value::Many(last), first)) => {
-                let arguments = [first, &[Value::Unknown], last, &[Value::Unknown]].concat();
-                self.combine(&arguments, |arguments| self.apply(call, arguments))
-            }
-            Some((_, first)) => self.apply(call, &[first, &[Value::Unknown]].concat()),
         })
     }
 
@@ -230,7 +280,11 @@ impl Evaluator<'_> {
             Value::Unknown
         });
         let is_constant_time = matches!(&*call.name, "lookup" | "element" | "length");
-        let touched: usize = arguments.iter().chain([&result]).map(|value| value.size().weight).sum();
+        let touched: usize = arguments
+            .iter()
+            .chain([&result])
+            .map(|value| value.size().weight)
+            .sum();
         budget.spend(if is_constant_time { 0 } else { touched / 16 });
         result
     }
@@ -247,21 +301,36 @@ impl Evaluator<'_> {
         let mut results = Vec::new();
         for attempt in attempts {
             let value = self.catching(attempt);
-            results.extend(value.alternatives().iter().filter(|value| **value != Value::Failed).cloned());
+            results.extend(
+                value
+                    .alternatives()
+                    .iter()
+                    .filter(|value| **value != Value::Failed)
+                    .cloned(),
+            );
             if value.alternatives().iter().all(Value::is_known) {
                 break;
             }
         }
-        if results.is_empty() { Value::Failed } else { Value::one_of(results) }
+        if results.is_empty() {
+            Value::Failed
+        } else {
+            Value::one_of(results)
+        }
     }
 
     /// Applies `operation` to each combination of the values' alternatives.
-    pub(super) fn combine(&self, values: &[Value], mut operation: impl FnMut(&[Value]) -> Value) -> Value {
+    pub(super) fn combine(
+        &self,
+        values: &[Value],
+        mut operation: impl FnMut(&[Value]) -> Value,
+    ) -> Value {
         if combinations(values) == 1 {
             return operation(values);
         }
         let values = to_few_combinations(values);
-        let numbers = (0..combinations(&values)).take_while(|_| self.scope.budget().spend(values.len()));
+        let numbers =
+            (0..combinations(&values)).take_while(|_| self.scope.budget().spend(values.len()));
         Value::one_of(numbers.map(|mut number| {
             let pick = |value: &Value| {
                 let choices = value.alternatives();
@@ -275,22 +344,37 @@ impl Evaluator<'_> {
 }
 
 pub(super) fn may_fail(value: &Value) -> bool {
-    value.alternatives().iter().any(|value| matches!(value, Value::Failed))
+    value
+        .alternatives()
+        .iter()
+        .any(|value| matches!(value, Value::Failed))
 }
 
 /// Whether `condition` can come out as `outcome`.
 pub(crate) fn may_be(condition: &Value, outcome: bool) -> bool {
-    condition.alternatives().iter().any(|value| *value != Value::Failed && value.to_bool() != Some(!outcome))
+    condition
+        .alternatives()
+        .iter()
+        .any(|value| *value != Value::Failed && value.to_bool() != Some(!outcome))
 }
 
 /// Builds a collection, which fails when any of its elements does.
-pub(super) fn unless_failed(mut elements: Vec<Value>, build: impl FnOnce(Vec<Value>) -> Value) -> Value {
+pub(super) fn unless_failed(
+    mut elements: Vec<Value>,
+    build: impl FnOnce(Vec<Value>) -> Value,
+) -> Value {
     if elements.contains(&Value::Failed) {
         return Value::Failed;
     }
     let mut failure = None;
     for element in elements.iter_mut().filter(|element| may_fail(element)) {
-        *element = Value::one_of(element.alternatives().iter().filter(|value| **value != Value::Failed).cloned());
+        *element = Value::one_of(
+            element
+                .alternatives()
+                .iter()
+                .filter(|value| **value != Value::Failed)
+                .cloned(),
+        );
         failure = Some(Value::Failed);
     }
     match failure {

@@ -23,9 +23,12 @@ fn known_ends(text: &str) -> Option<(&str, &str)> {
 
 fn fits(pattern: &str, text: &str) -> bool {
     let mut parts = pattern.split(HOLE);
-    let middle =
-        text.strip_prefix(parts.next().unwrap_or_default()).and_then(|rest| rest.strip_suffix(parts.next_back()?));
-    middle.and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1))).is_some()
+    let middle = text
+        .strip_prefix(parts.next().unwrap_or_default())
+        .and_then(|rest| rest.strip_suffix(parts.next_back()?));
+    middle
+        .and_then(|middle| parts.try_fold(middle, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
 }
 
 #[cfg(test)]

@@ -21,6 +21,9 @@ pub(crate) use value::{CHECKOUT, Entries, HOLE, Value};
 /// Evaluates `source` with every name unknown. A syntax error gives [`Value::Failed`].
 #[cfg(test)]
 pub(crate) fn evaluate_constant(source: &str) -> Value {
-    let scope = Constants { budget: &Budget::default(), start: None };
+    let scope = Constants {
+        budget: &Budget::default(),
+        start: None,
+    };
     syntax::parse_expression(source).map_or(Value::Failed, |expr| evaluate(&expr, &scope, &[]))
 }

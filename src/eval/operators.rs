@@ -6,7 +6,9 @@ use super::Value;
 
 pub(super) fn unary(operator: UnaryOperator, operand: &Value) -> Value {
     let result = match operator {
-        UnaryOperator::Neg => operand.to_number().map(|number| Value::Number(0.0 - number)),
+        UnaryOperator::Neg => operand
+            .to_number()
+            .map(|number| Value::Number(0.0 - number)),
         UnaryOperator::Not => operand.to_bool().map(|flag| Value::Bool(!flag)),
     };
     result.unwrap_or_else(|| undecided(&[operand]))
@@ -16,20 +18,29 @@ pub(super) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> V
     use BinaryOperator::*;
     let result = match operator {
         Eq | NotEq if [left, right].contains(&&Value::Failed) => None,
-        Eq | NotEq => Some(equals(left, right).map_or(Value::Unknown, |equal| Value::Bool(equal == (operator == Eq)))),
+        Eq | NotEq => Some(equals(left, right).map_or(Value::Unknown, |equal| {
+            Value::Bool(equal == (operator == Eq))
+        })),
         And | Or => {
             let (deciding, flags) = (operator == Or, [left.to_bool(), right.to_bool()]);
             match flags {
-                _ if flags.contains(&Some(deciding)) && ![left, right].contains(&&Value::Failed) => {
+                _ if flags.contains(&Some(deciding))
+                    && ![left, right].contains(&&Value::Failed) =>
+                {
                     Some(Value::Bool(deciding))
                 }
                 // Newer releases do not evaluate the right side once the left decides; older ones fail.
-                [Some(flag), _] if flag == deciding => Some(Value::one_of([Value::Bool(deciding), Value::Failed])),
+                [Some(flag), _] if flag == deciding => {
+                    Some(Value::one_of([Value::Bool(deciding), Value::Failed]))
+                }
                 [Some(_), Some(_)] => Some(Value::Bool(!deciding)),
                 _ => None,
             }
         }
-        _ => left.to_number().zip(right.to_number()).map(|(left, right)| arithmetic(operator, left, right)),
+        _ => left
+            .to_number()
+            .zip(right.to_number())
+            .map(|(left, right)| arithmetic(operator, left, right)),
     };
     result.unwrap_or_else(|| undecided(&[left, right]))
 }
@@ -49,11 +60,16 @@ fn arithmetic(operator: BinaryOperator, left: f64, right: f64) -> Value {
     };
     // Terraform's numbers are exact, so one that a float may have rounded is not known.
     let is_exact = number.abs() < 9e15 && (number * 1024.0).fract() == 0.0;
-    if is_exact { Value::Number(number + 0.0) } else { Value::Unknown }
+    if is_exact {
+        Value::Number(number + 0.0)
+    } else {
+        Value::Unknown
+    }
 }
 
 fn equals(left: &Value, right: &Value) -> Option<bool> {
-    let is_collection = |value: &Value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_));
+    let is_collection =
+        |value: &Value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_));
     match (left, right) {
         (Value::Unknown | Value::Failed, _) | (_, Value::Unknown | Value::Failed) => None,
         (Value::Null, other) | (other, Value::Null) => Some(*other == Value::Null),
@@ -69,6 +85,7 @@ fn equals(left: &Value, right: &Value) -> Option<bool> {
 
 /// The operands did not convert: an error when they are known, and otherwise unknown.
 fn undecided(operands: &[&Value]) -> Value {
-    let fails = operands.contains(&&Value::Failed) || operands.iter().all(|operand| operand.is_known());
+    let fails =
+        operands.contains(&&Value::Failed) || operands.iter().all(|operand| operand.is_known());
     if fails { Value::Failed } else { Value::Unknown }
 }

@@ -11,7 +11,9 @@ pub(crate) fn convert(value: &Value, declared: &Expr, scope: &dyn Scope) -> Valu
     value.each(|value| match declared {
         Expr::Variable(name) => primitive(value, name).unwrap_or_else(|| value.clone()),
         Expr::Call(call) => match call.arguments.first() {
-            Some(inner) => collection(value, &call.name, inner, scope).unwrap_or_else(|| value.clone()),
+            Some(inner) => {
+                collection(value, &call.name, inner, scope).unwrap_or_else(|| value.clone())
+            }
             None => value.clone(),
         },
         _ => value.clone(),
@@ -30,27 +32,45 @@ fn primitive(value: &Value, name: &str) -> Option<Value> {
 fn collection(value: &Value, kind: &str, inner: &Expr, scope: &dyn Scope) -> Option<Value> {
     let element = |value| convert(value, inner, scope);
     Some(match (kind, value, inner) {
-        ("list", Value::List(items) | Value::Set(items), _) => Value::list(items.iter().map(element)),
+        ("list", Value::List(items) | Value::Set(items), _) => {
+            Value::list(items.iter().map(element))
+        }
         ("set", Value::List(items) | Value::Set(items), _) => Value::set(items.iter().map(element)),
-        ("list" | "set", Value::Many(items), _) => Value::many(Value::one_of(items.iter().map(element))),
+        ("list" | "set", Value::Many(items), _) => {
+            Value::many(Value::one_of(items.iter().map(element)))
+        }
         ("map", Value::Map(map), _) => {
-            let entries = map.entries.iter().map(|(key, value)| (key.clone(), element(value))).collect();
+            let entries = map
+                .entries
+                .iter()
+                .map(|(key, value)| (key.clone(), element(value)))
+                .collect();
             Value::open_map(entries, map.rest.as_ref().map(element), map.origin.clone())
         }
-        ("tuple", Value::List(items), Expr::Tuple(types)) => {
-            Value::list(items.iter().zip(types).map(|(item, declared)| convert(item, declared, scope)))
-        }
+        ("tuple", Value::List(items), Expr::Tuple(types)) => Value::list(
+            items
+                .iter()
+                .zip(types)
+                .map(|(item, declared)| convert(item, declared, scope)),
+        ),
         ("object", Value::Map(map), Expr::Object { items, .. }) => {
-            let fields = items.iter().filter_map(|(name, declared)| Some((name.as_literal()?, declared)));
-            let entries: Entries =
-                fields.map(|(name, declared)| (name.into(), field(&value.get(name), declared, scope))).collect();
+            let fields = items
+                .iter()
+                .filter_map(|(name, declared)| Some((name.as_literal()?, declared)));
+            let entries: Entries = fields
+                .map(|(name, declared)| (name.into(), field(&value.get(name), declared, scope)))
+                .collect();
             Value::open_map(entries, None, map.origin.clone())
         }
         // Whatever is passed may leave an optional attribute out, and its default may be a path.
         (_, Value::Unknown, _) if has_default(inner) => {
             let open = Value::open_map(Entries::new(), Some(Value::Unknown), None);
             return collection(
-                &if matches!(kind, "object" | "map") { open } else { Value::many(Value::Unknown) },
+                &if matches!(kind, "object" | "map") {
+                    open
+                } else {
+                    Value::many(Value::Unknown)
+                },
                 kind,
                 inner,
                 scope,
@@ -70,7 +90,9 @@ fn has_default(declared: &Expr) -> bool {
 }
 
 fn field(value: &Value, declared: &Expr, scope: &dyn Scope) -> Value {
-    let Expr::Call(call) = declared else { return convert(value, declared, scope) };
+    let Expr::Call(call) = declared else {
+        return convert(value, declared, scope);
+    };
     match (&*call.name, call.arguments.as_slice()) {
         ("optional", [declared]) => convert(value, declared, scope),
         ("optional", [declared, default]) => {

@@ -42,10 +42,16 @@ pub(crate) struct Size {
 
 impl Size {
     fn around<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        values.map(Value::size).fold(Self { weight: 1, depth: 1 }, |sum, size| Self {
-            weight: sum.weight.saturating_add(size.weight),
-            depth: sum.depth.max(size.depth + 1),
-        })
+        values.map(Value::size).fold(
+            Self {
+                weight: 1,
+                depth: 1,
+            },
+            |sum, size| Self {
+                weight: sum.weight.saturating_add(size.weight),
+                depth: sum.depth.max(size.depth + 1),
+            },
+        )
     }
 }
 
@@ -58,7 +64,11 @@ pub(crate) struct Items {
 
 impl Items {
     fn new(values: Vec<Value>) -> Arc<Self> {
-        Arc::new(Self { size: Size::around(values.iter()), holds_path: values.iter().any(Value::holds_path), values })
+        Arc::new(Self {
+            size: Size::around(values.iter()),
+            holds_path: values.iter().any(Value::holds_path),
+            values,
+        })
     }
 }
 
@@ -103,7 +113,11 @@ fn is_like_path(text: &str) -> bool {
 impl Value {
     pub(crate) fn text(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
-        if !text.is_empty() && text.chars().all(|c| c == HOLE) { Self::Unknown } else { Self::Text(text) }
+        if !text.is_empty() && text.chars().all(|c| c == HOLE) {
+            Self::Unknown
+        } else {
+            Self::Text(text)
+        }
     }
 
     pub(crate) fn list(values: impl IntoIterator<Item = Self>) -> Self {
@@ -117,7 +131,11 @@ impl Value {
             return Self::many(Self::one_of(values));
         }
         if values.iter().all(|value| matches!(value, Self::Number(_))) {
-            values.sort_by(|a, b| a.to_number().unwrap_or(0.0).total_cmp(&b.to_number().unwrap_or(0.0)));
+            values.sort_by(|a, b| {
+                a.to_number()
+                    .unwrap_or(0.0)
+                    .total_cmp(&b.to_number().unwrap_or(0.0))
+            });
         } else {
             values.sort_by_cached_key(Self::identity);
         }
@@ -135,10 +153,18 @@ impl Value {
 
     pub(crate) fn open_map(entries: Entries, rest: Option<Self>, origin: Option<Site>) -> Self {
         let mut size = Size::around(entries.values().chain(&rest));
-        size.weight = size.weight.saturating_add(entries.keys().map(|key| key.len() / 16).sum());
-        let holds_path =
-            entries.keys().any(|key| is_like_path(key)) || entries.values().chain(&rest).any(Self::holds_path);
-        Self::Map(Arc::new(Map { entries, rest, origin, size, holds_path }))
+        size.weight = size
+            .weight
+            .saturating_add(entries.keys().map(|key| key.len() / 16).sum());
+        let holds_path = entries.keys().any(|key| is_like_path(key))
+            || entries.values().chain(&rest).any(Self::holds_path);
+        Self::Map(Arc::new(Map {
+            entries,
+            rest,
+            origin,
+            size,
+            holds_path,
+        }))
     }
 
     /// Any of `values`. [`Value::Unknown`] stays beside the known ones, whose paths would otherwise be lost.
@@ -182,10 +208,18 @@ impl Value {
 
     pub(crate) fn size(&self) -> Size {
         match self {
-            Self::Text(text) => Size { weight: 1 + text.len() / 16, depth: 0 },
-            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => items.size,
+            Self::Text(text) => Size {
+                weight: 1 + text.len() / 16,
+                depth: 0,
+            },
+            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
+                items.size
+            }
             Self::Map(map) => map.size,
-            _ => Size { weight: 1, depth: 0 },
+            _ => Size {
+                weight: 1,
+                depth: 0,
+            },
         }
     }
 
@@ -241,7 +275,9 @@ impl Value {
     pub(crate) fn holds_path(&self) -> bool {
         match self {
             Self::Text(text) => is_like_path(text),
-            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => items.holds_path,
+            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
+                items.holds_path
+            }
             Self::Map(map) => map.holds_path,
             _ => false,
         }
@@ -256,7 +292,11 @@ impl Value {
             }
             Self::Map(map) => {
                 map.entries.keys().any(|key| test(key))
-                    || map.entries.values().chain(&map.rest).any(|value| value.any_text(test))
+                    || map
+                        .entries
+                        .values()
+                        .chain(&map.rest)
+                        .any(|value| value.any_text(test))
             }
             _ => false,
         }
@@ -267,10 +307,20 @@ impl Value {
         match self {
             Self::Text(text) => text.to_string(),
             Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
-                format!("\u{2}[{}]", items.iter().map(Self::identity).collect::<Vec<_>>().join("\u{3}"))
+                format!(
+                    "\u{2}[{}]",
+                    items
+                        .iter()
+                        .map(Self::identity)
+                        .collect::<Vec<_>>()
+                        .join("\u{3}")
+                )
             }
             Self::Map(map) => {
-                let entries = map.entries.iter().map(|(key, value)| format!("{key}\u{4}{}", value.identity()));
+                let entries = map
+                    .entries
+                    .iter()
+                    .map(|(key, value)| format!("{key}\u{4}{}", value.identity()));
                 format!("\u{2}{{{}}}", entries.collect::<Vec<_>>().join("\u{3}"))
             }
             scalar => format!("\u{2}{scalar:?}"),

@@ -13,7 +13,9 @@ const MOST_COLLECTIONS: usize = 16;
 pub(super) const MOST_WORK: usize = 20_000;
 
 pub(super) fn combinations(values: &[Value]) -> usize {
-    values.iter().fold(1, |count, value| count.saturating_mul(value.alternatives().len()))
+    values.iter().fold(1, |count, value| {
+        count.saturating_mul(value.alternatives().len())
+    })
 }
 
 /// First collections are joined, which loses little; then the widest choices are blurred.
@@ -21,7 +23,10 @@ pub(super) fn to_few_combinations(values: &[Value]) -> Vec<Value> {
     let width = |value: &Value| value.alternatives().len();
     let is_too_much = |values: &[Value]| {
         let widest = values.iter().map(width).max().unwrap_or(1);
-        let weight: usize = values.iter().map(|value| value.size().weight / width(value)).sum();
+        let weight: usize = values
+            .iter()
+            .map(|value| value.size().weight / width(value))
+            .sum();
         // A few alternatives of one value are always affordable.
         let is_product = combinations(values) > widest.min(MOST_COLLECTIONS);
         combinations(values) > limits::COMBINATIONS
@@ -35,8 +40,12 @@ pub(super) fn to_few_combinations(values: &[Value]) -> Vec<Value> {
         // Blurring a collection loses every path in it, so that comes last, and only for their number.
         let is_scalar = |value: &Value| value.size().depth == 1;
         let must = combinations(&values) > limits::COMBINATIONS;
-        let choices = values.iter_mut().filter(|value| width(value) > 1 && (must || is_scalar(value)));
-        let Some(widest) = choices.max_by_key(|value| (is_scalar(value), width(value))) else { break };
+        let choices = values
+            .iter_mut()
+            .filter(|value| width(value) > 1 && (must || is_scalar(value)));
+        let Some(widest) = choices.max_by_key(|value| (is_scalar(value), width(value))) else {
+            break;
+        };
         *widest = widest.blurred();
     }
     values
@@ -44,9 +53,18 @@ pub(super) fn to_few_combinations(values: &[Value]) -> Vec<Value> {
 
 impl Value {
     pub(crate) fn with_few_collections(self) -> Self {
-        let Self::OneOf(alternatives) = &self else { return self };
-        let collections = alternatives.iter().filter(|value| value.size().depth > 0).count();
-        if collections > MOST_COLLECTIONS { self.joined() } else { self }
+        let Self::OneOf(alternatives) = &self else {
+            return self;
+        };
+        let collections = alternatives
+            .iter()
+            .filter(|value| value.size().depth > 0)
+            .count();
+        if collections > MOST_COLLECTIONS {
+            self.joined()
+        } else {
+            self
+        }
     }
 
     /// Joins the maps among the alternatives into one, and likewise the lists. Every string in them is kept.
@@ -55,7 +73,9 @@ impl Value {
         for value in self.alternatives() {
             match value {
                 Self::Map(map) => maps.push((value, map)),
-                Self::List(items) | Self::Set(items) | Self::Many(items) => lists.push((value, items)),
+                Self::List(items) | Self::Set(items) | Self::Many(items) => {
+                    lists.push((value, items))
+                }
                 other => others.push(other.clone()),
             }
         }
@@ -63,7 +83,12 @@ impl Value {
         if let [(only, _)] = lists[..] {
             others.push(only.clone());
         } else if !lists.is_empty() {
-            others.push(Self::many(join(lists.iter().flat_map(|(_, items)| items.iter().cloned()).collect())));
+            others.push(Self::many(join(
+                lists
+                    .iter()
+                    .flat_map(|(_, items)| items.iter().cloned())
+                    .collect(),
+            )));
         }
         if let [(only, _)] = maps[..] {
             others.push(only.clone());
@@ -72,10 +97,15 @@ impl Value {
             for (key, value) in maps.iter().flat_map(|(_, map)| &map.entries) {
                 fields.entry(key.clone()).or_default().push(value.clone());
             }
-            let rests: Vec<Self> = maps.iter().filter_map(|(_, map)| map.rest.clone()).collect();
+            let rests: Vec<Self> = maps
+                .iter()
+                .filter_map(|(_, map)| map.rest.clone())
+                .collect();
             let rest = (!rests.is_empty()).then(|| join(rests));
-            let fields: Vec<_> =
-                fields.into_iter().map(|(key, values)| (values.len() == maps.len(), key, join(values))).collect();
+            let fields: Vec<_> = fields
+                .into_iter()
+                .map(|(key, values)| (values.len() == maps.len(), key, join(values)))
+                .collect();
             let with = |keep: &dyn Fn(bool) -> bool| {
                 let entries = fields
                     .iter()
@@ -91,17 +121,37 @@ impl Value {
 
     /// One value that covers all the alternatives: for strings, their common ends around a hole.
     fn blurred(&self) -> Self {
-        let texts =
-            self.alternatives().iter().map(|value| if let Self::Text(text) = value { Some(&**text) } else { None });
+        let texts = self.alternatives().iter().map(|value| {
+            if let Self::Text(text) = value {
+                Some(&**text)
+            } else {
+                None
+            }
+        });
         let texts = texts.collect::<Option<Vec<&str>>>().unwrap_or_default();
-        let Some(first) = texts.first() else { return Self::Unknown };
-        let shared = |length: &dyn Fn(&str) -> usize| texts.iter().map(|other| length(other)).min().unwrap_or(0);
+        let Some(first) = texts.first() else {
+            return Self::Unknown;
+        };
+        let shared = |length: &dyn Fn(&str) -> usize| {
+            texts.iter().map(|other| length(other)).min().unwrap_or(0)
+        };
         let same = |(one, other): &(u8, u8)| one == other;
-        let start =
-            first.floor_char_boundary(shared(&|other| first.bytes().zip(other.bytes()).take_while(same).count()));
-        let end =
-            shared(&|other| first[start..].bytes().rev().zip(other.bytes().skip(start).rev()).take_while(same).count());
-        Self::text(format!("{}{HOLE}{}", &first[..start], &first[first.ceil_char_boundary(first.len() - end)..]))
+        let start = first.floor_char_boundary(shared(&|other| {
+            first.bytes().zip(other.bytes()).take_while(same).count()
+        }));
+        let end = shared(&|other| {
+            first[start..]
+                .bytes()
+                .rev()
+                .zip(other.bytes().skip(start).rev())
+                .take_while(same)
+                .count()
+        });
+        Self::text(format!(
+            "{}{HOLE}{}",
+            &first[..start],
+            &first[first.ceil_char_boundary(first.len() - end)..]
+        ))
     }
 }
 
@@ -111,7 +161,8 @@ mod tests {
 
     #[test]
     fn blurring_keeps_the_common_ends() {
-        let value = Value::one_of(["../env/dev.json", "../env/dév.json", "../env/d.json"].map(Value::text));
+        let value =
+            Value::one_of(["../env/dev.json", "../env/dév.json", "../env/d.json"].map(Value::text));
         assert_eq!(value.blurred(), Value::text("../env/d\0.json"));
     }
 
@@ -119,6 +170,9 @@ mod tests {
     fn joining_keeps_every_string_and_that_a_key_may_be_absent() {
         let joined = evaluate_constant(r#"x ? { a = "1", b = "2" } : { a = "3" }"#).joined();
         assert_eq!(joined.get("a"), Value::one_of(["1", "3"].map(Value::text)));
-        assert_eq!(joined.get("b"), Value::one_of([Value::text("2"), Value::Null]));
+        assert_eq!(
+            joined.get("b"),
+            Value::one_of([Value::text("2"), Value::Null])
+        );
     }
 }

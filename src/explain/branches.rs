@@ -36,7 +36,12 @@ struct Growth<'a> {
 
 impl<'a> Branches<'a> {
     pub(super) fn new(findings: &'a Findings<'a>, keeps_all: bool) -> Self {
-        Self { findings, keeps_all, all: Vec::new(), ids: FxHashMap::default() }
+        Self {
+            findings,
+            keeps_all,
+            all: Vec::new(),
+            ids: FxHashMap::default(),
+        }
     }
 
     pub(super) fn get(&self, id: BranchId) -> Rc<Branch> {
@@ -46,16 +51,42 @@ impl<'a> Branches<'a> {
     /// The root's own changed files and its links, apart from dependencies.
     pub(super) fn of_root(&mut self, id: RootId) -> BranchId {
         let (root, mut looks) = (self.findings.root(id), FxHashMap::<_, Vec<_>>::default());
-        root.inputs.looks.iter().for_each(|look| looks.entry(look.within).or_default().push(look));
-        let mut growth = Growth { root, seen: self.findings.seen(id), looks, grown: FxHashMap::default() };
+        root.inputs
+            .looks
+            .iter()
+            .for_each(|look| looks.entry(look.within).or_default().push(look));
+        let mut growth = Growth {
+            root,
+            seen: self.findings.seen(id),
+            looks,
+            grown: FxHashMap::default(),
+        };
         let mut links = self.links_of(Holder::ROOT, &mut growth);
-        let watches = self.findings.watches(id).into_iter().filter(|_| self.keeps_all).map(|link| (link, Vec::new()));
+        let watches = self
+            .findings
+            .watches(id)
+            .into_iter()
+            .filter(|_| self.keeps_all)
+            .map(|link| (link, Vec::new()));
         let straight: Vec<_> = growth.seen.straight.into_iter().chain(watches).collect();
         for (link, changes) in straight {
-            links.push((link, self.keep(Branch { changes, links: Vec::new() })));
+            links.push((
+                link,
+                self.keep(Branch {
+                    changes,
+                    links: Vec::new(),
+                }),
+            ));
         }
-        let own = growth.seen.by_look.into_iter().filter(|(look, _)| look.via == Via::Own);
-        self.keep(Branch { changes: own.flat_map(|(_, changes)| changes).collect(), links })
+        let own = growth
+            .seen
+            .by_look
+            .into_iter()
+            .filter(|(look, _)| look.via == Via::Own);
+        self.keep(Branch {
+            changes: own.flat_map(|(_, changes)| changes).collect(),
+            links,
+        })
     }
 
     /// Loading bounds how deep holders nest, and so this recursion.
@@ -66,10 +97,19 @@ impl<'a> Branches<'a> {
         let mut links = Vec::new();
         for look in looks.into_iter().filter(|look| look.via != Via::Own) {
             let changes = growth.seen.by_look.get(look).cloned().unwrap_or_default();
-            let inner = look.opens.map(|inner| self.links_of(inner, growth)).unwrap_or_default();
+            let inner = look
+                .opens
+                .map(|inner| self.links_of(inner, growth))
+                .unwrap_or_default();
             if self.keeps_all || !changes.is_empty() || !inner.is_empty() {
                 let link = self.findings.link(look, growth.root, &changes);
-                links.push((link, self.keep(Branch { changes, links: inner })));
+                links.push((
+                    link,
+                    self.keep(Branch {
+                        changes,
+                        links: inner,
+                    }),
+                ));
             }
         }
         links.sort_unstable();
@@ -81,9 +121,12 @@ impl<'a> Branches<'a> {
     fn keep(&mut self, mut branch: Branch) -> BranchId {
         branch.changes.sort_unstable();
         branch.changes.dedup();
-        *self.ids.entry(Rc::new(branch)).or_insert_with_key(|branch| {
-            self.all.push(branch.clone());
-            BranchId(self.all.len() - 1)
-        })
+        *self
+            .ids
+            .entry(Rc::new(branch))
+            .or_insert_with_key(|branch| {
+                self.all.push(branch.clone());
+                BranchId(self.all.len() - 1)
+            })
     }
 }

@@ -39,23 +39,54 @@ impl<'a> Findings<'a> {
     pub(crate) fn new(comparison: &'a Comparison<'a>, dependents: Dependents) -> Self {
         let (head, evidence) = (comparison.head, &comparison.evidence);
         let (graph, rules, vacated) = (&head.graph, &head.rules, &evidence.history.vacated);
-        let everywhere = Selection { paths: vec![RepoPath::top()], dependents, ..Selection::default() };
-        let report =
-            select::select(graph, evidence, &Rules { exclude: Globs::default(), ..rules.clone() }, &everywhere);
-        let status_of: FxHashMap<_, _> = report.roots.iter().map(|listed| (listed.path(), listed.status)).collect();
+        let everywhere = Selection {
+            paths: vec![RepoPath::top()],
+            dependents,
+            ..Selection::default()
+        };
+        let report = select::select(
+            graph,
+            evidence,
+            &Rules {
+                exclude: Globs::default(),
+                ..rules.clone()
+            },
+            &everywhere,
+        );
+        let status_of: FxHashMap<_, _> = report
+            .roots
+            .iter()
+            .map(|listed| (listed.path(), listed.status))
+            .collect();
         let mut stranded = FxHashMap::<_, Vec<_>>::default();
-        for (root, old, dependency) in select::stranded_dependencies(graph, vacated, &rules.depends) {
+        for (root, old, dependency) in select::stranded_dependencies(graph, vacated, &rules.depends)
+        {
             let link = Link::of_dependency(&graph.roots[root], &dependency, &vacated[old]);
-            stranded.entry(root).or_default().push((link, RootId::Vacated(old)));
+            stranded
+                .entry(root)
+                .or_default()
+                .push((link, RootId::Vacated(old)));
         }
         Self {
             head,
             evidence,
             dependents,
-            statuses: graph.roots.iter().map(|root| *status_of.get(&root.path).unwrap_or(&Status::Unchanged)).collect(),
-            is_excluded: everywhere.reported(graph, rules).into_iter().map(|is_reported| !is_reported).collect(),
+            statuses: graph
+                .roots
+                .iter()
+                .map(|root| *status_of.get(&root.path).unwrap_or(&Status::Unchanged))
+                .collect(),
+            is_excluded: everywhere
+                .reported(graph, rules)
+                .into_iter()
+                .map(|is_reported| !is_reported)
+                .collect(),
             watched: evidence.watched(&rules.watches, graph),
-            watchers: rules.watches.iter().map(|watch| Some(graph.named_by(watch.roots.as_ref()?))).collect(),
+            watchers: rules
+                .watches
+                .iter()
+                .map(|watch| Some(graph.named_by(watch.roots.as_ref()?)))
+                .collect(),
             stranded,
         }
     }
@@ -75,7 +106,9 @@ impl<'a> Findings<'a> {
 
     /// The roots at the head, then the removed ones.
     pub(super) fn all(&self) -> impl Iterator<Item = RootId> {
-        (0..self.statuses.len()).map(RootId::Present).chain(self.removed())
+        (0..self.statuses.len())
+            .map(RootId::Present)
+            .chain(self.removed())
     }
 
     pub(super) fn root(&self, id: RootId) -> &'a Root {
@@ -87,7 +120,13 @@ impl<'a> Findings<'a> {
 
     pub(super) fn standing(&self, id: RootId) -> Standing {
         let path = &self.root(id).path;
-        let removed = || self.evidence.history.removed.iter().find(|removed| removed.path == *path);
+        let removed = || {
+            self.evidence
+                .history
+                .removed
+                .iter()
+                .find(|removed| removed.path == *path)
+        };
         match self.head.graph.find(path) {
             Some(index) => Standing::Present(self.statuses[index]),
             None => Standing::Removed(removed().and_then(|removed| removed.moved_to.clone())),
@@ -105,18 +144,34 @@ impl<'a> Findings<'a> {
     pub(super) fn is_excluded(&self, id: RootId) -> bool {
         match id {
             RootId::Present(index) => self.is_excluded[index],
-            RootId::Vacated(_) => !self.evidence.history.removed.iter().any(|root| root.path == self.root(id).path),
+            RootId::Vacated(_) => !self
+                .evidence
+                .history
+                .removed
+                .iter()
+                .any(|root| root.path == self.root(id).path),
         }
     }
 
     /// The roots that it depends on, sorted by where it says so. Those that it asks for in vain are among them.
     pub(super) fn dependencies(&self, id: RootId) -> Vec<(Link, RootId)> {
-        let RootId::Present(index) = id else { return Vec::new() };
-        let present = self.head.graph.dependencies_of(index).map(|(other, dependency)| {
-            let other = RootId::Present(other);
-            (Link::of_dependency(self.root(id), dependency, self.root(other)), other)
-        });
-        let mut all: Vec<_> = present.chain(self.stranded.get(&index).into_iter().flatten().cloned()).collect();
+        let RootId::Present(index) = id else {
+            return Vec::new();
+        };
+        let present = self
+            .head
+            .graph
+            .dependencies_of(index)
+            .map(|(other, dependency)| {
+                let other = RootId::Present(other);
+                (
+                    Link::of_dependency(self.root(id), dependency, self.root(other)),
+                    other,
+                )
+            });
+        let mut all: Vec<_> = present
+            .chain(self.stranded.get(&index).into_iter().flatten().cloned())
+            .collect();
         all.sort_unstable();
         all.dedup_by(|a, b| a.0 == b.0);
         all
@@ -125,7 +180,9 @@ impl<'a> Findings<'a> {
     /// Whether depending on `other` is enough to be selected.
     pub(super) fn passes_on(&self, other: RootId) -> bool {
         match self.dependents {
-            Dependents::All => self.standing(other) != Standing::UNCHANGED || self.is_reached(other),
+            Dependents::All => {
+                self.standing(other) != Standing::UNCHANGED || self.is_reached(other)
+            }
             Dependents::Direct => self.is_reached(other),
             Dependents::None => false,
         }
@@ -135,7 +192,8 @@ impl<'a> Findings<'a> {
         let (root, mut seen) = (self.root(id), Seen::default());
         let RootId::Present(index) = id else {
             let hits = self.evidence.changes.hits(&root.inputs);
-            hits.into_iter().for_each(|(look, change)| seen.by_look.entry(look).or_default().push(change));
+            hits.into_iter()
+                .for_each(|(look, change)| seen.by_look.entry(look).or_default().push(change));
             return seen;
         };
         for reach in self.evidence.reaches(index, root, &self.watched) {
@@ -152,13 +210,24 @@ impl<'a> Findings<'a> {
 
     /// The globs of the `watch` rules that apply to it.
     pub(super) fn watches(&self, id: RootId) -> Vec<Link> {
-        let RootId::Present(index) = id else { return Vec::new() };
+        let RootId::Present(index) = id else {
+            return Vec::new();
+        };
         let watches = self.head.rules.watches.iter().zip(&self.watchers);
-        let applying =
-            watches.filter(|(_, roots)| roots.as_ref().is_none_or(|roots| roots.binary_search(&index).is_ok()));
-        let globs = applying.flat_map(|(watch, _)| watch.files.texts().iter().map(move |glob| (watch, glob)));
+        let applying = watches.filter(|(_, roots)| {
+            roots
+                .as_ref()
+                .is_none_or(|roots| roots.binary_search(&index).is_ok())
+        });
+        let globs = applying
+            .flat_map(|(watch, _)| watch.files.texts().iter().map(move |glob| (watch, glob)));
         globs
-            .map(|(watch, glob)| Link { site: watch.site.clone(), via: Via::Watch, target: glob.clone(), guess: None })
+            .map(|(watch, glob)| Link {
+                site: watch.site.clone(),
+                via: Via::Watch,
+                target: glob.clone(),
+                guess: None,
+            })
             .collect()
     }
 
@@ -166,13 +235,19 @@ impl<'a> Findings<'a> {
     pub(super) fn link(&self, look: &Look, root: &Root, changes: &[usize]) -> Link {
         let link = Link::of_look(look, root);
         match (&look.target, changes) {
-            (Target::Upward { .. }, [only]) => Link { target: self.changed(*only).file.to_string(), ..link },
+            (Target::Upward { .. }, [only]) => Link {
+                target: self.changed(*only).file.to_string(),
+                ..link
+            },
             _ => link,
         }
     }
 
     pub(super) fn changed(&self, change: usize) -> Changed {
         let change = &self.evidence.changes.files[change].change;
-        Changed { file: change.path.clone(), kind: change.kind }
+        Changed {
+            file: change.path.clone(),
+            kind: change.kind,
+        }
     }
 }

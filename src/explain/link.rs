@@ -41,14 +41,20 @@ impl Link {
     /// `look` must be one of `root`'s.
     pub(super) fn of_look(look: &Look, root: &Root) -> Self {
         // The modules that a partly unknown source leads to have exact paths. The search for them has the wildcard.
-        let is_search_for_it =
-            |other: &Look| other.site == look.site && other.via == look.via && other.target.has_unknown_part();
+        let is_search_for_it = |other: &Look| {
+            other.site == look.site && other.via == look.via && other.target.has_unknown_part()
+        };
         let is_guess = match look.target {
             Target::Module(_) => root.inputs.looks.iter().any(is_search_for_it),
             _ => look.target.has_unknown_part(),
         };
         let guess = is_guess.then_some(Guess::Wildcard);
-        Self { site: look.site.clone(), via: look.via, target: look.target.to_string(), guess }
+        Self {
+            site: look.site.clone(),
+            via: look.via,
+            target: look.target.to_string(),
+            guess,
+        }
     }
 
     /// For a rule or a guess that leads straight to a file.
@@ -58,18 +64,33 @@ impl Link {
             Via::Variable => (step.target.to_string(), Some(Guess::LooseFile)),
             _ => (step.target.to_string(), None),
         };
-        Self { site: step.site.clone(), via: step.via, target, guess }
+        Self {
+            site: step.site.clone(),
+            via: step.via,
+            target,
+            guess,
+        }
     }
 
     pub(super) fn of_dependency(from: &Root, dependency: &Dependency, to: &Root) -> Self {
-        let needs = from.needs.iter().filter(|need| need.site == dependency.site);
+        let needs = from
+            .needs
+            .iter()
+            .filter(|need| need.site == dependency.site);
         let is_certain = needs.map(|need| &need.wanted).map(|wanted| match wanted {
             Wanted::Dir(_) => true,
             Wanted::Dirs(_) => false,
-            Wanted::State(address) => address.is_exact() && to.states.iter().any(|state| state.address.is_exact()),
+            Wanted::State(address) => {
+                address.is_exact() && to.states.iter().any(|state| state.address.is_exact())
+            }
         });
         let guess = (is_certain.max() == Some(false)).then_some(Guess::Wildcard);
-        Self { site: Some(dependency.site.clone()), via: dependency.via, target: to.path.to_string(), guess }
+        Self {
+            site: Some(dependency.site.clone()),
+            via: dependency.via,
+            target: to.path.to_string(),
+            guess,
+        }
     }
 }
 
@@ -95,6 +116,10 @@ impl Standing {
     }
 
     pub(crate) fn moved_to(&self) -> Option<&RepoPath> {
-        if let Self::Removed(moved_to) = self { moved_to.as_ref() } else { None }
+        if let Self::Removed(moved_to) = self {
+            moved_to.as_ref()
+        } else {
+            None
+        }
     }
 }

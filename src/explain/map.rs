@@ -96,9 +96,9 @@ impl Map {
                     && !head.rules.exclude.covers(dir)
             };
             let dirs = head.store.layout().dirs.par_iter().filter(is_unused);
-            parts.par_extend(
-                dirs.filter_map(|dir| Some(survey.of_unused(&Candidate::of_unused_module(&head.store, dir)?))),
-            );
+            parts.par_extend(dirs.filter_map(|dir| {
+                Some(survey.of_unused(&Candidate::of_unused_module(&head.store, dir)?))
+            }));
         }
         let mut map = Self::default();
         for (path, node) in parts.into_iter().flat_map(|part| part.nodes) {
@@ -116,7 +116,8 @@ impl Map {
 impl Node {
     /// Whether `read` is only the search for a file that another of its reads then opens.
     pub(crate) fn is_told_by_another(&self, read: &Read) -> bool {
-        let opens_it = |other: &Read| other.link.via != Via::Search && other.link.target == read.link.target;
+        let opens_it =
+            |other: &Read| other.link.via != Via::Search && other.link.target == read.link.target;
         read.link.via == Via::Search && self.reads.iter().any(opens_it)
     }
 
@@ -133,8 +134,10 @@ impl Node {
     fn tidy(&mut self) {
         self.calls.sort_unstable();
         self.calls.dedup_by(|later, kept| {
-            let is_same = (&later.site, &later.name, &later.source) == (&kept.site, &kept.name, &kept.source);
-            kept.targets.extend(later.targets.iter().filter(|_| is_same).cloned());
+            let is_same =
+                (&later.site, &later.name, &later.source) == (&kept.site, &kept.name, &kept.source);
+            kept.targets
+                .extend(later.targets.iter().filter(|_| is_same).cloned());
             is_same
         });
         for call in &mut self.calls {
@@ -149,7 +152,12 @@ impl Node {
             }
             later.link == kept.link
         });
-        for changes in self.reads.iter_mut().map(|read| &mut read.changes).chain([&mut self.changes]) {
+        for changes in self
+            .reads
+            .iter_mut()
+            .map(|read| &mut read.changes)
+            .chain([&mut self.changes])
+        {
             changes.sort_by(|a, b| a.file.cmp(&b.file));
             changes.dedup();
         }

@@ -39,13 +39,16 @@ pub(super) fn near(findings: &Findings<'_>, root: &Root) -> Vec<PassedOver> {
     for look in &root.inputs.looks {
         let near: Vec<usize> = match &look.target {
             Target::Module(dir) => {
-                let is_its_own = |change: &usize| names::nearest_module(snapshot, path(change)).as_ref() == Some(dir);
+                let is_its_own = |change: &usize| {
+                    names::nearest_module(snapshot, path(change)).as_ref() == Some(dir)
+                };
                 changes.beneath(dir).filter(is_its_own).collect()
             }
             Target::File(file) => changes.at(file).into_iter().collect(),
-            Target::Files(files) => {
-                changes.beneath(&files.base).filter(|change| files.contains(path(change))).collect()
-            }
+            Target::Files(files) => changes
+                .beneath(&files.base)
+                .filter(|change| files.contains(path(change)))
+                .collect(),
             Target::Upward { .. } => Vec::new(),
         };
         for change in near {
@@ -58,5 +61,11 @@ pub(super) fn near(findings: &Findings<'_>, root: &Root) -> Vec<PassedOver> {
             causes.insert(change, cause);
         }
     }
-    causes.into_iter().map(|(change, cause)| PassedOver { change: findings.changed(change), cause }).collect()
+    causes
+        .into_iter()
+        .map(|(change, cause)| PassedOver {
+            change: findings.changed(change),
+            cause,
+        })
+        .collect()
 }

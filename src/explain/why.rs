@@ -54,7 +54,9 @@ enum Behind {
 impl Why {
     /// Fails when `path` is no root and was none, saying what it is. `here` is where the user is.
     pub(crate) fn new(findings: &Findings<'_>, path: &RepoPath, here: &RepoPath) -> Result<Self> {
-        let id = findings.find(path).ok_or_else(|| not_a_root::error(findings, path, here))?;
+        let id = findings
+            .find(path)
+            .ok_or_else(|| not_a_root::error(findings, path, here))?;
         let (root, standing) = (findings.root(id), findings.standing(id));
         let is_unchanged = standing == Standing::UNCHANGED;
         let mut tree = Tree {
@@ -65,16 +67,26 @@ impl Why {
         };
         let (changes, twigs) = tree.grow();
         let mut removed = findings.evidence.history.removed.iter();
-        let (notes, warnings) = root.warnings.iter().cloned().partition(|warning| warning.code == Code::UnknownPath);
+        let (notes, warnings) = root
+            .warnings
+            .iter()
+            .cloned()
+            .partition(|warning| warning.code == Code::UnknownPath);
         Ok(Self {
             path: path.clone(),
             kind: root.kind,
             standing,
-            moved_from: removed.find(|old| old.moved_to.as_ref() == Some(path)).map(|old| old.path.clone()),
+            moved_from: removed
+                .find(|old| old.moved_to.as_ref() == Some(path))
+                .map(|old| old.path.clone()),
             is_excluded: findings.is_excluded(id),
             changes,
             twigs,
-            passed_over: if is_unchanged { passed_over::near(findings, root) } else { Vec::new() },
+            passed_over: if is_unchanged {
+                passed_over::near(findings, root)
+            } else {
+                Vec::new()
+            },
             notes,
             warnings,
         })
@@ -88,7 +100,9 @@ fn carriers(findings: &Findings<'_>, top: RootId) -> FxHashSet<RootId> {
         for (_, other) in findings.dependencies(root) {
             if other != top && findings.passes_on(other) {
                 let known = dependents.entry(other).or_default();
-                waiting.extend((known.is_empty() && findings.dependents == Dependents::All).then_some(other));
+                waiting.extend(
+                    (known.is_empty() && findings.dependents == Dependents::All).then_some(other),
+                );
                 known.push(root);
             }
         }
@@ -114,18 +128,30 @@ struct Tree<'a> {
 impl Tree<'_> {
     fn grow(&mut self) -> (Vec<Changed>, Vec<Twig>) {
         let (own_changes, links) = self.open(Behind::Root(self.top));
-        let mut waiting: Vec<_> = links.into_iter().rev().map(|(link, behind)| (None, link, behind)).collect();
+        let mut waiting: Vec<_> = links
+            .into_iter()
+            .rev()
+            .map(|(link, behind)| (None, link, behind))
+            .collect();
         let (mut twigs, mut shown) = (Vec::new(), FxHashMap::default());
         while let Some((parent, link, behind)) = waiting.pop() {
             let (standing, has_state_moved) = match behind {
                 Behind::Root(id) => {
                     let standing = self.findings.standing(id);
-                    let has_state_moved = matches!((id, &standing), (RootId::Vacated(_), Standing::Present(_)));
+                    let has_state_moved =
+                        matches!((id, &standing), (RootId::Vacated(_), Standing::Present(_)));
                     (Some(standing), has_state_moved)
                 }
                 Behind::Branch(_) => (None, false),
             };
-            let mut twig = Twig { parent, link, standing, has_state_moved, changes: Vec::new(), same_as: None };
+            let mut twig = Twig {
+                parent,
+                link,
+                standing,
+                has_state_moved,
+                changes: Vec::new(),
+                same_as: None,
+            };
             match shown.entry((twig.link.target.clone(), behind)) {
                 Entry::Occupied(earlier) => twig.same_as = Some(*earlier.get()),
                 Entry::Vacant(_) if self.carriers.is_none() && twig.standing.is_some() => {}
@@ -133,10 +159,20 @@ impl Tree<'_> {
                     let (index, links);
                     (index, (twig.changes, links)) = (twigs.len(), self.open(behind));
                     // A reference to a single line would be no shorter than the line.
-                    if !links.is_empty() || twig.changes.iter().any(|change| change.file.as_str() != twig.link.target) {
+                    if !links.is_empty()
+                        || twig
+                            .changes
+                            .iter()
+                            .any(|change| change.file.as_str() != twig.link.target)
+                    {
                         first.insert(index);
                     }
-                    waiting.extend(links.into_iter().rev().map(|(link, behind)| (Some(index), link, behind)));
+                    waiting.extend(
+                        links
+                            .into_iter()
+                            .rev()
+                            .map(|(link, behind)| (Some(index), link, behind)),
+                    );
                 }
             }
             twigs.push(twig);
@@ -149,22 +185,44 @@ impl Tree<'_> {
             Behind::Branch(id) => (id, Vec::new()),
             Behind::Root(id) => {
                 let goes_on = id == self.top || self.findings.dependents == Dependents::All;
-                (self.branches.of_root(id), if goes_on { self.findings.dependencies(id) } else { Vec::new() })
+                (
+                    self.branches.of_root(id),
+                    if goes_on {
+                        self.findings.dependencies(id)
+                    } else {
+                        Vec::new()
+                    },
+                )
             }
         };
         let branch = self.branches.get(branch);
         // A search that finds its file is told by the look that then reads the file.
         let is_read_too = |search: &Link| {
             search.via == Via::Search
-                && branch.links.iter().any(|(link, _)| link.via != Via::Search && link.target == search.target)
+                && branch
+                    .links
+                    .iter()
+                    .any(|(link, _)| link.via != Via::Search && link.target == search.target)
         };
-        let inputs = branch.links.iter().filter(|(link, _)| self.carriers.is_some() || !is_read_too(link));
-        let carrying = dependencies
-            .into_iter()
-            .filter(|(_, other)| self.carriers.as_ref().is_none_or(|carriers| carriers.contains(other)));
+        let inputs = branch
+            .links
+            .iter()
+            .filter(|(link, _)| self.carriers.is_some() || !is_read_too(link));
+        let carrying = dependencies.into_iter().filter(|(_, other)| {
+            self.carriers
+                .as_ref()
+                .is_none_or(|carriers| carriers.contains(other))
+        });
         let links = inputs
             .map(|(link, id)| (link.clone(), Behind::Branch(*id)))
             .chain(carrying.map(|(link, other)| (link, Behind::Root(other))));
-        (branch.changes.iter().map(|change| self.findings.changed(*change)).collect(), links.collect())
+        (
+            branch
+                .changes
+                .iter()
+                .map(|change| self.findings.changed(*change))
+                .collect(),
+            links.collect(),
+        )
     }
 }

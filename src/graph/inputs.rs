@@ -112,24 +112,45 @@ pub(crate) struct Files {
 
 impl Files {
     pub(crate) fn all_of(base: RepoPath) -> Self {
-        Self { base, prefix: String::new(), include: None, excludes: Arc::new([]) }
+        Self {
+            base,
+            prefix: String::new(),
+            include: None,
+            excludes: Arc::new([]),
+        }
     }
 
     /// What the patterns call `path`; `None` when it lies elsewhere or is excluded.
     pub(crate) fn name_of(&self, path: &RepoPath) -> Option<String> {
         let rest = self.base.strip_from(path)?;
-        let name =
-            [self.prefix.as_str(), if self.prefix.is_empty() || rest.is_empty() { "" } else { "/" }, rest].concat();
+        let name = [
+            self.prefix.as_str(),
+            if self.prefix.is_empty() || rest.is_empty() {
+                ""
+            } else {
+                "/"
+            },
+            rest,
+        ]
+        .concat();
         (!self.excludes_name(&name)).then_some(name)
     }
 
     pub(crate) fn excludes_name(&self, name: &str) -> bool {
-        let mut ancestors = name.match_indices('/').map(|(at, _)| &name[..at]).chain([name]);
-        !self.excludes.is_empty() && ancestors.any(|name| self.excludes.iter().any(|exclude| exclude.matches(name)))
+        let mut ancestors = name
+            .match_indices('/')
+            .map(|(at, _)| &name[..at])
+            .chain([name]);
+        !self.excludes.is_empty()
+            && ancestors.any(|name| self.excludes.iter().any(|exclude| exclude.matches(name)))
     }
 
     pub(crate) fn contains(&self, path: &RepoPath) -> bool {
-        self.name_of(path).is_some_and(|name| self.include.as_ref().is_none_or(|include| include.matches(&name)))
+        self.name_of(path).is_some_and(|name| {
+            self.include
+                .as_ref()
+                .is_none_or(|include| include.matches(&name))
+        })
     }
 }
 
@@ -140,12 +161,19 @@ impl Target {
         nearest: &RepoPath,
         farthest: &'a RepoPath,
     ) -> impl Iterator<Item = RepoPath> + 'a {
-        nearest.ancestors().take_while(|dir| farthest.contains(dir)).filter_map(|dir| dir.join(name))
+        nearest
+            .ancestors()
+            .take_while(|dir| farthest.contains(dir))
+            .filter_map(|dir| dir.join(name))
     }
 
     /// Whether a part of the path was not known and stands as a wildcard.
     pub(crate) fn has_unknown_part(&self) -> bool {
-        let include = if let Self::Files(files) = self { files.include.as_ref() } else { None };
+        let include = if let Self::Files(files) = self {
+            files.include.as_ref()
+        } else {
+            None
+        };
         include.is_some_and(|include| include.text().contains(PathPattern::ANYTHING))
     }
 }
@@ -156,10 +184,15 @@ impl fmt::Display for Target {
         match self {
             Self::Module(path) | Self::File(path) => path.fmt(f),
             Self::Upward { name, farthest, .. } => farthest.join(name).unwrap_or_default().fmt(f),
-            Self::Files(files) => match files.include.as_ref().filter(|_| files.prefix.is_empty()) {
-                Some(include) => files.base.child(&include.text().replace(PathPattern::ANYTHING, "**")).fmt(f),
-                None => files.base.fmt(f),
-            },
+            Self::Files(files) => {
+                match files.include.as_ref().filter(|_| files.prefix.is_empty()) {
+                    Some(include) => files
+                        .base
+                        .child(&include.text().replace(PathPattern::ANYTHING, "**"))
+                        .fmt(f),
+                    None => files.base.fmt(f),
+                }
+            }
         }
     }
 }
@@ -197,14 +230,24 @@ impl Inputs {
 
     /// For each holder, its distance from the root and the last look on a shortest way to it.
     pub(crate) fn shortest_ways(&self) -> Vec<(usize, Option<&Look>)> {
-        let mut opening: Vec<&Look> = self.looks.iter().filter(|look| look.opens.is_some()).collect();
+        let mut opening: Vec<&Look> = self
+            .looks
+            .iter()
+            .filter(|look| look.opens.is_some())
+            .collect();
         opening.sort_by_key(|look| look.within.0);
         let mut ways = vec![(0, None); self.opened as usize + 1];
         let mut queue = std::collections::VecDeque::from([Holder::ROOT]);
         while let Some(holder) = queue.pop_front() {
             let first = opening.partition_point(|look| look.within.0 < holder.0);
-            for look in opening[first..].iter().take_while(|look| look.within == holder) {
-                if let Some(next) = look.opens.filter(|next| *next != Holder::ROOT && ways[next.index()].1.is_none()) {
+            for look in opening[first..]
+                .iter()
+                .take_while(|look| look.within == holder)
+            {
+                if let Some(next) = look
+                    .opens
+                    .filter(|next| *next != Holder::ROOT && ways[next.index()].1.is_none())
+                {
                     ways[next.index()] = (ways[holder.index()].0 + 1, Some(*look));
                     queue.push_back(next);
                 }

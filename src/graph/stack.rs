@@ -25,12 +25,18 @@ impl StackEffect {
     /// Adds what another change does to the same stack.
     pub(crate) fn absorb(&mut self, mut other: Self) {
         // Whatever follows one of our components is among them already, so the others can all go first.
-        other.components.retain(|name| !self.components.contains(name));
+        other
+            .components
+            .retain(|name| !self.components.contains(name));
         self.components.splice(..0, other.components);
         self.removals.extend(other.removals);
-        other.deployments.retain(|other| self.deployments.iter().all(|own| own.name != other.name));
+        other
+            .deployments
+            .retain(|other| self.deployments.iter().all(|own| own.name != other.name));
         self.deployments.extend(other.deployments);
-        other.removed_deployments.retain(|name| !self.removed_deployments.contains(name));
+        other
+            .removed_deployments
+            .retain(|name| !self.removed_deployments.contains(name));
         self.removed_deployments.extend(other.removed_deployments);
     }
 }
@@ -64,6 +70,10 @@ impl Approval {
     }
 
     pub(crate) fn conditions(&self) -> &[String] {
-        if let Self::Conditional(conditions) = self { conditions } else { &[] }
+        if let Self::Conditional(conditions) = self {
+            conditions
+        } else {
+            &[]
+        }
     }
 }

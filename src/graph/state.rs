@@ -25,7 +25,10 @@ impl Address {
 
     /// A key with no known word in it, such as that of an empty `backend` block, would match every root.
     fn is_telling(&self) -> bool {
-        let known = self.key.trim_end_matches(".tfstate").trim_end_matches("terraform");
+        let known = self
+            .key
+            .trim_end_matches(".tfstate")
+            .trim_end_matches("terraform");
         !self.key.contains(HOLE)
             || known.contains(char::is_alphanumeric)
             || (!self.store.contains(HOLE) && known.len() < self.key.len())
@@ -33,7 +36,10 @@ impl Address {
 
     /// Whether the two may be the same place.
     pub(crate) fn may_equal(&self, other: &Self) -> bool {
-        let workspaces = self.workspace_keys.as_ref().zip(other.workspace_keys.as_ref());
+        let workspaces = self
+            .workspace_keys
+            .as_ref()
+            .zip(other.workspace_keys.as_ref());
         self.family == other.family
             && may_be_equal(&self.store, &other.store)
             && may_be_equal(&self.key, &other.key)
@@ -54,7 +60,8 @@ impl Address {
         // A workspace's name holds no slash.
         let depth = |key: &str| key.matches('/').count();
         let keys = self.workspace_keys.as_ref()?;
-        (may_be_equal(keys, &reader.key) && depth(keys) == depth(&reader.key)).then_some(guesses + 1)
+        (may_be_equal(keys, &reader.key) && depth(keys) == depth(&reader.key))
+            .then_some(guesses + 1)
     }
 }
 
@@ -66,13 +73,26 @@ pub(crate) struct Writers<'a, Id> {
 
 impl<'a, Id: Copy + Ord> Writers<'a, Id> {
     pub(crate) fn new(writers: impl IntoIterator<Item = (&'a Address, Id)>) -> Self {
-        let mut index = Self { by_key: FxHashMap::default(), uncertain: Vec::new() };
-        for (address, id) in writers.into_iter().filter(|(address, _)| address.is_telling()) {
+        let mut index = Self {
+            by_key: FxHashMap::default(),
+            uncertain: Vec::new(),
+        };
+        for (address, id) in writers
+            .into_iter()
+            .filter(|(address, _)| address.is_telling())
+        {
             // Only keys that workspaces extend at the front can be looked up by their end.
             let is_plain = !address.key.contains(HOLE)
-                && address.workspace_keys.as_ref().is_none_or(|keys| keys.ends_with(&*address.key));
-            if is_plain { index.by_key.entry(&address.key).or_default() } else { &mut index.uncertain }
-                .push((address, id));
+                && address
+                    .workspace_keys
+                    .as_ref()
+                    .is_none_or(|keys| keys.ends_with(&*address.key));
+            if is_plain {
+                index.by_key.entry(&address.key).or_default()
+            } else {
+                &mut index.uncertain
+            }
+            .push((address, id));
         }
         index
     }
@@ -85,18 +105,28 @@ impl<'a, Id: Copy + Ord> Writers<'a, Id> {
         let indexed: Vec<&Vec<_>> = if reader.key.contains(HOLE) {
             self.by_key.values().collect()
         } else {
-            let ends = reader.key.match_indices('/').map(|(at, _)| &reader.key[at + 1..]);
-            ends.chain([&*reader.key]).filter_map(|end| self.by_key.get(end)).collect()
+            let ends = reader
+                .key
+                .match_indices('/')
+                .map(|(at, _)| &reader.key[at + 1..]);
+            ends.chain([&*reader.key])
+                .filter_map(|end| self.by_key.get(end))
+                .collect()
         };
         let fitting = |(writer, id): &(&Address, Id)| Some((writer.fit(reader)?, *id));
         let mut found: Vec<(u8, Id)> = indexed.into_iter().flatten().filter_map(fitting).collect();
-        let is_settled = |found: &[(u8, Id)]| reader.is_exact() && found.iter().any(|(guesses, _)| *guesses == 0);
+        let is_settled = |found: &[(u8, Id)]| {
+            reader.is_exact() && found.iter().any(|(guesses, _)| *guesses == 0)
+        };
         if !is_settled(&found) {
             found.extend(self.uncertain.iter().filter_map(fitting));
         }
         let most_guesses = if is_settled(&found) { 0 } else { u8::MAX };
-        let mut ids: Vec<Id> =
-            found.into_iter().filter(|(guesses, _)| *guesses <= most_guesses).map(|(_, id)| id).collect();
+        let mut ids: Vec<Id> = found
+            .into_iter()
+            .filter(|(guesses, _)| *guesses <= most_guesses)
+            .map(|(_, id)| id)
+            .collect();
         ids.sort_unstable();
         ids.dedup();
         ids

@@ -35,8 +35,16 @@ pub(super) enum Claim {
 impl Claim {
     /// The directory's claims, strongest first. Later ones are worked out only when asked for.
     pub(super) fn all(store: &Store, dir: &RepoPath, rules: &Rules) -> impl Iterator<Item = Self> {
-        let entries = store.snapshot.dir(dir).map(|dir| dir.entries()).unwrap_or_default();
-        let has = move |is_it: fn(&str) -> bool| entries.iter().any(|entry| is_it(&entry.name) && !entry.node.is_dir());
+        let entries = store
+            .snapshot
+            .dir(dir)
+            .map(|dir| dir.entries())
+            .unwrap_or_default();
+        let has = move |is_it: fn(&str) -> bool| {
+            entries
+                .iter()
+                .any(|entry| is_it(&entry.name) && !entry.node.is_dir())
+        };
         (0..6).filter_map(move |rank| match rank {
             0 => has(|name| names::UNIT_FILES.contains(&name)).then_some(Self::Unit),
             1 => has(|name| name == names::UNIT_STACK_FILE).then_some(Self::UnitStack),
@@ -45,15 +53,26 @@ impl Claim {
                 .module(dir)
                 .backends()
                 .first()
-                .map(|(_, block)| Self::Backend { is_empty: block.body == Default::default() }),
-            4 if has(names::is_module_file) && !dir.components().any(|name| LIBRARIES.contains(&name)) => {
+                .map(|(_, block)| Self::Backend {
+                    is_empty: block.body == Default::default(),
+                }),
+            4 if has(names::is_module_file)
+                && !dir.components().any(|name| LIBRARIES.contains(&name)) =>
+            {
                 let module = store.module(dir);
                 // A file too large to read may hold anything.
-                let is_unread = module.unreadable.iter().any(|(_, cause)| *cause != Unreadable::Absent);
-                (module.has_block("provider") || module.automatic_variables().next().is_some() || is_unread)
+                let is_unread = module
+                    .unreadable
+                    .iter()
+                    .any(|(_, cause)| *cause != Unreadable::Absent);
+                (module.has_block("provider")
+                    || module.automatic_variables().next().is_some()
+                    || is_unread)
                     .then_some(Self::Provider)
             }
-            5 => (rules.roots.names_dir(dir) && has(names::is_configuration)).then_some(Self::Named),
+            5 => {
+                (rules.roots.names_dir(dir) && has(names::is_configuration)).then_some(Self::Named)
+            }
             _ => None,
         })
     }
@@ -77,7 +96,9 @@ pub(crate) struct Candidate {
 impl Candidate {
     /// Evaluates `dir` by its strongest claim, if it has any.
     pub(crate) fn find(store: &Store, dir: &RepoPath, rules: &Rules) -> Option<Self> {
-        Claim::all(store, dir, rules).next().map(|claim| Self::evaluate(store, dir, claim, &[]))
+        Claim::all(store, dir, rules)
+            .next()
+            .map(|claim| Self::evaluate(store, dir, claim, &[]))
     }
 
     /// Evaluates `dir` as a plain root, whether or not anything says that it is one.
@@ -90,7 +111,12 @@ impl Candidate {
         Self::evaluate(store, &self.root.path, self.claim, loose)
     }
 
-    pub(super) fn evaluate(store: &Store, dir: &RepoPath, claim: Claim, loose: &[VariableFile]) -> Self {
+    pub(super) fn evaluate(
+        store: &Store,
+        dir: &RepoPath,
+        claim: Claim,
+        loose: &[VariableFile],
+    ) -> Self {
         let budget = Budget::default();
         let view = View::new(store, &budget);
         match claim.kind() {
@@ -100,13 +126,26 @@ impl Candidate {
             RootKind::Stack => stacks::load(&view, dir),
         }
         view.check_budget(|| {
-            let first = store
-                .snapshot
-                .dir(dir)
-                .and_then(|dir| dir.entries().iter().find(|entry| names::is_configuration(&entry.name)));
-            Site { file: first.map_or(dir.clone(), |entry| dir.child(&entry.name)), line: 1 }
+            let first = store.snapshot.dir(dir).and_then(|dir| {
+                dir.entries()
+                    .iter()
+                    .find(|entry| names::is_configuration(&entry.name))
+            });
+            Site {
+                file: first.map_or(dir.clone(), |entry| dir.child(&entry.name)),
+                line: 1,
+            }
         });
-        let Record { mut inputs, mut needs, states, backend, units, mut warnings, cut_short, usage } = view.finish();
+        let Record {
+            mut inputs,
+            mut needs,
+            states,
+            backend,
+            units,
+            mut warnings,
+            cut_short,
+            usage,
+        } = view.finish();
         // An expression is evaluated again for each instance, and looks again each time.
         let mut seen = FxHashSet::with_capacity_and_hasher(inputs.looks.len(), Default::default());
         let is_first: Vec<bool> = inputs.looks.iter().map(|look| seen.insert(look)).collect();
@@ -133,7 +172,11 @@ impl Candidate {
             warnings,
             cut_short,
         };
-        Self { root: Arc::new(root), claim, usage }
+        Self {
+            root: Arc::new(root),
+            claim,
+            usage,
+        }
     }
 
     /// The archives that it packs from files. One that several module instances share may come more than once.
@@ -148,26 +191,56 @@ impl Candidate {
 
     /// Every HCL file that it loads.
     pub(crate) fn documents(&self) -> impl Iterator<Item = (&RepoPath, &Document)> {
-        let files = self.usage.top_modules.iter().chain(&self.usage.called_modules).flat_map(|module| &module.files);
-        let written = files.filter(|file| file.generated_at.is_none()).map(|file| (&file.path, &*file.document));
-        written.chain(self.usage.documents.iter().map(|(path, document)| (path, &**document)))
+        let files = self
+            .usage
+            .top_modules
+            .iter()
+            .chain(&self.usage.called_modules)
+            .flat_map(|module| &module.files);
+        let written = files
+            .filter(|file| file.generated_at.is_none())
+            .map(|file| (&file.path, &*file.document));
+        written.chain(
+            self.usage
+                .documents
+                .iter()
+                .map(|(path, document)| (path, &**document)),
+        )
     }
 
     /// The variables that a pipeline's `-var-file` can set, with where each is declared.
     pub(crate) fn variables(&self) -> impl Iterator<Item = (&str, Site)> {
         let takes_files = matches!(self.root.kind, RootKind::Terraform | RootKind::Terragrunt);
-        let parts = self.usage.top_modules.iter().filter(move |_| takes_files).flat_map(|module| module.parts());
-        parts.filter(|part| part.item.kind() == "variable").map(|part| (part.item.label(), part.start()))
+        let parts = self
+            .usage
+            .top_modules
+            .iter()
+            .filter(move |_| takes_files)
+            .flat_map(|module| module.parts());
+        parts
+            .filter(|part| part.item.kind() == "variable")
+            .map(|part| (part.item.label(), part.start()))
     }
 
     /// Whether its backend has settings that are worked out, as OpenTofu allows.
     pub(crate) fn has_computed_backend(&self) -> bool {
-        let mut backends = self.usage.top_modules.iter().flat_map(|module| module.backends());
-        backends.any(|(part, _)| ["var", "local.", "("].iter().any(|mark| part.item.text().contains(mark)))
+        let mut backends = self
+            .usage
+            .top_modules
+            .iter()
+            .flat_map(|module| module.backends());
+        backends.any(|(part, _)| {
+            ["var", "local.", "("]
+                .iter()
+                .any(|mark| part.item.text().contains(mark))
+        })
     }
 
     /// Whether the value of a variable has gone into a path.
     pub(crate) fn has_used(&self, variable: &str) -> bool {
-        self.usage.variables_used.iter().any(|name| &**name == variable)
+        self.usage
+            .variables_used
+            .iter()
+            .any(|name| &**name == variable)
     }
 }

@@ -20,18 +20,31 @@ impl Layout {
     }
 
     fn beneath(snapshot: &Snapshot, path: RepoPath, node: &Node) -> Self {
-        let Some(dir) = snapshot.open(node) else { return Self::default() };
-        let (dirs, files): (Vec<_>, Vec<_>) = dir.entries().iter().partition(|entry| entry.node.is_dir());
-        let named = |is_wanted: fn(&str) -> bool| {
-            files.iter().filter(|entry| is_wanted(&entry.name)).map(|entry| path.child(&entry.name)).collect()
+        let Some(dir) = snapshot.open(node) else {
+            return Self::default();
         };
-        let (variable_files, test_files) = (named(names::is_variable_file), named(names::is_test_file));
+        let (dirs, files): (Vec<_>, Vec<_>) =
+            dir.entries().iter().partition(|entry| entry.node.is_dir());
+        let named = |is_wanted: fn(&str) -> bool| {
+            files
+                .iter()
+                .filter(|entry| is_wanted(&entry.name))
+                .map(|entry| path.child(&entry.name))
+                .collect()
+        };
+        let (variable_files, test_files) =
+            (named(names::is_variable_file), named(names::is_test_file));
         let here = Self {
-            dirs: names::holds_configuration(dir).then(|| path.clone()).into_iter().collect(),
+            dirs: names::holds_configuration(dir)
+                .then(|| path.clone())
+                .into_iter()
+                .collect(),
             variable_files,
             test_files,
         };
-        let inner = dirs.par_iter().map(|entry| Self::beneath(snapshot, path.child(&entry.name), &entry.node));
+        let inner = dirs
+            .par_iter()
+            .map(|entry| Self::beneath(snapshot, path.child(&entry.name), &entry.node));
         here.followed_by(inner.reduce(Self::default, Self::followed_by))
     }
 

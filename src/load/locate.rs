@@ -17,37 +17,67 @@ pub(super) enum Located {
 
 /// The value that the real tools would have for `path` as an absolute path.
 pub(super) fn absolute(path: &RepoPath) -> Value {
-    Value::text([CHECKOUT, if path.is_top() { "" } else { "/" }, path.as_str()].concat())
+    Value::text(
+        [
+            CHECKOUT,
+            if path.is_top() { "" } else { "/" },
+            path.as_str(),
+        ]
+        .concat(),
+    )
 }
 
 /// Where each alternative of `value` leads from the directory `start`.
 pub(super) fn locate_each(start: &RepoPath, value: &Value) -> Vec<Located> {
-    value.alternatives().iter().filter_map(Value::to_text).map(|text| locate(start, &text, "")).collect()
+    value
+        .alternatives()
+        .iter()
+        .filter_map(Value::to_text)
+        .map(|text| locate(start, &text, ""))
+        .collect()
 }
 
 /// Cleans `path` as text, as the tools do. `glob`, when not empty, is a pattern that follows it.
 pub(super) fn locate(start: &RepoPath, path: &str, glob: &str) -> Located {
-    let path = if path.contains('\\') { path.replace('\\', "/").into() } else { std::borrow::Cow::Borrowed(path) };
+    let path = if path.contains('\\') {
+        path.replace('\\', "/").into()
+    } else {
+        std::borrow::Cow::Borrowed(path)
+    };
     let (start, path) = match path.strip_prefix(CHECKOUT) {
         Some(rest) => (&RepoPath::top(), rest),
-        None if path.starts_with(['/', '~']) || path.get(1..3) == Some(":/") => return Located::Outside,
+        None if path.starts_with(['/', '~']) || path.get(1..3) == Some(":/") => {
+            return Located::Outside;
+        }
         None => (start, &*path),
     };
     if glob.is_empty() && memchr::memchr2(0, 1, path.as_bytes()).is_none() {
         return start.join(path).map_or(Located::Outside, Located::Exact);
     }
     let path = path.replace('\u{1}', &HOLE.to_string());
-    if path.starts_with(HOLE) && path.chars().chain(glob.chars()).all(|c| matches!(c, HOLE | '/' | '.' | '*')) {
+    if path.starts_with(HOLE)
+        && path
+            .chars()
+            .chain(glob.chars())
+            .all(|c| matches!(c, HOLE | '/' | '.' | '*'))
+    {
         return Located::Unknown;
     }
     // An unknown directory at the front may be any in the repository.
-    let is_anywhere = path
-        .split('/')
-        .next()
-        .is_some_and(|first| first.starts_with(HOLE) && (first.len() < path.len() || !glob.is_empty()));
-    let mut base = if is_anywhere { RepoPath::top() } else { start.clone() };
+    let is_anywhere = path.split('/').next().is_some_and(|first| {
+        first.starts_with(HOLE) && (first.len() < path.len() || !glob.is_empty())
+    });
+    let mut base = if is_anywhere {
+        RepoPath::top()
+    } else {
+        start.clone()
+    };
     let (mut pattern, mut is_hole_used_up) = (Vec::<String>::new(), false);
-    for (name, is_glob) in path.split('/').map(|name| (name, false)).chain(glob.split('/').map(|name| (name, true))) {
+    for (name, is_glob) in path
+        .split('/')
+        .map(|name| (name, false))
+        .chain(glob.split('/').map(|name| (name, true)))
+    {
         let is_wild = name.contains(HOLE) || (is_glob && !PathPattern::is_plain(name));
         match name {
             "" | "." => {}
@@ -66,7 +96,11 @@ pub(super) fn locate(start: &RepoPath, path: &str, glob: &str) -> Located {
             }
             _ => {
                 is_hole_used_up &= !name.contains(HOLE);
-                pattern.push(if is_glob { name.to_owned() } else { PathPattern::escape(name) });
+                pattern.push(if is_glob {
+                    name.to_owned()
+                } else {
+                    PathPattern::escape(name)
+                });
             }
         }
     }
@@ -84,7 +118,9 @@ mod tests {
     fn shown(path: &str, glob: &str) -> String {
         match locate(&RepoPath::parse("live/app").unwrap(), path, glob) {
             Located::Exact(path) => path.to_string(),
-            Located::Pattern(base, pattern) => format!("{base} {}", pattern.text().replace(HOLE, "_")),
+            Located::Pattern(base, pattern) => {
+                format!("{base} {}", pattern.text().replace(HOLE, "_"))
+            }
             other => format!("{other:?}"),
         }
     }

@@ -23,14 +23,17 @@ pub(super) fn is_tofu_file(name: &str) -> bool {
 }
 
 pub(super) fn is_override_file(name: &str) -> bool {
-    without_json(name).rsplit_once('.').is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
+    without_json(name)
+        .rsplit_once('.')
+        .is_some_and(|(stem, _)| stem == "override" || stem.ends_with("_override"))
 }
 
 /// A file of a Terraform stack.
 pub(super) fn is_stack_file(name: &str) -> bool {
     const HCL: [&str; 3] = [".tfcomponent.hcl", ".tfstack.hcl", ".tfdeploy.hcl"];
     const JSON: [&str; 3] = [".tfcomponent.json", ".tfstack.json", ".tfdeploy.json"];
-    (ends_with_any(without_json(name), &HCL) || ends_with_any(name, &JSON)) && !name.starts_with('.')
+    (ends_with_any(without_json(name), &HCL) || ends_with_any(name, &JSON))
+        && !name.starts_with('.')
 }
 
 pub(crate) fn is_variable_file(name: &str) -> bool {
@@ -44,7 +47,10 @@ pub(crate) fn is_automatic_variable_file(name: &str) -> bool {
 
 /// A file that makes its directory own the files beneath it.
 pub(crate) fn is_configuration(name: &str) -> bool {
-    is_module_file(name) || UNIT_FILES.contains(&name) || name == UNIT_STACK_FILE || is_stack_file(name)
+    is_module_file(name)
+        || UNIT_FILES.contains(&name)
+        || name == UNIT_STACK_FILE
+        || is_stack_file(name)
 }
 
 /// A file in HCL's native or JSON syntax.
@@ -53,7 +59,16 @@ pub(crate) fn is_hcl(name: &str) -> bool {
 }
 
 pub(super) fn is_test_file(name: &str) -> bool {
-    ends_with_any(name, &[".tftest.hcl", ".tofutest.hcl", ".tfmock.hcl", ".tftest.json", ".tofutest.json"])
+    ends_with_any(
+        name,
+        &[
+            ".tftest.hcl",
+            ".tofutest.hcl",
+            ".tfmock.hcl",
+            ".tftest.json",
+            ".tofutest.json",
+        ],
+    )
 }
 
 /// Whether any folder above `file` is named `tests`.
@@ -67,27 +82,42 @@ pub(crate) fn is_inert(name: &str) -> bool {
     extension.eq_ignore_ascii_case("md")
         || matches!(
             (stem, extension),
-            ("LICENSE", "" | "txt") | ("CODEOWNERS", "") | ("", "gitignore") | (".terraform-docs", "yml" | "yaml")
+            ("LICENSE", "" | "txt")
+                | ("CODEOWNERS", "")
+                | ("", "gitignore")
+                | (".terraform-docs", "yml" | "yaml")
         )
         || is_test_file(name)
 }
 
 pub(super) fn holds_configuration(dir: &Dir) -> bool {
-    dir.entries().iter().any(|entry| is_configuration(&entry.name) && !entry.node.is_dir())
+    dir.entries()
+        .iter()
+        .any(|entry| is_configuration(&entry.name) && !entry.node.is_dir())
 }
 
 /// The nearest directory above `file` that holds configuration.
 pub(crate) fn nearest_module(snapshot: &Snapshot, file: &RepoPath) -> Option<RepoPath> {
-    file.dir().ancestors().find(|dir| snapshot.dir(dir).is_some_and(holds_configuration))
+    file.dir()
+        .ancestors()
+        .find(|dir| snapshot.dir(dir).is_some_and(holds_configuration))
 }
 
 /// Whether `file`, whose nearest module is `module`, counts for it without being read.
 pub(super) fn counts_unread(module: &RepoPath, file: &RepoPath) -> bool {
     let (name, rest) = (file.name(), module.strip_from(file).unwrap_or_default());
-    let is_own_setup = !rest.contains('/') && (is_configuration(name) || name == ".terraform.lock.hcl");
+    let is_own_setup =
+        !rest.contains('/') && (is_configuration(name) || name == ".terraform.lock.hcl");
     !is_inert(name)
-        && !rest.split('/').rev().skip(1).any(|folder| folder == "tests")
-        && (!module.is_top() || is_own_setup || is_variable_file(name) || name.ends_with(".tfbackend"))
+        && !rest
+            .split('/')
+            .rev()
+            .skip(1)
+            .any(|folder| folder == "tests")
+        && (!module.is_top()
+            || is_own_setup
+            || is_variable_file(name)
+            || name.ends_with(".tfbackend"))
 }
 
 /// The directory for which `file` counts without being read.

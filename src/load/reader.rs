@@ -26,11 +26,18 @@ pub(super) struct Reader<'a> {
 
 impl Reader<'_> {
     pub(super) fn site(&self, line: u32) -> Site {
-        Site { file: self.start.file.clone(), line: self.start.line + if self.is_generated { 0 } else { line } }
+        Site {
+            file: self.start.file.clone(),
+            line: self.start.line + if self.is_generated { 0 } else { line },
+        }
     }
 
     pub(super) fn origin(&self, via: Via, line: u32) -> Origin {
-        Origin { holder: self.holder, via, site: self.site(line) }
+        Origin {
+            holder: self.holder,
+            via,
+            site: self.site(line),
+        }
     }
 
     pub(super) fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
@@ -49,36 +56,60 @@ impl Reader<'_> {
                 })
             }
             "templatestring" => {
-                let template =
-                    text(0).filter(|text| !text.contains(HOLE)).and_then(|text| self.view.store.template(&text).ok());
-                let reader = Reader { start: self.site(line), is_generated: true, ..self.clone() };
-                template.map_or(Value::Unknown, |template| reader.render(&template, variables()))
+                let template = text(0)
+                    .filter(|text| !text.contains(HOLE))
+                    .and_then(|text| self.view.store.template(&text).ok());
+                let reader = Reader {
+                    start: self.site(line),
+                    is_generated: true,
+                    ..self.clone()
+                };
+                template.map_or(Value::Unknown, |template| {
+                    reader.render(&template, variables())
+                })
             }
-            "filebase64" | "filemd5" | "filesha1" | "filesha256" | "filesha512" | "filebase64sha256"
-            | "filebase64sha512" => self.read(&origin(), &located(), Sense::Bytes, None, |_| Value::Unknown),
+            "filebase64" | "filemd5" | "filesha1" | "filesha256" | "filesha512"
+            | "filebase64sha256" | "filebase64sha512" => {
+                self.read(&origin(), &located(), Sense::Bytes, None, |_| {
+                    Value::Unknown
+                })
+            }
             "fileexists" => match located() {
-                Located::Exact(path) if !self.view.is_hidden(&path) => {
-                    Value::Bool(!self.view.look(&origin(), &Located::Exact(path), Sense::Existence, None).is_empty())
-                }
-                located => {
-                    self.read(&origin(), &located, Sense::Existence, None, |_| Value::Unknown).each(|_| Value::Unknown)
-                }
+                Located::Exact(path) if !self.view.is_hidden(&path) => Value::Bool(
+                    !self
+                        .view
+                        .look(&origin(), &Located::Exact(path), Sense::Existence, None)
+                        .is_empty(),
+                ),
+                located => self
+                    .read(&origin(), &located, Sense::Existence, None, |_| {
+                        Value::Unknown
+                    })
+                    .each(|_| Value::Unknown),
             },
-            "fileset" => text(0).zip(text(1)).map_or(Value::Failed, |(dir, glob)| self.fileset(&origin(), &dir, &glob)),
+            "fileset" => text(0).zip(text(1)).map_or(Value::Failed, |(dir, glob)| {
+                self.fileset(&origin(), &dir, &glob)
+            }),
             "abspath" => match (located(), text(0)) {
                 (Located::Exact(path), _) => absolute(&path),
                 (Located::Pattern(..), Some(path)) if !path.starts_with([HOLE, '/']) => {
                     Value::text(format!("{}/{path}", absolute(self.dir).to_text()?))
                 }
-                (Located::Outside, Some(path)) if !path.starts_with('/') => Value::text(format!("/{HOLE}")),
+                (Located::Outside, Some(path)) if !path.starts_with('/') => {
+                    Value::text(format!("/{HOLE}"))
+                }
                 _ => arguments.first()?.clone(),
             },
-            "provider::terraform::decode_tfvars" => {
-                text(0).filter(|text| !text.contains(HOLE)).map_or(Value::Unknown, |text| {
+            "provider::terraform::decode_tfvars" => text(0)
+                .filter(|text| !text.contains(HOLE))
+                .map_or(Value::Unknown, |text| {
                     let document = self.view.store.generated("decoded.tfvars", &text);
-                    VariableFile { path: self.start.file.clone(), document }.values(self.view.budget)
-                })
-            }
+                    VariableFile {
+                        path: self.start.file.clone(),
+                        document,
+                    }
+                    .values(self.view.budget)
+                }),
             _ => return None,
         })
     }
@@ -110,7 +141,14 @@ impl Reader<'_> {
         let located = locate(self.dir, dir, glob);
         let (names, base) = match &located {
             Located::Pattern(base, pattern) => (
-                self.view.look_beneath(origin, base, Some(pattern), &Arc::from([]), Sense::Existence, None),
+                self.view.look_beneath(
+                    origin,
+                    base,
+                    Some(pattern),
+                    &Arc::from([]),
+                    Sense::Existence,
+                    None,
+                ),
                 base.clone(),
             ),
             other => (
@@ -124,21 +162,36 @@ impl Reader<'_> {
         };
         match locate(self.dir, dir, "") {
             Located::Exact(dir)
-                if !glob.contains(HOLE) && !self.view.is_hidden(&base) && located != Located::Outside =>
+                if !glob.contains(HOLE)
+                    && !self.view.is_hidden(&base)
+                    && located != Located::Outside =>
             {
-                Value::set(names.iter().filter_map(|name| Some(Value::text(base.join(name)?.relative_to(&dir)))))
+                Value::set(
+                    names
+                        .iter()
+                        .filter_map(|name| Some(Value::text(base.join(name)?.relative_to(&dir)))),
+                )
             }
             // Each name still ends as the pattern does.
             _ => Value::many(Value::text(format!(
                 "{HOLE}{}",
-                glob.rsplit(['*', '?', ']', '}', '/', HOLE]).next().unwrap_or_default()
+                glob.rsplit(['*', '?', ']', '}', '/', HOLE])
+                    .next()
+                    .unwrap_or_default()
             ))),
         }
     }
 
     fn render_file(&self, file: &Opened, variables: &Value, holder: Option<Holder>) -> Value {
-        let start = Site { file: file.real.clone(), line: 1 };
-        let template = match self.view.store.text(&file.real, file.content).map(|text| self.view.store.template(&text))
+        let start = Site {
+            file: file.real.clone(),
+            line: 1,
+        };
+        let template = match self
+            .view
+            .store
+            .text(&file.real, file.content)
+            .map(|text| self.view.store.template(&text))
         {
             Ok(Ok(template)) => template,
             Ok(Err(fault)) if fault.is_limit => {
@@ -147,15 +200,32 @@ impl Reader<'_> {
             }
             _ => return Value::Unknown,
         };
-        let reader = Reader { holder, start, is_generated: false, ..self.clone() };
+        let reader = Reader {
+            holder,
+            start,
+            is_generated: false,
+            ..self.clone()
+        };
         // A template that includes itself is rendered once more with nothing known, which covers every later round.
-        let once = self.view.enter(&file.real, 1, || reader.render(&template, variables));
-        once.or_else(|| self.view.enter(&file.real, 2, || reader.render(&template, &Value::Unknown)))
-            .unwrap_or(Value::Unknown)
+        let once = self
+            .view
+            .enter(&file.real, 1, || reader.render(&template, variables));
+        once.or_else(|| {
+            self.view
+                .enter(&file.real, 2, || reader.render(&template, &Value::Unknown))
+        })
+        .unwrap_or(Value::Unknown)
     }
 
     fn render(&self, template: &Expr, variables: &Value) -> Value {
-        evaluate(template, &Template { reader: self, variables }, &[])
+        evaluate(
+            template,
+            &Template {
+                reader: self,
+                variables,
+            },
+            &[],
+        )
     }
 }
 

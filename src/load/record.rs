@@ -57,13 +57,27 @@ impl Record {
     /// Adds the looks and warnings that were recorded apart, with `holder` in the place of their root.
     pub(super) fn absorb(&mut self, other: &Self, holder: Holder) {
         let shift = self.inputs.opened;
-        let place = |own: Holder| if own == Holder::ROOT { holder } else { Holder(own.0 + shift) };
-        let moved = |look: &Look| Look { within: place(look.within), opens: look.opens.map(place), ..look.clone() };
-        self.inputs.looks.extend(other.inputs.looks.iter().map(moved));
+        let place = |own: Holder| {
+            if own == Holder::ROOT {
+                holder
+            } else {
+                Holder(own.0 + shift)
+            }
+        };
+        let moved = |look: &Look| Look {
+            within: place(look.within),
+            opens: look.opens.map(place),
+            ..look.clone()
+        };
+        self.inputs
+            .looks
+            .extend(other.inputs.looks.iter().map(moved));
         self.inputs.opened += other.inputs.opened;
         self.warnings.extend_from_slice(&other.warnings);
         self.cut_short = self.cut_short.take().or(other.cut_short.clone());
         self.usage.uses.extend_from_slice(&other.usage.uses);
-        self.usage.documents.extend_from_slice(&other.usage.documents);
+        self.usage
+            .documents
+            .extend_from_slice(&other.usage.documents);
     }
 }

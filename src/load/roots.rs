@@ -21,11 +21,20 @@ pub(crate) fn roots_among(
 ) -> Vec<Arc<Candidate>> {
     let mut uses = Uses::default();
     candidates.iter().for_each(|candidate| uses.add(candidate));
-    let asked = || candidates.par_iter().filter(|candidate| is_asked(&candidate.root.path));
+    let asked = || {
+        candidates
+            .par_iter()
+            .filter(|candidate| is_asked(&candidate.root.path))
+    };
     // A module that no root reaches may still be the only caller of a directory with a provider block.
-    let is_in_doubt = |candidate: &Arc<Candidate>| candidate.claim == Claim::Provider && uses.allow(store, candidate);
+    let is_in_doubt = |candidate: &Arc<Candidate>| {
+        candidate.claim == Claim::Provider && uses.allow(store, candidate)
+    };
     let (unreached, tested) = match asked().any(is_in_doubt) {
-        true => (unreached_modules(store, candidates, &uses), called_by_tests(store)),
+        true => (
+            unreached_modules(store, candidates, &uses),
+            called_by_tests(store),
+        ),
         false => Default::default(),
     };
     unreached.iter().for_each(|module| uses.add(module));
@@ -37,7 +46,8 @@ pub(crate) fn roots_among(
             return Some(candidate.clone());
         }
         // A parent `terragrunt.hcl` may lie in a plain root.
-        let weaker = Claim::all(store, dir, rules).find(|claim| claim.kind() != candidate.root.kind)?;
+        let weaker =
+            Claim::all(store, dir, rules).find(|claim| claim.kind() != candidate.root.kind)?;
         let is_template = uses.has(dir, &[Use::Template]);
         Some(Arc::new(Candidate::evaluate(store, dir, weaker, &[])))
             .filter(|weaker| !is_template && uses.allow(store, weaker))
@@ -45,19 +55,34 @@ pub(crate) fn roots_among(
     asked().filter_map(standing).collect()
 }
 
-fn unreached_modules(store: &Store, candidates: &[Arc<Candidate>], uses: &Uses<'_>) -> Vec<Candidate> {
-    let evaluated: FxHashSet<&RepoPath> = candidates.iter().map(|candidate| &candidate.root.path).collect();
-    let is_unreached = |dir: &&RepoPath| !evaluated.contains(dir) && !uses.has(dir, &[Use::Called, Use::Source]);
+fn unreached_modules(
+    store: &Store,
+    candidates: &[Arc<Candidate>],
+    uses: &Uses<'_>,
+) -> Vec<Candidate> {
+    let evaluated: FxHashSet<&RepoPath> = candidates
+        .iter()
+        .map(|candidate| &candidate.root.path)
+        .collect();
+    let is_unreached =
+        |dir: &&RepoPath| !evaluated.contains(dir) && !uses.has(dir, &[Use::Called, Use::Source]);
     let dirs = store.layout().dirs.par_iter().filter(is_unreached);
-    dirs.map(|dir| Candidate::evaluate(store, dir, Claim::Named, &[])).collect()
+    dirs.map(|dir| Candidate::evaluate(store, dir, Claim::Named, &[]))
+        .collect()
 }
 
 /// The modules that `run` blocks in test files set up.
 fn called_by_tests(store: &Store) -> Vec<RepoPath> {
     let Layout { test_files, .. } = store.layout();
     let called = |path: &RepoPath| -> Option<Vec<RepoPath>> {
-        let (document, start) = (store.document(path)?.ok()?, names::nearest_module(&store.snapshot, path)?);
-        let runs = document.items().filter(|item| item.kind() == "run").filter_map(|item| item.parsed().block());
+        let (document, start) = (
+            store.document(path)?.ok()?,
+            names::nearest_module(&store.snapshot, path)?,
+        );
+        let runs = document
+            .items()
+            .filter(|item| item.kind() == "run")
+            .filter_map(|item| item.parsed().block());
         let sources = runs
             .flat_map(|run| run.body.blocks("module"))
             .filter_map(|call| call.body.attribute("source")?.value.as_literal());
@@ -83,14 +108,27 @@ struct Uses<'a> {
 impl<'a> Uses<'a> {
     fn add(&mut self, user: &'a Candidate) {
         let own = &user.root.path;
-        self.all.extend(user.usage.uses.iter().filter(|(dir, _)| dir != own).map(|(dir, how)| (dir, *how)));
-        self.linked_files.extend(user.usage.linked_files.iter().filter(|file| file.dir() != *own));
-        self.depended_on.extend(
-            user.root
-                .needs
+        self.all.extend(
+            user.usage
+                .uses
                 .iter()
-                .filter_map(|need| if let Wanted::Dir(dir) = &need.wanted { Some(dir) } else { None }),
+                .filter(|(dir, _)| dir != own)
+                .map(|(dir, how)| (dir, *how)),
         );
+        self.linked_files.extend(
+            user.usage
+                .linked_files
+                .iter()
+                .filter(|file| file.dir() != *own),
+        );
+        self.depended_on
+            .extend(user.root.needs.iter().filter_map(|need| {
+                if let Wanted::Dir(dir) = &need.wanted {
+                    Some(dir)
+                } else {
+                    None
+                }
+            }));
     }
 
     fn has(&self, dir: &RepoPath, ways: &[Use]) -> bool {
@@ -98,7 +136,10 @@ impl<'a> Uses<'a> {
     }
 
     fn is_linked(&self, dir: &RepoPath, names: &[&str]) -> bool {
-        !self.linked_files.is_empty() && names.iter().any(|name| self.linked_files.contains(&dir.child(name)))
+        !self.linked_files.is_empty()
+            && names
+                .iter()
+                .any(|name| self.linked_files.contains(&dir.child(name)))
     }
 
     /// Whether the candidate's claim stands.
@@ -106,25 +147,48 @@ impl<'a> Uses<'a> {
         let dir = &candidate.root.path;
         match candidate.claim {
             Claim::Unit if self.has(dir, &[Use::Template]) => false,
-            Claim::Unit if self.has(dir, &[Use::Included]) || self.is_linked(dir, &names::UNIT_FILES) => {
+            Claim::Unit
+                if self.has(dir, &[Use::Included]) || self.is_linked(dir, &names::UNIT_FILES) =>
+            {
                 self.depended_on.contains(dir) || self.has_work_of_its_own(store, dir)
             }
             Claim::Unit if self.has(dir, &[Use::Read]) => {
-                let names_source =
-                    candidate.usage.documents.iter().any(|(_, document)| document.text().contains("source"));
-                names_source || self.depended_on.contains(dir) || !store.module(dir).files.is_empty()
+                let names_source = candidate
+                    .usage
+                    .documents
+                    .iter()
+                    .any(|(_, document)| document.text().contains("source"));
+                names_source
+                    || self.depended_on.contains(dir)
+                    || !store.module(dir).files.is_empty()
             }
-            Claim::UnitStack => !self.has(dir, &[Use::Template]) && !self.is_linked(dir, &[names::UNIT_STACK_FILE]),
+            Claim::UnitStack => {
+                !self.has(dir, &[Use::Template]) && !self.is_linked(dir, &[names::UNIT_STACK_FILE])
+            }
             Claim::Backend { is_empty } => {
-                !(self.has(dir, &[Use::Source]) || (is_empty && self.has(dir, &[Use::PinnedSource])))
+                !(self.has(dir, &[Use::Source])
+                    || (is_empty && self.has(dir, &[Use::PinnedSource])))
             }
-            Claim::Provider if self.has(dir, &[Use::Called, Use::Source, Use::PinnedSource, Use::Template]) => false,
+            Claim::Provider
+                if self.has(
+                    dir,
+                    &[Use::Called, Use::Source, Use::PinnedSource, Use::Template],
+                ) =>
+            {
+                false
+            }
             Claim::Provider => {
                 let module = store.module(dir);
-                let is_linked =
-                    module.files.iter().any(|file| file.path.dir() == *dir && self.linked_files.contains(&file.path));
+                let is_linked = module
+                    .files
+                    .iter()
+                    .any(|file| file.path.dir() == *dir && self.linked_files.contains(&file.path));
                 // Shared files are not kept beside values for one deployment of them.
-                let has_own_values = || module.automatic_variables().any(|file| !self.linked_files.contains(file));
+                let has_own_values = || {
+                    module
+                        .automatic_variables()
+                        .any(|file| !self.linked_files.contains(file))
+                };
                 !is_linked || has_own_values() || self.has_work_of_its_own(store, dir)
             }
             Claim::Unit | Claim::Stack | Claim::Named => true,
@@ -134,7 +198,9 @@ impl<'a> Uses<'a> {
     /// Whether a file that serves nobody else has something to plan.
     fn has_work_of_its_own(&self, store: &Store, dir: &RepoPath) -> bool {
         let module = store.module(dir);
-        let mut own = module.parts().filter(|part| !self.linked_files.contains(&part.file.path));
+        let mut own = module
+            .parts()
+            .filter(|part| !self.linked_files.contains(&part.file.path));
         own.any(|part| matches!(part.item.kind(), "resource" | "module"))
     }
 }

@@ -28,32 +28,55 @@ pub(super) fn search(snapshot: &Snapshot, base: &RepoPath, pattern: Option<&Path
     let mut found = Found::default();
     let matches = |name: &str| pattern.is_some_and(|pattern| pattern.matches(name));
     // Each directory comes with its name, the depth left, and the directories in which links were taken to it.
-    let mut pending =
-        vec![(base.clone(), String::new(), pattern.map_or(usize::MAX, PathPattern::depth), Vec::<RepoPath>::new())];
+    let mut pending = vec![(
+        base.clone(),
+        String::new(),
+        pattern.map_or(usize::MAX, PathPattern::depth),
+        Vec::<RepoPath>::new(),
+    )];
     while let Some((dir, prefix, depth, taken)) = pending.pop() {
         for entry in snapshot.dir(&dir).iter().flat_map(|dir| dir.entries()) {
             if pattern.is_none() && matches!(entry.node, Node::File { .. }) {
                 continue;
             }
             let name = [&prefix, &*entry.name].concat();
-            let (mut path, mut node, mut taken) = (Some(dir.child(&entry.name)), Some(&entry.node), taken.clone());
+            let (mut path, mut node, mut taken) = (
+                Some(dir.child(&entry.name)),
+                Some(&entry.node),
+                taken.clone(),
+            );
             if let Some(link) = path.clone().filter(|_| entry.node.redirects()) {
                 let place = snapshot.resolve(&link);
-                let is_dir = place.node.is_some_and(|node| !matches!(node, Node::File { .. }));
+                let is_dir = place
+                    .node
+                    .is_some_and(|node| !matches!(node, Node::File { .. }));
                 if pattern.is_none() || matches(&name) || (is_dir && depth > 0) {
-                    let links = if place.links.is_empty() { vec![link] } else { place.links };
-                    found.detours.push(Detour { name: name.clone(), links, target: place.path.clone() });
+                    let links = if place.links.is_empty() {
+                        vec![link]
+                    } else {
+                        place.links
+                    };
+                    found.detours.push(Detour {
+                        name: name.clone(),
+                        links,
+                        target: place.path.clone(),
+                    });
                 }
                 taken.push(dir.clone());
-                let is_loop =
-                    place.path.as_ref().is_some_and(|target| taken.iter().any(|earlier| target.contains(earlier)));
+                let is_loop = place
+                    .path
+                    .as_ref()
+                    .is_some_and(|target| taken.iter().any(|earlier| target.contains(earlier)));
                 (path, node) = (place.path.filter(|_| !is_loop), place.node);
             }
             match node {
                 Some(Node::File { .. }) if matches(&name) => found.files.push(name),
                 Some(Node::Dir(_)) => {
                     found.dirs.extend(matches(&name).then(|| name.clone()));
-                    pending.extend(path.filter(|_| depth > 0).map(|path| (path, name + "/", depth - 1, taken)));
+                    pending.extend(
+                        path.filter(|_| depth > 0)
+                            .map(|path| (path, name + "/", depth - 1, taken)),
+                    );
                 }
                 _ => {}
             }

@@ -80,41 +80,72 @@ impl Store {
         self.layout.get_or_init(|| Layout::of(&self.snapshot))
     }
 
-    pub(super) fn parse(&self, path: &RepoPath, content: Content, syntax: Syntax) -> Result<Arc<Document>, Unreadable> {
-        let read =
-            || self.snapshot.read(path, content, |bytes| Arc::new(Document::new(bytes, syntax, &self.cache.parses)));
-        self.cache.documents.get((ContentKey::new(path, content), syntax), read)
+    pub(super) fn parse(
+        &self,
+        path: &RepoPath,
+        content: Content,
+        syntax: Syntax,
+    ) -> Result<Arc<Document>, Unreadable> {
+        let read = || {
+            self.snapshot.read(path, content, |bytes| {
+                Arc::new(Document::new(bytes, syntax, &self.cache.parses))
+            })
+        };
+        self.cache
+            .documents
+            .get((ContentKey::new(path, content), syntax), read)
     }
 
     /// The HCL file at `path`, through any links; `None` when there is no such file.
     pub(crate) fn document(&self, path: &RepoPath) -> Option<Result<Arc<Document>, Unreadable>> {
         let place = self.snapshot.resolve(path);
-        Some(self.parse(&place.path?, place.node?.file_content()?, Syntax::of_file(path.name())))
+        Some(self.parse(
+            &place.path?,
+            place.node?.file_content()?,
+            Syntax::of_file(path.name()),
+        ))
     }
 
     /// Text that Terragrunt would write into the file `name`.
     pub(super) fn generated(&self, name: &str, text: &str) -> Arc<Document> {
         let text = crate::eval::syntax::with_holes_as_names(text);
-        Arc::new(Document::new(text.as_bytes(), Syntax::of_file(name), &self.cache.parses))
+        Arc::new(Document::new(
+            text.as_bytes(),
+            Syntax::of_file(name),
+            &self.cache.parses,
+        ))
     }
 
     pub(super) fn text(&self, path: &RepoPath, content: Content) -> Result<Arc<str>, Unreadable> {
-        let decode = |bytes: &[u8]| String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').into();
-        self.cache.texts.get(ContentKey::new(path, content), || self.snapshot.read(path, content, decode))
+        let decode = |bytes: &[u8]| {
+            String::from_utf8_lossy(bytes)
+                .trim_start_matches('\u{feff}')
+                .into()
+        };
+        self.cache.texts.get(ContentKey::new(path, content), || {
+            self.snapshot.read(path, content, decode)
+        })
     }
 
     pub(super) fn template(&self, text: &Arc<str>) -> Result<Arc<Expr>, Fault> {
-        self.cache.templates.get(text.clone(), || parse_template(text).map(Arc::new))
+        self.cache
+            .templates
+            .get(text.clone(), || parse_template(text).map(Arc::new))
     }
 
     /// The module in `dir`, which must be free of links. It is empty when nothing is there.
     pub(super) fn module(&self, dir: &RepoPath) -> Arc<Module> {
-        self.modules.get(dir.clone(), || Arc::new(Module::read(self, dir)))
+        self.modules
+            .get(dir.clone(), || Arc::new(Module::read(self, dir)))
     }
 
     pub(super) fn search(&self, base: &RepoPath, pattern: Option<&Arc<PathPattern>>) -> Arc<Found> {
         self.searches.get((base.clone(), pattern.cloned()), || {
-            Arc::new(search(&self.snapshot, base, pattern.map(|pattern| &**pattern)))
+            Arc::new(search(
+                &self.snapshot,
+                base,
+                pattern.map(|pattern| &**pattern),
+            ))
         })
     }
 }

@@ -20,16 +20,29 @@ pub(super) struct Trail {
 impl Trail {
     /// For expressions whose relative paths start in `dir`.
     pub(super) fn new(store: &Store, dir: &RepoPath) -> Self {
-        let entries = store.snapshot.dir(dir).into_iter().flat_map(|dir| dir.entries());
-        let starts = entries.filter(|entry| !matches!(entry.node, Node::File { .. }) || names::is_inert(&entry.name));
+        let entries = store
+            .snapshot
+            .dir(dir)
+            .into_iter()
+            .flat_map(|dir| dir.entries());
+        let starts = entries.filter(|entry| {
+            !matches!(entry.node, Node::File { .. }) || names::is_inert(&entry.name)
+        });
         // At the top, nearly every file is one that the root does not own.
         let takes_all = store.effort == Effort::Exhaustive || dir.is_top();
-        Self { starts: starts.map(|entry| (&*entry.name).into()).collect(), carriers: Vec::new(), takes_all }
+        Self {
+            starts: starts.map(|entry| (&*entry.name).into()).collect(),
+            carriers: Vec::new(),
+            takes_all,
+        }
     }
 
     /// The same starts, for another set of names.
     pub(super) fn anew(&self) -> Self {
-        Self { carriers: Vec::new(), ..self.clone() }
+        Self {
+            carriers: Vec::new(),
+            ..self.clone()
+        }
     }
 
     pub(super) fn has_start(&self, name: &str) -> bool {
@@ -55,12 +68,22 @@ impl Trail {
 
     pub(super) fn holds_path(&self, value: &Value) -> bool {
         let has_start = |text: &str| self.starts.iter().any(|start| mentions(text, start));
-        self.takes_all || value.holds_path() || (!self.starts.is_empty() && value.any_text(&has_start))
+        self.takes_all
+            || value.holds_path()
+            || (!self.starts.is_empty() && value.any_text(&has_start))
     }
 
     fn touches(&self, text: &str, hints: Hints) -> bool {
-        let is_named = || self.starts.iter().chain(&self.carriers).any(|name| mentions(text, name));
-        self.takes_all || hints.any() || is_named() || (!self.starts.is_empty() && self.may_compose_start(text))
+        let is_named = || {
+            self.starts
+                .iter()
+                .chain(&self.carriers)
+                .any(|name| mentions(text, name))
+        };
+        self.takes_all
+            || hints.any()
+            || is_named()
+            || (!self.starts.is_empty() && self.may_compose_start(text))
     }
 
     /// Whether a template or format may put a start together, as `"chart-${var.env}"` does.
@@ -68,16 +91,27 @@ impl Trail {
         let is_outside = |c: char| !c.is_alphanumeric() && !matches!(c, '-' | '_' | '.');
         memchr::memchr3_iter(b'$', b'%', b'}', text.as_bytes()).any(|at| {
             let (before, from) = text.split_at(at);
-            let word_before =
-                before.rsplit(is_outside).next().filter(|word| !word.is_empty() && !from.starts_with('}'));
-            let after = ["}", "%s", "%v", "%d"].iter().find_map(|gap| from.strip_prefix(gap));
-            let word_after = after.and_then(|after| after.split(is_outside).next()).filter(|word| !word.is_empty());
+            let word_before = before
+                .rsplit(is_outside)
+                .next()
+                .filter(|word| !word.is_empty() && !from.starts_with('}'));
+            let after = ["}", "%s", "%v", "%d"]
+                .iter()
+                .find_map(|gap| from.strip_prefix(gap));
+            let word_after = after
+                .and_then(|after| after.split(is_outside).next())
+                .filter(|word| !word.is_empty());
             // In `"${a}-${b}/…"` neither end is written, and only the slash shows that it may be a path.
-            let has_slash =
-                || from.bytes().take(256).take_while(|byte| !b"\" \n".contains(byte)).any(|byte| byte == b'/');
+            let has_slash = || {
+                from.bytes()
+                    .take(256)
+                    .take_while(|byte| !b"\" \n".contains(byte))
+                    .any(|byte| byte == b'/')
+            };
             self.starts.iter().any(|start| {
-                word_before.is_some_and(|word| start.starts_with(word) || (start.contains(word) && has_slash()))
-                    || word_after.is_some_and(|word| start.ends_with(word))
+                word_before.is_some_and(|word| {
+                    start.starts_with(word) || (start.contains(word) && has_slash())
+                }) || word_after.is_some_and(|word| start.ends_with(word))
             })
         })
     }
@@ -93,14 +127,19 @@ impl Trail {
 
 /// Whether `name` stands in `text` as a word of its own.
 pub(super) fn mentions(text: &str, name: &str) -> bool {
-    let continues = |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+    let continues =
+        |byte: Option<&u8>| byte.is_some_and(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
     let bytes = text.as_bytes();
     // Setting up a substring search costs more than most of these texts take to scan.
-    let Some(first) = name.bytes().next() else { return false };
-    memchr::memchr_iter(first, bytes).filter(|at| bytes[*at..].starts_with(name.as_bytes())).any(|at| {
-        let before = &bytes[..at];
-        // The letter of an escape such as `\n` is no part of a word.
-        let is_escape = before.len() > 1 && before[before.len() - 2] == b'\\';
-        (is_escape || !continues(before.last())) && !continues(bytes.get(at + name.len()))
-    })
+    let Some(first) = name.bytes().next() else {
+        return false;
+    };
+    memchr::memchr_iter(first, bytes)
+        .filter(|at| bytes[*at..].starts_with(name.as_bytes()))
+        .any(|at| {
+            let before = &bytes[..at];
+            // The letter of an escape such as `\n` is no part of a word.
+            let is_escape = before.len() > 1 && before[before.len() - 2] == b'\\';
+            (is_escape || !continues(before.last())) && !continues(bytes.get(at + name.len()))
+        })
 }

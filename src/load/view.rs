@@ -52,12 +52,22 @@ pub(super) struct View<'a> {
 
 impl<'a> View<'a> {
     pub(super) fn new(store: &'a Store, budget: &'a Budget) -> Self {
-        Self { store, budget, record: RefCell::default(), mounts: RefCell::default(), entered: RefCell::default() }
+        Self {
+            store,
+            budget,
+            record: RefCell::default(),
+            mounts: RefCell::default(),
+            entered: RefCell::default(),
+        }
     }
 
     /// A view with a record of its own, for work that other roots may share.
     pub(super) fn apart(&self) -> Self {
-        Self { mounts: self.mounts.clone(), entered: self.entered.clone(), ..Self::new(self.store, self.budget) }
+        Self {
+            mounts: self.mounts.clone(),
+            entered: self.entered.clone(),
+            ..Self::new(self.store, self.budget)
+        }
     }
 
     pub(super) fn record(&self) -> RefMut<'_, Record> {
@@ -75,16 +85,31 @@ impl<'a> View<'a> {
         Some(Holder(inputs.opened))
     }
 
-    pub(super) fn note(&self, origin: &Origin, target: Target, sense: Sense, opens: Option<Holder>) {
+    pub(super) fn note(
+        &self,
+        origin: &Origin,
+        target: Target,
+        sense: Sense,
+        opens: Option<Holder>,
+    ) {
         if let Some(within) = origin.holder.filter(|_| self.budget.spend(4)) {
             let site = (origin.via != Via::Own).then(|| origin.site.clone());
-            self.record().inputs.looks.push(Look { within, opens, via: origin.via, site, target, sense });
+            self.record().inputs.looks.push(Look {
+                within,
+                opens,
+                via: origin.via,
+                site,
+                target,
+                sense,
+            });
         }
     }
 
     pub(super) fn warn(&self, origin: &Origin, code: Code, message: impl Into<String>) {
         if origin.holder.is_some() && self.budget.spend(4) {
-            self.record().warnings.push(Warning::new(code, message).at(&origin.site));
+            self.record()
+                .warnings
+                .push(Warning::new(code, message).at(&origin.site));
         }
     }
 
@@ -93,8 +118,11 @@ impl<'a> View<'a> {
         let mut record = self.record();
         if record.cut_short.is_none() {
             record.cut_short = Some(site.clone());
-            let message = format!("{cause}, so every change is assumed to affect the roots that use it");
-            record.warnings.push(Warning::new(Code::Limit, message).at(site));
+            let message =
+                format!("{cause}, so every change is assumed to affect the roots that use it");
+            record
+                .warnings
+                .push(Warning::new(Code::Limit, message).at(site));
         }
     }
 
@@ -113,10 +141,25 @@ impl<'a> View<'a> {
     }
 
     /// Does `work` inside `path`, unless that is being evaluated `most` times already.
-    pub(super) fn enter<T>(&self, path: &RepoPath, most: usize, work: impl FnOnce() -> T) -> Option<T> {
-        let (depth, times) =
-            { (self.entered.borrow().len(), self.entered.borrow().iter().filter(|entered| *entered == path).count()) };
-        if times >= most || !(depth < limits::NESTING || self.budget.exceed("nested modules and files")) {
+    pub(super) fn enter<T>(
+        &self,
+        path: &RepoPath,
+        most: usize,
+        work: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let (depth, times) = {
+            (
+                self.entered.borrow().len(),
+                self.entered
+                    .borrow()
+                    .iter()
+                    .filter(|entered| *entered == path)
+                    .count(),
+            )
+        };
+        if times >= most
+            || !(depth < limits::NESTING || self.budget.exceed("nested modules and files"))
+        {
             return None;
         }
         self.entered.borrow_mut().push(path.clone());
@@ -138,22 +181,40 @@ impl<'a> View<'a> {
 
     /// The places in the repository that supply `path`, the one that wins first.
     fn unmounted(&self, path: &RepoPath) -> Vec<RepoPath> {
-        self.mounts.borrow().iter().rev().fold(vec![path.clone()], |paths, mount| {
-            let places = paths.into_iter().flat_map(|path| {
-                let moved = mount.at.strip_from(&path).and_then(|rest| mount.from.join(rest));
-                let stays = moved.is_none() || mount.is_overlay;
-                moved.into_iter().chain(stays.then_some(path))
-            });
-            places.collect()
-        })
+        self.mounts
+            .borrow()
+            .iter()
+            .rev()
+            .fold(vec![path.clone()], |paths, mount| {
+                let places = paths.into_iter().flat_map(|path| {
+                    let moved = mount
+                        .at
+                        .strip_from(&path)
+                        .and_then(|rest| mount.from.join(rest));
+                    let stays = moved.is_none() || mount.is_overlay;
+                    moved.into_iter().chain(stays.then_some(path))
+                });
+                places.collect()
+            })
     }
 
     /// Where `path` really is and what is there. Links on the way are recorded; the place itself is not.
-    pub(super) fn follow(&self, origin: &Origin, path: &RepoPath) -> Option<(RepoPath, Option<&'a Node>)> {
+    pub(super) fn follow(
+        &self,
+        origin: &Origin,
+        path: &RepoPath,
+    ) -> Option<(RepoPath, Option<&'a Node>)> {
         let snapshot = &*self.store.snapshot;
         let place = if self.has_mounts() {
-            let mut places: Vec<_> = self.unmounted(path).iter().map(|path| snapshot.resolve(path)).collect();
-            let winner = places.iter().position(|place| place.node.is_some()).unwrap_or(places.len().checked_sub(1)?);
+            let mut places: Vec<_> = self
+                .unmounted(path)
+                .iter()
+                .map(|path| snapshot.resolve(path))
+                .collect();
+            let winner = places
+                .iter()
+                .position(|place| place.node.is_some())
+                .unwrap_or(places.len().checked_sub(1)?);
             places.swap_remove(winner)
         } else {
             snapshot.resolve(path)
@@ -163,22 +224,41 @@ impl<'a> View<'a> {
     }
 
     fn note_links(&self, origin: &Origin, links: impl IntoIterator<Item = RepoPath>) {
-        links.into_iter().for_each(|link| self.note(origin, Target::File(link), Sense::Bytes, None));
+        links
+            .into_iter()
+            .for_each(|link| self.note(origin, Target::File(link), Sense::Bytes, None));
     }
 
     /// Looks at one file or at those that match, and gives the ones that are there.
-    pub(super) fn look(&self, origin: &Origin, located: &Located, sense: Sense, opens: Option<Holder>) -> Vec<Opened> {
+    pub(super) fn look(
+        &self,
+        origin: &Origin,
+        located: &Located,
+        sense: Sense,
+        opens: Option<Holder>,
+    ) -> Vec<Opened> {
         let open = |origin: &Origin, path: &RepoPath| {
             let (real, node) = self.follow(origin, path)?;
             self.note(origin, Target::File(real.clone()), sense, opens);
-            Some(Opened { path: path.clone(), real, content: node?.file_content()? })
+            Some(Opened {
+                path: path.clone(),
+                real,
+                content: node?.file_content()?,
+            })
         };
         match located {
             Located::Exact(path) => open(origin, path).into_iter().collect(),
             Located::Pattern(base, pattern) => {
-                let names = self.look_beneath(origin, base, Some(pattern), &Arc::from([]), sense, opens);
-                let unrecorded = Origin { holder: None, ..origin.clone() };
-                names.iter().filter_map(|name| open(&unrecorded, &base.join(name)?)).collect()
+                let names =
+                    self.look_beneath(origin, base, Some(pattern), &Arc::from([]), sense, opens);
+                let unrecorded = Origin {
+                    holder: None,
+                    ..origin.clone()
+                };
+                names
+                    .iter()
+                    .filter_map(|name| open(&unrecorded, &base.join(name)?))
+                    .collect()
             }
             Located::Unknown => {
                 self.warn(
@@ -202,20 +282,42 @@ impl<'a> View<'a> {
         sense: Sense,
         opens: Option<Holder>,
     ) -> Vec<String> {
-        let files =
-            |base, prefix| Arc::new(Files { base, prefix, include: include.cloned(), excludes: excludes.clone() });
+        let files = |base, prefix| {
+            Arc::new(Files {
+                base,
+                prefix,
+                include: include.cloned(),
+                excludes: excludes.clone(),
+            })
+        };
         let mut names = Vec::new();
-        for place in self.unmounted(base).iter().map(|base| self.store.snapshot.resolve(base)) {
+        for place in self
+            .unmounted(base)
+            .iter()
+            .map(|base| self.store.snapshot.resolve(base))
+        {
             self.note_links(origin, place.links);
             let Some(base) = place.path else { continue };
-            let (found, direct) = (self.store.search(&base, include), files(base, String::new()));
+            let (found, direct) = (
+                self.store.search(&base, include),
+                files(base, String::new()),
+            );
             if found.is_cut_short {
                 self.budget.exceed("links in one directory");
             }
-            for detour in found.detours.iter().filter(|detour| !direct.excludes_name(&detour.name)) {
+            for detour in found
+                .detours
+                .iter()
+                .filter(|detour| !direct.excludes_name(&detour.name))
+            {
                 self.note_links(origin, detour.links.iter().cloned());
                 if let Some(target) = &detour.target {
-                    self.note(origin, Target::Files(files(target.clone(), detour.name.clone())), sense, opens);
+                    self.note(
+                        origin,
+                        Target::Files(files(target.clone(), detour.name.clone())),
+                        sense,
+                        opens,
+                    );
                 }
             }
             self.note(origin, Target::Files(direct), sense, opens);
@@ -227,7 +329,10 @@ impl<'a> View<'a> {
 
     /// Whether `path` lies in a submodule, whose files cannot be seen from here.
     pub(super) fn is_hidden(&self, path: &RepoPath) -> bool {
-        matches!(self.store.snapshot.resolve(path).node, Some(Node::Submodule(_)))
+        matches!(
+            self.store.snapshot.resolve(path).node,
+            Some(Node::Submodule(_))
+        )
     }
 
     pub(super) fn text(&self, file: &Opened) -> Option<Arc<str>> {
@@ -236,13 +341,26 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn document(&self, file: &Opened) -> Option<Arc<Document>> {
-        let document = self.store.parse(&file.real, file.content, Syntax::of_file(file.path.name()));
-        let document = document.inspect_err(|cause| self.unreadable(&file.real, cause)).ok()?;
-        self.record().usage.documents.push((file.real.clone(), document.clone()));
+        let document =
+            self.store
+                .parse(&file.real, file.content, Syntax::of_file(file.path.name()));
+        let document = document
+            .inspect_err(|cause| self.unreadable(&file.real, cause))
+            .ok()?;
+        self.record()
+            .usage
+            .documents
+            .push((file.real.clone(), document.clone()));
         Some(document)
     }
 
     pub(super) fn unreadable(&self, file: &RepoPath, cause: &Unreadable) {
-        self.cut_short(&Site { file: file.clone(), line: 1 }, &format!("this file {cause}"));
+        self.cut_short(
+            &Site {
+                file: file.clone(),
+                line: 1,
+            },
+            &format!("this file {cause}"),
+        );
     }
 }

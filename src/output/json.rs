@@ -171,7 +171,11 @@ impl Report {
             roots: report.roots.iter().map(root).collect(),
             removed: report.removed.iter().map(removed).collect(),
             unmatched: report.unmatched.iter().map(show).collect(),
-            warnings: report.warnings.iter().map(|warning| Warning::new(warning, start)).collect(),
+            warnings: report
+                .warnings
+                .iter()
+                .map(|warning| Warning::new(warning, start))
+                .collect(),
         }
     }
 }
@@ -196,12 +200,21 @@ impl Stack {
 impl Warning {
     pub(crate) fn new(warning: &warning::Warning, start: &RepoPath) -> Self {
         let file = warning.file.as_ref().map(|file| shown(file, start));
-        Self { code: warning.code.name(), message: warning.message.clone(), file, line: warning.line }
+        Self {
+            code: warning.code.name(),
+            message: warning.message.clone(),
+            file,
+            line: warning.line,
+        }
     }
 }
 
 fn shown(path: &RepoPath, start: &RepoPath) -> String {
-    if start.is_top() { path.to_string() } else { path.relative_to(start) }
+    if start.is_top() {
+        path.to_string()
+    } else {
+        path.relative_to(start)
+    }
 }
 
 /// Indented, with a newline at the end.
@@ -216,5 +229,8 @@ pub(crate) fn for_log(json: String) -> String {
 
 /// The paths as an array on one line.
 pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
-    for_log(serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start))).to_string())
+    for_log(
+        serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start)))
+            .to_string(),
+    )
 }

@@ -17,7 +17,8 @@ pub(super) fn without_commands(text: String, escape: &str) -> String {
     if !holds_command(&text) {
         return text;
     }
-    text.replace("##[", &format!("#{escape}[")).replace("##vso[", &format!("#{escape}vso["))
+    text.replace("##[", &format!("#{escape}["))
+        .replace("##vso[", &format!("#{escape}vso["))
 }
 
 /// `text` with such characters and commands spelled out as escapes.
@@ -25,7 +26,13 @@ pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     if !text.contains(is_active) && !holds_command(text) {
         return text.into();
     }
-    let spelled = text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() });
+    let spelled = text.chars().map(|c| {
+        if is_active(c) {
+            c.escape_default().to_string()
+        } else {
+            c.to_string()
+        }
+    });
     without_commands(spelled.collect(), "\\u{23}").into()
 }
 
@@ -33,7 +40,11 @@ pub(crate) fn visible(text: &str) -> Cow<'_, str> {
 pub(crate) fn line(path: &str) -> Cow<'_, str> {
     // A runner takes a line that starts with `::` or `##` for a command.
     match path.contains(is_active) || holds_command(path) || path.starts_with('"') {
-        true => format!("\"{}\"", visible(&path.replace('\\', "\\\\").replace('"', "\\\""))).into(),
+        true => format!(
+            "\"{}\"",
+            visible(&path.replace('\\', "\\\\").replace('"', "\\\""))
+        )
+        .into(),
         false if path.trim_start().starts_with([':', '#', '-']) => format!("./{path}").into(),
         false => path.into(),
     }

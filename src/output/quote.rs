@@ -9,7 +9,10 @@ pub(crate) fn yaml(text: &str) -> String {
         }
         _ => c.to_string(),
     };
-    format!("\"{}\"", super::plain::without_commands(text.chars().map(spell).collect(), "\\u0023"))
+    format!(
+        "\"{}\"",
+        super::plain::without_commands(text.chars().map(spell).collect(), "\\u0023")
+    )
 }
 
 /// An HCL string, which has the same escapes and templates besides.

@@ -27,11 +27,24 @@ impl Style {
     fn escape(self, path: &str) -> String {
         match self {
             // The filter language has no way to quote a brace.
-            Self::Filter => path.split(['{', '}']).map(PathPattern::escape).collect::<Vec<_>>().join("?"),
+            Self::Filter => path
+                .split(['{', '}'])
+                .map(PathPattern::escape)
+                .collect::<Vec<_>>()
+                .join("?"),
             // A backslash quotes nothing in 0.67, and `?` is no wildcard. A choice of one is literal in every release.
             Self::IncludeDir | Self::Queue => {
-                let quote = |c: char| if "*{[\\$".contains(c) { format!("{{{c}}}") } else { c.to_string() };
-                path.chars().map(quote).collect::<String>().replace("!(", "!{(}")
+                let quote = |c: char| {
+                    if "*{[\\$".contains(c) {
+                        format!("{{{c}}}")
+                    } else {
+                        c.to_string()
+                    }
+                };
+                path.chars()
+                    .map(quote)
+                    .collect::<String>()
+                    .replace("!(", "!{(}")
             }
         }
     }
@@ -42,22 +55,41 @@ impl Style {
     }
 
     fn all_beneath(self, glob: &str) -> String {
-        if self == Self::Filter { format!("{glob}/**") } else { format!("{glob}/**/*") }
+        if self == Self::Filter {
+            format!("{glob}/**")
+        } else {
+            format!("{glob}/**/*")
+        }
     }
 }
 
 /// The flags for `roots`, each one word, for a Terragrunt that starts in `start`.
-pub(crate) fn flags<'a>(roots: impl IntoIterator<Item = &'a Root>, start: &RepoPath, style: Style) -> Vec<String> {
-    let mut globs: Vec<String> = roots.into_iter().flat_map(|root| globs(root, start, style)).collect();
+pub(crate) fn flags<'a>(
+    roots: impl IntoIterator<Item = &'a Root>,
+    start: &RepoPath,
+    style: Style,
+) -> Vec<String> {
+    let mut globs: Vec<String> = roots
+        .into_iter()
+        .flat_map(|root| globs(root, start, style))
+        .collect();
     if globs.is_empty() {
         globs.push(NONE.to_owned());
     }
     let (strict, each): (_, fn(&str) -> String) = match style {
-        Style::IncludeDir => (Some("--terragrunt-strict-include"), |glob| format!("--terragrunt-include-dir={glob}")),
-        Style::Queue => (Some("--queue-strict-include"), |glob| format!("--queue-include-dir={glob}")),
+        Style::IncludeDir => (Some("--terragrunt-strict-include"), |glob| {
+            format!("--terragrunt-include-dir={glob}")
+        }),
+        Style::Queue => (Some("--queue-strict-include"), |glob| {
+            format!("--queue-include-dir={glob}")
+        }),
         Style::Filter => (None, filter),
     };
-    strict.map(str::to_owned).into_iter().chain(globs.iter().map(|glob| each(glob))).collect()
+    strict
+        .map(str::to_owned)
+        .into_iter()
+        .chain(globs.iter().map(|glob| each(glob)))
+        .collect()
 }
 
 fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
@@ -68,25 +100,44 @@ fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
             let generated = root.path.child(Root::GENERATED);
             let is_beside = |unit: &&RepoPath| !generated.contains(unit);
             // The older flags are expanded before the stack is generated, when only a plain name can find a unit.
-            let named = root.units.iter().filter(|unit| style != Style::Filter || is_beside(unit));
+            let named = root
+                .units
+                .iter()
+                .filter(|unit| style != Style::Filter || is_beside(unit));
             // A stack from another repository has units that we cannot name.
-            let holders = [&generated].into_iter().chain(root.units.iter().filter(is_beside));
-            holders.map(|dir| style.all_beneath(&glob(dir))).chain(named.map(glob)).collect()
+            let holders = [&generated]
+                .into_iter()
+                .chain(root.units.iter().filter(is_beside));
+            holders
+                .map(|dir| style.all_beneath(&glob(dir)))
+                .chain(named.map(glob))
+                .collect()
         }
         RootKind::Terraform | RootKind::Stack => Vec::new(),
     }
 }
 
 fn filter(glob: &str) -> String {
-    let path =
-        if glob == "." || glob == ".." || glob.starts_with("../") { glob.to_owned() } else { format!("./{glob}") };
+    let path = if glob == "." || glob == ".." || glob.starts_with("../") {
+        glob.to_owned()
+    } else {
+        format!("./{glob}")
+    };
     let has_operator = path.contains(['!', '=', '|', '^', '[', ']']) || path.contains("...");
-    if has_operator { format!("--filter={{{path}}}") } else { format!("--filter={path}") }
+    if has_operator {
+        format!("--filter={{{path}}}")
+    } else {
+        format!("--filter={path}")
+    }
 }
 
 /// The flags as one line for `$(…)`, which splits at blanks. A blank becomes a wildcard, so that no name adds a flag.
 pub(crate) fn for_substitution(flags: &[String], style: Style) -> String {
-    flags.iter().map(|flag| flag.replace(is_blank, style.wildcard())).collect::<Vec<_>>().join(" ")
+    flags
+        .iter()
+        .map(|flag| flag.replace(is_blank, style.wildcard()))
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn is_blank(c: char) -> bool {
@@ -99,7 +150,8 @@ pub(crate) fn warnings<'a>(
     start: &RepoPath,
     is_substituted: bool,
 ) -> Vec<Warning> {
-    let is_unit = |root: &&Root| matches!(root.kind, RootKind::Terragrunt | RootKind::TerragruntStack);
+    let is_unit =
+        |root: &&Root| matches!(root.kind, RootKind::Terragrunt | RootKind::TerragruntStack);
     let others = roots.clone().filter(|root| !is_unit(root)).map(|root| {
         Warning::new(
             Code::NotAUnit,
@@ -122,18 +174,28 @@ pub(crate) fn warnings<'a>(
 }
 
 /// The older flags drop a path that is not yet on disk, unless it lies under `.terragrunt-stack`.
-pub(crate) fn not_generated<'a>(roots: impl Iterator<Item = &'a Root>, top: &Path, style: Style) -> Option<Warning> {
+pub(crate) fn not_generated<'a>(
+    roots: impl Iterator<Item = &'a Root>,
+    top: &Path,
+    style: Style,
+) -> Option<Warning> {
     if style == Style::Filter {
         return None;
     }
-    let beside =
-        roots.flat_map(|root| root.units.iter().filter(|unit| !root.path.child(Root::GENERATED).contains(unit)));
+    let beside = roots.flat_map(|root| {
+        root.units
+            .iter()
+            .filter(|unit| !root.path.child(Root::GENERATED).contains(unit))
+    });
     let absent: Vec<&RepoPath> = beside.filter(|unit| !unit.to_host(top).exists()).collect();
     (!absent.is_empty()).then(|| {
         let cure = "Run `terragrunt stack generate` first";
         Warning::new(
             Code::NotGenerated,
-            format!("this Terragrunt skips units that do not exist yet: {}. {cure}", some_of(absent)),
+            format!(
+                "this Terragrunt skips units that do not exist yet: {}. {cure}",
+                some_of(absent)
+            ),
         )
     })
 }

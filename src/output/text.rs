@@ -9,9 +9,22 @@ use crate::graph::Via;
 use crate::repo::{ChangeKind, RepoPath};
 use crate::select::{ListedRoot, Reason, Report, Status};
 
-pub(crate) fn paths(out: &mut dyn Write, report: &Report, start: &RepoPath, ends_with_nul: bool) -> io::Result<()> {
-    for path in report.roots.iter().map(|root| root.path().relative_to(start)) {
-        if ends_with_nul { write!(out, "{path}\0")? } else { writeln!(out, "{}", line(&path))? }
+pub(crate) fn paths(
+    out: &mut dyn Write,
+    report: &Report,
+    start: &RepoPath,
+    ends_with_nul: bool,
+) -> io::Result<()> {
+    for path in report
+        .roots
+        .iter()
+        .map(|root| root.path().relative_to(start))
+    {
+        if ends_with_nul {
+            write!(out, "{path}\0")?
+        } else {
+            writeln!(out, "{}", line(&path))?
+        }
     }
     Ok(())
 }
@@ -20,11 +33,23 @@ pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> i
     if report.roots.is_empty() {
         return Ok(());
     }
-    let paths: Vec<String> =
-        report.roots.iter().map(|root| visible(&root.path().relative_to(start)).into_owned()).collect();
-    let width = paths.iter().map(|path| path.chars().count()).max().unwrap_or(0).clamp(4, 72);
+    let paths: Vec<String> = report
+        .roots
+        .iter()
+        .map(|root| visible(&root.path().relative_to(start)).into_owned())
+        .collect();
+    let width = paths
+        .iter()
+        .map(|path| path.chars().count())
+        .max()
+        .unwrap_or(0)
+        .clamp(4, 72);
     let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
-    writeln!(out, "{bold}WAVE  {:width$}  STATUS      REASON{bold:#}", "ROOT")?;
+    writeln!(
+        out,
+        "{bold}WAVE  {:width$}  STATUS      REASON{bold:#}",
+        "ROOT"
+    )?;
     for (root, path) in report.roots.iter().zip(&paths) {
         let (color, reason) = (status_style(root.status), first_reason(root));
         writeln!(
@@ -57,7 +82,9 @@ pub(crate) fn change_name(change: ChangeKind) -> &'static str {
 }
 
 fn first_reason(root: &ListedRoot) -> String {
-    let Some(reason) = root.reasons.first() else { return String::new() };
+    let Some(reason) = root.reasons.first() else {
+        return String::new();
+    };
     match root.reasons.len() - 1 + root.more_reasons {
         0 => describe(reason),
         more => format!("{} (and {more} more)", describe(reason)),
@@ -67,7 +94,9 @@ fn first_reason(root: &ListedRoot) -> String {
 /// A reason in a few words, with paths from the top of the repository.
 pub(crate) fn describe(reason: &Reason) -> String {
     let change = format!("{} {}", reason.file, change_name(reason.change));
-    let Some(first) = reason.via.first() else { return change };
+    let Some(first) = reason.via.first() else {
+        return change;
+    };
     match first.via {
         Via::Dependency | Via::Depends => format!("depends on {}", first.target),
         Via::RemoteState => format!("reads the state of {}", first.target),

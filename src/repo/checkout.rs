@@ -23,9 +23,16 @@ pub(crate) struct Listing {
 
 impl Git {
     pub(crate) fn checkout(&self) -> Result<Checkout> {
-        let top = self.top().context("this repository has no work tree. Name a commit with `--head REV`")?.to_owned();
-        let tracked =
-            self.repository.index()?.iter().map(|entry| String::from_utf8_lossy(&entry.path).into()).collect();
+        let top = self
+            .top()
+            .context("this repository has no work tree. Name a commit with `--head REV`")?
+            .to_owned();
+        let tracked = self
+            .repository
+            .index()?
+            .iter()
+            .map(|entry| String::from_utf8_lossy(&entry.path).into())
+            .collect();
         Ok(Checkout { top, tracked })
     }
 }
@@ -41,7 +48,10 @@ impl Checkout {
         let mut walk = WalkDir::new(host).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            let (path, is_dir) = (RepoPath::from_host(&self.top, entry.path()), entry.file_type().is_dir());
+            let (path, is_dir) = (
+                RepoPath::from_host(&self.top, entry.path()),
+                entry.file_type().is_dir(),
+            );
             match path.filter(&is_wanted) {
                 Some(path) if self.tracked.contains(path.as_str()) => listing.has_tracked = true,
                 Some(_) if is_dir => continue,

@@ -15,16 +15,29 @@ impl Snapshot {
         let mut files = Vec::new();
         let walk = WalkDir::new(top).min_depth(1).into_iter();
         for entry in walk.filter_entry(|entry| !is_cache(&entry.file_name().to_string_lossy())) {
-            let entry = entry.with_context(|| format!("cannot list the files under {}", top.display()))?;
+            let entry =
+                entry.with_context(|| format!("cannot list the files under {}", top.display()))?;
             let node = match entry.file_type() {
                 kind if kind.is_symlink() => Node::Link(Content::OnDisk),
-                kind if kind.is_file() => Node::File { content: Content::OnDisk, executable: false },
+                kind if kind.is_file() => Node::File {
+                    content: Content::OnDisk,
+                    executable: false,
+                },
                 _ => continue,
             };
-            files.extend(RepoPath::from_host(top, entry.path()).map(|path| (path.as_str().to_owned(), node)));
+            files.extend(
+                RepoPath::from_host(top, entry.path()).map(|path| (path.as_str().to_owned(), node)),
+            );
         }
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        let disk = Disk { top: top.to_owned(), repository: None };
-        Ok(Self::new(Node::from_dir(Dir::from_sorted_files(files)), None, Some(disk)))
+        let disk = Disk {
+            top: top.to_owned(),
+            repository: None,
+        };
+        Ok(Self::new(
+            Node::from_dir(Dir::from_sorted_files(files)),
+            None,
+            Some(disk),
+        ))
     }
 }

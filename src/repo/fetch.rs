@@ -27,7 +27,9 @@ pub(crate) enum Depth {
 impl Git {
     /// The remote to fetch from: `origin`, else the first.
     pub(crate) fn main_remote(&self) -> Option<String> {
-        self.remotes().into_iter().find(|name| self.repository.find_remote(name).is_ok())
+        self.remotes()
+            .into_iter()
+            .find(|name| self.repository.find_remote(name).is_ok())
     }
 
     /// What to ask of `remote` so that [`Self::find_commit`] finds `name`. `None` when nothing would.
@@ -35,10 +37,20 @@ impl Git {
         if name.len() == 40 && name.parse::<Oid>().is_ok() {
             return Some(name.to_owned());
         }
-        let branch_prefixes = ["refs/heads/".to_owned(), format!("refs/remotes/{remote}/"), format!("{remote}/")];
-        let (source, target) = match branch_prefixes.iter().find_map(|prefix| name.strip_prefix(prefix)) {
+        let branch_prefixes = [
+            "refs/heads/".to_owned(),
+            format!("refs/remotes/{remote}/"),
+            format!("{remote}/"),
+        ];
+        let (source, target) = match branch_prefixes
+            .iter()
+            .find_map(|prefix| name.strip_prefix(prefix))
+        {
             Some("HEAD") => ("HEAD".to_owned(), format!("refs/remotes/{remote}/HEAD")),
-            Some(branch) => (format!("refs/heads/{branch}"), format!("refs/remotes/{remote}/{branch}")),
+            Some(branch) => (
+                format!("refs/heads/{branch}"),
+                format!("refs/remotes/{remote}/{branch}"),
+            ),
             None if name.starts_with("refs/") => (name.to_owned(), name.to_owned()),
             // Only the remote knows whether this is a branch or a tag.
             None => (name.to_owned(), format!("refs/remotes/{remote}/{name}")),
@@ -52,8 +64,14 @@ impl Git {
             Depth::Commits(count) => format!("--depth={count}"),
             Depth::Whole => "--unshallow".to_owned(),
         });
-        let start = ["fetch", "--no-tags"].map(str::to_owned).into_iter().chain(depth);
-        start.chain([fetch.remote.clone()]).chain(fetch.wanted.iter().cloned()).collect()
+        let start = ["fetch", "--no-tags"]
+            .map(str::to_owned)
+            .into_iter()
+            .chain(depth);
+        start
+            .chain([fetch.remote.clone()])
+            .chain(fetch.wanted.iter().cloned())
+            .collect()
     }
 
     /// The command as one would type it.
@@ -64,29 +82,57 @@ impl Git {
     /// Runs the fetch and takes in what it brought.
     pub(crate) fn fetch(&mut self, fetch: &Fetch) -> Result<()> {
         let mut git = self.command();
-        git.args(self.fetch_arguments(fetch)).args(["--quiet", "--no-recurse-submodules"]);
-        output_of(&mut git, "").with_context(|| format!("`{}` failed", self.fetch_command(fetch)))?;
+        git.args(self.fetch_arguments(fetch))
+            .args(["--quiet", "--no-recurse-submodules"]);
+        output_of(&mut git, "")
+            .with_context(|| format!("`{}` failed", self.fetch_command(fetch)))?;
         self.reopen()
     }
 
     /// Gets the directories and files of `commits` that a partial clone left on the remote.
     pub(crate) fn fetch_contents(&mut self, commits: &[Oid]) -> Result<()> {
         let config = self.repository.config()?;
-        let is_promisor = |remote: &String| config.get_bool(&format!("remote.{remote}.promisor")).unwrap_or(false);
-        let Some(remote) = self.remotes().into_iter().find(is_promisor) else { return Ok(()) };
+        let is_promisor = |remote: &String| {
+            config
+                .get_bool(&format!("remote.{remote}.promisor"))
+                .unwrap_or(false)
+        };
+        let Some(remote) = self.remotes().into_iter().find(is_promisor) else {
+            return Ok(());
+        };
         // Directories come without their files, which the second round then finds missing.
         for _ in 0..2 {
             let mut list = self.command();
-            list.args(["rev-list", "--objects", "--no-object-names", "--missing=print", "--no-walk"]);
+            list.args([
+                "rev-list",
+                "--objects",
+                "--no-object-names",
+                "--missing=print",
+                "--no-walk",
+            ]);
             let objects = output_of(list.args(commits.iter().map(Oid::to_string)), "")?;
-            let missing: Vec<&str> = objects.lines().filter_map(|line| line.strip_prefix('?')).collect();
+            let missing: Vec<&str> = objects
+                .lines()
+                .filter_map(|line| line.strip_prefix('?'))
+                .collect();
             if missing.is_empty() {
                 break;
             }
             // As git asks on its own. To name the commits that we have would make the remote leave their files out.
             let mut fetch = self.command();
-            fetch.args(["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--quiet", "--no-tags"]);
-            fetch.args(["--no-recurse-submodules", "--filter=blob:none", "--stdin", &remote]);
+            fetch.args([
+                "-c",
+                "fetch.negotiationAlgorithm=noop",
+                "fetch",
+                "--quiet",
+                "--no-tags",
+            ]);
+            fetch.args([
+                "--no-recurse-submodules",
+                "--filter=blob:none",
+                "--stdin",
+                &remote,
+            ]);
             output_of(&mut fetch, &missing.join("\n"))
                 .context("cannot fetch the files that this partial clone lacks")?;
         }
@@ -95,19 +141,36 @@ impl Git {
 
     fn command(&self) -> Command {
         let mut git = Command::new("git");
-        git.arg("--git-dir").arg(self.repository.path()).current_dir(self.top().unwrap_or(self.repository.path()));
+        git.arg("--git-dir")
+            .arg(self.repository.path())
+            .current_dir(self.top().unwrap_or(self.repository.path()));
         git
     }
 }
 
 /// The error is git's own complaint, on one line.
 fn output_of(git: &mut Command, input: &str) -> Result<String> {
-    let piped = git.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut child = piped.spawn().context("cannot start `git`, which --fetch needs")?;
+    let piped = git
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
+    let mut child = piped
+        .spawn()
+        .context("cannot start `git`, which --fetch needs")?;
     // Git reads all its input before it writes. If it ends early instead, its status tells.
-    child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+    child
+        .stdin
+        .take()
+        .map(|mut stdin| stdin.write_all(input.as_bytes()));
     let output = child.wait_with_output()?;
-    let complaint = String::from_utf8_lossy(&output.stderr).split_whitespace().collect::<Vec<_>>().join(" ");
-    ensure!(output.status.success(), "{}", complaint.trim_end_matches('.'));
+    let complaint = String::from_utf8_lossy(&output.stderr)
+        .split_whitespace()
+        .collect::<Vec<_>>()
+        .join(" ");
+    ensure!(
+        output.status.success(),
+        "{}",
+        complaint.trim_end_matches('.')
+    );
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

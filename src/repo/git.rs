@@ -33,9 +33,15 @@ impl Git {
     pub(crate) fn open(start: &Path) -> Result<Self, OpenError> {
         configure_libgit2();
         let repository = open_repository(start).map_err(|error| explain(&error, start))?;
-        let objects = Objects::open(&repository.commondir().join("objects")).map_err(OpenError::Unusable)?;
+        let objects =
+            Objects::open(&repository.commondir().join("objects")).map_err(OpenError::Unusable)?;
         let top = repository.workdir().and_then(|top| top.canonicalize().ok());
-        Ok(Self { repository, objects: Arc::new(objects), start: start.to_owned(), top })
+        Ok(Self {
+            repository,
+            objects: Arc::new(objects),
+            start: start.to_owned(),
+            top,
+        })
     }
 
     /// Needed after a fetch: libgit2 remembers where a shallow history ended.
@@ -54,7 +60,9 @@ impl Git {
     /// The files of `commit`. `None` stands for the time before the first commit.
     pub(crate) fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot> {
         let top = match commit {
-            Some(commit) => Node::from_git(0o040_000, self.repository.find_commit(commit)?.tree_id()),
+            Some(commit) => {
+                Node::from_git(0o040_000, self.repository.find_commit(commit)?.tree_id())
+            }
             None => Node::from_dir(Dir::default()),
         };
         Ok(Snapshot::new(top, Some(self.objects.clone()), None))
@@ -62,15 +70,27 @@ impl Git {
 
     /// Staged, unstaged and untracked files, but not ignored ones.
     pub(crate) fn work_tree(&self) -> Result<Snapshot> {
-        let top = self.top.clone().context("this repository has no work tree. Name a commit with `--head REV`")?;
+        let top = self
+            .top
+            .clone()
+            .context("this repository has no work tree. Name a commit with `--head REV`")?;
         let repository = open_repository(&self.start)?;
         // A commit hook may be given an index of its own.
-        if let Some(index) = env::var_os("GIT_INDEX_FILE").and_then(|path| git2::Index::open(&top.join(path)).ok()) {
+        if let Some(index) =
+            env::var_os("GIT_INDEX_FILE").and_then(|path| git2::Index::open(&top.join(path)).ok())
+        {
             repository.set_index(&mut { index })?;
         }
         let files = work_tree::read(&repository)?;
-        let disk = Disk { top, repository: Some(Mutex::new(repository)) };
-        Ok(Snapshot::new(Node::from_dir(files), Some(self.objects.clone()), Some(disk)))
+        let disk = Disk {
+            top,
+            repository: Some(Mutex::new(repository)),
+        };
+        Ok(Snapshot::new(
+            Node::from_dir(files),
+            Some(self.objects.clone()),
+            Some(disk),
+        ))
     }
 }
 
@@ -89,10 +109,18 @@ fn open_repository(start: &Path) -> Result<Repository, git2::Error> {
     let from_env = |name| env::var_os(name).filter(|value| !value.is_empty());
     let current = env::current_dir().unwrap_or_else(|_| start.to_owned());
     let repository = match from_env("GIT_DIR") {
-        Some(dir) => Repository::open_ext(current.join(dir), RepositoryOpenFlags::NO_SEARCH, [] as [&OsStr; 0])?,
+        Some(dir) => Repository::open_ext(
+            current.join(dir),
+            RepositoryOpenFlags::NO_SEARCH,
+            [] as [&OsStr; 0],
+        )?,
         None => {
             let ceilings = from_env("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-            Repository::open_ext(start, RepositoryOpenFlags::CROSS_FS, env::split_paths(&ceilings))?
+            Repository::open_ext(
+                start,
+                RepositoryOpenFlags::CROSS_FS,
+                env::split_paths(&ceilings),
+            )?
         }
     };
     if let Some(top) = from_env("GIT_WORK_TREE") {
@@ -120,12 +148,14 @@ fn explain(error: &git2::Error, start: &Path) -> OpenError {
              Run `git refs migrate --ref-format=files`, or {LIST_INSTEAD}"
         )
     } else if message.contains("sha256") {
-        anyhow!("this repository uses SHA-256 ids, which libgit2 cannot read. Instead, {LIST_INSTEAD}")
+        anyhow!(
+            "this repository uses SHA-256 ids, which libgit2 cannot read. Instead, {LIST_INSTEAD}"
+        )
     } else if error.code() == ErrorCode::Owner {
-        let path = message
-            .split('\'')
-            .nth(1)
-            .map_or_else(|| start.to_string_lossy(), |path| path.trim_end_matches('/').into());
+        let path = message.split('\'').nth(1).map_or_else(
+            || start.to_string_lossy(),
+            |path| path.trim_end_matches('/').into(),
+        );
         let quoted = shlex::try_quote(&path).unwrap_or_default();
         anyhow!(
             "{path} belongs to another user. If you trust it, run `git config --global --add safe.directory {quoted}` \
@@ -134,6 +164,9 @@ fn explain(error: &git2::Error, start: &Path) -> OpenError {
     } else if error.code() == ErrorCode::NotFound && env::var_os("GIT_DIR").is_none() {
         return OpenError::Outside;
     } else {
-        anyhow!("cannot open the git repository at {}: {message}", start.display())
+        anyhow!(
+            "cannot open the git repository at {}: {message}",
+            start.display()
+        )
     })
 }

@@ -24,11 +24,20 @@ impl Globs {
             let given = glob.as_ref();
             let text = given.trim_start_matches("./").trim_matches('/');
             let text = if text == "." { "" } else { text };
-            let built = GlobBuilder::new(text).literal_separator(true).backslash_escape(true).build();
-            set.add(built.map_err(|error| anyhow!("{given:?} is not a valid glob: {}", error.kind()))?);
+            let built = GlobBuilder::new(text)
+                .literal_separator(true)
+                .backslash_escape(true)
+                .build();
+            set.add(
+                built
+                    .map_err(|error| anyhow!("{given:?} is not a valid glob: {}", error.kind()))?,
+            );
             texts.push(text.to_owned());
         }
-        Ok(Self { texts, set: set.build()? })
+        Ok(Self {
+            texts,
+            set: set.build()?,
+        })
     }
 
     pub(crate) fn texts(&self) -> &[String] {
@@ -45,7 +54,10 @@ impl Globs {
 
     /// The globs that hold no wildcard.
     pub(crate) fn plain_paths(&self) -> impl Iterator<Item = RepoPath> {
-        self.texts.iter().filter(|text| !text.contains(SPECIAL)).filter_map(|text| RepoPath::parse(text))
+        self.texts
+            .iter()
+            .filter(|text| !text.contains(SPECIAL))
+            .filter_map(|text| RepoPath::parse(text))
     }
 
     /// Whether a glob matches the file, or a plain path names a directory above it.
@@ -57,12 +69,20 @@ impl Globs {
     pub(crate) fn names_dir(&self, dir: &RepoPath) -> bool {
         match dir.is_top() {
             true => self.names_top(),
-            false => self.matches(dir) || self.texts.iter().any(|text| text.strip_suffix("/**") == Some(dir.as_str())),
+            false => {
+                self.matches(dir)
+                    || self
+                        .texts
+                        .iter()
+                        .any(|text| text.strip_suffix("/**") == Some(dir.as_str()))
+            }
         }
     }
 
     fn names_top(&self) -> bool {
-        self.texts.iter().any(|text| matches!(text.as_str(), "" | "**"))
+        self.texts
+            .iter()
+            .any(|text| matches!(text.as_str(), "" | "**"))
     }
 }
 
@@ -79,12 +99,17 @@ impl PathPattern {
     pub(crate) const ANYTHING: char = '\0';
 
     pub(crate) fn glob(text: impl Into<String>) -> Self {
-        Self { text: text.into(), regex: OnceLock::new() }
+        Self {
+            text: text.into(),
+            regex: OnceLock::new(),
+        }
     }
 
     /// Makes `text` match only itself, apart from any [`Self::ANYTHING`].
     pub(crate) fn escape(text: &str) -> String {
-        text.chars().flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c])).collect()
+        text.chars()
+            .flat_map(|c| SPECIAL.contains(&c).then_some('\\').into_iter().chain([c]))
+            .collect()
     }
 
     /// Whether `name` holds no wildcard.
@@ -95,7 +120,11 @@ impl PathPattern {
     /// How many directories down a match can lie.
     pub(crate) fn depth(&self) -> usize {
         let is_unbounded = self.text.contains("**") || self.text.contains(Self::ANYTHING);
-        if is_unbounded { usize::MAX } else { self.text.matches('/').count() }
+        if is_unbounded {
+            usize::MAX
+        } else {
+            self.text.matches('/').count()
+        }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -104,9 +133,18 @@ impl PathPattern {
 
     /// A pattern that is malformed or too large to compile matches everything, so that it hides no change.
     pub(crate) fn matches(&self, relative: &str) -> bool {
-        let compile = || RegexBuilder::new(&translate(&self.text)).dot_matches_new_line(true).build().ok();
+        let compile = || {
+            RegexBuilder::new(&translate(&self.text))
+                .dot_matches_new_line(true)
+                .build()
+                .ok()
+        };
         self.may_match(relative)
-            && self.regex.get_or_init(compile).as_ref().is_none_or(|regex| regex.is_match(relative.as_bytes()))
+            && self
+                .regex
+                .get_or_init(compile)
+                .as_ref()
+                .is_none_or(|regex| regex.is_match(relative.as_bytes()))
     }
 
     /// Compares the literal ends, which rules out most paths without compiling anything.
@@ -114,7 +152,8 @@ impl PathPattern {
         let is_special = |c| SPECIAL.contains(&c) || c == Self::ANYTHING;
         let start = self.text.split(is_special).next().unwrap_or_default();
         let end = self.text.rsplit(is_special).next().unwrap_or_default();
-        relative.starts_with(start.trim_end_matches('/')) && relative.ends_with(end.trim_start_matches('/'))
+        relative.starts_with(start.trim_end_matches('/'))
+            && relative.ends_with(end.trim_start_matches('/'))
     }
 }
 
@@ -140,12 +179,16 @@ fn translate(glob: &str) -> String {
         let mut taken = c.len_utf8();
         match c {
             // An unknown folder may be `.` or empty, and so not be there at all.
-            '*' | PathPattern::ANYTHING if at_name_start && (rest.starts_with("**/") || rest.starts_with("\0/")) => {
+            '*' | PathPattern::ANYTHING
+                if at_name_start && (rest.starts_with("**/") || rest.starts_with("\0/")) =>
+            {
                 regex.push_str("(?:.*/)?");
                 taken = rest.find('/').unwrap_or(0) + 1;
             }
             '*' if at_name_start
-                && rest.strip_prefix("**").is_some_and(|after| after.is_empty() || after.starts_with([',', '}'])) =>
+                && rest
+                    .strip_prefix("**")
+                    .is_some_and(|after| after.is_empty() || after.starts_with([',', '}'])) =>
             {
                 regex.push_str(".*");
                 taken = 2;
@@ -164,7 +207,11 @@ fn translate(glob: &str) -> String {
             }
             '[' if let Some((class, _)) = rest[1..].split_once(']') => {
                 let members = class.trim_start_matches(['!', '^']);
-                regex.push_str(if members.len() < class.len() { "[^/" } else { "[" });
+                regex.push_str(if members.len() < class.len() {
+                    "[^/"
+                } else {
+                    "["
+                });
                 regex.push_str(&regex::escape(&members.replace('\\', "")).replace("\\-", "-"));
                 regex.push(']');
                 taken = class.len() + 2;
@@ -175,7 +222,8 @@ fn translate(glob: &str) -> String {
             }
             _ => regex.push_str(&regex::escape(&rest[..taken])),
         }
-        at_name_start = rest[..taken].ends_with('/') || (at_name_start && c == '{') || (braces > 0 && c == ',');
+        at_name_start =
+            rest[..taken].ends_with('/') || (at_name_start && c == '{') || (braces > 0 && c == ',');
         rest = &rest[taken..];
     }
     regex + "$"
@@ -199,7 +247,10 @@ mod tests {
         ] {
             let pattern = PathPattern::glob(glob);
             assert!(pattern.matches(matched), "{glob:?} should match {matched}");
-            assert!(!pattern.matches(unmatched), "{glob:?} should not match {unmatched}");
+            assert!(
+                !pattern.matches(unmatched),
+                "{glob:?} should not match {unmatched}"
+            );
         }
     }
 }

@@ -18,9 +18,14 @@ pub(super) struct Objects {
 impl Objects {
     pub(super) fn open(directory: &Path) -> Result<Self> {
         let store = Odb::new()?;
-        let path = directory.to_str().with_context(|| format!("{} is not a UTF-8 path", directory.display()))?;
+        let path = directory
+            .to_str()
+            .with_context(|| format!("{} is not a UTF-8 path", directory.display()))?;
         store.add_disk_alternate(path)?;
-        Ok(Self { store, trees: Memo::default() })
+        Ok(Self {
+            store,
+            trees: Memo::default(),
+        })
     }
 
     pub(super) fn read(&self, id: Oid) -> Option<OdbObject<'_>> {
@@ -28,7 +33,9 @@ impl Objects {
     }
 
     pub(super) fn tree(&self, id: Oid) -> Option<Arc<Dir>> {
-        self.trees.get(id, || Some(Arc::new(Dir::new(parse_tree(self.read(id)?.data())?))))
+        self.trees.get(id, || {
+            Some(Arc::new(Dir::new(parse_tree(self.read(id)?.data())?)))
+        })
     }
 }
 
@@ -41,7 +48,10 @@ fn parse_tree(mut data: &[u8]) -> Option<Vec<Entry>> {
         let (id, rest) = rest.get(1..)?.split_at_checked(20)?;
         let mode = u32::from_str_radix(std::str::from_utf8(mode).ok()?, 8).ok()?;
         let name = String::from_utf8_lossy(name.get(1..)?).into();
-        entries.push(Entry { name, node: Node::from_git(mode, Oid::from_bytes(id).ok()?) });
+        entries.push(Entry {
+            name,
+            node: Node::from_git(mode, Oid::from_bytes(id).ok()?),
+        });
         data = rest;
     }
     Some(entries)

@@ -21,10 +21,13 @@ impl RepoPath {
 
     /// The place of `path` under the host directory `top`. Both must be absolute and free of links.
     pub(crate) fn from_host(top: &Path, path: &Path) -> Option<Self> {
-        path.strip_prefix(top).ok()?.components().try_fold(Self::top(), |path, part| match part {
-            Component::Normal(name) => Some(path.child(&name.to_string_lossy())),
-            _ => None,
-        })
+        path.strip_prefix(top)
+            .ok()?
+            .components()
+            .try_fold(Self::top(), |path, part| match part {
+                Component::Normal(name) => Some(path.child(&name.to_string_lossy())),
+                _ => None,
+            })
     }
 
     pub(crate) fn to_host(&self, top: &Path) -> PathBuf {
@@ -44,7 +47,11 @@ impl RepoPath {
 
     /// `name` must be one plain component.
     pub(crate) fn child(&self, name: &str) -> Self {
-        if self.is_top() { Self(name.into()) } else { Self([&self.0, "/", name].concat().into()) }
+        if self.is_top() {
+            Self(name.into())
+        } else {
+            Self([&self.0, "/", name].concat().into())
+        }
     }
 
     /// Appends a relative path and cleans it as text. `None` when it climbs above the top.
@@ -78,8 +85,16 @@ impl RepoPath {
 
     /// The directory that the first `count` components name.
     pub(crate) fn first_names(&self, count: usize) -> Self {
-        let length: usize = self.components().take(count).map(|name| name.len() + 1).sum();
-        if length > self.0.len() { self.clone() } else { Self(self.0[..length.saturating_sub(1)].into()) }
+        let length: usize = self
+            .components()
+            .take(count)
+            .map(|name| name.len() + 1)
+            .sum();
+        if length > self.0.len() {
+            self.clone()
+        } else {
+            Self(self.0[..length.saturating_sub(1)].into())
+        }
     }
 
     /// The last component, which is empty for the top.
@@ -111,10 +126,18 @@ impl RepoPath {
 
     /// The way from the directory `start` to this path; `.` when they are the same.
     pub(crate) fn relative_to(&self, start: &Self) -> String {
-        let shared = self.components().zip(start.components()).take_while(|(ours, theirs)| ours == theirs).count();
+        let shared = self
+            .components()
+            .zip(start.components())
+            .take_while(|(ours, theirs)| ours == theirs)
+            .count();
         let up = start.components().skip(shared).map(|_| "..");
         let parts: Vec<&str> = up.chain(self.components().skip(shared)).collect();
-        if parts.is_empty() { ".".to_owned() } else { parts.join("/") }
+        if parts.is_empty() {
+            ".".to_owned()
+        } else {
+            parts.join("/")
+        }
     }
 }
 

@@ -8,9 +8,22 @@ use super::Git;
 impl Git {
     /// The commit that `revision` names. A branch that exists only on a remote is found there.
     pub(crate) fn find_commit(&self, revision: &str) -> Option<Oid> {
-        let find = |name: &str| Some(self.repository.revparse_single(name).ok()?.peel_to_commit().ok()?.id());
+        let find = |name: &str| {
+            Some(
+                self.repository
+                    .revparse_single(name)
+                    .ok()?
+                    .peel_to_commit()
+                    .ok()?
+                    .id(),
+            )
+        };
         let branch = revision.strip_prefix("refs/heads/").unwrap_or(revision);
-        find(revision).or_else(|| self.remotes().iter().find_map(|remote| find(&format!("{remote}/{branch}"))))
+        find(revision).or_else(|| {
+            self.remotes()
+                .iter()
+                .find_map(|remote| find(&format!("{remote}/{branch}")))
+        })
     }
 
     /// Like [`Self::find_commit`], with the cause and the cure when there is none. `option` is the flag that gave it.
@@ -19,7 +32,9 @@ impl Git {
             return Ok(commit);
         }
         if revision.contains("..") {
-            bail!("{option} takes one revision, not the range `{revision}`. Give its ends as `--base A --head B`");
+            bail!(
+                "{option} takes one revision, not the range `{revision}`. Give its ends as `--base A --head B`"
+            );
         }
         if self.is_shallow() {
             bail!(
@@ -27,8 +42,12 @@ impl Git {
             );
         }
         match self.similar_branch(revision) {
-            Some(name) => bail!("{option} `{revision}` is not a known revision. Did you mean `{name}`?"),
-            None => bail!("{option} `{revision}` is not a known revision. Check its spelling, or `git fetch` it first"),
+            Some(name) => {
+                bail!("{option} `{revision}` is not a known revision. Did you mean `{name}`?")
+            }
+            None => bail!(
+                "{option} `{revision}` is not a known revision. Check its spelling, or `git fetch` it first"
+            ),
         }
     }
 
@@ -40,19 +59,29 @@ impl Git {
     /// The name of the remote's default branch, else of `main`, else of `master`.
     pub(crate) fn default_base(&self) -> Option<String> {
         let remote_default = self.remotes().into_iter().find_map(|remote| {
-            let reference =
-                self.repository.find_reference(&format!("refs/remotes/{remote}/HEAD")).ok()?.resolve().ok()?;
+            let reference = self
+                .repository
+                .find_reference(&format!("refs/remotes/{remote}/HEAD"))
+                .ok()?
+                .resolve()
+                .ok()?;
             Some(String::from_utf8_lossy(reference.shorthand_bytes()).into_owned())
         });
-        remote_default
-            .or_else(|| ["main", "master"].into_iter().find(|name| self.find_commit(name).is_some()).map(Into::into))
+        remote_default.or_else(|| {
+            ["main", "master"]
+                .into_iter()
+                .find(|name| self.find_commit(name).is_some())
+                .map(Into::into)
+        })
     }
 
     /// The best common ancestor, or `None` when the history at hand shows none.
     pub(crate) fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
         // Usually one is a few commits behind the other. libgit2 may walk all history to see that, if dates are out of order.
-        let mut behind =
-            std::iter::successors(self.repository.find_commit(other).ok(), |commit| commit.parent(0).ok()).take(50);
+        let mut behind = std::iter::successors(self.repository.find_commit(other).ok(), |commit| {
+            commit.parent(0).ok()
+        })
+        .take(50);
         if behind.any(|commit| commit.id() == one) {
             return Ok(Some(one));
         }
@@ -71,9 +100,13 @@ impl Git {
     /// `origin` first.
     pub(crate) fn remotes(&self) -> Vec<String> {
         let names = self.repository.remotes();
-        let names =
-            names.iter().flat_map(|names| names.iter_bytes()).map(|name| String::from_utf8_lossy(name).into_owned());
-        std::iter::once("origin".to_owned()).chain(names.filter(|name| name != "origin")).collect()
+        let names = names
+            .iter()
+            .flat_map(|names| names.iter_bytes())
+            .map(|name| String::from_utf8_lossy(name).into_owned());
+        std::iter::once("origin".to_owned())
+            .chain(names.filter(|name| name != "origin"))
+            .collect()
     }
 
     pub(crate) fn similar_branch(&self, typed: &str) -> Option<String> {
@@ -81,9 +114,16 @@ impl Git {
     }
 
     fn branch_names(&self) -> Vec<String> {
-        let branches = self.repository.branches(None::<BranchType>).into_iter().flatten().flatten();
+        let branches = self
+            .repository
+            .branches(None::<BranchType>)
+            .into_iter()
+            .flatten()
+            .flatten();
         branches
-            .filter_map(|(branch, _)| Some(String::from_utf8_lossy(branch.name_bytes().ok()?).into_owned()))
+            .filter_map(|(branch, _)| {
+                Some(String::from_utf8_lossy(branch.name_bytes().ok()?).into_owned())
+            })
             .collect()
     }
 }

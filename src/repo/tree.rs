@@ -6,7 +6,10 @@ use git2::Oid;
 
 /// What the tools download or generate is no part of the repository, even when somebody commits it.
 pub(super) fn is_cache(name: &str) -> bool {
-    matches!(name, ".terraform" | ".terragrunt-cache" | ".terragrunt-stack" | ".git")
+    matches!(
+        name,
+        ".terraform" | ".terragrunt-cache" | ".terragrunt-stack" | ".git"
+    )
 }
 
 /// Where the bytes of a file or link are.
@@ -32,7 +35,10 @@ impl Node {
     /// A git tree or index entry. Directories are read when first entered.
     pub(super) fn from_git(mode: u32, id: Oid) -> Self {
         match mode & 0o170_000 {
-            0o040_000 => Self::Dir(Subtree { id: Some(id), dir: OnceLock::new() }),
+            0o040_000 => Self::Dir(Subtree {
+                id: Some(id),
+                dir: OnceLock::new(),
+            }),
             0o160_000 => Self::Submodule(Some(id)),
             _ => Self::from_mode(mode, Content::Stored(id)),
         }
@@ -41,16 +47,26 @@ impl Node {
     pub(super) fn from_mode(mode: u32, content: Content) -> Self {
         match mode & 0o170_000 {
             0o120_000 => Self::Link(content),
-            _ => Self::File { content, executable: mode & 0o100 != 0 },
+            _ => Self::File {
+                content,
+                executable: mode & 0o100 != 0,
+            },
         }
     }
 
     pub(super) fn from_dir(dir: Dir) -> Self {
-        Self::Dir(Subtree { id: None, dir: OnceLock::from(Arc::new(dir)) })
+        Self::Dir(Subtree {
+            id: None,
+            dir: OnceLock::from(Arc::new(dir)),
+        })
     }
 
     pub(crate) fn file_content(&self) -> Option<Content> {
-        if let Self::File { content, .. } = self { Some(*content) } else { None }
+        if let Self::File { content, .. } = self {
+            Some(*content)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn is_dir(&self) -> bool {
@@ -86,7 +102,10 @@ impl Dir {
     pub(super) fn new(mut entries: Vec<Entry>) -> Self {
         entries.retain(|entry| !is_cache(&entry.name));
         entries.sort_by(|a, b| a.name.cmp(&b.name));
-        Self { starts: entries.iter().map(|entry| start_of(&entry.name)).collect(), entries: entries.into() }
+        Self {
+            starts: entries.iter().map(|entry| start_of(&entry.name)).collect(),
+            entries: entries.into(),
+        }
     }
 
     /// Builds the directories above `files`, whose paths must be sorted as git's index sorts them: by their bytes.
@@ -95,8 +114,13 @@ impl Dir {
             while open.len() > depth
                 && let Some((name, entries)) = open.pop()
             {
-                let entry = Entry { name, node: Node::from_dir(Dir::new(entries)) };
-                open.last_mut().map_or(&mut *top, |(_, entries)| entries).push(entry);
+                let entry = Entry {
+                    name,
+                    node: Node::from_dir(Dir::new(entries)),
+                };
+                open.last_mut()
+                    .map_or(&mut *top, |(_, entries)| entries)
+                    .push(entry);
             }
         }
 
@@ -107,10 +131,19 @@ impl Dir {
             if dirs.clone().any(is_cache) {
                 continue;
             }
-            let shared = dirs.clone().zip(&open).take_while(|(dir, (name, _))| *dir == &**name).count();
+            let shared = dirs
+                .clone()
+                .zip(&open)
+                .take_while(|(dir, (name, _))| *dir == &**name)
+                .count();
             close(&mut open, &mut top, shared);
             open.extend(dirs.skip(shared).map(|dir| (dir.into(), Vec::new())));
-            open.last_mut().map_or(&mut top, |(_, entries)| entries).push(Entry { name: name.into(), node });
+            open.last_mut()
+                .map_or(&mut top, |(_, entries)| entries)
+                .push(Entry {
+                    name: name.into(),
+                    node,
+                });
         }
         close(&mut open, &mut top, 0);
         Self::new(top)
@@ -124,8 +157,14 @@ impl Dir {
     pub(crate) fn get(&self, name: &str) -> Option<&Node> {
         let start = start_of(name);
         let first = self.starts.partition_point(|other| *other < start);
-        let alike = &self.entries[first..first + self.starts[first..].partition_point(|other| *other == start)];
-        Some(&alike[alike.binary_search_by(|entry| (*entry.name).cmp(name)).ok()?].node)
+        let alike = &self.entries
+            [first..first + self.starts[first..].partition_point(|other| *other == start)];
+        Some(
+            &alike[alike
+                .binary_search_by(|entry| (*entry.name).cmp(name))
+                .ok()?]
+            .node,
+        )
     }
 }
 
@@ -133,6 +172,8 @@ fn start_of(name: &str) -> u64 {
     let bytes = name.as_bytes();
     match bytes.first_chunk() {
         Some(start) => u64::from_be_bytes(*start),
-        None => (0..8).fold(0, |start, at| start << 8 | u64::from(*bytes.get(at).unwrap_or(&0))),
+        None => (0..8).fold(0, |start, at| {
+            start << 8 | u64::from(*bytes.get(at).unwrap_or(&0))
+        }),
     }
 }

@@ -30,15 +30,26 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
     }
 
     let mut options = DiffOptions::new();
-    options.include_untracked(true).recurse_untracked_dirs(true).include_typechange(true).include_unreadable(true);
+    options
+        .include_untracked(true)
+        .recurse_untracked_dirs(true)
+        .include_typechange(true)
+        .include_unreadable(true);
     let mut on_disk: BTreeMap<String, Option<Node>> = BTreeMap::new();
     for (path, mode) in unmerged {
-        let exists = repository.workdir().is_some_and(|top| top.join(&path).symlink_metadata().is_ok());
+        let exists = repository
+            .workdir()
+            .is_some_and(|top| top.join(&path).symlink_metadata().is_ok());
         on_disk.insert(path, exists.then(|| disk_node(mode)));
     }
-    for delta in repository.diff_index_to_workdir(Some(&index), Some(&mut options))?.deltas() {
+    for delta in repository
+        .diff_index_to_workdir(Some(&index), Some(&mut options))?
+        .deltas()
+    {
         let (old, new) = (delta.old_file(), delta.new_file());
-        let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default()).trim_end_matches('/').to_owned();
+        let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default())
+            .trim_end_matches('/')
+            .to_owned();
         let node = match (delta.status(), new.mode()) {
             (Delta::Conflicted, _) => continue,
             (Delta::Deleted, _) if outside_checkout.contains(&path) => continue,
@@ -55,7 +66,11 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
 
     if !on_disk.is_empty() {
         staged.retain(|(path, _)| !on_disk.contains_key(path));
-        staged.extend(on_disk.into_iter().filter_map(|(path, node)| Some((path, node?))));
+        staged.extend(
+            on_disk
+                .into_iter()
+                .filter_map(|(path, node)| Some((path, node?))),
+        );
     }
     // Cheap on runs that are sorted already. An index that ignores case comes in another order.
     staged.sort_by(|a, b| a.0.cmp(&b.0));
@@ -63,7 +78,11 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
 }
 
 fn disk_node(mode: u32) -> Node {
-    if mode == u32::from(FileMode::Commit) { Node::Submodule(None) } else { Node::from_mode(mode, Content::OnDisk) }
+    if mode == u32::from(FileMode::Commit) {
+        Node::Submodule(None)
+    } else {
+        Node::from_mode(mode, Content::OnDisk)
+    }
 }
 
 /// git2 applies line-ending rules only while it writes an object, so this writes one to a store in memory.
@@ -81,7 +100,10 @@ fn explain_index(error: git2::Error) -> anyhow::Error {
         "this clone has a split index, which libgit2 cannot read. Run \
          `git config core.splitIndex false && git update-index --no-split-index`"
     } else {
-        return anyhow!("cannot read git's index: {}. Pass `--head HEAD` to compare commits", error.message());
+        return anyhow!(
+            "cannot read git's index: {}. Pass `--head HEAD` to compare commits",
+            error.message()
+        );
     };
     anyhow!("{cure}, or pass `--head HEAD` to compare commits")
 }

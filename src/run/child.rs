@@ -46,7 +46,10 @@ pub(super) enum Output {
 }
 
 impl Output {
-    pub(super) const PIPED: Self = Self::Apart { shares_out: false, shares_err: false };
+    pub(super) const PIPED: Self = Self::Apart {
+        shares_out: false,
+        shares_err: false,
+    };
 }
 
 #[derive(Debug)]
@@ -61,7 +64,11 @@ pub(super) enum Ending {
 
 impl Ending {
     pub(super) fn code(&self) -> Option<i32> {
-        if let Self::Exited(status) = self { status.code() } else { None }
+        if let Self::Exited(status) = self {
+            status.code()
+        } else {
+            None
+        }
     }
 }
 
@@ -82,8 +89,15 @@ impl fmt::Display for Ending {
 /// `program`, set to start in the task's root. A relative path to it starts there too, on every system.
 pub(super) fn command_in(task: &Task, program: &OsStr) -> Command {
     let is_path = Path::new(program).components().nth(1).is_some();
-    let mut command = if is_path { Command::new(task.dir.join(program)) } else { Command::new(program) };
-    command.current_dir(&task.dir).env("PWD", &task.dir).env("TFAFFECTED_ROOT", task.root.to_string());
+    let mut command = if is_path {
+        Command::new(task.dir.join(program))
+    } else {
+        Command::new(program)
+    };
+    command
+        .current_dir(&task.dir)
+        .env("PWD", &task.dir)
+        .env("TFAFFECTED_ROOT", task.root.to_string());
     command
 }
 
@@ -101,7 +115,9 @@ pub(super) fn execute(
     let program = command.get_program().display().to_string();
     watch(supervisor, command, wiring, deadline, sink).unwrap_or_else(|error| {
         Ending::Broken(match error.kind() {
-            ErrorKind::NotFound => format!("`{program}` was not found: install it, or check its name and PATH"),
+            ErrorKind::NotFound => {
+                format!("`{program}` was not found: install it, or check its name and PATH")
+            }
             _ => format!("cannot run `{program}`: {error}"),
         })
     })
@@ -117,7 +133,9 @@ fn watch(
     mut sink: impl FnMut(Stream, &[u8]),
 ) -> io::Result<Ending> {
     let chunks = connect(&mut command, wiring)?;
-    let Some(mut child) = supervisor.spawn(&mut command)? else { return Ok(Ending::Prevented) };
+    let Some(mut child) = supervisor.spawn(&mut command)? else {
+        return Ok(Ending::Prevented);
+    };
     // It holds our copies of the pipes' writing ends.
     drop(command);
 
@@ -131,9 +149,15 @@ fn watch(
         if let Some(status) = child.try_wait()? {
             break status;
         }
-        if let Some(overdue) = deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline)) {
+        if let Some(overdue) =
+            deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline))
+        {
             timed_out = true;
-            if overdue < GRACE { child.interrupt() } else { child.kill() }
+            if overdue < GRACE {
+                child.interrupt()
+            } else {
+                child.kill()
+            }
         }
     };
     drop(child);
@@ -142,22 +166,35 @@ fn watch(
     let mut patience = LINGER;
     while !patience.is_zero() {
         let asked = Instant::now();
-        let Ok((stream, bytes)) = chunks.recv_timeout(patience) else { break };
+        let Ok((stream, bytes)) = chunks.recv_timeout(patience) else {
+            break;
+        };
         patience = patience.saturating_sub(asked.elapsed());
         sink(stream, &bytes);
     }
-    Ok(if timed_out { Ending::TimedOut } else { Ending::Exited(status) })
+    Ok(if timed_out {
+        Ending::TimedOut
+    } else {
+        Ending::Exited(status)
+    })
 }
 
 fn connect(command: &mut Command, wiring: Wiring) -> io::Result<Receiver<Chunk>> {
     let (sender, chunks) = mpsc::sync_channel(CHUNKS);
-    command.stdin(if wiring.shares_input { Stdio::inherit() } else { Stdio::null() });
+    command.stdin(if wiring.shares_input {
+        Stdio::inherit()
+    } else {
+        Stdio::null()
+    });
     match wiring.output {
         Output::Merged => {
             let pipe = pipe_to(Stream::Out, sender)?;
             command.stdout(pipe.try_clone()?).stderr(pipe);
         }
-        Output::Apart { shares_out, shares_err } => {
+        Output::Apart {
+            shares_out,
+            shares_err,
+        } => {
             if !shares_out {
                 command.stdout(pipe_to(Stream::Out, sender.clone())?);
             }

@@ -67,28 +67,52 @@ pub(crate) fn run_in_each(
         command.args(arguments);
         let mut log = console.open(&task.root);
         let started = Instant::now();
-        let ending = execute(&supervisor, command, relay.wiring(), None, |stream, bytes| log.write(stream, bytes));
+        let ending = execute(
+            &supervisor,
+            command,
+            relay.wiring(),
+            None,
+            |stream, bytes| log.write(stream, bytes),
+        );
         let time = started.elapsed();
         log.close();
         match ending {
             Ending::Exited(status) if status.success() => Outcome::Succeeded(time),
             Ending::Prevented => Outcome::NotStarted,
-            _ if supervisor.interrupted() => Outcome::Interrupted { how: ending.to_string(), time },
-            _ => Outcome::Failed { how: ending.to_string(), time },
+            _ if supervisor.interrupted() => Outcome::Interrupted {
+                how: ending.to_string(),
+                time,
+            },
+            _ => Outcome::Failed {
+                how: ending.to_string(),
+                time,
+            },
         }
     };
-    let results = schedule(tasks, limits, work, Outcome::succeeded, || supervisor.interrupted());
+    let results = schedule(tasks, limits, work, Outcome::succeeded, || {
+        supervisor.interrupted()
+    });
     console.finish();
 
     let mut outcomes = Vec::with_capacity(tasks.len());
     for (task, result) in tasks.iter().zip(results) {
         let blocker = |&earlier: &usize| match outcomes.get(earlier)? {
-            Outcome::Failed { .. } | Outcome::Interrupted { .. } => Some(tasks[earlier].root.clone()),
+            Outcome::Failed { .. } | Outcome::Interrupted { .. } => {
+                Some(tasks[earlier].root.clone())
+            }
             Outcome::Skipped { needs } => Some(needs.clone()),
             Outcome::Succeeded(_) | Outcome::NotStarted => None,
         };
-        let skipped = || task.follows.iter().find_map(blocker).map(|needs| Outcome::Skipped { needs });
+        let skipped = || {
+            task.follows
+                .iter()
+                .find_map(blocker)
+                .map(|needs| Outcome::Skipped { needs })
+        };
         outcomes.push(result.or_else(skipped).unwrap_or(Outcome::NotStarted));
     }
-    Ok(Summary { outcomes, interrupted: supervisor.interrupted() })
+    Ok(Summary {
+        outcomes,
+        interrupted: supervisor.interrupted(),
+    })
 }

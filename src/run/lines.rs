@@ -22,7 +22,10 @@ impl Lines {
 
         while self.unfinished.len() > LINE_BYTES {
             let starts_character = |&at: &usize| self.unfinished[at] & 0xC0 != 0x80;
-            let cut = (LINE_BYTES - 3..=LINE_BYTES).rev().find(starts_character).unwrap_or(LINE_BYTES);
+            let cut = (LINE_BYTES - 3..=LINE_BYTES)
+                .rev()
+                .find(starts_character)
+                .unwrap_or(LINE_BYTES);
             each(&self.unfinished[..cut]);
             self.unfinished.drain(..cut);
         }
@@ -43,7 +46,9 @@ mod tests {
     fn lines_of(text: &str, chunk: usize) -> Vec<String> {
         let (mut lines, mut found) = (Lines::default(), Vec::new());
         let mut keep = |line: &[u8]| found.push(String::from_utf8(line.to_vec()).unwrap());
-        text.as_bytes().chunks(chunk).for_each(|bytes| lines.feed(bytes, &mut keep));
+        text.as_bytes()
+            .chunks(chunk)
+            .for_each(|bytes| lines.feed(bytes, &mut keep));
         lines.finish(keep);
         found
     }
@@ -51,7 +56,10 @@ mod tests {
     #[test]
     fn lines_do_not_depend_on_how_the_bytes_arrive() {
         for chunk in 1..12 {
-            assert_eq!(lines_of("één\n\ntwo\r\nlast", chunk), ["één", "", "two\r", "last"]);
+            assert_eq!(
+                lines_of("één\n\ntwo\r\nlast", chunk),
+                ["één", "", "two\r", "last"]
+            );
         }
     }
 

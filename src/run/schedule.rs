@@ -18,15 +18,30 @@ pub(crate) struct Limits {
 /// The same tasks, last first, each following those that followed it.
 pub(crate) fn reversed(tasks: Vec<Task>) -> Vec<Task> {
     let count = tasks.len();
-    let mirrored = |positions: Vec<usize>| positions.into_iter().map(|position| count - 1 - position).collect();
+    let mirrored = |positions: Vec<usize>| {
+        positions
+            .into_iter()
+            .map(|position| count - 1 - position)
+            .collect()
+    };
     let followers = followers(&tasks);
-    tasks.into_iter().zip(followers).rev().map(|(task, those)| Task { follows: mirrored(those), ..task }).collect()
+    tasks
+        .into_iter()
+        .zip(followers)
+        .rev()
+        .map(|(task, those)| Task {
+            follows: mirrored(those),
+            ..task
+        })
+        .collect()
 }
 
 fn followers(tasks: &[Task]) -> Vec<Vec<usize>> {
     let mut followers = vec![Vec::new(); tasks.len()];
     for (position, task) in tasks.iter().enumerate() {
-        task.follows.iter().for_each(|&earlier| followers[earlier].push(position));
+        task.follows
+            .iter()
+            .for_each(|&earlier| followers[earlier].push(position));
     }
     followers
 }
@@ -42,7 +57,9 @@ pub(super) fn schedule<R: Send>(
 ) -> Vec<Option<R>> {
     let followers = followers(tasks);
     let mut awaited: Vec<usize> = tasks.iter().map(|task| task.follows.len()).collect();
-    let mut ready: BTreeSet<usize> = (0..tasks.len()).filter(|&position| awaited[position] == 0).collect();
+    let mut ready: BTreeSet<usize> = (0..tasks.len())
+        .filter(|&position| awaited[position] == 0)
+        .collect();
     let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
     let (finish, finished) = mpsc::channel();
     let (mut running, mut halted) = (0, false);
@@ -57,11 +74,19 @@ pub(super) fn schedule<R: Send>(
                 let (work, finish) = (&work, finish.clone());
                 // A panic is sent on like a result, or this loop would wait for ever.
                 scope.spawn(move || {
-                    finish.send((position, panic::catch_unwind(AssertUnwindSafe(|| work(position))))).ok();
+                    finish
+                        .send((
+                            position,
+                            panic::catch_unwind(AssertUnwindSafe(|| work(position))),
+                        ))
+                        .ok();
                 });
                 running += 1;
             }
-            let Some((position, result)) = (running > 0).then(|| finished.recv().ok()).flatten() else { break };
+            let Some((position, result)) = (running > 0).then(|| finished.recv().ok()).flatten()
+            else {
+                break;
+            };
             let result = result.unwrap_or_else(|cause| panic::resume_unwind(cause));
             running -= 1;
             if succeeded(&result) {
@@ -95,7 +120,9 @@ mod tests {
             let task = |(position, (a, b)): (usize, (u16, u16))| Task {
                 root: RepoPath::top().child(&position.to_string()),
                 dir: Default::default(),
-                follows: (0..position).filter(|earlier| (a & b) >> earlier & 1 == 1).collect(),
+                follows: (0..position)
+                    .filter(|earlier| (a & b) >> earlier & 1 == 1)
+                    .collect(),
             };
             masks.into_iter().enumerate().map(task).collect()
         })

@@ -33,9 +33,18 @@ impl ChangeSet {
         files.sort_by(|a, b| a.change.path.cmp(&b.change.path));
         let mut set = Self::default();
         for (index, Touched { change, owner, .. }) in files.iter().enumerate() {
-            owner.iter().for_each(|owner| set.by_owner.entry(owner.clone()).or_default().push(index));
-            set.redirects.extend(change.redirects.then(|| (change.path.clone(), index)));
-            set.new_or_gone_names.extend(change.path.components().filter(|_| change.differs.existence).map(Into::into));
+            owner
+                .iter()
+                .for_each(|owner| set.by_owner.entry(owner.clone()).or_default().push(index));
+            set.redirects
+                .extend(change.redirects.then(|| (change.path.clone(), index)));
+            set.new_or_gone_names.extend(
+                change
+                    .path
+                    .components()
+                    .filter(|_| change.differs.existence)
+                    .map(Into::into),
+            );
         }
         Self { files, ..set }
     }
@@ -51,12 +60,17 @@ impl ChangeSet {
 
     fn seen_by(&self, look: &Look, hit: &mut impl FnMut(usize)) {
         let counts = |index: &usize| {
-            let Touched { change: Change { differs, .. }, is_cosmetic, .. } = &self.files[*index];
+            let Touched {
+                change: Change { differs, .. },
+                is_cosmetic,
+                ..
+            } = &self.files[*index];
             differs.existence
                 || match look.sense {
                     Sense::Existence => false,
                     Sense::Parsed => {
-                        (differs.content && !is_cosmetic) || (differs.mode && matches!(look.target, Target::Module(_)))
+                        (differs.content && !is_cosmetic)
+                            || (differs.mode && matches!(look.target, Target::Module(_)))
                     }
                     Sense::Bytes => differs.content,
                     Sense::BytesAndMode => differs.content || differs.mode,
@@ -64,12 +78,23 @@ impl ChangeSet {
         };
         match &look.target {
             Target::Module(dir) => {
-                let owned = self.by_owner.get(dir).into_iter().flatten().copied().filter(counts);
+                let owned = self
+                    .by_owner
+                    .get(dir)
+                    .into_iter()
+                    .flatten()
+                    .copied()
+                    .filter(counts);
                 owned.chain(self.redirects_at_or_above(dir)).for_each(hit);
             }
             Target::File(path) => {
-                let own = self.at(path).filter(counts).filter(|index| !self.files[*index].change.redirects);
-                own.into_iter().chain(self.redirects_at_or_above(path)).for_each(hit);
+                let own = self
+                    .at(path)
+                    .filter(counts)
+                    .filter(|index| !self.files[*index].change.redirects);
+                own.into_iter()
+                    .chain(self.redirects_at_or_above(path))
+                    .for_each(hit);
             }
             Target::Files(files) => {
                 let within = self
@@ -77,13 +102,23 @@ impl ChangeSet {
                     .filter(|index| !self.files[*index].change.redirects)
                     .into_iter()
                     .chain(self.beneath(&files.base));
-                let seen = within.filter(counts).filter(|index| is_among(files, &self.files[*index].change));
-                seen.chain(self.redirects_at_or_above(&files.base)).for_each(hit);
+                let seen = within
+                    .filter(counts)
+                    .filter(|index| is_among(files, &self.files[*index].change));
+                seen.chain(self.redirects_at_or_above(&files.base))
+                    .for_each(hit);
             }
-            Target::Upward { name, nearest, farthest } if self.new_or_gone_names.contains(&**name) => {
+            Target::Upward {
+                name,
+                nearest,
+                farthest,
+            } if self.new_or_gone_names.contains(&**name) => {
                 for tried in Target::tried(name, nearest, farthest) {
                     let came_or_went = |index: &usize| {
-                        self.files[*index].new_or_gone_dir.as_ref().is_some_and(|dir| dir.contains(&tried))
+                        self.files[*index]
+                            .new_or_gone_dir
+                            .as_ref()
+                            .is_some_and(|dir| dir.contains(&tried))
                     };
                     self.at(&tried)
                         .filter(counts)
@@ -97,25 +132,45 @@ impl ChangeSet {
     }
 
     pub(crate) fn at(&self, path: &RepoPath) -> Option<usize> {
-        self.files.binary_search_by(|touched| touched.change.path.cmp(path)).ok()
+        self.files
+            .binary_search_by(|touched| touched.change.path.cmp(path))
+            .ok()
     }
 
     pub(crate) fn beneath(&self, dir: &RepoPath) -> std::ops::Range<usize> {
         let prefix = [dir.as_str(), if dir.is_top() { "" } else { "/" }].concat();
-        let start = self.files.partition_point(|touched| touched.change.path.as_str() < prefix.as_str());
-        start..start + self.files[start..].partition_point(|touched| touched.change.path.as_str().starts_with(&prefix))
+        let start = self
+            .files
+            .partition_point(|touched| touched.change.path.as_str() < prefix.as_str());
+        start
+            ..start
+                + self.files[start..]
+                    .partition_point(|touched| touched.change.path.as_str().starts_with(&prefix))
     }
 
     fn redirects_at_or_above(&self, path: &RepoPath) -> impl Iterator<Item = usize> {
-        let text = if self.redirects.is_empty() { "" } else { path.as_str() };
-        let paths = text.match_indices('/').map(|(at, _)| &text[..at]).chain([text]);
+        let text = if self.redirects.is_empty() {
+            ""
+        } else {
+            path.as_str()
+        };
+        let paths = text
+            .match_indices('/')
+            .map(|(at, _)| &text[..at])
+            .chain([text]);
         paths.filter_map(|path| self.redirects.get(path).copied())
     }
 }
 
 /// A link or submodule that is gone may have held matches, and nothing is left to tell.
 fn is_among(files: &Files, change: &Change) -> bool {
-    let may_have_held_some = change.redirects && files.include.as_ref().is_some_and(|include| include.depth() > 0);
+    let may_have_held_some = change.redirects
+        && files
+            .include
+            .as_ref()
+            .is_some_and(|include| include.depth() > 0);
     files.contains(&change.path)
-        || (may_have_held_some && change.kind == ChangeKind::Deleted && files.name_of(&change.path).is_some())
+        || (may_have_held_some
+            && change.kind == ChangeKind::Deleted
+            && files.name_of(&change.path).is_some())
 }

@@ -26,16 +26,29 @@ pub(crate) enum Last<'a> {
 
 impl Reach<'_> {
     fn is_guess(&self) -> bool {
-        matches!(self.last, Last::Step(Step { via: Via::Variable | Via::Limit, .. }))
+        matches!(
+            self.last,
+            Last::Step(Step {
+                via: Via::Variable | Via::Limit,
+                ..
+            })
+        )
     }
 }
 
 impl Step {
     /// The step for `look`, on a chain that ends in `file`. The root's own directory is no step.
     pub(crate) fn of(look: &Look, file: &RepoPath) -> Option<Self> {
-        let target =
-            if let Target::Upward { .. } = look.target { Target::File(file.clone()) } else { look.target.clone() };
-        (look.via != Via::Own).then(|| Self { via: look.via, site: look.site.clone(), target })
+        let target = if let Target::Upward { .. } = look.target {
+            Target::File(file.clone())
+        } else {
+            look.target.clone()
+        };
+        (look.via != Via::Own).then(|| Self {
+            via: look.via,
+            site: look.site.clone(),
+            target,
+        })
     }
 }
 
@@ -52,29 +65,52 @@ impl Evidence {
             let changes = (0..self.changes.files.len())
                 .filter(|index| watch.files.covers(&self.changes.files[*index].change.path))
                 .collect();
-            Watched { watch, changes, roots: watch.roots.as_ref().map(|roots| graph.named_by(roots)) }
+            Watched {
+                watch,
+                changes,
+                roots: watch.roots.as_ref().map(|roots| graph.named_by(roots)),
+            }
         });
-        watched.filter(|watched| !watched.changes.is_empty()).collect()
+        watched
+            .filter(|watched| !watched.changes.is_empty())
+            .collect()
     }
 
     /// Every way in which a change reaches the root at `index`.
-    pub(crate) fn reaches<'a>(&self, index: usize, root: &'a Root, watched: &[Watched<'_>]) -> Vec<Reach<'a>> {
+    pub(crate) fn reaches<'a>(
+        &self,
+        index: usize,
+        root: &'a Root,
+        watched: &[Watched<'_>],
+    ) -> Vec<Reach<'a>> {
         let straight = |change: usize, via, site| {
             let target = Target::File(self.changes.files[change].change.path.clone());
-            Reach { change, last: Last::Step(Step { via, site, target }) }
+            Reach {
+                change,
+                last: Last::Step(Step { via, site, target }),
+            }
         };
         let mut reaches: Vec<Reach<'a>> = self.looks_that_see(root);
-        for Watched { watch, changes, .. } in watched
-            .iter()
-            .filter(|watched| watched.roots.as_ref().is_none_or(|roots| roots.binary_search(&index).is_ok()))
-        {
-            reaches.extend(changes.iter().map(|change| straight(*change, Via::Watch, watch.site.clone())));
+        for Watched { watch, changes, .. } in watched.iter().filter(|watched| {
+            watched
+                .roots
+                .as_ref()
+                .is_none_or(|roots| roots.binary_search(&index).is_ok())
+        }) {
+            reaches.extend(
+                changes
+                    .iter()
+                    .map(|change| straight(*change, Via::Watch, watch.site.clone())),
+            );
         }
         let guesses = self.guesses.get(&root.path).into_iter().flatten();
-        reaches.extend(guesses.map(|(change, site)| straight(*change, Via::Variable, Some(site.clone()))));
+        reaches.extend(
+            guesses.map(|(change, site)| straight(*change, Via::Variable, Some(site.clone()))),
+        );
         if reaches.is_empty() && root.cut_short.is_some() {
             reaches.extend(
-                (0..self.changes.files.len()).map(|change| straight(change, Via::Limit, root.cut_short.clone())),
+                (0..self.changes.files.len())
+                    .map(|change| straight(change, Via::Limit, root.cut_short.clone())),
             );
         }
         reaches
@@ -84,7 +120,10 @@ impl Evidence {
         self.changes
             .hits(&root.inputs)
             .into_iter()
-            .map(|(look, change)| Reach { change, last: Last::Look(look) })
+            .map(|(look, change)| Reach {
+                change,
+                last: Last::Look(look),
+            })
             .collect()
     }
 
@@ -99,8 +138,10 @@ impl Evidence {
             Last::Look(look) => ways[look.within.index()].0 + usize::from(look.via != Via::Own),
             Last::Step(_) => 1,
         };
-        let mut shortest: Vec<(bool, usize, &Reach<'_>)> =
-            reaches.iter().map(|reach| (reach.is_guess(), length(reach), reach)).collect();
+        let mut shortest: Vec<(bool, usize, &Reach<'_>)> = reaches
+            .iter()
+            .map(|reach| (reach.is_guess(), length(reach), reach))
+            .collect();
         shortest.sort_by_key(|(is_guess, length, reach)| (reach.change, *is_guess, *length));
         shortest.dedup_by_key(|(.., reach)| reach.change);
         shortest.sort_by_key(|(is_guess, length, reach)| (*is_guess, *length, reach.change));
@@ -109,13 +150,25 @@ impl Evidence {
             let mut via: Vec<Step> = match &reach.last {
                 Last::Step(step) => vec![step.clone()],
                 Last::Look(last) => {
-                    let looks = std::iter::successors(Some(*last), |look| ways[look.within.index()].1);
-                    looks.filter_map(|look| Step::of(look, &change.path)).collect()
+                    let looks =
+                        std::iter::successors(Some(*last), |look| ways[look.within.index()].1);
+                    looks
+                        .filter_map(|look| Step::of(look, &change.path))
+                        .collect()
                 }
             };
             via.reverse();
-            Reason { file: change.path.clone(), change: change.kind, via, omitted_steps: 0 }
+            Reason {
+                file: change.path.clone(),
+                change: change.kind,
+                via,
+                omitted_steps: 0,
+            }
         });
-        Some(Selected { status, reasons: reasons.collect(), more_reasons: shortest.len().saturating_sub(MOST_REASONS) })
+        Some(Selected {
+            status,
+            reasons: reasons.collect(),
+            more_reasons: shortest.len().saturating_sub(MOST_REASONS),
+        })
     }
 }

@@ -7,7 +7,10 @@ use crate::repo::RepoPath;
 
 /// The nearest directory at or above `root` that `--group-by` matches.
 pub(crate) fn group_dir(root: &RepoPath, rules: &Rules) -> Option<RepoPath> {
-    (!rules.group_by.is_empty()).then(|| root.ancestors().find(|dir| !dir.is_top() && rules.group_by.matches(dir)))?
+    (!rules.group_by.is_empty()).then(|| {
+        root.ancestors()
+            .find(|dir| !dir.is_top() && rules.group_by.matches(dir))
+    })?
 }
 
 pub(crate) struct Groups<'a> {
@@ -18,8 +21,14 @@ pub(crate) struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub(crate) fn new(graph: &Graph, rules: &'a Rules) -> Self {
-        let dirs = graph.roots.iter().filter_map(|root| group_dir(&root.path, rules));
-        Self { rules, names: dirs.map(|dir| dir.name().to_owned()).collect() }
+        let dirs = graph
+            .roots
+            .iter()
+            .filter_map(|root| group_dir(&root.path, rules));
+        Self {
+            rules,
+            names: dirs.map(|dir| dir.name().to_owned()).collect(),
+        }
     }
 
     /// The name of its group's directory. A root in no group is one of its own, under a name that no other has.

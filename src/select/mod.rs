@@ -70,16 +70,34 @@ impl Selection {
 
     /// For each root, whether it may be reported.
     pub(crate) fn reported(&self, graph: &Graph, rules: &Rules) -> Vec<bool> {
-        let mut is_reported: Vec<bool> = graph.roots.iter().map(|root| self.covers(&root.path)).collect();
-        graph.named_by(&rules.exclude).into_iter().for_each(|root| is_reported[root] = false);
+        let mut is_reported: Vec<bool> = graph
+            .roots
+            .iter()
+            .map(|root| self.covers(&root.path))
+            .collect();
+        graph
+            .named_by(&rules.exclude)
+            .into_iter()
+            .for_each(|root| is_reported[root] = false);
         is_reported
     }
 }
 
-pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, selection: &Selection) -> Report {
+pub(crate) fn select(
+    graph: &Arc<Graph>,
+    evidence: &Evidence,
+    rules: &Rules,
+    selection: &Selection,
+) -> Report {
     let watched = evidence.watched(&rules.watches, graph);
-    let is_reached: Vec<std::sync::atomic::AtomicBool> = evidence.changes.files.iter().map(|_| false.into()).collect();
-    let reach = |change: usize| is_reached[change].store(true, std::sync::atomic::Ordering::Relaxed);
+    let is_reached: Vec<std::sync::atomic::AtomicBool> = evidence
+        .changes
+        .files
+        .iter()
+        .map(|_| false.into())
+        .collect();
+    let reach =
+        |change: usize| is_reached[change].store(true, std::sync::atomic::Ordering::Relaxed);
     evidence.history.reached.iter().copied().for_each(reach);
     let direct = graph.roots.par_iter().enumerate().map(|(index, root)| {
         let reaches = evidence.reaches(index, root, &watched);
@@ -89,7 +107,13 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
     let mut selected: Vec<_> = direct.collect();
 
     let is_reported = selection.reported(graph, rules);
-    spread::add_dependents(graph, evidence, &rules.depends, selection.dependents, &mut selected);
+    spread::add_dependents(
+        graph,
+        evidence,
+        &rules.depends,
+        selection.dependents,
+        &mut selected,
+    );
     if selection.dependencies {
         spread::add_dependencies(graph, &is_reported, &mut selected);
     }
@@ -99,15 +123,31 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
 
     let (order, groups) = (Order::new(graph), Groups::new(graph, rules));
     let waves = order.waves(|root| is_listed[root]);
-    let listed =
-        selected.into_iter().enumerate().filter(|(index, _)| is_listed[*index]).filter_map(|(index, selected)| {
+    let listed = selected
+        .into_iter()
+        .enumerate()
+        .filter(|(index, _)| is_listed[*index])
+        .filter_map(|(index, selected)| {
             let root = graph.roots[index].clone();
-            let mut needed: Vec<usize> = graph.dependencies_of(index).map(|(other, _)| other).collect();
+            let mut needed: Vec<usize> = graph
+                .dependencies_of(index)
+                .map(|(other, _)| other)
+                .collect();
             needed.sort_unstable();
             needed.dedup();
-            let direct::Selected { status, reasons, more_reasons } = selected
-                .or(selection.all.map(|status| direct::Selected { status, reasons: Vec::new(), more_reasons: 0 }))?;
-            let depends_on = needed.into_iter().map(|other| graph.roots[other].path.clone()).collect();
+            let direct::Selected {
+                status,
+                reasons,
+                more_reasons,
+            } = selected.or(selection.all.map(|status| direct::Selected {
+                status,
+                reasons: Vec::new(),
+                more_reasons: 0,
+            }))?;
+            let depends_on = needed
+                .into_iter()
+                .map(|other| graph.roots[other].path.clone())
+                .collect();
             Some(ListedRoot {
                 group: groups.name_for(&root.path),
                 root,
@@ -123,18 +163,37 @@ pub(crate) fn select(graph: &Arc<Graph>, evidence: &Evidence, rules: &Rules, sel
     // Stable, and so by path within a wave.
     roots.sort_by_key(|root| root.wave);
 
-    let unmatched = evidence
-        .changes
-        .files
+    let unmatched =
+        evidence
+            .changes
+            .files
+            .iter()
+            .zip(is_reached)
+            .filter_map(|(touched, is_reached)| {
+                (!is_reached.into_inner()).then(|| touched.change.path.clone())
+            });
+    let removed = evidence
+        .history
+        .removed
         .iter()
-        .zip(is_reached)
-        .filter_map(|(touched, is_reached)| (!is_reached.into_inner()).then(|| touched.change.path.clone()));
-    let removed = evidence.history.removed.iter().filter(|root| selection.covers(&root.path)).cloned().collect();
-    let own_warnings =
-        roots.iter().flat_map(|listed| &listed.root.warnings).filter(|warning| warning.code != Code::UnknownPath);
-    let warnings: Vec<_> = own_warnings.cloned().chain(graph.warnings(&order, |root| is_listed[root])).collect();
-    let mut report =
-        Report { roots, removed, unmatched: unmatched.collect(), graph: graph.clone(), ..Report::default() };
+        .filter(|root| selection.covers(&root.path))
+        .cloned()
+        .collect();
+    let own_warnings = roots
+        .iter()
+        .flat_map(|listed| &listed.root.warnings)
+        .filter(|warning| warning.code != Code::UnknownPath);
+    let warnings: Vec<_> = own_warnings
+        .cloned()
+        .chain(graph.warnings(&order, |root| is_listed[root]))
+        .collect();
+    let mut report = Report {
+        roots,
+        removed,
+        unmatched: unmatched.collect(),
+        graph: graph.clone(),
+        ..Report::default()
+    };
     report.add_warnings(warnings.into_iter().chain(graph.dangling_rules(rules)));
     report
 }

@@ -99,7 +99,11 @@ pub(crate) struct RemovedRoot {
 impl Report {
     /// Whether any root is affected or removed.
     pub(crate) fn has_effect(&self) -> bool {
-        !self.removed.is_empty() || self.roots.iter().any(|root| root.status != Status::Unchanged)
+        !self.removed.is_empty()
+            || self
+                .roots
+                .iter()
+                .any(|root| root.status != Status::Unchanged)
     }
 
     pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Warning>) {
@@ -112,7 +116,11 @@ impl Report {
     ///
     /// Those come earlier in `roots`, except that the members of a cycle follow each other in a ring.
     pub(crate) fn predecessors(&self) -> Vec<Vec<usize>> {
-        let nodes: Vec<Option<usize>> = self.roots.iter().map(|root| self.graph.find(root.path())).collect();
+        let nodes: Vec<Option<usize>> = self
+            .roots
+            .iter()
+            .map(|root| self.graph.find(root.path()))
+            .collect();
         let mut places = vec![None; self.graph.roots.len()];
         nodes
             .iter()
@@ -120,7 +128,15 @@ impl Report {
             .filter_map(|(place, node)| Some((place, (*node)?)))
             .for_each(|(place, node)| places[node] = Some(place));
         let before = Order::new(&self.graph).predecessors(|node| places[node].is_some());
-        let listed = |node: usize| before[node].iter().filter_map(|node| places[*node]).collect();
-        nodes.into_iter().map(|node| node.map(listed).unwrap_or_default()).collect()
+        let listed = |node: usize| {
+            before[node]
+                .iter()
+                .filter_map(|node| places[*node])
+                .collect()
+        };
+        nodes
+            .into_iter()
+            .map(|node| node.map(listed).unwrap_or_default())
+            .collect()
     }
 }

@@ -24,7 +24,12 @@ impl Report {
             by_path.insert(path, united);
         }
         let waves = Order::new(&graph).waves(|root| by_path.contains_key(&graph.roots[root].path));
-        let with_wave = |root: ListedRoot| Some(ListedRoot { wave: waves[graph.find(root.path())?], ..root });
+        let with_wave = |root: ListedRoot| {
+            Some(ListedRoot {
+                wave: waves[graph.find(root.path())?],
+                ..root
+            })
+        };
         self.roots = by_path.into_values().filter_map(with_wave).collect();
         self.roots.sort_by_key(|root| root.wave);
 
@@ -36,7 +41,8 @@ impl Report {
         self.unmatched.dedup();
         self.add_warnings(other.warnings);
         // There is no one base or head unless the two agree on it.
-        let shared = |one: Option<String>, other| one.filter(|one| Some(one) == Option::as_ref(other));
+        let shared =
+            |one: Option<String>, other| one.filter(|one| Some(one) == Option::as_ref(other));
         Self {
             base: shared(self.base, &other.base),
             head: shared(self.head, &other.head),
@@ -47,7 +53,11 @@ impl Report {
 }
 
 fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
-    let (mut stronger, weaker) = if other.status < one.status { (other, one) } else { (one, other) };
+    let (mut stronger, weaker) = if other.status < one.status {
+        (other, one)
+    } else {
+        (one, other)
+    };
     for reason in weaker.reasons {
         if !stronger.reasons.contains(&reason) {
             stronger.reasons.push(reason);
@@ -56,7 +66,11 @@ fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
     let beyond = stronger.reasons.len().saturating_sub(MOST_REASONS);
     stronger.reasons.truncate(MOST_REASONS);
     stronger.more_reasons = stronger.more_reasons.max(weaker.more_reasons) + beyond;
-    stronger.stack.iter_mut().zip(weaker.stack).for_each(|(own, other)| own.absorb(other));
+    stronger
+        .stack
+        .iter_mut()
+        .zip(weaker.stack)
+        .for_each(|(own, other)| own.absorb(other));
     stronger.depends_on.extend(weaker.depends_on);
     stronger.depends_on.sort_unstable();
     stronger.depends_on.dedup();

@@ -29,9 +29,17 @@ impl Glob {
     /// Atlantis joins the project's directory and the pattern as text, so the way leaves behind any awkward name in it.
     pub(crate) fn for_atlantis(&self, project: &RepoPath) -> String {
         let pairs = project.components().zip(self.base.components());
-        let shared = pairs.take_while(|(ours, theirs)| ours == theirs && !ours.contains(is_awkward)).count();
+        let shared = pairs
+            .take_while(|(ours, theirs)| ours == theirs && !ours.contains(is_awkward))
+            .count();
         let up = project.components().skip(shared).map(|_| "..".to_owned());
-        let names: Vec<String> = up.chain(shortened(self.names(without_awkward)).into_iter().skip(shared)).collect();
+        let names: Vec<String> = up
+            .chain(
+                shortened(self.names(without_awkward))
+                    .into_iter()
+                    .skip(shared),
+            )
+            .collect();
         // It trims white space from both ends.
         let mut text = names.join("/");
         if text.starts_with(char::is_whitespace) {
@@ -41,7 +49,11 @@ impl Glob {
             text.pop();
             text.push('?');
         }
-        if text.is_empty() { ".".to_owned() } else { text }
+        if text.is_empty() {
+            ".".to_owned()
+        } else {
+            text
+        }
     }
 
     fn names(&self, literal: fn(&str) -> String) -> Vec<String> {

@@ -30,11 +30,17 @@ pub(super) enum Token {
 
 impl Glob {
     pub(crate) fn exact(path: RepoPath) -> Self {
-        Self { base: path, rest: Vec::new() }
+        Self {
+            base: path,
+            rest: Vec::new(),
+        }
     }
 
     pub(crate) fn beneath(dir: RepoPath) -> Self {
-        Self { base: dir, rest: vec![Segment::Directories, Segment::Name(vec![Token::Run])] }
+        Self {
+            base: dir,
+            rest: vec![Segment::Directories, Segment::Name(vec![Token::Run])],
+        }
     }
 
     /// Globs that match at least what `pattern`, a [`PathPattern`]'s text, matches beneath `base`.
@@ -43,11 +49,17 @@ impl Glob {
             let mut globs = Vec::new();
             for text in without_braces(pattern)? {
                 let mut ways = vec![Vec::new()];
-                let names: Vec<Vec<Token>> = text.split('/').filter(|name| !name.is_empty()).map(tokens).collect();
+                let names: Vec<Vec<Token>> = text
+                    .split('/')
+                    .filter(|name| !name.is_empty())
+                    .map(tokens)
+                    .collect();
                 for (index, name) in names.iter().enumerate() {
                     let forms = segments(name, index + 1 == names.len());
-                    ways =
-                        ways.iter().flat_map(|way| forms.iter().map(move |form| [&way[..], form].concat())).collect();
+                    ways = ways
+                        .iter()
+                        .flat_map(|way| forms.iter().map(move |form| [&way[..], form].concat()))
+                        .collect();
                     (ways.len() + globs.len() <= MOST_EXPANSIONS).then_some(())?;
                 }
                 globs.extend(ways.into_iter().map(|way| Self::new(base.clone(), way)));
@@ -61,7 +73,10 @@ impl Glob {
         rest.dedup_by(|a, b| *a == Segment::Directories && *b == Segment::Directories);
         let plain: Vec<String> = rest.iter().map_while(Segment::as_plain).collect();
         plain.iter().for_each(|name| base = base.child(name));
-        Self { base, rest: rest.split_off(plain.len()) }
+        Self {
+            base,
+            rest: rest.split_off(plain.len()),
+        }
     }
 
     pub(crate) fn is_exact(&self) -> bool {
@@ -70,15 +85,26 @@ impl Glob {
 
     /// Whether this matches all that `other` does.
     pub(crate) fn covers(&self, other: &Self) -> bool {
-        let Some(between) = self.base.strip_from(&other.base) else { return false };
-        let names = between.split_terminator('/').map(|name| Segment::Name(name.chars().map(Token::Char).collect()));
+        let Some(between) = self.base.strip_from(&other.base) else {
+            return false;
+        };
+        let names = between
+            .split_terminator('/')
+            .map(|name| Segment::Name(name.chars().map(Token::Char).collect()));
         let narrow: Vec<Segment> = names.chain(other.rest.iter().cloned()).collect();
-        absorbs(&self.rest, &narrow, &Segment::Directories, |wide, narrow| match (wide, narrow) {
-            (Segment::Name(wide), Segment::Name(narrow)) => absorbs(wide, narrow, &Token::Run, |wide, narrow| {
-                wide == narrow || matches!((wide, narrow), (Token::One, Token::Char(_)))
-            }),
-            _ => false,
-        })
+        absorbs(
+            &self.rest,
+            &narrow,
+            &Segment::Directories,
+            |wide, narrow| match (wide, narrow) {
+                (Segment::Name(wide), Segment::Name(narrow)) => {
+                    absorbs(wide, narrow, &Token::Run, |wide, narrow| {
+                        wide == narrow || matches!((wide, narrow), (Token::One, Token::Char(_)))
+                    })
+                }
+                _ => false,
+            },
+        )
     }
 
     pub(crate) fn matches(&self, path: &RepoPath) -> bool {
@@ -87,27 +113,50 @@ impl Glob {
 
     /// Whether it may match something beneath `dir`.
     pub(super) fn may_enter(&self, dir: &RepoPath) -> bool {
-        let reaches = |way: &str| self.rest.contains(&Segment::Directories) || self.rest.len() > way.split('/').count();
+        let reaches = |way: &str| {
+            self.rest.contains(&Segment::Directories) || self.rest.len() > way.split('/').count()
+        };
         dir.contains(&self.base) || self.base.strip_from(dir).is_some_and(reaches)
     }
 }
 
 impl Segment {
     fn as_plain(&self) -> Option<String> {
-        let Self::Name(tokens) = self else { return None };
-        tokens.iter().map(|token| if let Token::Char(c) = token { Some(*c) } else { None }).collect()
+        let Self::Name(tokens) = self else {
+            return None;
+        };
+        tokens
+            .iter()
+            .map(|token| {
+                if let Token::Char(c) = token {
+                    Some(*c)
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 }
 
 /// Wildcard matching, in which `star` stands for any run of items and `fits` compares the others.
-fn absorbs<T: PartialEq>(wide: &[T], narrow: &[T], star: &T, fits: impl Fn(&T, &T) -> bool) -> bool {
+fn absorbs<T: PartialEq>(
+    wide: &[T],
+    narrow: &[T],
+    star: &T,
+    fits: impl Fn(&T, &T) -> bool,
+) -> bool {
     let (mut at_wide, mut at_narrow, mut retry) = (0, 0, None);
     while let Some(item) = narrow.get(at_narrow) {
         match (wide.get(at_wide), retry) {
-            (Some(next), _) if next == star => (at_wide, retry) = (at_wide + 1, Some((at_wide + 1, at_narrow))),
-            (Some(next), _) if fits(next, item) => (at_wide, at_narrow) = (at_wide + 1, at_narrow + 1),
+            (Some(next), _) if next == star => {
+                (at_wide, retry) = (at_wide + 1, Some((at_wide + 1, at_narrow)))
+            }
+            (Some(next), _) if fits(next, item) => {
+                (at_wide, at_narrow) = (at_wide + 1, at_narrow + 1)
+            }
             (_, Some((after_star, taken))) => {
-                (at_wide, at_narrow, retry) = (after_star, taken + 1, Some((after_star, taken + 1)));
+                (at_wide, at_narrow, retry) =
+                    (after_star, taken + 1, Some((after_star, taken + 1)));
             }
             (_, None) => return false,
         }
@@ -122,13 +171,21 @@ fn without_braces(pattern: &str) -> Option<Vec<String>> {
     let (mut texts, mut chars) = (vec![String::new()], pattern.chars());
     while let Some(c) = chars.next() {
         match (c, open.last_mut()) {
-            ('{', _) => open.push((std::mem::replace(&mut texts, vec![String::new()]), Vec::new())),
-            (',', Some((_, finished))) => finished.extend(std::mem::replace(&mut texts, vec![String::new()])),
+            ('{', _) => open.push((
+                std::mem::replace(&mut texts, vec![String::new()]),
+                Vec::new(),
+            )),
+            (',', Some((_, finished))) => {
+                finished.extend(std::mem::replace(&mut texts, vec![String::new()]))
+            }
             ('}', Some(_)) => {
                 let (fronts, mut ends) = open.pop()?;
                 ends.append(&mut texts);
                 (fronts.len() * ends.len() <= MOST_EXPANSIONS).then_some(())?;
-                texts = fronts.iter().flat_map(|front| ends.iter().map(move |end| format!("{front}{end}"))).collect();
+                texts = fronts
+                    .iter()
+                    .flat_map(|front| ends.iter().map(move |end| format!("{front}{end}")))
+                    .collect();
             }
             // Not every system has classes, and any one character takes in the class.
             ('[', _) if let Some((_, after)) = chars.as_str().split_once(']') => {
@@ -137,7 +194,9 @@ fn without_braces(pattern: &str) -> Option<Vec<String>> {
             }
             _ => {
                 let escaped = if c == '\\' { chars.next() } else { None };
-                texts.iter_mut().for_each(|text| text.extend([c].into_iter().chain(escaped)));
+                texts
+                    .iter_mut()
+                    .for_each(|text| text.extend([c].into_iter().chain(escaped)));
             }
         }
     }
@@ -167,7 +226,12 @@ fn segments(name: &[Token], is_last: bool) -> Vec<Vec<Segment>> {
     };
     let run = &[Token::Run][..];
     if matches!(name, [Token::Run, Token::Run] | [Token::Unknown]) {
-        return vec![[Segment::Directories].into_iter().chain(is_last.then(|| joined(&[run]))).collect()];
+        return vec![
+            [Segment::Directories]
+                .into_iter()
+                .chain(is_last.then(|| joined(&[run])))
+                .collect(),
+        ];
     }
     let mut known = name.split(|token| *token == Token::Unknown);
     match (known.next().unwrap_or_default(), known.next_back()) {
@@ -175,7 +239,11 @@ fn segments(name: &[Token], is_last: bool) -> Vec<Vec<Segment>> {
         ([], Some(end)) => vec![vec![Segment::Directories, joined(&[run, end])]],
         (start, Some(end)) => vec![
             vec![joined(&[start, run, end])],
-            vec![joined(&[start, run]), Segment::Directories, joined(&[run, end])],
+            vec![
+                joined(&[start, run]),
+                Segment::Directories,
+                joined(&[run, end]),
+            ],
         ],
     }
 }
@@ -192,10 +260,20 @@ mod tests {
 
     #[test]
     fn a_glob_covers_only_what_is_narrower() {
-        for (wide, narrow) in [("a/**", "a/b/*.tf"), ("a/*", "a/?.tf"), ("**/*.json", "a/**/x-*.json"), ("a/?", "a/b")]
-        {
-            assert!(glob(wide).covers(&glob(narrow)), "{wide} should cover {narrow}");
-            assert!(!glob(narrow).covers(&glob(wide)), "{narrow} should not cover {wide}");
+        for (wide, narrow) in [
+            ("a/**", "a/b/*.tf"),
+            ("a/*", "a/?.tf"),
+            ("**/*.json", "a/**/x-*.json"),
+            ("a/?", "a/b"),
+        ] {
+            assert!(
+                glob(wide).covers(&glob(narrow)),
+                "{wide} should cover {narrow}"
+            );
+            assert!(
+                !glob(narrow).covers(&glob(wide)),
+                "{narrow} should not cover {wide}"
+            );
         }
         assert!(!glob("a/**").covers(&glob("ab/c")));
         assert!(!glob("a/**").covers(&glob("a")));

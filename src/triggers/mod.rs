@@ -28,14 +28,24 @@ pub(crate) struct Triggers {
 }
 
 /// The filters of the reported roots, by wave and then by path.
-pub(crate) fn of_roots(analysis: &Analysis, is_reported: &[bool], dependents: Dependents) -> Vec<Triggers> {
+pub(crate) fn of_roots(
+    analysis: &Analysis,
+    is_reported: &[bool],
+    dependents: Dependents,
+) -> Vec<Triggers> {
     let (graph, coverage) = (&*analysis.graph, Coverage::new(analysis));
     let waves = Order::new(graph).waves(|root| is_reported[root]);
     let groups = Groups::new(graph, &analysis.rules);
-    let reported = graph.roots.par_iter().enumerate().filter(|(index, _)| is_reported[*index]);
+    let reported = graph
+        .roots
+        .par_iter()
+        .enumerate()
+        .filter(|(index, _)| is_reported[*index]);
     let filters = reported.map(|(index, root)| {
         let mut needed = Needed::default();
-        followed(graph, index, dependents).into_iter().for_each(|other| coverage.add(&graph.roots[other], &mut needed));
+        followed(graph, index, dependents)
+            .into_iter()
+            .for_each(|other| coverage.add(&graph.roots[other], &mut needed));
         Triggers {
             root: root.clone(),
             group: groups.name_for(&root.path),
@@ -54,7 +64,12 @@ fn followed(graph: &Graph, root: usize, dependents: Dependents) -> FxHashSet<usi
     let (mut found, mut pending) = (FxHashSet::from_iter([root]), vec![root]);
     while let Some(next) = pending.pop() {
         if dependents == Dependents::All || (dependents == Dependents::Direct && next == root) {
-            pending.extend(graph.dependencies_of(next).map(|(other, _)| other).filter(|other| found.insert(*other)));
+            pending.extend(
+                graph
+                    .dependencies_of(next)
+                    .map(|(other, _)| other)
+                    .filter(|other| found.insert(*other)),
+            );
         }
     }
     found
@@ -65,10 +80,24 @@ pub(crate) fn fewest(mut globs: Vec<Glob>) -> Vec<Glob> {
     globs.sort_unstable();
     globs.dedup();
     let mut wild = FxHashMap::<&RepoPath, Vec<&Glob>>::default();
-    globs.iter().filter(|glob| !glob.is_exact()).for_each(|glob| wild.entry(&glob.base).or_default().push(glob));
+    globs
+        .iter()
+        .filter(|glob| !glob.is_exact())
+        .for_each(|glob| wild.entry(&glob.base).or_default().push(glob));
     // Of two spellings of the same thing, the first stays.
-    let replaces = |wide: &Glob, glob: &Glob| wide != glob && wide.covers(glob) && (wide < glob || !glob.covers(wide));
-    let is_covered =
-        |glob: &Glob| glob.base.ancestors().filter_map(|dir| wild.get(&dir)).flatten().any(|wide| replaces(wide, glob));
-    globs.iter().filter(|glob| !is_covered(glob)).cloned().collect()
+    let replaces = |wide: &Glob, glob: &Glob| {
+        wide != glob && wide.covers(glob) && (wide < glob || !glob.covers(wide))
+    };
+    let is_covered = |glob: &Glob| {
+        glob.base
+            .ancestors()
+            .filter_map(|dir| wild.get(&dir))
+            .flatten()
+            .any(|wide| replaces(wide, glob))
+    };
+    globs
+        .iter()
+        .filter(|glob| !is_covered(glob))
+        .cloned()
+        .collect()
 }

@@ -15,7 +15,8 @@ terraform {
 "#;
 
 const INCLUDE: &str = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
-const ON_NETWORK: &str = "dependency \"network\" {\n  config_path  = \"../network\"\n  skip_outputs = true\n}\n";
+const ON_NETWORK: &str =
+    "dependency \"network\" {\n  config_path  = \"../network\"\n  skip_outputs = true\n}\n";
 
 #[derive(Clone, Copy, Debug)]
 struct Version {
@@ -27,12 +28,24 @@ struct Version {
     plan_all: &'static str,
 }
 
-const V0_67: Version =
-    Version { tool: Tool::Terragrunt067, engine: Tool::Terraform, style: "include-dir", plan_all: "run-all plan" };
-const V0_85: Version =
-    Version { tool: Tool::Terragrunt085, engine: Tool::Terraform, style: "queue", plan_all: "run-all plan" };
-const V1_0: Version =
-    Version { tool: Tool::Terragrunt10, engine: Tool::OpenTofu, style: "filter", plan_all: "run --all plan" };
+const V0_67: Version = Version {
+    tool: Tool::Terragrunt067,
+    engine: Tool::Terraform,
+    style: "include-dir",
+    plan_all: "run-all plan",
+};
+const V0_85: Version = Version {
+    tool: Tool::Terragrunt085,
+    engine: Tool::Terraform,
+    style: "queue",
+    plan_all: "run-all plan",
+};
+const V1_0: Version = Version {
+    tool: Tool::Terragrunt10,
+    engine: Tool::OpenTofu,
+    style: "filter",
+    plan_all: "run --all plan",
+};
 
 impl Version {
     /// Runs a shell line in `live`, and gives the units that were planned, relative to it.
@@ -40,11 +53,17 @@ impl Version {
         let (live, log) = (repo.top().join("live"), repo.home().join("planned"));
         fs::write(&log, "").unwrap();
         let mut shell = repo.command("sh");
-        let outcome =
-            shell.args(["-c", line]).current_dir(&live).env("PATH", path_with(&[self.tool, self.engine])).run();
+        let outcome = shell
+            .args(["-c", line])
+            .current_dir(&live)
+            .env("PATH", path_with(&[self.tool, self.engine]))
+            .run();
         let prefix = format!("{}/", live.display());
         let log = fs::read_to_string(log).unwrap();
-        let mut planned: Vec<String> = log.split_terminator('\0').map(|unit| unit.replace(&prefix, "")).collect();
+        let mut planned: Vec<String> = log
+            .split_terminator('\0')
+            .map(|unit| unit.replace(&prefix, ""))
+            .collect();
         planned.sort();
         repo.git(&["clean", "-qffdx"]);
         (outcome, planned)
@@ -52,14 +71,23 @@ impl Version {
 
     /// `terragrunt … $(tfaffected …)`.
     fn substituting(self, repo: &Repo, arguments: &str) -> (Outcome, Vec<String>) {
-        self.shell(repo, &format!("terragrunt {} $(tfaffected --format terragrunt {arguments})", self.plan_all))
+        self.shell(
+            repo,
+            &format!(
+                "terragrunt {} $(tfaffected --format terragrunt {arguments})",
+                self.plan_all
+            ),
+        )
     }
 
     /// `tfaffected -0 … | xargs -0 terragrunt …`.
     fn piping(self, repo: &Repo, arguments: &str) -> (Outcome, Vec<String>) {
         self.shell(
             repo,
-            &format!("tfaffected --format terragrunt -0 {arguments} | xargs -0 terragrunt {}", self.plan_all),
+            &format!(
+                "tfaffected --format terragrunt -0 {arguments} | xargs -0 terragrunt {}",
+                self.plan_all
+            ),
         )
     }
 
@@ -84,9 +112,15 @@ fn source(module: &str) -> String {
 /// `root.hcl` and three modules, of which `app` calls `service`.
 fn library() -> Repo {
     let repo = Repo::new();
-    repo.write("root.hcl", ROOT).write("modules/app/main.tf", "module \"service\" {\n  source = \"../service\"\n}\n");
+    repo.write("root.hcl", ROOT).write(
+        "modules/app/main.tf",
+        "module \"service\" {\n  source = \"../service\"\n}\n",
+    );
     for module in ["service", "network"] {
-        repo.write(&format!("modules/{module}/main.tf"), format!("output \"name\" {{\n  value = \"{module}\"\n}}\n"));
+        repo.write(
+            &format!("modules/{module}/main.tf"),
+            format!("output \"name\" {{\n  value = \"{module}\"\n}}\n"),
+        );
     }
     repo
 }
@@ -94,8 +128,14 @@ fn library() -> Repo {
 /// `app` depends on `network`. `app-data` starts with the same name, and `app/nested` lies beneath it.
 fn units() -> Repo {
     let repo = library();
-    repo.write("live/app/terragrunt.hcl", [INCLUDE, &source("app"), ON_NETWORK].concat());
-    repo.write("live/network/terragrunt.hcl", [INCLUDE, &source("network")].concat());
+    repo.write(
+        "live/app/terragrunt.hcl",
+        [INCLUDE, &source("app"), ON_NETWORK].concat(),
+    );
+    repo.write(
+        "live/network/terragrunt.hcl",
+        [INCLUDE, &source("network")].concat(),
+    );
     for unit in ["app-data", "app/nested"] {
         repo.write(&format!("live/{unit}/terragrunt.hcl"), INCLUDE)
             .write(&format!("live/{unit}/main.tf"), "locals {}\n");
@@ -112,7 +152,10 @@ fn a_module_change_plans_its_units(version: Version) {
     }
     repo.commit();
     repo.edit("modules/network/main.tf");
-    assert_plans(version.substituting(&repo, "--base HEAD"), &["app", "network"]);
+    assert_plans(
+        version.substituting(&repo, "--base HEAD"),
+        &["app", "network"],
+    );
 }
 
 fn an_empty_answer_plans_nothing(version: Version) {
@@ -122,7 +165,10 @@ fn an_empty_answer_plans_nothing(version: Version) {
     assert_plans(unflagged, &["app", "app-data", "app/nested", "network"]);
     repo.write("README.md", "# Infrastructure\n").commit();
     for style in version.styles() {
-        assert_plans(version.substituting(&repo, &style.replace("HEAD", "HEAD~1")), &[]);
+        assert_plans(
+            version.substituting(&repo, &style.replace("HEAD", "HEAD~1")),
+            &[],
+        );
     }
     assert_plans(version.piping(&repo, "--base HEAD~1"), &[]);
 }
@@ -134,9 +180,15 @@ fn an_error_stops_terragrunt(version: Version) {
         ("--base no-such-branch", "no-such-branch"),
         ("--base HEAD no-such-folder", "no-such-folder"),
         ("--base HEAD --no-such-flag", "--no-such-flag"),
-        ("--base HEAD --terragrunt-style no-such-style", "no-such-style"),
+        (
+            "--base HEAD --terragrunt-style no-such-style",
+            "no-such-style",
+        ),
     ] {
-        for (outcome, planned) in [version.substituting(&repo, arguments), version.piping(&repo, arguments)] {
+        for (outcome, planned) in [
+            version.substituting(&repo, arguments),
+            version.piping(&repo, arguments),
+        ] {
             assert_eq!(planned, [""; 0], "{arguments}");
             assert_ne!(outcome.says(cause).code, Some(0), "{arguments}");
         }
@@ -144,7 +196,18 @@ fn an_error_stops_terragrunt(version: Version) {
 }
 
 fn awkward_names_select_only_themselves(version: Version) {
-    let mut awkward = vec!["two words", "st*r", "wh?", "[ab]", "a=b", "!(not)", "x|y", "^up", "more...", "café"];
+    let mut awkward = vec![
+        "two words",
+        "st*r",
+        "wh?",
+        "[ab]",
+        "a=b",
+        "!(not)",
+        "x|y",
+        "^up",
+        "more...",
+        "café",
+    ];
     // 0.67 finds no Terraform files in these two, however they are selected.
     if version.tool != Tool::Terragrunt067 {
         awkward.extend(["{c,d}", "$HOME"]);
@@ -153,7 +216,10 @@ fn awkward_names_select_only_themselves(version: Version) {
     let bystanders = ["two", "star", "who", "a", "c", "x", "more"];
     let repo = library();
     for unit in awkward.iter().chain(&bystanders) {
-        repo.write(&format!("live/{unit}/terragrunt.hcl"), [INCLUDE, &source("network")].concat());
+        repo.write(
+            &format!("live/{unit}/terragrunt.hcl"),
+            [INCLUDE, &source("network")].concat(),
+        );
     }
     repo.commit();
     repo.edit("live/two words/terragrunt.hcl");
@@ -172,7 +238,10 @@ fn a_unit_without_a_source_calls_a_module(version: Version) {
         let calls = format!(
             "terraform {{\n  backend \"local\" {{}}\n}}\nmodule \"m\" {{\n  source = \"../../modules/{unit}\"\n}}\n"
         );
-        repo.write(&format!("live/{unit}/terragrunt.hcl"), [INCLUDE, extra].concat());
+        repo.write(
+            &format!("live/{unit}/terragrunt.hcl"),
+            [INCLUDE, extra].concat(),
+        );
         repo.write(&format!("live/{unit}/main.tf"), calls);
     }
     repo.commit();
@@ -182,31 +251,50 @@ fn a_unit_without_a_source_calls_a_module(version: Version) {
 
 fn a_listed_stack_plans_its_units(version: Version) {
     let block = |kind: &str, name: &str, rest: &str| {
-        format!("{kind} \"{name}\" {{\n  source = \"${{get_repo_root()}}/catalog/{name}\"\n  {rest}\n}}\n")
+        format!(
+            "{kind} \"{name}\" {{\n  source = \"${{get_repo_root()}}/catalog/{name}\"\n  {rest}\n}}\n"
+        )
     };
     let repo = library();
     repo.write(".gitignore", ".terragrunt-stack\nbeside\n");
     for module in ["app", "network"] {
-        repo.write(&format!("catalog/{module}/terragrunt.hcl"), [INCLUDE, &source(module)].concat());
+        repo.write(
+            &format!("catalog/{module}/terragrunt.hcl"),
+            [INCLUDE, &source(module)].concat(),
+        );
     }
     let network = block("unit", "network", "path = \"network\"");
     repo.write("catalog/inner/terragrunt.stack.hcl", &network);
     let listed = [
         block("unit", "app", "path = \"services/app\""),
-        block("unit", "network", "path = \"beside\"\n  no_dot_terragrunt_stack = true"),
+        block(
+            "unit",
+            "network",
+            "path = \"beside\"\n  no_dot_terragrunt_stack = true",
+        ),
         block("stack", "inner", "path = \"inner\""),
     ];
-    repo.write("live/dev/terragrunt.stack.hcl", listed.concat()).write("live/dev-2/terragrunt.stack.hcl", &network);
+    repo.write("live/dev/terragrunt.stack.hcl", listed.concat())
+        .write("live/dev-2/terragrunt.stack.hcl", &network);
     // A unit of its own, which only happens to lie beneath the listed stack.
-    repo.write("live/dev/plain/terragrunt.hcl", [INCLUDE, &source("network")].concat());
+    repo.write(
+        "live/dev/plain/terragrunt.hcl",
+        [INCLUDE, &source("network")].concat(),
+    );
     repo.commit();
     repo.edit("modules/service/main.tf");
-    let want =
-        ["dev/.terragrunt-stack/services/app", "dev/.terragrunt-stack/inner/.terragrunt-stack/network", "dev/beside"];
+    let want = [
+        "dev/.terragrunt-stack/services/app",
+        "dev/.terragrunt-stack/inner/.terragrunt-stack/network",
+        "dev/beside",
+    ];
     let (outcome, planned) = version.substituting(&repo, "--base HEAD");
     match version.tool {
         // It cannot be told of a unit outside `.terragrunt-stack` before that exists.
-        Tool::Terragrunt085 => assert_plans((outcome.says("terragrunt stack generate"), planned), &want[..2]),
+        Tool::Terragrunt085 => assert_plans(
+            (outcome.says("terragrunt stack generate"), planned),
+            &want[..2],
+        ),
         _ => assert_plans((outcome, planned), &want),
     }
     let regenerating = format!(

@@ -12,13 +12,28 @@ const FILES: [(&str, &str); 9] = [
         "json/main.tf.json",
         "{\n\"provider\": {\"aws\": {}},\n\"locals\": {\"b\": \"${file(\\\"../data/été.txt\\\")}\"}\n}\n",
     ),
-    ("vars/main.tf", "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n"),
+    (
+        "vars/main.tf",
+        "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n",
+    ),
     ("vars/terraform.tfvars", "# Saison\nname = \"été\"\n"),
-    ("jsonvars/main.tf", "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n"),
+    (
+        "jsonvars/main.tf",
+        "variable \"name\" {}\nlocals { b = file(\"../data/${var.name}.txt\") }\n",
+    ),
     ("jsonvars/a.auto.tfvars.json", "{\n\"name\": \"été\"\n}\n"),
-    ("unit/terragrunt.hcl", "inputs = {\n  b = file(\"../data/été.txt\")\n}\n"),
-    ("jsonunit/terragrunt.hcl.json", "{\n\"inputs\": {\"b\": \"${file(\\\"../data/été.txt\\\")}\"}\n}\n"),
-    (".tfaffected.hcl", "# Règles\nwatch {\n  files = [\"data/été.txt\"]\n  roots = [\"watcher\"]\n}\n"),
+    (
+        "unit/terragrunt.hcl",
+        "inputs = {\n  b = file(\"../data/été.txt\")\n}\n",
+    ),
+    (
+        "jsonunit/terragrunt.hcl.json",
+        "{\n\"inputs\": {\"b\": \"${file(\\\"../data/été.txt\\\")}\"}\n}\n",
+    ),
+    (
+        ".tfaffected.hcl",
+        "# Règles\nwatch {\n  files = [\"data/été.txt\"]\n  roots = [\"watcher\"]\n}\n",
+    ),
 ];
 
 #[test]
@@ -28,36 +43,74 @@ fn line_endings_marks_and_spacing_change_nothing() {
         |text| text.replace('\n', "\r\n"),
         |text| format!("\u{feff}{text}"),
         |text| text.trim_end().to_owned(),
-        |text| format!("\n\t\n{}", text.replace(" = ", "\t=  ").replace("file(", "file (").replace("}\n", "}  \n")),
+        |text| {
+            format!(
+                "\n\t\n{}",
+                text.replace(" = ", "\t=  ")
+                    .replace("file(", "file (")
+                    .replace("}\n", "}  \n")
+            )
+        },
     ];
     for save in savings {
         let repo = Repo::new();
         for (name, text) in FILES {
             repo.write(name, save(text));
         }
-        repo.backend("watcher").write("data/été.txt", "").write("data/other.txt", "").commit();
-        assert_eq!(repo.edit("data/other.txt").run(&["--strict"]).ok().stdout, "");
+        repo.backend("watcher")
+            .write("data/été.txt", "")
+            .write("data/other.txt", "")
+            .commit();
+        assert_eq!(
+            repo.edit("data/other.txt").run(&["--strict"]).ok().stdout,
+            ""
+        );
         let listed = repo.edit("data/été.txt").run(&["--strict"]).ok();
-        assert_eq!(listed.lines(), ["json", "jsonunit", "jsonvars", "tf", "unit", "vars", "watcher"]);
+        assert_eq!(
+            listed.lines(),
+            [
+                "json", "jsonunit", "jsonvars", "tf", "unit", "vars", "watcher"
+            ]
+        );
     }
 }
 
 #[test]
 fn utf16_is_named_as_the_cause() {
-    let utf16 =
-        |text: &str| -> Vec<u8> { format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect() };
+    let utf16 = |text: &str| -> Vec<u8> {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect()
+    };
     let repo = Repo::new();
     repo.backend("a").commit();
-    repo.write("a/main.tf", utf16("locals {}\n")).run(&[]).ok().says("a/main.tf:1").says("UTF-16");
-    repo.tfaffected(&["--changed-files", "-"]).run_with_input(&utf16("a/main.tf\n")).exits(2).says("UTF-16");
-    repo.write(".tfaffected.hcl", utf16("roots = []\n")).run(&[]).exits(2).says("UTF-16");
+    repo.write("a/main.tf", utf16("locals {}\n"))
+        .run(&[])
+        .ok()
+        .says("a/main.tf:1")
+        .says("UTF-16");
+    repo.tfaffected(&["--changed-files", "-"])
+        .run_with_input(&utf16("a/main.tf\n"))
+        .exits(2)
+        .says("UTF-16");
+    repo.write(".tfaffected.hcl", utf16("roots = []\n"))
+        .run(&[])
+        .exits(2)
+        .says("UTF-16");
 }
 
 #[test]
 fn lists_of_changes_in_every_spelling() {
     let repo = Repo::new();
-    repo.backend("[a]*").backend("café").backend("two words").backend("other").commit();
-    repo.edit("[a]*/backend.tf").edit("café/backend.tf").edit("two words/backend.tf");
+    repo.backend("[a]*")
+        .backend("café")
+        .backend("two words")
+        .backend("other")
+        .commit();
+    repo.edit("[a]*/backend.tf")
+        .edit("café/backend.tf")
+        .edit("two words/backend.tf");
     let from_git = repo.git(&["diff", "--name-only"]);
     assert!(from_git.contains("\"caf\\303\\251/backend.tf\""));
     for list in [
@@ -66,7 +119,10 @@ fn lists_of_changes_in_every_spelling() {
         "[a]*\\backend.tf\ncafé//backend.tf\n\ntwo words/",
         "[a]*/backend.tf\0café/backend.tf\0two words/backend.tf\0",
     ] {
-        let listed = repo.tfaffected(&["--changed-files", "-", "--strict"]).run_with_input(list.as_bytes()).ok();
+        let listed = repo
+            .tfaffected(&["--changed-files", "-", "--strict"])
+            .run_with_input(list.as_bytes())
+            .ok();
         assert_eq!(listed.lines(), ["[a]*", "café", "two words"], "{list:?}");
     }
 }
@@ -74,7 +130,15 @@ fn lists_of_changes_in_every_spelling() {
 #[test]
 fn glob_characters_in_directory_names_are_only_characters() {
     let repo = Repo::new();
-    repo.backend("[x]").write("[x]/main.tf", "locals { a = fileset(\"../{d,e}\", \"*.txt\") }\n").commit();
+    repo.backend("[x]")
+        .write(
+            "[x]/main.tf",
+            "locals { a = fileset(\"../{d,e}\", \"*.txt\") }\n",
+        )
+        .commit();
     assert_eq!(repo.write("d/new.txt", "").run(&[]).ok().stdout, "");
-    assert_eq!(repo.write("{d,e}/new.txt", "").run(&["[x]"]).ok().lines(), ["[x]"]);
+    assert_eq!(
+        repo.write("{d,e}/new.txt", "").run(&["[x]"]).ok().lines(),
+        ["[x]"]
+    );
 }

@@ -28,9 +28,16 @@ locals { shared = find_in_parent_folders("charts") }
 
 fn estate() -> Repo {
     let repo = Repo::new();
-    repo.backend("live/app").backend("live/app/dns").backend("live/w[1]").write("live/app/main.tf", APP);
-    repo.write("main.tf", "provider \"aws\" {}\n").write("units/prod/db/terragrunt.hcl", UNIT);
-    repo.write(".tfaffected.hcl", "watch {\n  files = [\"ci\", \"*.version\"]\n  roots = [\"live/**\"]\n}\n");
+    repo.backend("live/app")
+        .backend("live/app/dns")
+        .backend("live/w[1]")
+        .write("live/app/main.tf", APP);
+    repo.write("main.tf", "provider \"aws\" {}\n")
+        .write("units/prod/db/terragrunt.hcl", UNIT);
+    repo.write(
+        ".tfaffected.hcl",
+        "watch {\n  files = [\"ci\", \"*.version\"]\n  roots = [\"live/**\"]\n}\n",
+    );
     for file in [
         "modules/net/main.tf",
         "modules/v2/main.tf",
@@ -47,7 +54,9 @@ fn estate() -> Repo {
     ] {
         repo.write(file, "");
     }
-    repo.link("current", "modules/v2").link("src/lib", "../lib").link("live/app/tags.tf", "../../common/tags.tf");
+    repo.link("current", "modules/v2")
+        .link("src/lib", "../lib")
+        .link("live/app/tags.tf", "../../common/tags.tf");
     repo.write("common/shared.tfvars", "size = 1\n").commit();
     repo
 }
@@ -56,24 +65,59 @@ fn estate() -> Repo {
 type Filters = BTreeMap<String, Vec<String>>;
 
 fn filters(repo: &Repo, format: &str, arguments: &[&str]) -> Filters {
-    let text = repo.run(&[&["triggers", "-f", format], arguments].concat()).ok().stdout;
+    let text = repo
+        .run(&[&["triggers", "-f", format], arguments].concat())
+        .ok()
+        .stdout;
     let yaml = || YamlLoader::load_from_str(&text).unwrap().remove(0);
     let string = |item: &Yaml| item.as_str().unwrap().to_owned();
-    let strings = |list: &Yaml| list.as_vec().unwrap().iter().map(string).collect::<Vec<_>>();
+    let strings = |list: &Yaml| {
+        list.as_vec()
+            .unwrap()
+            .iter()
+            .map(string)
+            .collect::<Vec<_>>()
+    };
     match format {
-        "json" => {
-            yaml()["roots"].clone().into_iter().map(|root| (string(&root["path"]), strings(&root["globs"]))).collect()
-        }
-        "paths-filter" => yaml().as_hash().unwrap().iter().map(|(name, list)| (string(name), strings(list))).collect(),
+        "json" => yaml()["roots"]
+            .clone()
+            .into_iter()
+            .map(|root| (string(&root["path"]), strings(&root["globs"])))
+            .collect(),
+        "paths-filter" => yaml()
+            .as_hash()
+            .unwrap()
+            .iter()
+            .map(|(name, list)| (string(name), strings(list)))
+            .collect(),
         "hcp" => {
-            let roots = hcl::from_str::<BTreeMap<String, Filters>>(&text).unwrap().remove("trigger_patterns").unwrap();
-            let from_top = |list: Vec<String>| list.iter().map(|glob| glob.strip_prefix('/').unwrap().into()).collect();
-            roots.into_iter().map(|(root, list)| (root, from_top(list))).collect()
+            let roots = hcl::from_str::<BTreeMap<String, Filters>>(&text)
+                .unwrap()
+                .remove("trigger_patterns")
+                .unwrap();
+            let from_top = |list: Vec<String>| {
+                list.iter()
+                    .map(|glob| glob.strip_prefix('/').unwrap().into())
+                    .collect()
+            };
+            roots
+                .into_iter()
+                .map(|(root, list)| (root, from_top(list)))
+                .collect()
         }
         _ => {
             let projects = yaml()["projects"].clone().into_iter().map(|project| {
-                let (dir, patterns) = (string(&project["dir"]), strings(&project["autoplan"]["when_modified"]));
-                (dir.clone(), patterns.iter().map(|pattern| joined(&dir, pattern)).collect())
+                let (dir, patterns) = (
+                    string(&project["dir"]),
+                    strings(&project["autoplan"]["when_modified"]),
+                );
+                (
+                    dir.clone(),
+                    patterns
+                        .iter()
+                        .map(|pattern| joined(&dir, pattern))
+                        .collect(),
+                )
             });
             projects.collect()
         }
@@ -84,7 +128,11 @@ fn filters(repo: &Repo, format: &str, arguments: &[&str]) -> Filters {
 fn joined(dir: &str, pattern: &str) -> String {
     let (mark, pattern) = pattern.split_at(usize::from(pattern.starts_with('!')));
     let mut names = Vec::new();
-    for name in dir.split('/').chain(pattern.split('/')).filter(|name| *name != ".") {
+    for name in dir
+        .split('/')
+        .chain(pattern.split('/'))
+        .filter(|name| *name != ".")
+    {
         if name == ".." {
             names.pop().unwrap();
         } else {
@@ -96,13 +144,25 @@ fn joined(dir: &str, pattern: &str) -> String {
 
 /// The last pattern that matches decides. For Atlantis, one that matches a directory matches all within it.
 fn starts(format: &str, patterns: &[String], file: &str) -> bool {
-    let dirs = file.match_indices('/').map(|(at, _)| &file[..at]).filter(|_| format == "atlantis");
+    let dirs = file
+        .match_indices('/')
+        .map(|(at, _)| &file[..at])
+        .filter(|_| format == "atlantis");
     let paths: Vec<&str> = dirs.chain([file]).collect();
     let matches = |pattern: &&String| {
-        let glob = GlobBuilder::new(pattern.trim_start_matches('!')).literal_separator(true).build().unwrap();
-        paths.iter().any(|path| glob.compile_matcher().is_match(path))
+        let glob = GlobBuilder::new(pattern.trim_start_matches('!'))
+            .literal_separator(true)
+            .build()
+            .unwrap();
+        paths
+            .iter()
+            .any(|path| glob.compile_matcher().is_match(path))
     };
-    patterns.iter().rev().find(matches).is_some_and(|pattern| !pattern.starts_with('!'))
+    patterns
+        .iter()
+        .rev()
+        .find(matches)
+        .is_some_and(|pattern| !pattern.starts_with('!'))
 }
 
 const FORMATS: [&str; 4] = ["json", "hcp", "paths-filter", "atlantis"];
@@ -113,11 +173,25 @@ fn every_file_that_selects_a_root_matches_its_globs() {
     let all = FORMATS.map(|format| (format, filters(&repo, format, &[])));
     let mut selected = BTreeSet::new();
     let mut judge = |file: &str| {
-        let listed = repo.run(&["--base", "HEAD", "--dependents", "none", "-f", "targets"]).ok().json();
-        for root in listed.as_array().unwrap().iter().map(|root| root.as_str().unwrap()) {
+        let listed = repo
+            .run(&["--base", "HEAD", "--dependents", "none", "-f", "targets"])
+            .ok()
+            .json();
+        for root in listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|root| root.as_str().unwrap())
+        {
             // A directory that this change makes a root has no filter yet.
-            for (format, patterns) in all.iter().filter_map(|(format, filters)| Some((format, filters.get(root)?))) {
-                assert!(starts(format, patterns, file), "{file} selects {root}, but {format} has {patterns:#?}");
+            for (format, patterns) in all
+                .iter()
+                .filter_map(|(format, filters)| Some((format, filters.get(root)?)))
+            {
+                assert!(
+                    starts(format, patterns, file),
+                    "{file} selects {root}, but {format} has {patterns:#?}"
+                );
                 selected.insert(file.to_owned());
             }
         }
@@ -154,7 +228,11 @@ fn every_file_that_selects_a_root_matches_its_globs() {
         repo.write(file, "");
         judge(file);
     }
-    let idle: Vec<&str> = tracked.lines().chain(new).filter(|file| !selected.contains(*file)).collect();
+    let idle: Vec<&str> = tracked
+        .lines()
+        .chain(new)
+        .filter(|file| !selected.contains(*file))
+        .collect();
     assert_eq!(idle, [".tfaffected.hcl", "modules/idle/main.tf"]);
 }
 
@@ -182,8 +260,16 @@ fn the_globs_are_few_and_leave_the_rest_alone() {
     assert_eq!(filters(&repo, "json", &[])["live/app"], expected);
     for format in FORMATS {
         for (root, patterns) in filters(&repo, format, &[]) {
-            for file in ["modules/idle/main.tf", "README.md", "policies/a/b.json", "live/app2/main.tf"] {
-                assert!(!starts(format, &patterns, file), "{format} starts {root} for {file}");
+            for file in [
+                "modules/idle/main.tf",
+                "README.md",
+                "policies/a/b.json",
+                "live/app2/main.tf",
+            ] {
+                assert!(
+                    !starts(format, &patterns, file),
+                    "{format} starts {root} for {file}"
+                );
             }
         }
     }
@@ -195,7 +281,10 @@ fn atlantis_leaves_out_a_nested_root_unless_something_in_it_is_read() {
     repo.backend("app").backend("app/dns");
     let starts_app = |file| starts("atlantis", &filters(&repo, "atlantis", &[])["app"], file);
     assert!(!starts_app("app/dns/backend.tf"));
-    assert_eq!(repo.run(&["triggers"]).ok().json()["roots"][0]["except"], json!(["app/dns/**"]));
+    assert_eq!(
+        repo.run(&["triggers"]).ok().json()["roots"][0]["except"],
+        json!(["app/dns/**"])
+    );
     repo.write("app/main.tf", "locals { zone = file(\"dns/zone.txt\") }\n");
     assert!(starts_app("app/dns/zone.txt"));
 }
@@ -213,7 +302,15 @@ fn chain() -> Repo {
 fn atlantis_gets_a_whole_file_in_order() {
     let repo = chain();
     repo.write("stack/main.tfcomponent.hcl", "");
-    let arguments = ["triggers", "-f", "atlantis", "--terragrunt-workflow", "tg", "--exclude", "env/prod/db"];
+    let arguments = [
+        "triggers",
+        "-f",
+        "atlantis",
+        "--terragrunt-workflow",
+        "tg",
+        "--exclude",
+        "env/prod/db",
+    ];
     let expected = r#"version: 3
 projects:
   - dir: "net"
@@ -232,15 +329,26 @@ projects:
       when_modified:
         - "**"
 "#;
-    assert_eq!(repo.run(&arguments).ok().says("left out: stack").stdout, expected);
-    repo.run(&["triggers", "--terragrunt-workflow", "tg"]).exits(2).says("--format atlantis");
+    assert_eq!(
+        repo.run(&arguments).ok().says("left out: stack").stdout,
+        expected
+    );
+    repo.run(&["triggers", "--terragrunt-workflow", "tg"])
+        .exits(2)
+        .says("--format atlantis");
 }
 
 #[test]
 fn groups_and_dependents_join_filters() {
     let repo = chain();
-    let grouped = repo.run(&["triggers", "-f", "paths-filter", "--group-by", "env/*"]).ok().stdout;
-    assert_eq!(grouped, "\"net\":\n  - \"net/**\"\n\"prod\":\n  - \"env/prod/app/**\"\n  - \"env/prod/db/**\"\n");
+    let grouped = repo
+        .run(&["triggers", "-f", "paths-filter", "--group-by", "env/*"])
+        .ok()
+        .stdout;
+    assert_eq!(
+        grouped,
+        "\"net\":\n  - \"net/**\"\n\"prod\":\n  - \"env/prod/app/**\"\n  - \"env/prod/db/**\"\n"
+    );
     let count = |which| filters(&repo, "json", &["--dependents", which])["env/prod/app"].len();
     assert_eq!(["none", "direct", "all"].map(count), [1, 2, 3]);
 }
@@ -248,19 +356,36 @@ fn groups_and_dependents_join_filters() {
 #[test]
 fn a_submodule_is_covered_by_its_pointer() {
     let repo = Repo::new();
-    repo.backend("app").write("app/main.tf", "module \"m\" { source = \"../vendor/lib/net\" }\n");
+    repo.backend("app").write(
+        "app/main.tf",
+        "module \"m\" { source = \"../vendor/lib/net\" }\n",
+    );
     let pointer = format!("160000,{},vendor/lib", repo.commit());
     repo.git(&["update-index", "--add", "--cacheinfo", &pointer]);
     repo.git(&["commit", "-qm", "submodule"]);
-    assert_eq!(filters(&repo, "json", &["--head", "HEAD"])["app"], ["app/**", "vendor/lib"]);
+    assert_eq!(
+        filters(&repo, "json", &["--head", "HEAD"])["app"],
+        ["app/**", "vendor/lib"]
+    );
 }
 
 #[test]
 fn a_root_that_was_cut_short_takes_every_file() {
     let repo = Repo::new();
-    let nested = format!("locals {{\n  a = file({}\"x\"{})\n}}\n", "(".repeat(500), ")".repeat(500));
-    let outcome = repo.backend("app").write("app/main.tf", nested).run(&["triggers", "-f", "hcp"]).ok();
-    assert_eq!(outcome.says("warning[limit]").stdout, "trigger_patterns = {\n  \"app\" = [\n    \"/**/*\",\n  ]\n}\n");
+    let nested = format!(
+        "locals {{\n  a = file({}\"x\"{})\n}}\n",
+        "(".repeat(500),
+        ")".repeat(500)
+    );
+    let outcome = repo
+        .backend("app")
+        .write("app/main.tf", nested)
+        .run(&["triggers", "-f", "hcp"])
+        .ok();
+    assert_eq!(
+        outcome.says("warning[limit]").stdout,
+        "trigger_patterns = {\n  \"app\" = [\n    \"/**/*\",\n  ]\n}\n"
+    );
 }
 
 #[test]
@@ -270,6 +395,9 @@ fn odd_names_stay_text() {
     for format in FORMATS {
         let filters = filters(&repo, format, &[]);
         assert_eq!(Vec::from_iter(filters.keys()), [root], "{format}");
-        assert!(format == "json" || starts(format, &filters[root], &format!("{root}/main.tf")), "{filters:?}");
+        assert!(
+            format == "json" || starts(format, &filters[root], &format!("{root}/main.tf")),
+            "{filters:?}"
+        );
     }
 }

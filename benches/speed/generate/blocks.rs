@@ -4,17 +4,28 @@
 use fastrand::Rng;
 
 const WORDS: [&str; 16] = [
-    "orders", "billing", "search", "events", "audit", "reports", "uploads", "sessions", "catalog", "metrics", "mail",
-    "gateway", "ledger", "exports", "profiles", "alerts",
+    "orders", "billing", "search", "events", "audit", "reports", "uploads", "sessions", "catalog",
+    "metrics", "mail", "gateway", "ledger", "exports", "profiles", "alerts",
 ];
 
 pub fn name(rng: &mut Rng) -> String {
-    format!("{}_{:05x}", WORDS[rng.usize(..WORDS.len())], rng.u32(..1 << 20))
+    format!(
+        "{}_{:05x}",
+        WORDS[rng.usize(..WORDS.len())],
+        rng.u32(..1 << 20)
+    )
 }
 
 /// Several blocks of one kind.
-pub fn some(rng: &mut Rng, count: std::ops::RangeInclusive<usize>, block: fn(&mut Rng) -> String) -> String {
-    (0..rng.usize(count)).map(|_| block(rng)).collect::<Vec<_>>().join("\n")
+pub fn some(
+    rng: &mut Rng,
+    count: std::ops::RangeInclusive<usize>,
+    block: fn(&mut Rng) -> String,
+) -> String {
+    (0..rng.usize(count))
+        .map(|_| block(rng))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 pub fn resource(rng: &mut Rng) -> String {
@@ -103,7 +114,10 @@ pub fn variable(rng: &mut Rng) -> String {
     let (kind, default) = match rng.u8(..3) {
         0 => ("number", number.to_string()),
         1 => ("string", format!("\"team-{number}@example.com\"")),
-        _ => ("map(object({ size = number, tier = optional(string) }))", format!("{{ main = {{ size = {number} }} }}")),
+        _ => (
+            "map(object({ size = number, tier = optional(string) }))",
+            format!("{{ main = {{ size = {number} }} }}"),
+        ),
     };
     format!(
         "variable \"{name}\" {{\n  description = \"Setting for the {name} service\"\n  type        = {kind}\n  \
@@ -120,17 +134,28 @@ pub fn output(rng: &mut Rng) -> String {
 }
 
 pub fn input(rng: &mut Rng) -> String {
-    format!("  {} = {{ size = {}, tier = \"{}\" }}", name(rng), rng.u32(1..5_000), name(rng))
+    format!(
+        "  {} = {{ size = {}, tier = \"{}\" }}",
+        name(rng),
+        rng.u32(1..5_000),
+        name(rng)
+    )
 }
 
 pub fn policy(rng: &mut Rng) -> String {
     let resource = format!("arn:aws:sqs:*:*:{}", name(rng));
-    let statement = serde_json::json!({ "Effect": "Allow", "Action": "sqs:SendMessage", "Resource": resource });
-    format!("{:#}\n", serde_json::json!({ "Version": "2012-10-17", "Statement": [statement] }))
+    let statement =
+        serde_json::json!({ "Effect": "Allow", "Action": "sqs:SendMessage", "Resource": resource });
+    format!(
+        "{:#}\n",
+        serde_json::json!({ "Version": "2012-10-17", "Statement": [statement] })
+    )
 }
 
 pub fn call(label: &str, source: &str) -> String {
-    format!("module \"{label}\" {{\n  source      = \"{source}\"\n  environment = var.environment\n}}\n\n")
+    format!(
+        "module \"{label}\" {{\n  source      = \"{source}\"\n  environment = var.environment\n}}\n\n"
+    )
 }
 
 pub fn backend(dir: &str) -> String {

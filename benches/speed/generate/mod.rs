@@ -33,10 +33,19 @@ pub enum Family {
 
 pub fn subject(family: Family, size: usize, store: &Path) -> Result<Subject> {
     ensure!(size > 0, "a size must be at least 1");
-    let name = format!("{}-{size}", family.to_possible_value().context("the family has no name")?.get_name());
+    let name = format!(
+        "{}-{size}",
+        family
+            .to_possible_value()
+            .context("the family has no name")?
+            .get_name()
+    );
     let mut subject = Subject::open(store, name, |top| {
         git(top, &["init", "-qb", "main"])?;
-        let mut out = Writer { commit: Commit::start(top, "main", None)?, rng: Rng::with_seed(1) };
+        let mut out = Writer {
+            commit: Commit::start(top, "main", None)?,
+            rng: Rng::with_seed(1),
+        };
         let one_file = match family {
             Family::Small | Family::Terraform => terraform::monorepo(&mut out, size),
             Family::Terragrunt => terragrunt::monorepo(&mut out, size),
@@ -49,9 +58,16 @@ pub fn subject(family: Family, size: usize, store: &Path) -> Result<Subject> {
         // One pack with deltas, as a clone has.
         git(top, &["repack", "-adfq"])?;
         git(top, &["checkout", "-qf", "main"])?;
-        Ok(Targets { one_file, shared: Some(format!("{}/main.tf", library::LABELS)) })
+        Ok(Targets {
+            one_file,
+            shared: Some(format!("{}/main.tf", library::LABELS)),
+        })
     })?;
-    subject.roots = Some(if matches!(family, Family::Diamonds) { shapes::DIAMOND_ROOTS } else { size });
+    subject.roots = Some(if matches!(family, Family::Diamonds) {
+        shapes::DIAMOND_ROOTS
+    } else {
+        size
+    });
     Ok(subject)
 }
 
@@ -63,7 +79,8 @@ struct Writer {
 
 impl Writer {
     fn file(&mut self, dir: &str, name: &str, content: &str) -> Result<()> {
-        self.commit.write(format!("{dir}/{name}").trim_start_matches("./"), content)
+        self.commit
+            .write(format!("{dir}/{name}").trim_start_matches("./"), content)
     }
 }
 
@@ -80,7 +97,11 @@ impl Place {
     fn of(index: usize) -> Self {
         let environment = ["dev", "test", "staging", "prod"][index / Self::SERVICES % 4];
         let account = format!("account-{:03}", index / Self::SERVICES / 4);
-        Self { account, environment, service: format!("service-{}", index % Self::SERVICES) }
+        Self {
+            account,
+            environment,
+            service: format!("service-{}", index % Self::SERVICES),
+        }
     }
 
     /// The number of a root that this one depends on: an earlier service of its environment.
@@ -90,6 +111,9 @@ impl Place {
     }
 
     fn dir(&self) -> String {
-        format!("live/{}/{}/{}", self.account, self.environment, self.service)
+        format!(
+            "live/{}/{}/{}",
+            self.account, self.environment, self.service
+        )
     }
 }

@@ -26,14 +26,21 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
             head += &blocks::remote_state(&Place::of(upstream).dir());
         }
         if index % 5 == 0 {
-            head += &read_policy(&format!("{TOP}/policies/shared-{}.json", out.rng.usize(..policies)));
+            head += &read_policy(&format!(
+                "{TOP}/policies/shared-{}.json",
+                out.rng.usize(..policies)
+            ));
         } else if index % 5 == 1 {
             head += &read_policy("policies/own.json");
             let policy = blocks::policy(&mut out.rng);
             out.file(&dir, "policies/own.json", &policy)?;
         }
         if index % 3 == 0 {
-            out.file(&dir, "terraform.tfvars", &format!("# {dir}\nenvironment = \"{}\"\n", place.environment))?;
+            out.file(
+                &dir,
+                "terraform.tfvars",
+                &format!("# {dir}\nenvironment = \"{}\"\n", place.environment),
+            )?;
         }
         out.file(&dir, "backend.tf", &blocks::backend(&dir))?;
         library::module(out, &dir, &head, Some(place.environment))?;
@@ -42,5 +49,7 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
 }
 
 fn read_policy(path: &str) -> String {
-    format!("resource \"aws_iam_policy\" \"main\" {{\n  policy = file(\"${{path.module}}/{path}\")\n}}\n\n")
+    format!(
+        "resource \"aws_iam_policy\" \"main\" {{\n  policy = file(\"${{path.module}}/{path}\")\n}}\n\n"
+    )
 }

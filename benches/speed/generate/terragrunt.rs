@@ -39,18 +39,29 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
     let modules = library::modules(out, roots)?;
     out.file(".", "root.hcl", ROOT)?;
     for index in 0..roots {
-        let place @ Place { account, environment, .. } = &Place::of(index);
+        let place @ Place {
+            account,
+            environment,
+            ..
+        } = &Place::of(index);
         if index % Place::SERVICES == 0 {
-            let text =
-                format!("locals {{\n  name = \"{environment}\"\n  cidr = \"10.{}.0.0/16\"\n}}\n", out.rng.u8(..));
-            out.file(&format!("live/{account}/{environment}"), "env.hcl", &format!("# {account}\n{text}"))?;
+            let text = format!(
+                "locals {{\n  name = \"{environment}\"\n  cidr = \"10.{}.0.0/16\"\n}}\n",
+                out.rng.u8(..)
+            );
+            out.file(
+                &format!("live/{account}/{environment}"),
+                "env.hcl",
+                &format!("# {account}\n{text}"),
+            )?;
         }
         if index % (Place::SERVICES * 4) == 0 {
             let text = format!("locals {{\n  name = \"{account}\"\n  id   = \"{index:012}\"\n}}\n");
             out.file(&format!("live/{account}"), "account.hcl", &text)?;
         }
         let module = &modules[out.rng.usize(..modules.len())];
-        let upstream = Place::upstream(index, &mut out.rng).map(|upstream| Place::of(upstream).service);
+        let upstream =
+            Place::upstream(index, &mut out.rng).map(|upstream| Place::of(upstream).service);
         let mut inputs = blocks::some(&mut out.rng, 4..=12, blocks::input);
         if index % 5 == 0 {
             inputs += "\n  policy = file(\"policy.json\")";
@@ -58,7 +69,11 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
             out.file(&place.dir(), "policy.json", &policy)?;
         }
         let source = format!("${{get_repo_root()}}/modules//{module}");
-        out.file(&place.dir(), "terragrunt.hcl", &unit(&source, upstream.as_deref(), &inputs))?;
+        out.file(
+            &place.dir(),
+            "terragrunt.hcl",
+            &unit(&source, upstream.as_deref(), &inputs),
+        )?;
     }
     Ok(format!("{}/terragrunt.hcl", Place::of(roots / 2).dir()))
 }
@@ -71,7 +86,11 @@ pub fn unit(source: &str, upstream: Option<&str>, inputs: &str) -> String {
              mock_outputs = {{ id = \"mock\" }}\n}}\n\n"
         )
     });
-    let upstream_id = if upstream.is_some() { "  upstream_id = dependency.upstream.outputs.id\n" } else { "" };
+    let upstream_id = if upstream.is_some() {
+        "  upstream_id = dependency.upstream.outputs.id\n"
+    } else {
+        ""
+    };
     format!(
         r#"include "root" {{
   path = find_in_parent_folders("root.hcl")

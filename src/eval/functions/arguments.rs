@@ -12,16 +12,24 @@ pub(super) fn text(value: &Value) -> Outcome<Arc<str>> {
 
 /// A string with no hole.
 pub(super) fn exact(value: &Value) -> Outcome<Arc<str>> {
-    Some(text(value)?).filter(|text| !text.contains(HOLE)).ok_or(Stop::Unknown)
+    Some(text(value)?)
+        .filter(|text| !text.contains(HOLE))
+        .ok_or(Stop::Unknown)
 }
 
 pub(super) fn number(value: &Value) -> Outcome<f64> {
-    value.to_number().ok_or_else(|| exact(value).err().unwrap_or(Stop::Failed))
+    value
+        .to_number()
+        .ok_or_else(|| exact(value).err().unwrap_or(Stop::Failed))
 }
 
 pub(super) fn integer(value: &Value) -> Outcome<i64> {
     let number = number(value)?;
-    if number.fract() == 0.0 { Ok(number as i64) } else { Err(Stop::Failed) }
+    if number.fract() == 0.0 {
+        Ok(number as i64)
+    } else {
+        Err(Stop::Failed)
+    }
 }
 
 /// An integer that is not negative.
@@ -58,16 +66,29 @@ pub(super) struct Sequence<'a> {
 impl<'a> Sequence<'a> {
     pub(super) fn of(value: &'a Value) -> Outcome<Self> {
         match value {
-            Value::List(items) | Value::Set(items) => Ok(Self { items, is_open: false }),
-            Value::Many(items) => Ok(Self { items, is_open: true }),
-            Value::Unknown => Ok(Self { items: std::slice::from_ref(value), is_open: true }),
+            Value::List(items) | Value::Set(items) => Ok(Self {
+                items,
+                is_open: false,
+            }),
+            Value::Many(items) => Ok(Self {
+                items,
+                is_open: true,
+            }),
+            Value::Unknown => Ok(Self {
+                items: std::slice::from_ref(value),
+                is_open: true,
+            }),
             _ => Err(Stop::Failed),
         }
     }
 
     /// For the functions that refuse a set.
     pub(super) fn of_list(value: &'a Value) -> Outcome<Self> {
-        if matches!(value, Value::Set(_)) { Err(Stop::Failed) } else { Self::of(value) }
+        if matches!(value, Value::Set(_)) {
+            Err(Stop::Failed)
+        } else {
+            Self::of(value)
+        }
     }
 
     pub(super) fn is_known(self) -> bool {
@@ -82,5 +103,9 @@ impl<'a> Sequence<'a> {
 /// A list of `items` or, when `is_open`, of any number of elements like them.
 pub(super) fn list_or_many(items: impl IntoIterator<Item = Value>, is_open: bool) -> Value {
     let items: Vec<Value> = items.into_iter().collect();
-    if is_open && !items.is_empty() { Value::many(Value::one_of(items)) } else { Value::list(items) }
+    if is_open && !items.is_empty() {
+        Value::many(Value::one_of(items))
+    } else {
+        Value::list(items)
+    }
 }

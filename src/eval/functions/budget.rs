@@ -15,7 +15,11 @@ pub(super) struct Budget {
 impl Budget {
     pub(super) fn spend(&mut self, weight: usize) -> Outcome<()> {
         self.spent = self.spent.saturating_add(weight);
-        if self.spent > VALUE_WEIGHT { Err(Stop::TooLarge) } else { Ok(()) }
+        if self.spent > VALUE_WEIGHT {
+            Err(Stop::TooLarge)
+        } else {
+            Ok(())
+        }
     }
 
     pub(super) fn admit(&mut self, value: Value) -> Outcome {
@@ -24,12 +28,19 @@ impl Budget {
 }
 
 pub(super) fn weight(values: &[Value]) -> usize {
-    values.iter().map(|value| value.size().weight).fold(0, usize::saturating_add)
+    values
+        .iter()
+        .map(|value| value.size().weight)
+        .fold(0, usize::saturating_add)
 }
 
 pub(super) fn bounded(value: Value) -> Outcome {
     let size = value.size();
-    if size.weight > VALUE_WEIGHT || size.depth > VALUE_DEPTH { Err(Stop::TooLarge) } else { Ok(value) }
+    if size.weight > VALUE_WEIGHT || size.depth > VALUE_DEPTH {
+        Err(Stop::TooLarge)
+    } else {
+        Ok(value)
+    }
 }
 
 pub(super) fn collect(values: impl Iterator<Item = Outcome>) -> Outcome<Vec<Value>> {
@@ -46,5 +57,9 @@ pub(super) fn append(text: &mut String, more: &str) -> Outcome<()> {
 }
 
 pub(super) fn padding(filler: char, count: usize) -> Outcome<String> {
-    if count > TEXT_BYTES { Err(Stop::TooLarge) } else { Ok(filler.to_string().repeat(count)) }
+    if count > TEXT_BYTES {
+        Err(Stop::TooLarge)
+    } else {
+        Ok(filler.to_string().repeat(count))
+    }
 }

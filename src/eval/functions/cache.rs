@@ -16,7 +16,11 @@ pub(super) struct Cache<T> {
 
 impl<T: Clone> Cache<T> {
     pub(super) fn new(weigh: fn(&T) -> usize) -> Self {
-        Self { results: RefCell::default(), weight: Cell::new(0), weigh }
+        Self {
+            results: RefCell::default(),
+            weight: Cell::new(0),
+            weigh,
+        }
     }
 
     pub(super) fn get(&self, text: Arc<str>, compute: impl FnOnce(&str) -> T) -> T {
@@ -28,7 +32,8 @@ impl<T: Clone> Cache<T> {
             self.results.borrow_mut().clear();
             self.weight.set(0);
         }
-        self.weight.set(self.weight.get() + text.len() / 16 + (self.weigh)(&result));
+        self.weight
+            .set(self.weight.get() + text.len() / 16 + (self.weigh)(&result));
         self.results.borrow_mut().insert(text, result.clone());
         result
     }

@@ -6,7 +6,10 @@ use crate::limits::{COMBINATIONS, VALUE_WEIGHT};
 
 /// How many ways there are to take one value from each of `choices`.
 pub(super) fn count(choices: &[&[Value]]) -> usize {
-    choices.iter().map(|choice| choice.len()).fold(1, usize::saturating_mul)
+    choices
+        .iter()
+        .map(|choice| choice.len())
+        .fold(1, usize::saturating_mul)
 }
 
 /// Those ways, with the last choice changing fastest.
@@ -27,11 +30,18 @@ pub(super) fn each(values: &[Value], function: impl Fn(&[Value]) -> Outcome) -> 
     up_to(COMBINATIONS, values, function)
 }
 
-pub(super) fn up_to(limit: usize, values: &[Value], function: impl Fn(&[Value]) -> Outcome) -> Outcome {
+pub(super) fn up_to(
+    limit: usize,
+    values: &[Value],
+    function: impl Fn(&[Value]) -> Outcome,
+) -> Outcome {
     let choices: Vec<&[Value]> = values.iter().map(Value::alternatives).collect();
     let count = count(&choices);
     let heaviest = |choice: &&[Value]| choice.iter().map(|value| value.size().weight).max();
-    if count == 1 || count > limit || count.saturating_mul(choices.iter().filter_map(heaviest).sum()) > VALUE_WEIGHT {
+    if count == 1
+        || count > limit
+        || count.saturating_mul(choices.iter().filter_map(heaviest).sum()) > VALUE_WEIGHT
+    {
         return function(values);
     }
     budget::collect(product(&choices).map(|chosen| settle(function(&chosen)))).map(Value::one_of)

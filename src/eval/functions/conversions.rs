@@ -37,7 +37,11 @@ pub(super) fn tomap(value: &Value) -> Outcome {
         Value::Map(map) => {
             let values = unify(map.entries.values().cloned().collect())?;
             let entries = map.entries.keys().cloned().zip(values).collect();
-            Ok(Value::open_map(entries, map.rest.clone(), map.origin.clone()))
+            Ok(Value::open_map(
+                entries,
+                map.rest.clone(),
+                map.origin.clone(),
+            ))
         }
         _ => Err(Stop::Failed),
     }
@@ -45,7 +49,11 @@ pub(super) fn tomap(value: &Value) -> Outcome {
 
 /// An unknown value may be null, so nothing is learnt from converting it.
 fn unless_null(value: &Value, convert: impl FnOnce() -> Outcome) -> Outcome {
-    if matches!(value, Value::Null | Value::Unknown) { Ok(value.clone()) } else { convert() }
+    if matches!(value, Value::Null | Value::Unknown) {
+        Ok(value.clone())
+    } else {
+        convert()
+    }
 }
 
 /// Gives the elements of a collection one type: beside a string, numbers and booleans become strings.
@@ -56,13 +64,18 @@ pub(super) fn unify(mut values: Vec<Value>) -> Outcome<Vec<Value>> {
     let has_text = has(|value| matches!(value, Value::Text(_)));
     let has_number = has(|value| matches!(value, Value::Number(_)));
     let has_bool = has(|value| matches!(value, Value::Bool(_)));
-    let has_collection = has(|value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_)));
-    let is_mixed = (has_collection && (has_text || has_number || has_bool)) || (has_number && has_bool && !has_text);
+    let has_collection =
+        has(|value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_)));
+    let is_mixed = (has_collection && (has_text || has_number || has_bool))
+        || (has_number && has_bool && !has_text);
     // A null or unknown element may have a type that reconciles the others.
     if is_mixed && !has(|value| matches!(value, Value::Null | Value::Unknown | Value::OneOf(_))) {
         return Err(Stop::Failed);
     }
-    for value in values.iter_mut().filter(|value| has_text && matches!(value, Value::Number(_) | Value::Bool(_))) {
+    for value in values
+        .iter_mut()
+        .filter(|value| has_text && matches!(value, Value::Number(_) | Value::Bool(_)))
+    {
         *value = Value::text(text(value)?);
     }
     Ok(values)

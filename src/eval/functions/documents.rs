@@ -19,7 +19,11 @@ pub(super) fn new_cache() -> Cache<Outcome> {
 }
 
 /// `parse` gets the text masked, and passes each string in it through [`unmask`].
-pub(super) fn decode(document: &Value, cache: &Cache<Outcome>, parse: fn(&str) -> Outcome) -> Outcome {
+pub(super) fn decode(
+    document: &Value,
+    cache: &Cache<Outcome>,
+    parse: fn(&str) -> Outcome,
+) -> Outcome {
     cache.get(text(document)?, |document| {
         let document = without_byte_order_mark(document);
         let masked = document.chars().map(|c| match c {
@@ -29,7 +33,11 @@ pub(super) fn decode(document: &Value, cache: &Cache<Outcome>, parse: fn(&str) -
         });
         match parse(&masked.collect::<String>()) {
             Err(Stop::Failed) if document.contains(HOLE) => Err(Stop::Unknown),
-            Ok(value) if document.lines().any(|line| line.trim_start().starts_with(HOLE)) => {
+            Ok(value)
+                if document
+                    .lines()
+                    .any(|line| line.trim_start().starts_with(HOLE)) =>
+            {
                 Ok(Value::one_of([value, Value::Unknown]))
             }
             outcome => outcome,

@@ -34,14 +34,24 @@ impl<'a> Overhang<'a> {
     const COMPARED_BYTES: usize = 256;
 
     pub(super) fn new(sought: &str, reach: &'a str) -> Self {
-        Self { reach, characters: sought.chars().collect() }
+        Self {
+            reach,
+            characters: sought.chars().collect(),
+        }
     }
 
     /// Drops the start of `known`, which follows a hole, as far as such a match could disturb it.
     pub(super) fn skip<'k>(&self, known: &'k str) -> &'k str {
-        let mut endings = self.reach.char_indices().filter_map(|(start, _)| self.reach.get(start..));
+        let mut endings = self
+            .reach
+            .char_indices()
+            .filter_map(|(start, _)| self.reach.get(start..));
         let may_overhang = self.reach.len() > Self::COMPARED_BYTES
             || endings.any(|ending| known.starts_with(ending) || ending.starts_with(known));
-        if may_overhang { known.trim_start_matches(|c| self.characters.contains(&c)) } else { known }
+        if may_overhang {
+            known.trim_start_matches(|c| self.characters.contains(&c))
+        } else {
+            known
+        }
     }
 }

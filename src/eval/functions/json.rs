@@ -63,7 +63,12 @@ fn convert(json: Json) -> Outcome {
         Json::Bool(flag) => Value::Bool(flag),
         Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
         Json::String(string) => Value::text(unmask(&string)),
-        Json::Array(items) => Value::list(items.into_iter().map(convert).collect::<Outcome<Vec<_>>>()?),
+        Json::Array(items) => Value::list(
+            items
+                .into_iter()
+                .map(convert)
+                .collect::<Outcome<Vec<_>>>()?,
+        ),
         Json::Object(entries) => {
             let mut map = MapBuilder::default();
             for (key, value) in entries {
@@ -111,7 +116,9 @@ fn write(value: &Value, json: &mut String) -> Outcome<()> {
             json.extend(gap);
             append(json, "}")
         }
-        Value::Unknown | Value::Failed | Value::Many(_) | Value::OneOf(_) => append(json, &HOLE.to_string()),
+        Value::Unknown | Value::Failed | Value::Many(_) | Value::OneOf(_) => {
+            append(json, &HOLE.to_string())
+        }
     }
 }
 
@@ -128,7 +135,9 @@ fn write_string(string: &str, json: &mut String) -> Outcome<()> {
             '\t' => append(json, r"\t")?,
             '\u{8}' => append(json, r"\b")?,
             '\u{c}' => append(json, r"\f")?,
-            ..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => append(json, &format!(r"\u{:04x}", u32::from(c)))?,
+            ..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
+                append(json, &format!(r"\u{:04x}", u32::from(c)))?
+            }
             _ => json.push(c),
         }
     }

@@ -23,7 +23,10 @@ pub(super) fn length(value: &Value) -> Outcome {
 }
 
 pub(super) fn concat(lists: &[Value]) -> Outcome {
-    let lists = lists.iter().map(Sequence::of_list).collect::<Outcome<Vec<_>>>()?;
+    let lists = lists
+        .iter()
+        .map(Sequence::of_list)
+        .collect::<Outcome<Vec<_>>>()?;
     if lists.is_empty() {
         return Err(Stop::Failed);
     }
@@ -60,8 +63,13 @@ pub(super) fn element(list: &Value, position: &Value) -> Outcome {
     if list.items.is_empty() {
         return Err(Stop::Failed);
     }
-    let Some(position) = if_known(integer(position))? else { return Ok(list.any_element()) };
-    list.items.get(position.rem_euclid(list.items.len() as i64) as usize).cloned().ok_or(Stop::Failed)
+    let Some(position) = if_known(integer(position))? else {
+        return Ok(list.any_element());
+    };
+    list.items
+        .get(position.rem_euclid(list.items.len() as i64) as usize)
+        .cloned()
+        .ok_or(Stop::Failed)
 }
 
 pub(super) fn one(list: &Value) -> Outcome {
@@ -76,11 +84,15 @@ pub(super) fn one(list: &Value) -> Outcome {
 pub(super) fn slice(list: &Value, start: &Value, end: &Value) -> Outcome {
     let list = Sequence::of_list(list)?;
     match (if_known(count(start))?, if_known(count(end))?) {
-        (Some(start), Some(end)) if !list.is_open => {
-            list.items.get(start..end).map(|items| Value::list(items.to_vec())).ok_or(Stop::Failed)
-        }
+        (Some(start), Some(end)) if !list.is_open => list
+            .items
+            .get(start..end)
+            .map(|items| Value::list(items.to_vec()))
+            .ok_or(Stop::Failed),
         (start, end) if !list.is_open => {
-            let reachable = list.items.get(start.unwrap_or(0)..end.unwrap_or(list.items.len()));
+            let reachable = list
+                .items
+                .get(start.unwrap_or(0)..end.unwrap_or(list.items.len()));
             Ok(list_or_many(reachable.ok_or(Stop::Failed)?.to_vec(), true))
         }
         _ => Ok(Value::many(list.any_element())),
@@ -108,7 +120,11 @@ pub(super) fn distinct(list: &Value) -> Outcome {
         return Ok(in_unknown_order(list));
     }
     let mut seen = FxHashSet::default();
-    Ok(Value::list(unify(list.items.to_vec())?.into_iter().filter(|item| seen.insert(item.identity()))))
+    Ok(Value::list(
+        unify(list.items.to_vec())?
+            .into_iter()
+            .filter(|item| seen.insert(item.identity())),
+    ))
 }
 
 fn in_unknown_order(list: Sequence) -> Value {
@@ -119,7 +135,14 @@ pub(super) fn compact(list: &Value) -> Outcome {
     let list = Sequence::of(list)?;
     let is_blank = |item: &Value| *item == Value::Null || item.as_exact() == Some("");
     let many = |items: &[Value]| {
-        list_or_many(items.iter().flat_map(Value::alternatives).filter(|item| !is_blank(item)).cloned(), true)
+        list_or_many(
+            items
+                .iter()
+                .flat_map(Value::alternatives)
+                .filter(|item| !is_blank(item))
+                .cloned(),
+            true,
+        )
     };
     if list.is_open {
         return Ok(many(list.items));
@@ -134,7 +157,10 @@ pub(super) fn compact(list: &Value) -> Outcome {
         if items.iter().any(|item| matches!(item, Value::OneOf(_))) {
             return Ok(many(items));
         }
-        let kept = items.iter().filter(|item| !is_blank(item)).map(|item| text(item).map(Value::text));
+        let kept = items
+            .iter()
+            .filter(|item| !is_blank(item))
+            .map(|item| text(item).map(Value::text));
         kept.collect::<Outcome<Vec<_>>>().map(Value::list)
     })
 }

@@ -21,8 +21,16 @@ impl<'a> View<'a> {
     fn of(value: &'a Value) -> Outcome<Self> {
         static NO_ENTRIES: Entries = Entries::new();
         match value {
-            Value::Map(map) => Ok(Self { entries: &map.entries, rest: map.rest.as_ref(), origin: map.origin.as_ref() }),
-            Value::Unknown => Ok(Self { entries: &NO_ENTRIES, rest: Some(value), origin: None }),
+            Value::Map(map) => Ok(Self {
+                entries: &map.entries,
+                rest: map.rest.as_ref(),
+                origin: map.origin.as_ref(),
+            }),
+            Value::Unknown => Ok(Self {
+                entries: &NO_ENTRIES,
+                rest: Some(value),
+                origin: None,
+            }),
             _ => Err(Stop::Failed),
         }
     }
@@ -43,28 +51,43 @@ impl MapBuilder {
             return Ok(());
         }
         self.budget.spend(self.entries.len())?;
-        for (_, earlier) in self.entries.iter_mut().filter(|(known, _)| may_be_equal(&key, known)) {
-            *earlier = self.budget.admit(Value::one_of([earlier.clone(), value.clone()]))?;
+        for (_, earlier) in self
+            .entries
+            .iter_mut()
+            .filter(|(known, _)| may_be_equal(&key, known))
+        {
+            *earlier = self
+                .budget
+                .admit(Value::one_of([earlier.clone(), value.clone()]))?;
         }
         self.under_unknown_keys.push(value);
         Ok(())
     }
 
     pub(super) fn finish(self) -> Value {
-        let rest = (!self.under_unknown_keys.is_empty()).then(|| Value::one_of(self.under_unknown_keys));
+        let rest =
+            (!self.under_unknown_keys.is_empty()).then(|| Value::one_of(self.under_unknown_keys));
         Value::open_map(self.entries, rest, None)
     }
 }
 
 pub(super) fn keys(map: &Value) -> Outcome {
     let map = View::of(map)?;
-    let keys = map.entries.keys().cloned().map(Value::text).chain(map.rest.map(|_| Value::Unknown));
+    let keys = map
+        .entries
+        .keys()
+        .cloned()
+        .map(Value::text)
+        .chain(map.rest.map(|_| Value::Unknown));
     Ok(list_or_many(keys, map.rest.is_some()))
 }
 
 pub(super) fn values(map: &Value) -> Outcome {
     let map = View::of(map)?;
-    Ok(list_or_many(map.entries.values().chain(map.rest).cloned(), map.rest.is_some()))
+    Ok(list_or_many(
+        map.entries.values().chain(map.rest).cloned(),
+        map.rest.is_some(),
+    ))
 }
 
 pub(super) fn lookup(arguments: &[Value]) -> Outcome {
@@ -79,9 +102,20 @@ pub(super) fn lookup(arguments: &[Value]) -> Outcome {
     }
     let mut candidates = Vec::new();
     if key.contains(HOLE) {
-        candidates.extend(map.entries.iter().filter(|(known, _)| may_be_equal(&key, known)).map(|(_, value)| value));
+        candidates.extend(
+            map.entries
+                .iter()
+                .filter(|(known, _)| may_be_equal(&key, known))
+                .map(|(_, value)| value),
+        );
     }
-    Ok(Value::one_of(candidates.into_iter().chain(map.rest).chain([default]).cloned()))
+    Ok(Value::one_of(
+        candidates
+            .into_iter()
+            .chain(map.rest)
+            .chain([default])
+            .cloned(),
+    ))
 }
 
 pub(super) fn merge(maps: &[Value]) -> Outcome {
@@ -110,16 +144,27 @@ pub(super) fn deep_merge(maps: &[Value]) -> Outcome {
     let mut budget = Budget::default();
     maps.iter()
         .filter(|map| **map != Value::Null)
-        .try_fold(Value::map(Entries::new()), |merged, map| merge_maps(View::of(&merged)?, View::of(map)?, &mut budget))
+        .try_fold(Value::map(Entries::new()), |merged, map| {
+            merge_maps(View::of(&merged)?, View::of(map)?, &mut budget)
+        })
 }
 
 fn merge_maps(earlier: View, later: View, budget: &mut Budget) -> Outcome {
     budget.spend(earlier.entries.len() + later.entries.len())?;
     let mut entries = Entries::new();
-    let kept = earlier.entries.iter().filter(|(key, _)| !later.entries.contains_key(*key));
+    let kept = earlier
+        .entries
+        .iter()
+        .filter(|(key, _)| !later.entries.contains_key(*key));
     for (key, old) in kept {
-        let overridden = later.rest.map(|new| merge_values(old, new, budget)).transpose()?;
-        entries.insert(key.clone(), Value::one_of([old.clone()].into_iter().chain(overridden)));
+        let overridden = later
+            .rest
+            .map(|new| merge_values(old, new, budget))
+            .transpose()?;
+        entries.insert(
+            key.clone(),
+            Value::one_of([old.clone()].into_iter().chain(overridden)),
+        );
     }
     for (key, new) in later.entries {
         let merged = match (earlier.entries.get(key), earlier.rest) {
@@ -130,17 +175,30 @@ fn merge_maps(earlier: View, later: View, budget: &mut Budget) -> Outcome {
         entries.insert(key.clone(), merged);
     }
     let rest = match (earlier.rest, later.rest) {
-        (Some(old), Some(new)) => Some(Value::one_of([old.clone(), new.clone(), merge_values(old, new, budget)?])),
+        (Some(old), Some(new)) => Some(Value::one_of([
+            old.clone(),
+            new.clone(),
+            merge_values(old, new, budget)?,
+        ])),
         (old, new) => old.or(new).cloned(),
     };
-    Ok(Value::open_map(entries, rest, later.origin.or(earlier.origin).cloned()))
+    Ok(Value::open_map(
+        entries,
+        rest,
+        later.origin.or(earlier.origin).cloned(),
+    ))
 }
 
 fn merge_values(earlier: &Value, later: &Value, budget: &mut Budget) -> Outcome {
     let mut results = Vec::new();
     for old in earlier.alternatives() {
         for new in later.alternatives() {
-            let merged = match (View::of(old), View::of(new), Sequence::of(old), Sequence::of(new)) {
+            let merged = match (
+                View::of(old),
+                View::of(new),
+                Sequence::of(old),
+                Sequence::of(new),
+            ) {
                 _ if *old == Value::Unknown && *new == Value::Unknown => Value::Unknown,
                 (Ok(old), Ok(new), ..) => merge_maps(old, new, budget)?,
                 (.., Ok(old), Ok(new)) => {
@@ -160,7 +218,11 @@ fn merge_values(earlier: &Value, later: &Value, budget: &mut Budget) -> Outcome 
 pub(super) fn zipmap(keys: &Value, values: &Value) -> Outcome {
     let (keys, values) = (Sequence::of(keys)?, Sequence::of(values)?);
     if keys.is_open {
-        return Ok(Value::open_map(Entries::new(), Some(values.any_element()), None));
+        return Ok(Value::open_map(
+            Entries::new(),
+            Some(values.any_element()),
+            None,
+        ));
     }
     if !values.is_open && keys.items.len() != values.items.len() {
         return Err(Stop::Failed);
@@ -177,13 +239,25 @@ pub(super) fn zipmap(keys: &Value, values: &Value) -> Outcome {
 pub(super) fn transpose(map: &Value) -> Outcome {
     let entries = View::of(map)?.entries;
     if !map.is_known() {
-        return Ok(Value::open_map(Entries::new(), Some(Value::many(Sequence::of(&keys(map)?)?.any_element())), None));
+        return Ok(Value::open_map(
+            Entries::new(),
+            Some(Value::many(Sequence::of(&keys(map)?)?.any_element())),
+            None,
+        ));
     }
     let mut transposed: BTreeMap<Arc<str>, Vec<Value>> = BTreeMap::new();
     for (key, list) in entries {
         for item in Sequence::of(list)?.items {
-            transposed.entry(exact(item)?).or_default().push(Value::Text(key.clone()));
+            transposed
+                .entry(exact(item)?)
+                .or_default()
+                .push(Value::Text(key.clone()));
         }
     }
-    Ok(Value::map(transposed.into_iter().map(|(key, list)| (key, Value::list(list))).collect()))
+    Ok(Value::map(
+        transposed
+            .into_iter()
+            .map(|(key, list)| (key, Value::list(list)))
+            .collect(),
+    ))
 }

@@ -55,17 +55,23 @@ enum Function {
 ///
 /// No argument is itself a `OneOf` or `Failed`, though its elements may be `OneOf`s.
 pub(crate) fn call(name: &str, arguments: &[Value]) -> Result<Value, TooLarge> {
-    let Some(function) = find(name) else { return Ok(Value::Unknown) };
+    let Some(function) = find(name) else {
+        return Ok(Value::Unknown);
+    };
     let outcome = match (function, arguments) {
         (Function::Unary(function), [a]) => function(a),
         (Function::Binary(function), [a, b]) => function(a, b),
         (Function::Ternary(function), [a, b, c]) => function(a, b, c),
         // Arguments share their parts, so many of them can hold more than could be walked.
-        (Function::Variadic(_), _) if budget::weight(arguments) > 3 * VALUE_WEIGHT => Err(Stop::TooLarge),
+        (Function::Variadic(_), _) if budget::weight(arguments) > 3 * VALUE_WEIGHT => {
+            Err(Stop::TooLarge)
+        }
         (Function::Variadic(function), _) => function(arguments),
         _ => Err(Stop::Failed),
     };
-    settle(outcome).and_then(budget::bounded).map_err(|_| TooLarge)
+    settle(outcome)
+        .and_then(budget::bounded)
+        .map_err(|_| TooLarge)
 }
 
 /// Turns an early end into the value that it stands for, which leaves [`Stop::TooLarge`] as the only error.

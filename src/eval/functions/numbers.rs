@@ -9,7 +9,11 @@ const RANGE_LENGTH: usize = 1024;
 
 /// Adding zero turns a negative zero, which would be written `-0`, into zero.
 fn finite(number: f64) -> Outcome {
-    if number.is_finite() { Ok(Value::Number(number + 0.0)) } else { Err(Stop::Unknown) }
+    if number.is_finite() {
+        Ok(Value::Number(number + 0.0))
+    } else {
+        Err(Stop::Unknown)
+    }
 }
 
 pub(super) fn apply(value: &Value, function: fn(f64) -> f64) -> Outcome {
@@ -23,7 +27,11 @@ pub(super) fn reduce(values: &[Value], function: fn(f64, f64) -> f64) -> Outcome
 
 pub(super) fn sum(list: &Value) -> Outcome {
     let list = Sequence::of(list)?;
-    if list.is_open { Err(Stop::Unknown) } else { combinations::each(list.items, |items| reduce(items, |a, b| a + b)) }
+    if list.is_open {
+        Err(Stop::Unknown)
+    } else {
+        combinations::each(list.items, |items| reduce(items, |a, b| a + b))
+    }
 }
 
 pub(super) fn pow(base: &Value, power: &Value) -> Outcome {
@@ -31,7 +39,10 @@ pub(super) fn pow(base: &Value, power: &Value) -> Outcome {
 }
 
 pub(super) fn signum(value: &Value) -> Outcome {
-    apply(value, |number| if number == 0.0 { 0.0 } else { number.signum() })
+    apply(
+        value,
+        |number| if number == 0.0 { 0.0 } else { number.signum() },
+    )
 }
 
 pub(super) fn parseint(string: &Value, base: &Value) -> Outcome {
@@ -46,14 +57,25 @@ pub(super) fn parseint(string: &Value, base: &Value) -> Outcome {
     let mut magnitude = 0.0;
     for digit in digits.chars() {
         // Past base 36, capitals are digits of their own.
-        let offset = if base > 36 && digit.is_ascii_uppercase() { 26 } else { 0 };
-        let digit = digit.to_digit(36).map(|digit| digit as usize + offset).filter(|&digit| digit < base);
+        let offset = if base > 36 && digit.is_ascii_uppercase() {
+            26
+        } else {
+            0
+        };
+        let digit = digit
+            .to_digit(36)
+            .map(|digit| digit as usize + offset)
+            .filter(|&digit| digit < base);
         magnitude = magnitude * base as f64 + digit.ok_or(Stop::Failed)? as f64;
     }
     if magnitude > (1_u64 << f64::MANTISSA_DIGITS) as f64 {
         return Err(Stop::Unknown);
     }
-    finite(if string.starts_with('-') { -magnitude } else { magnitude })
+    finite(if string.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    })
 }
 
 pub(super) fn range(arguments: &[Value]) -> Outcome {
@@ -71,5 +93,7 @@ pub(super) fn range(arguments: &[Value]) -> Outcome {
     if !(0.0..=RANGE_LENGTH as f64).contains(&length) || (end - start) * step < 0.0 {
         return Err(Stop::Failed);
     }
-    Ok(Value::list((0..length as usize).map(|position| Value::Number(start + step * position as f64))))
+    Ok(Value::list((0..length as usize).map(|position| {
+        Value::Number(start + step * position as f64)
+    })))
 }

@@ -28,7 +28,11 @@ pub(super) fn dirname(path: &Value) -> Outcome {
     }
     // The name's holes may hold further directories.
     let deeper = Value::text(clean(&format!("{directory}{}{HOLE}", head(name))));
-    Ok(if deeper == Value::Unknown { deeper } else { Value::one_of([parent, deeper]) })
+    Ok(if deeper == Value::Unknown {
+        deeper
+    } else {
+        Value::one_of([parent, deeper])
+    })
 }
 
 pub(super) fn pathexpand(path: &Value) -> Outcome {
@@ -54,5 +58,9 @@ fn clean(path: &str) -> String {
             _ => names.push(name),
         }
     }
-    if root.is_empty() && names.is_empty() { ".".to_owned() } else { format!("{root}{}", names.join("/")) }
+    if root.is_empty() && names.is_empty() {
+        ".".to_owned()
+    } else {
+        format!("{root}{}", names.join("/"))
+    }
 }

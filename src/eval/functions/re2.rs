@@ -29,7 +29,13 @@ pub(super) fn compile(pattern: Arc<str>) -> Outcome<Rc<Regex>> {
             Ok(regex) => Ok(Rc::new(regex)),
             Err(regex::Error::Syntax(report)) => {
                 let fault = report.lines().last().unwrap_or_default();
-                Err(if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) { Stop::Failed } else { Stop::Unknown })
+                Err(
+                    if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) {
+                        Stop::Failed
+                    } else {
+                        Stop::Unknown
+                    },
+                )
             }
             Err(_) => Err(Stop::TooLarge),
         })
@@ -53,7 +59,12 @@ fn translate(pattern: &str) -> String {
 fn starts_with_bounds(text: &str) -> bool {
     let is_digit = |c: char| c.is_ascii_digit();
     let rest = text.trim_start_matches(is_digit);
-    text.starts_with(is_digit) && rest.strip_prefix(',').unwrap_or(rest).trim_start_matches(is_digit).starts_with('}')
+    text.starts_with(is_digit)
+        && rest
+            .strip_prefix(',')
+            .unwrap_or(rest)
+            .trim_start_matches(is_digit)
+            .starts_with('}')
 }
 
 /// Translates what follows a backslash. Go's classes and word boundaries are ASCII.
@@ -67,7 +78,9 @@ fn escape(rest: &mut Chars) -> String {
         Some('S') => r"[^\t\n\f\r ]".to_owned(),
         Some(c @ ('b' | 'B')) => format!(r"(?-u:\{c})"),
         Some('Q') => regex::escape(take_until(rest, r"\E")),
-        Some(c @ ('p' | 'P' | 'x')) if rest.as_str().starts_with('{') => format!(r"\{c}{}}}", take_until(rest, "}")),
+        Some(c @ ('p' | 'P' | 'x')) if rest.as_str().starts_with('{') => {
+            format!(r"\{c}{}}}", take_until(rest, "}"))
+        }
         Some(c) if c.is_ascii_alphanumeric() => format!(r"\{c}"),
         Some(c) => literal(c),
         None => r"\".to_owned(),
@@ -96,7 +109,13 @@ fn class(rest: &mut Chars, result: &mut String) {
         let is_class = low.starts_with('[') || low.starts_with(r"\p") || low.starts_with(r"\P");
         if !is_class && rest.as_str().starts_with('-') && !rest.as_str().starts_with("-]") {
             result.extend(rest.next());
-            result.extend(rest.next().map(|high| if high == '\\' { escape(rest) } else { literal(high) }));
+            result.extend(rest.next().map(|high| {
+                if high == '\\' {
+                    escape(rest)
+                } else {
+                    literal(high)
+                }
+            }));
         }
     }
 }

@@ -20,15 +20,25 @@ pub(super) fn regex(pattern: &Value, string: &Value) -> Outcome {
 }
 
 pub(super) fn regexall(pattern: &Value, string: &Value) -> Outcome {
-    let (Some(pattern), Some(string)) = (if_known(exact(pattern))?, if_known(exact(string))?) else {
+    let (Some(pattern), Some(string)) = (if_known(exact(pattern))?, if_known(exact(string))?)
+    else {
         return Ok(Value::many(Value::Unknown));
     };
     let regex = re2::compile(pattern)?;
     let search = Search::new(&regex, &string);
-    let results = budget::collect(regex.captures_iter(&search.haystack).map(|captures| search.result(&captures)))?;
+    let results = budget::collect(
+        regex
+            .captures_iter(&search.haystack)
+            .map(|captures| search.result(&captures)),
+    )?;
     // A pattern with groups takes a path apart, and may spell the directory's name; one without only tests the path.
-    let may_be_missed = results.is_empty() && regex.captures_len() > 1 && string.contains(CHECKOUT_NAME);
-    Ok(if may_be_missed { Value::many(Value::Unknown) } else { Value::list(results) })
+    let may_be_missed =
+        results.is_empty() && regex.captures_len() > 1 && string.contains(CHECKOUT_NAME);
+    Ok(if may_be_missed {
+        Value::many(Value::Unknown)
+    } else {
+        Value::list(results)
+    })
 }
 
 pub(super) fn replace(string: &str, pattern: &str, replacement: &str) -> Outcome {
@@ -38,7 +48,10 @@ pub(super) fn replace(string: &str, pattern: &str, replacement: &str) -> Outcome
     for captures in regex.captures_iter(&search.haystack) {
         budget.spend(1 + replacement.len() / 16)?;
         let whole = captures.get_match();
-        append(&mut result, string.get(copied..whole.start()).unwrap_or_default())?;
+        append(
+            &mut result,
+            string.get(copied..whole.start()).unwrap_or_default(),
+        )?;
         search.expand(replacement, &captures, &mut result)?;
         copied = whole.end();
     }
@@ -60,8 +73,13 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(regex: &'a Regex, string: &'a str) -> Self {
-        let is_masked = |c| c == HOLE || (c == CHECKOUT_NAME && !regex.as_str().contains(CHECKOUT_NAME));
-        Self { regex, string, haystack: string.replace(is_masked, "q") }
+        let is_masked =
+            |c| c == HOLE || (c == CHECKOUT_NAME && !regex.as_str().contains(CHECKOUT_NAME));
+        Self {
+            regex,
+            string,
+            haystack: string.replace(is_masked, "q"),
+        }
     }
 
     fn text_of(&self, group: Option<Match>) -> Option<&'a str> {
@@ -76,18 +94,29 @@ impl<'a> Search<'a> {
         match (names.len(), groups.len()) {
             (_, 0) => Ok(value_of(captures.get(0))),
             (0, _) => Ok(Value::list(groups)),
-            (named, all) if named == all => Ok(Value::map(names.into_iter().map(Into::into).zip(groups).collect())),
+            (named, all) if named == all => Ok(Value::map(
+                names.into_iter().map(Into::into).zip(groups).collect(),
+            )),
             _ => Err(Stop::Failed),
         }
     }
 
     /// Writes `replacement` with its references to groups filled in.
-    fn expand(&self, mut replacement: &str, captures: &Captures, result: &mut String) -> Outcome<()> {
+    fn expand(
+        &self,
+        mut replacement: &str,
+        captures: &Captures,
+        result: &mut String,
+    ) -> Outcome<()> {
         while let Some((literal, rest)) = replacement.split_once('$') {
             append(result, literal)?;
             if let Some((name, after)) = reference(rest) {
-                let number = name.parse().ok().filter(|_| name == "0" || !name.starts_with('0'));
-                let group = number.map_or_else(|| captures.name(name), |number| captures.get(number));
+                let number = name
+                    .parse()
+                    .ok()
+                    .filter(|_| name == "0" || !name.starts_with('0'));
+                let group =
+                    number.map_or_else(|| captures.name(name), |number| captures.get(number));
                 append(result, self.text_of(group).unwrap_or_default())?;
                 replacement = after;
             } else {
@@ -103,7 +132,14 @@ impl<'a> Search<'a> {
 fn reference(text: &str) -> Option<(&str, &str)> {
     let braced = text.strip_prefix('{');
     let text = braced.unwrap_or(text);
-    let (name, after) = text.split_at(text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len()));
-    let after = if braced.is_some() { after.strip_prefix('}')? } else { after };
+    let (name, after) = text.split_at(
+        text.find(|c: char| !c.is_alphanumeric() && c != '_')
+            .unwrap_or(text.len()),
+    );
+    let after = if braced.is_some() {
+        after.strip_prefix('}')?
+    } else {
+        after
+    };
     (!name.is_empty()).then_some((name, after))
 }

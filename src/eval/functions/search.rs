@@ -18,7 +18,11 @@ pub(super) fn endswith(string: &Value, suffix: &Value) -> Outcome {
 
 fn starts_with(string: &str, prefix: &str) -> Outcome {
     if head(string).starts_with(head(prefix)) {
-        if prefix.contains(HOLE) { Err(Stop::Unknown) } else { Ok(Value::Bool(true)) }
+        if prefix.contains(HOLE) {
+            Err(Stop::Unknown)
+        } else {
+            Ok(Value::Bool(true))
+        }
     } else if string.contains(HOLE) && head(prefix).starts_with(head(string)) {
         Err(Stop::Unknown)
     } else {
@@ -61,12 +65,18 @@ pub(super) fn anytrue(list: &Value) -> Outcome {
 }
 
 pub(super) fn alltrue(list: &Value) -> Outcome {
-    let any_false = any(Sequence::of(list)?, |element| Ok(truth(element)?.map(|is_true| !is_true)))?;
+    let any_false = any(Sequence::of(list)?, |element| {
+        Ok(truth(element)?.map(|is_true| !is_true))
+    })?;
     Ok(Value::Bool(!any_false))
 }
 
 fn truth(element: &Value) -> Outcome<Option<bool>> {
-    if *element == Value::Null { Ok(Some(false)) } else { if_known(boolean(element)) }
+    if *element == Value::Null {
+        Ok(Some(false))
+    } else {
+        if_known(boolean(element))
+    }
 }
 
 /// Whether an element passes `test`. A list of unknown length may be empty, so it can only say no.
@@ -96,7 +106,11 @@ pub(super) fn index(list: &Value, sought: &Value) -> Outcome {
 }
 
 pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome {
-    let (values, keys, wanted) = (Sequence::of(values)?, Sequence::of(keys)?, Sequence::of(wanted)?);
+    let (values, keys, wanted) = (
+        Sequence::of(values)?,
+        Sequence::of(keys)?,
+        Sequence::of(wanted)?,
+    );
     if values.is_open || !keys.is_known() || !wanted.is_known() {
         return Ok(list_or_many(values.items.to_vec(), true));
     }
@@ -104,9 +118,17 @@ pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome
         return Err(Stop::Failed);
     }
     let mut all_keys = unify([keys.items, wanted.items].concat())?;
-    let wanted: FxHashSet<String> = all_keys.split_off(keys.items.len()).iter().map(Value::identity).collect();
+    let wanted: FxHashSet<String> = all_keys
+        .split_off(keys.items.len())
+        .iter()
+        .map(Value::identity)
+        .collect();
     let pairs = unify(values.items.to_vec())?.into_iter().zip(all_keys);
-    Ok(Value::list(pairs.filter(|(_, key)| wanted.contains(&key.identity())).map(|(value, _)| value)))
+    Ok(Value::list(
+        pairs
+            .filter(|(_, key)| wanted.contains(&key.identity()))
+            .map(|(value, _)| value),
+    ))
 }
 
 pub(super) fn coalesce(arguments: &[Value]) -> Outcome {
@@ -120,7 +142,9 @@ pub(super) fn coalesce(arguments: &[Value]) -> Outcome {
 pub(super) fn coalescelist(arguments: &[Value]) -> Outcome {
     first_present(arguments, |value| match value {
         Value::Null => Ok(Some(false)),
-        list => Sequence::of_list(list).map(|list| (!list.is_open).then_some(!list.items.is_empty())),
+        list => {
+            Sequence::of_list(list).map(|list| (!list.is_open).then_some(!list.items.is_empty()))
+        }
     })
 }
 
@@ -134,5 +158,9 @@ fn first_present(values: &[Value], is_present: fn(&Value) -> Outcome<Option<bool
             break;
         }
     }
-    if candidates.is_empty() { Err(Stop::Failed) } else { Ok(Value::one_of(candidates)) }
+    if candidates.is_empty() {
+        Err(Stop::Failed)
+    } else {
+        Ok(Value::one_of(candidates))
+    }
 }

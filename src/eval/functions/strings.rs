@@ -14,32 +14,49 @@ pub(super) fn graphemes(string: &str) -> impl DoubleEndedIterator<Item = &str> {
 }
 
 pub(super) fn lower(string: &Value) -> Outcome {
-    Ok(Value::text(text(string)?.chars().map(|c| c.to_lowercase().next().unwrap_or(c)).collect::<String>()))
+    Ok(Value::text(
+        text(string)?
+            .chars()
+            .map(|c| c.to_lowercase().next().unwrap_or(c))
+            .collect::<String>(),
+    ))
 }
 
 pub(super) fn upper(string: &Value) -> Outcome {
-    Ok(Value::text(text(string)?.chars().map(capital).collect::<String>()))
+    Ok(Value::text(
+        text(string)?.chars().map(capital).collect::<String>(),
+    ))
 }
 
 /// Go maps one character to one, so `ß` stays.
 fn capital(letter: char) -> char {
     let mut capitals = letter.to_uppercase();
-    if capitals.len() == 1 { capitals.next().unwrap_or(letter) } else { letter }
+    if capitals.len() == 1 {
+        capitals.next().unwrap_or(letter)
+    } else {
+        letter
+    }
 }
 
 pub(super) fn title(string: &Value) -> Outcome {
     let string = text(string)?;
-    let separates = |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
-    let titled = std::iter::once(' ').chain(string.chars()).zip(string.chars()).filter_map(|(previous, c)| {
-        // After a hole a letter's case is unknown, so the hole takes it in.
-        let is_undecided = previous == HOLE && capital(c) != c;
-        (!is_undecided).then(|| if separates(previous) { capital(c) } else { c })
-    });
+    let separates =
+        |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
+    let titled = std::iter::once(' ')
+        .chain(string.chars())
+        .zip(string.chars())
+        .filter_map(|(previous, c)| {
+            // After a hole a letter's case is unknown, so the hole takes it in.
+            let is_undecided = previous == HOLE && capital(c) != c;
+            (!is_undecided).then(|| if separates(previous) { capital(c) } else { c })
+        });
     Ok(Value::text(titled.collect::<String>()))
 }
 
 pub(super) fn strrev(string: &Value) -> Outcome {
-    Ok(Value::text(graphemes(&text(string)?).rev().collect::<String>()))
+    Ok(Value::text(
+        graphemes(&text(string)?).rev().collect::<String>(),
+    ))
 }
 
 pub(super) fn indent(spaces: &Value, string: &Value) -> Outcome {
@@ -53,10 +70,22 @@ pub(super) fn indent(spaces: &Value, string: &Value) -> Outcome {
 pub(super) fn substr(string: &Value, offset: &Value, length: &Value) -> Outcome {
     let (string, offset, length) = (exact(string)?, integer(offset)?, integer(length)?);
     let distance = usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX);
-    let start = if offset < 0 { graphemes(&string).count().saturating_sub(distance) } else { distance };
+    let start = if offset < 0 {
+        graphemes(&string).count().saturating_sub(distance)
+    } else {
+        distance
+    };
     // Terraform also reads a length of zero as "the rest" when the offset counts from the end.
-    let length = usize::try_from(length).ok().filter(|&length| length > 0 || offset >= 0).unwrap_or(usize::MAX);
-    Ok(Value::text(graphemes(&string).skip(start).take(length).collect::<String>()))
+    let length = usize::try_from(length)
+        .ok()
+        .filter(|&length| length > 0 || offset >= 0)
+        .unwrap_or(usize::MAX);
+    Ok(Value::text(
+        graphemes(&string)
+            .skip(start)
+            .take(length)
+            .collect::<String>(),
+    ))
 }
 
 pub(super) fn split(separator: &Value, string: &Value) -> Outcome {
@@ -64,14 +93,20 @@ pub(super) fn split(separator: &Value, string: &Value) -> Outcome {
     if separator.contains(HOLE) {
         return Ok(Value::many(unchanged_or_unknown(&string)));
     }
-    let pieces = string.split(&*separator).filter(|piece| !(separator.is_empty() && piece.is_empty()));
+    let pieces = string
+        .split(&*separator)
+        .filter(|piece| !(separator.is_empty() && piece.is_empty()));
     let is_open = string.contains(HOLE);
-    let pieces = pieces.map(Value::text).chain(is_open.then_some(Value::Unknown));
+    let pieces = pieces
+        .map(Value::text)
+        .chain(is_open.then_some(Value::Unknown));
     Ok(list_or_many(budget::collect(pieces.map(Ok))?, is_open))
 }
 
 pub(super) fn join(arguments: &[Value]) -> Outcome {
-    let [separator, lists @ ..] = arguments else { return Err(Stop::Failed) };
+    let [separator, lists @ ..] = arguments else {
+        return Err(Stop::Failed);
+    };
     if lists.is_empty() {
         return Err(Stop::Failed);
     }
@@ -88,13 +123,23 @@ pub(super) fn join(arguments: &[Value]) -> Outcome {
         is_optional.resize(pieces.len(), list.is_open);
     }
     let results = combinations::each(&pieces, |pieces| {
-        let present = pieces.iter().zip(&is_optional).filter(|(piece, optional)| !**optional || **piece != Value::Null);
+        let present = pieces
+            .iter()
+            .zip(&is_optional)
+            .filter(|(piece, optional)| !**optional || **piece != Value::Null);
         joined(present.map(|(piece, _)| text(piece)), &separator).map(Value::text)
     })?;
     // An empty string would read as a directory's own path, and says nothing that "unknown" does not.
-    let is_redundant =
-        |result: &&Value| result.as_exact() == Some("") && results.alternatives().contains(&Value::Unknown);
-    Ok(Value::one_of(results.alternatives().iter().filter(|result| !is_redundant(result)).cloned()))
+    let is_redundant = |result: &&Value| {
+        result.as_exact() == Some("") && results.alternatives().contains(&Value::Unknown)
+    };
+    Ok(Value::one_of(
+        results
+            .alternatives()
+            .iter()
+            .filter(|result| !is_redundant(result))
+            .cloned(),
+    ))
 }
 
 /// The text of one element, of one and more, or null for none.
@@ -102,13 +147,21 @@ fn joined_open_list(element: &Value, separator: &str) -> Outcome {
     let starts = element.alternatives().iter().map(|first| {
         settle(text(first).map(|start| match first {
             Value::Unknown => Value::Unknown,
-            _ => Value::one_of([Value::text(start.clone()), Value::text(format!("{start}{separator}{HOLE}"))]),
+            _ => Value::one_of([
+                Value::text(start.clone()),
+                Value::text(format!("{start}{separator}{HOLE}")),
+            ]),
         }))
     });
-    Ok(Value::one_of(budget::collect(starts)?.into_iter().chain([Value::Null])))
+    Ok(Value::one_of(
+        budget::collect(starts)?.into_iter().chain([Value::Null]),
+    ))
 }
 
-fn joined<T: AsRef<str>>(pieces: impl Iterator<Item = Outcome<T>>, separator: &str) -> Outcome<String> {
+fn joined<T: AsRef<str>>(
+    pieces: impl Iterator<Item = Outcome<T>>,
+    separator: &str,
+) -> Outcome<String> {
     let mut result = String::new();
     for (position, piece) in pieces.enumerate() {
         if position > 0 {
@@ -124,11 +177,18 @@ pub(super) fn replace(string: &Value, sought: &Value, replacement: &Value) -> Ou
     if sought.contains(HOLE) || (sought.is_empty() && string.contains(HOLE)) {
         return Ok(unchanged_or_unknown(&string));
     }
-    if let Some(pattern) = sought.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
+    if let Some(pattern) = sought
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'))
+    {
         return regexes::replace(&string, pattern, &replacement);
     }
     let string = if string.contains(HOLE) {
-        mirrored(&widen_holes(&mirrored(&widen_holes(&string, &sought)), &mirrored(&sought))).into()
+        mirrored(&widen_holes(
+            &mirrored(&widen_holes(&string, &sought)),
+            &mirrored(&sought),
+        ))
+        .into()
     } else {
         string
     };

@@ -18,8 +18,11 @@ use crate::eval::{HOLE, Value};
 use crate::limits::VALUE_DEPTH;
 
 /// The parser's words for faults that Terraform reports too. It refuses some other layouts that Terraform accepts.
-const CERTAIN_FAULTS: [&str; 3] =
-    ["unknown anchor", "mapping values are not allowed", "did not find expected node content"];
+const CERTAIN_FAULTS: [&str; 3] = [
+    "unknown anchor",
+    "mapping values are not allowed",
+    "did not find expected node content",
+];
 
 thread_local! {
     static DECODED: Cache<Outcome> = documents::new_cache();
@@ -37,7 +40,11 @@ fn parse(document: &str) -> Outcome {
             anchored: FxHashMap::default(),
             budget: Budget::default(),
             fault: None,
-            end: document.split('\n').enumerate().last().map_or((1, ""), |(before, line)| (before + 1, line)),
+            end: document
+                .split('\n')
+                .enumerate()
+                .last()
+                .map_or((1, ""), |(before, line)| (before + 1, line)),
         };
         let outcome = reader.document();
         match reader.fault.and_then(|fault| respaced(&document, &fault)) {
@@ -50,11 +57,19 @@ fn parse(document: &str) -> Outcome {
 /// Mends spacing that Terraform accepts and the parser does not: a tab after a key, or a line within brackets that
 /// is indented too little.
 fn respaced(document: &str, fault: &ScanError) -> Option<String> {
-    let start: usize = document.split_inclusive('\n').take(fault.marker().line().saturating_sub(1)).map(str::len).sum();
+    let start: usize = document
+        .split_inclusive('\n')
+        .take(fault.marker().line().saturating_sub(1))
+        .map(str::len)
+        .sum();
     let (before, rest) = document.split_at_checked(start)?;
     match fault.info() {
-        "invalid indentation" | "invalid indentation in flow construct" => Some(format!("{before}{:64}{rest}", "")),
-        "':' must be followed by a valid YAML whitespace" if rest.lines().next()?.contains(":\t") => {
+        "invalid indentation" | "invalid indentation in flow construct" => {
+            Some(format!("{before}{:64}{rest}", ""))
+        }
+        "':' must be followed by a valid YAML whitespace"
+            if rest.lines().next()?.contains(":\t") =>
+        {
             Some(format!("{before}{}", rest.replacen(":\t", ": ", 1)))
         }
         _ => None,
@@ -82,15 +97,22 @@ impl Reader<'_> {
     }
 
     fn event(&mut self) -> Outcome<Event> {
-        self.parser.next_token().map(|(event, _)| event).map_err(|error| match self.fault.insert(error).info() {
-            fault if fault.contains("recursion limit") => Stop::TooLarge,
-            fault if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) => Stop::Failed,
-            _ => Stop::Unknown,
-        })
+        self.parser
+            .next_token()
+            .map(|(event, _)| event)
+            .map_err(|error| match self.fault.insert(error).info() {
+                fault if fault.contains("recursion limit") => Stop::TooLarge,
+                fault if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) => Stop::Failed,
+                _ => Stop::Unknown,
+            })
     }
 
     fn require(&mut self, expected: &Event) -> Outcome<()> {
-        if self.event()? == *expected { Ok(()) } else { Err(Stop::Failed) }
+        if self.event()? == *expected {
+            Ok(())
+        } else {
+            Err(Stop::Failed)
+        }
     }
 
     /// The next value, or `None` at the end of the enclosing collection.
@@ -106,10 +128,13 @@ impl Reader<'_> {
                 }
                 return self.budget.admit(value.clone()).map(Some);
             }
-            Event::Scalar(source, TScalarStyle::Literal | TScalarStyle::Folded, anchor, _) => {
-                (Value::text(unmask(self.without_added_line_break(&source)?)), anchor)
+            Event::Scalar(source, TScalarStyle::Literal | TScalarStyle::Folded, anchor, _) => (
+                Value::text(unmask(self.without_added_line_break(&source)?)),
+                anchor,
+            ),
+            Event::Scalar(source, style, anchor, tag) => {
+                (scalar(&source, style, tag.as_ref())?, anchor)
             }
-            Event::Scalar(source, style, anchor, tag) => (scalar(&source, style, tag.as_ref())?, anchor),
             Event::SequenceStart(anchor, _) => (self.sequence(depth + 1)?, anchor),
             Event::MappingStart(anchor, _) => (self.mapping(depth + 1)?, anchor),
             _ => return Ok(None),
@@ -123,11 +148,20 @@ impl Reader<'_> {
     /// The parser ends a block of text with a line break even when the file stops without one. Terraform does not.
     fn without_added_line_break<'s>(&mut self, block: &'s str) -> Outcome<&'s str> {
         let (number, line) = self.end;
-        let as_written =
-            block.strip_suffix('\n').filter(|text| !line.trim().is_empty() && text.ends_with(line.trim_start()));
-        let Some(as_written) = as_written else { return Ok(block) };
+        let as_written = block
+            .strip_suffix('\n')
+            .filter(|text| !line.trim().is_empty() && text.ends_with(line.trim_start()));
+        let Some(as_written) = as_written else {
+            return Ok(block);
+        };
         let (_, next) = self.parser.peek().map_err(|_| Stop::Unknown)?;
-        Ok(if (next.line(), next.col()) >= (number, line.chars().count()) { as_written } else { block })
+        Ok(
+            if (next.line(), next.col()) >= (number, line.chars().count()) {
+                as_written
+            } else {
+                block
+            },
+        )
     }
 
     fn sequence(&mut self, depth: usize) -> Outcome {
@@ -145,7 +179,10 @@ impl Reader<'_> {
             self.budget.spend(1)?;
             let (key, value) = (text(&key)?, self.node(depth)?.ok_or(Stop::Failed)?);
             match (&*key, &value) {
-                ("<<", Value::List(maps)) => maps.iter().rev().try_for_each(|merged| merge_into(&mut map, merged))?,
+                ("<<", Value::List(maps)) => maps
+                    .iter()
+                    .rev()
+                    .try_for_each(|merged| merge_into(&mut map, merged))?,
                 ("<<", merged) => merge_into(&mut map, merged)?,
                 _ => map.insert(key, value)?,
             }
@@ -156,9 +193,17 @@ impl Reader<'_> {
 
 /// Unlike the YAML specification, Terraform lets merged keys replace those written above them.
 fn merge_into(map: &mut MapBuilder, merged: &Value) -> Outcome<()> {
-    let Value::Map(merged) = merged else { return Err(Stop::Failed) };
-    merged.entries.iter().try_for_each(|(key, value)| map.insert(key.clone(), value.clone()))?;
-    merged.rest.iter().try_for_each(|rest| map.insert(HOLE.to_string().into(), rest.clone()))
+    let Value::Map(merged) = merged else {
+        return Err(Stop::Failed);
+    };
+    merged
+        .entries
+        .iter()
+        .try_for_each(|(key, value)| map.insert(key.clone(), value.clone()))?;
+    merged
+        .rest
+        .iter()
+        .try_for_each(|rest| map.insert(HOLE.to_string().into(), rest.clone()))
 }
 
 fn scalar(source: &str, style: TScalarStyle, tag: Option<&Tag>) -> Outcome {
@@ -167,25 +212,49 @@ fn scalar(source: &str, style: TScalarStyle, tag: Option<&Tag>) -> Outcome {
         Some(tag) if matches!(&*tag.suffix, "str" | "binary") => true,
         _ => style != TScalarStyle::Plain,
     };
-    let typed = if is_string { None } else { keyword(source).or_else(|| number(source)).or_else(|| timestamp(source)) };
+    let typed = if is_string {
+        None
+    } else {
+        keyword(source)
+            .or_else(|| number(source))
+            .or_else(|| timestamp(source))
+    };
     Ok(typed.unwrap_or_else(|| Value::text(unmask(source))))
 }
 
 fn keyword(source: &str) -> Option<Value> {
     match source {
         "" | "~" | "null" | "Null" | "NULL" => Some(Value::Null),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Value::Bool(true)),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Some(Value::Bool(true))
+        }
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
             Some(Value::Bool(false))
         }
-        _ => matches!(source.trim_start_matches(['+', '-']), ".inf" | ".Inf" | ".INF").then_some(Value::Unknown),
+        _ => matches!(
+            source.trim_start_matches(['+', '-']),
+            ".inf" | ".Inf" | ".INF"
+        )
+        .then_some(Value::Unknown),
     }
 }
 
 fn number(source: &str) -> Option<Value> {
-    let in_base = |prefix, base| u64::from_str_radix(source.strip_prefix(prefix)?, base).ok().map(|n| n as f64);
-    let decimal = || source.parse().ok().filter(|number: &f64| number.is_finite());
-    in_base("0x", 16).or_else(|| in_base("0o", 8)).or_else(decimal).map(Value::Number)
+    let in_base = |prefix, base| {
+        u64::from_str_radix(source.strip_prefix(prefix)?, base)
+            .ok()
+            .map(|n| n as f64)
+    };
+    let decimal = || {
+        source
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+    };
+    in_base("0x", 16)
+        .or_else(|| in_base("0o", 8))
+        .or_else(decimal)
+        .map(Value::Number)
 }
 
 /// Terraform rewrites a date or time in the form of RFC 3339.
@@ -197,6 +266,10 @@ fn timestamp(source: &str) -> Option<Value> {
         return None;
     }
     let (_, [year, month, day, time]) = TIMESTAMP.as_ref()?.captures(source)?.extract();
-    let time = if time.is_empty() { "00:00:00Z".to_owned() } else { HOLE.to_string() };
+    let time = if time.is_empty() {
+        "00:00:00Z".to_owned()
+    } else {
+        HOLE.to_string()
+    };
     Some(Value::text(format!("{year}-{month:0>2}-{day:0>2}T{time}")))
 }

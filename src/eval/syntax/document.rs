@@ -19,9 +19,17 @@ pub(crate) enum Syntax {
 impl Syntax {
     pub(crate) fn of_file(name: &str) -> Self {
         match name.strip_suffix(".json") {
-            Some(stem) if [".tf", ".tofu", ".hcl"].iter().any(|ending| stem.ends_with(ending)) => Self::Json,
             Some(stem)
-                if [".tfcomponent", ".tfstack", ".tfdeploy", ".tftest"].iter().any(|ending| stem.ends_with(ending)) =>
+                if [".tf", ".tofu", ".hcl"]
+                    .iter()
+                    .any(|ending| stem.ends_with(ending)) =>
+            {
+                Self::Json
+            }
+            Some(stem)
+                if [".tfcomponent", ".tfstack", ".tfdeploy", ".tftest"]
+                    .iter()
+                    .any(|ending| stem.ends_with(ending)) =>
             {
                 Self::Json
             }
@@ -72,27 +80,52 @@ impl Document {
             Err(_) => String::from_utf8_lossy(bytes),
         };
         let text = text.trim_start_matches('\u{feff}');
-        let (mut items, mut whole_fault): (Vec<(Range<usize>, Option<Parsed>)>, _) = (Vec::new(), None);
+        let (mut items, mut whole_fault): (Vec<(Range<usize>, Option<Parsed>)>, _) =
+            (Vec::new(), None);
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            whole_fault =
-                Some(Fault { line: 0, message: "it is saved as UTF-16, not UTF-8".to_owned(), is_limit: false });
+            whole_fault = Some(Fault {
+                line: 0,
+                message: "it is saved as UTF-16, not UTF-8".to_owned(),
+                is_limit: false,
+            });
         } else if syntax == Syntax::Native {
             let scan = scan(text);
-            let ranges = if scan.broken_at.is_some() { split_by_margin(text) } else { scan.items };
+            let ranges = if scan.broken_at.is_some() {
+                split_by_margin(text)
+            } else {
+                scan.items
+            };
             // The parser lets a quoted string run over several lines, which Terraform does not.
             whole_fault = scan.broken_at.map(|at| {
                 let line = text.bytes().take(at).filter(|byte| *byte == b'\n').count() as u32;
                 let message = "a quote or bracket is not closed".to_owned();
-                check(text).unwrap_or(Fault { line, message, is_limit: false })
+                check(text).unwrap_or(Fault {
+                    line,
+                    message,
+                    is_limit: false,
+                })
             });
             let refused = |range: &Range<usize>| {
-                scan.crowded.contains(&range.start).then(|| Parsed::too_large(&text[range.clone()]))
+                scan.crowded
+                    .contains(&range.start)
+                    .then(|| Parsed::too_large(&text[range.clone()]))
             };
-            items.extend(ranges.into_iter().map(|range| (range.clone(), refused(&range))));
+            items.extend(
+                ranges
+                    .into_iter()
+                    .map(|range| (range.clone(), refused(&range))),
+            );
         } else {
             match json::items(text, syntax == Syntax::JsonData, true) {
-                Ok(found) => items
-                    .extend(found.into_iter().map(|(range, body)| (range, Some(Parsed { body, ..Parsed::default() })))),
+                Ok(found) => items.extend(found.into_iter().map(|(range, body)| {
+                    (
+                        range,
+                        Some(Parsed {
+                            body,
+                            ..Parsed::default()
+                        }),
+                    )
+                })),
                 Err(fault) => {
                     let body = if text.contains("\"backend\"") {
                         salvage::body("terraform {\nbackend \"unknown\" {")
@@ -101,7 +134,11 @@ impl Document {
                     };
                     items.push((
                         0..text.len(),
-                        Some(Parsed { body, fault: None, salvaged_paths: salvage::paths(text) }),
+                        Some(Parsed {
+                            body,
+                            fault: None,
+                            salvaged_paths: salvage::paths(text),
+                        }),
                     ));
                     whole_fault = Some(fault);
                 }
@@ -109,7 +146,8 @@ impl Document {
         }
         let (mut line, mut counted) = (1, 0);
         let entries = items.into_iter().map(|(range, parsed)| {
-            line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
+            line +=
+                memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
             counted = range.start;
             let parsed = parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into());
             let own = &text[range.clone()];
@@ -124,7 +162,14 @@ impl Document {
             }
         });
         let entries = entries.collect();
-        Self { text: text.into(), syntax, entries, whole_fault, first_fault: OnceLock::new(), cache: cache.clone() }
+        Self {
+            text: text.into(),
+            syntax,
+            entries,
+            whole_fault,
+            first_fault: OnceLock::new(),
+            cache: cache.clone(),
+        }
     }
 
     pub(crate) fn text(&self) -> &str {
@@ -132,34 +177,56 @@ impl Document {
     }
 
     pub(crate) fn items(&self) -> impl DoubleEndedIterator<Item = Item<'_>> + ExactSizeIterator {
-        self.entries.iter().map(|entry| Item { document: self, entry })
+        self.entries.iter().map(|entry| Item {
+            document: self,
+            entry,
+        })
     }
 
     pub(crate) fn item(&self, index: usize) -> Option<Item<'_>> {
-        self.entries.get(index).map(|entry| Item { document: self, entry })
+        self.entries.get(index).map(|entry| Item {
+            document: self,
+            entry,
+        })
     }
 
     /// The first thing wrong with the file, with its line counted from 1. This parses all of it.
     pub(crate) fn fault(&self) -> Option<&Fault> {
         let find = || {
             let in_item = self.items().find_map(|item| {
-                let fault =
-                    item.entry.parsed.get().map_or_else(|| check(item.text()), |parsed| parsed.fault.clone())?;
-                Some(Fault { line: item.line() + fault.line, ..fault })
+                let fault = item
+                    .entry
+                    .parsed
+                    .get()
+                    .map_or_else(|| check(item.text()), |parsed| parsed.fault.clone())?;
+                Some(Fault {
+                    line: item.line() + fault.line,
+                    ..fault
+                })
             });
-            self.whole_fault.clone().map(|fault| Fault { line: fault.line + 1, ..fault }).or(in_item)
+            self.whole_fault
+                .clone()
+                .map(|fault| Fault {
+                    line: fault.line + 1,
+                    ..fault
+                })
+                .or(in_item)
         };
         self.first_fault.get_or_init(find).as_ref()
     }
 
     /// Whether brackets and quotes pair up, and every item that may look at the repository parses.
     pub(crate) fn seems_whole(&self) -> bool {
-        self.whole_fault.is_none() && self.items().all(|item| !item.hints().any() || item.parsed().fault.is_none())
+        self.whole_fault.is_none()
+            && self
+                .items()
+                .all(|item| !item.hints().any() || item.parsed().fault.is_none())
     }
 
     /// Whether the two differ in nothing but comments and layout.
     pub(crate) fn means_the_same_as(&self, other: &Self) -> bool {
-        self.meaning().is_some_and(|meaning| Some(meaning) == other.meaning())
+        self.meaning()
+            .is_some_and(|meaning| Some(meaning) == other.meaning())
     }
 
     /// Each item's tree without lines or source text. `None` when the file does not parse.
@@ -170,8 +237,15 @@ impl Document {
         match self.syntax {
             Syntax::Native => {
                 // A block that was refused for its size must not be parsed here either.
-                let is_sound = |item: &Item<'_>| item.entry.parsed.get().is_none_or(|parsed| parsed.fault.is_none());
-                self.items().map(|item| parse_body(Some(item).filter(is_sound)?.text(), false).ok()).collect()
+                let is_sound = |item: &Item<'_>| {
+                    item.entry
+                        .parsed
+                        .get()
+                        .is_none_or(|parsed| parsed.fault.is_none())
+                };
+                self.items()
+                    .map(|item| parse_body(Some(item).filter(is_sound)?.text(), false).ok())
+                    .collect()
             }
             json => Some(
                 json::items(&self.text, json == Syntax::JsonData, false)
@@ -199,22 +273,38 @@ impl<'a> Item<'a> {
     }
 
     pub(crate) fn parsed(self) -> &'a Parsed {
-        let parse =
-            || self.document.cache.parsed.get(self.text().trim_end().into(), || Arc::new(Parsed::new(self.text())));
+        let parse = || {
+            self.document
+                .cache
+                .parsed
+                .get(self.text().trim_end().into(), || {
+                    Arc::new(Parsed::new(self.text()))
+                })
+        };
         self.entry.parsed.get_or_init(parse)
     }
 
     /// `body`, which is nested in this item, as a document. Its items keep this one's text, line and hints.
     pub(crate) fn nested_document(self, body: &Body) -> Document {
-        let attributes = body.attributes.iter().map(|one| Body { attributes: vec![one.clone()], blocks: Vec::new() });
-        let blocks = body.blocks.iter().map(|one| Body { attributes: Vec::new(), blocks: vec![one.clone()] });
+        let attributes = body.attributes.iter().map(|one| Body {
+            attributes: vec![one.clone()],
+            blocks: Vec::new(),
+        });
+        let blocks = body.blocks.iter().map(|one| Body {
+            attributes: Vec::new(),
+            blocks: vec![one.clone()],
+        });
         let entries = attributes.chain(blocks).map(|body| Entry {
             label: None,
             kind_length: 0,
             range: 0..self.text().len() as u32,
             line: self.line(),
             hints: self.hints(),
-            parsed: Arc::new(Parsed { body, ..Parsed::default() }).into(),
+            parsed: Arc::new(Parsed {
+                body,
+                ..Parsed::default()
+            })
+            .into(),
         });
         Document {
             text: self.text().into(),
@@ -256,10 +346,14 @@ impl<'a> Item<'a> {
 }
 
 fn plain_label(text: &str) -> Option<Range<u8>> {
-    let quoted = text[first_name(text).len()..].trim_ascii_start().strip_prefix('"')?;
+    let quoted = text[first_name(text).len()..]
+        .trim_ascii_start()
+        .strip_prefix('"')?;
     let start = text.len() - quoted.len();
     let end = start + first_name(quoted).len();
-    text[end..].starts_with('"').then_some(start.try_into().ok()?..end.try_into().ok()?)
+    text[end..]
+        .starts_with('"')
+        .then_some(start.try_into().ok()?..end.try_into().ok()?)
 }
 
 fn first_name(text: &str) -> &str {

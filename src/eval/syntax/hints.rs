@@ -41,18 +41,35 @@ impl Hints {
 /// The identifier that ends `text`, and whether a comment stands in its place and may hide it.
 fn name_before(text: &[u8]) -> (&[u8], bool) {
     let text = text.trim_ascii_end();
-    let start = text.iter().rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_').map_or(0, |at| at + 1);
+    let start = text
+        .iter()
+        .rposition(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_')
+        .map_or(0, |at| at + 1);
     (&text[start..], text.ends_with(b"*/"))
 }
 
 /// Names are compared by their ends, since an escape such as `\n` may run into their start.
 fn is_reader(name: &[u8]) -> bool {
-    const ENDINGS: [&[u8]; 6] =
-        [b"_as_read", b"run_cmd", b"terragrunt_config", b"parent_folders", b"templatestring", b"file"];
-    ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.windows(4).any(|part| part == b"file")
+    const ENDINGS: [&[u8]; 6] = [
+        b"_as_read",
+        b"run_cmd",
+        b"terragrunt_config",
+        b"parent_folders",
+        b"templatestring",
+        b"file",
+    ];
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+        || name.windows(4).any(|part| part == b"file")
 }
 
 fn is_path_maker(name: &[u8]) -> bool {
-    const ENDINGS: [&[u8]; 6] = [b"abspath", b"dirname", b"_dir", b"repo_root", b"_include", b"parent_folders"];
+    const ENDINGS: [&[u8]; 6] = [
+        b"abspath",
+        b"dirname",
+        b"_dir",
+        b"repo_root",
+        b"_include",
+        b"parent_folders",
+    ];
     ENDINGS.iter().any(|ending| name.ends_with(ending))
 }

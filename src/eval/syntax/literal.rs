@@ -17,7 +17,10 @@ pub(super) fn body(text: &str) -> Option<Body> {
     if text.len() > LONGEST || memchr::memchr(b'(', text.as_bytes()).is_some() {
         return None;
     }
-    let mut reader = Reader { rest: text, line: 0 };
+    let mut reader = Reader {
+        rest: text,
+        line: 0,
+    };
     reader.body(0).filter(|_| reader.rest.is_empty())
 }
 
@@ -29,15 +32,19 @@ struct Reader<'a> {
 impl<'a> Reader<'a> {
     fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> Option<&'a str> {
         let taken;
-        (taken, self.rest) =
-            self.rest.split_at_checked(self.rest.bytes().take_while(|byte| is_taken(*byte)).count())?;
+        (taken, self.rest) = self
+            .rest
+            .split_at_checked(self.rest.bytes().take_while(|byte| is_taken(*byte)).count())?;
         Some(taken)
     }
 
     /// Passes over spaces, and then over `mark` if it is next.
     fn take(&mut self, mark: char) -> bool {
         self.take_while(|byte| byte == b' ');
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        self.rest
+            .strip_prefix(mark)
+            .map(|rest| self.rest = rest)
+            .is_some()
     }
 
     /// Whether it passed the end of a line.
@@ -56,8 +63,9 @@ impl<'a> Reader<'a> {
 
     /// After its opening quote.
     fn string(&mut self) -> Option<&'a str> {
-        let text =
-            self.take_while(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'$' | b'%'))?;
+        let text = self.take_while(|byte| {
+            matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'$' | b'%')
+        })?;
         self.take('"').then_some(text)
     }
 
@@ -72,15 +80,29 @@ impl<'a> Reader<'a> {
                 if body.attributes.len() == MOST_ATTRIBUTES || body.attribute(name).is_some() {
                     return None;
                 }
-                body.attributes.push(Attribute::new(name, value, line, &source[..source.len() - self.rest.len()]));
+                body.attributes.push(Attribute::new(
+                    name,
+                    value,
+                    line,
+                    &source[..source.len() - self.rest.len()],
+                ));
             } else {
                 let mut labels = Vec::new();
                 while self.take('"') {
                     labels.push(self.string()?.into());
                 }
-                let is_open = depth < DEEPEST && self.take('{') && (self.take_newlines() || self.rest.starts_with('}'));
-                let inner = is_open.then(|| self.body(depth + 1))?.filter(|_| self.take('}'))?;
-                body.blocks.push(Block { kind: name.into(), labels, body: inner, line });
+                let is_open = depth < DEEPEST
+                    && self.take('{')
+                    && (self.take_newlines() || self.rest.starts_with('}'));
+                let inner = is_open
+                    .then(|| self.body(depth + 1))?
+                    .filter(|_| self.take('}'))?;
+                body.blocks.push(Block {
+                    kind: name.into(),
+                    labels,
+                    body: inner,
+                    line,
+                });
             }
             if !self.take_newlines() && !self.rest.is_empty() {
                 return None;
@@ -98,12 +120,18 @@ impl<'a> Reader<'a> {
         } else if self.take('"') {
             self.string().map(Expr::text)
         } else if self.take('[') {
-            self.items(']', |reader| reader.value(depth + 1)).map(Expr::Tuple)
+            self.items(']', |reader| reader.value(depth + 1))
+                .map(Expr::Tuple)
         } else if self.take('{') {
-            Some(Expr::Object { items: self.items('}', |reader| reader.entry(depth + 1))?, line })
+            Some(Expr::Object {
+                items: self.items('}', |reader| reader.entry(depth + 1))?,
+                line,
+            })
         } else if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
             let digits = self.take_while(|byte| byte.is_ascii_digit())?;
-            Some(Expr::Literal(Value::Number(digits.parse::<u32>().ok()?.into())))
+            Some(Expr::Literal(Value::Number(
+                digits.parse::<u32>().ok()?.into(),
+            )))
         } else {
             self.reference()
         }
@@ -126,14 +154,22 @@ impl<'a> Reader<'a> {
     }
 
     fn entry(&mut self, depth: usize) -> Option<(Expr, Expr)> {
-        let key = if self.take('"') { self.string()? } else { self.word().filter(|word| !KEYWORDS.contains(word))? };
-        self.take('=').then(|| Some((Expr::text(key), self.value(depth)?)))?
+        let key = if self.take('"') {
+            self.string()?
+        } else {
+            self.word().filter(|word| !KEYWORDS.contains(word))?
+        };
+        self.take('=')
+            .then(|| Some((Expr::text(key), self.value(depth)?)))?
     }
 
     fn reference(&mut self) -> Option<Expr> {
         let (root, mut steps) = (self.word()?, Vec::new());
         if KEYWORDS.contains(&root) {
-            return root.parse().ok().map(|flag| Expr::Literal(Value::Bool(flag)));
+            return root
+                .parse()
+                .ok()
+                .map(|flag| Expr::Literal(Value::Bool(flag)));
         }
         while let Some(rest) = self.rest.strip_prefix('.') {
             self.rest = rest;

@@ -20,33 +20,55 @@ pub(super) struct Lower<'a> {
 
 impl<'a> Lower<'a> {
     pub(super) fn new(text: &'a str, keeps_layout: bool) -> Self {
-        Self { text, newlines: keeps_layout.then(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect()) }
+        Self {
+            text,
+            newlines: keeps_layout.then(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect()),
+        }
     }
 
     fn line(&self, span: Option<Range<usize>>) -> u32 {
-        let line =
-            self.newlines.as_ref().zip(span).map(|(newlines, span)| newlines.partition_point(|at| *at < span.start));
+        let line = self
+            .newlines
+            .as_ref()
+            .zip(span)
+            .map(|(newlines, span)| newlines.partition_point(|at| *at < span.start));
         line.unwrap_or(0) as u32
     }
 
     fn source(&self, span: Option<Range<usize>>) -> &'a str {
-        span.and_then(|span| self.text.get(span)).unwrap_or_default()
+        span.and_then(|span| self.text.get(span))
+            .unwrap_or_default()
     }
 
     pub(super) fn body(&self, body: &structure::Body) -> Body {
         let (attributes, blocks) = (body.attributes().count(), body.blocks().count());
-        let mut lowered = Body { attributes: Vec::with_capacity(attributes), blocks: Vec::with_capacity(blocks) };
+        let mut lowered = Body {
+            attributes: Vec::with_capacity(attributes),
+            blocks: Vec::with_capacity(blocks),
+        };
         for structure in body.iter() {
             match structure {
                 Structure::Attribute(attribute) => {
                     let whole = self.source(attribute.span().filter(|_| self.newlines.is_some()));
                     let source = whole.strip_prefix(attribute.key.as_str()).unwrap_or(whole);
-                    let (value, line) = (self.expression(&attribute.value), self.line(attribute.key.span()));
-                    lowered.attributes.push(Attribute::new(attribute.key.as_str(), value, line, source));
+                    let (value, line) = (
+                        self.expression(&attribute.value),
+                        self.line(attribute.key.span()),
+                    );
+                    lowered.attributes.push(Attribute::new(
+                        attribute.key.as_str(),
+                        value,
+                        line,
+                        source,
+                    ));
                 }
                 Structure::Block(block) => lowered.blocks.push(Block {
                     kind: block.ident.as_str().into(),
-                    labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+                    labels: block
+                        .labels
+                        .iter()
+                        .map(|label| label.as_str().into())
+                        .collect(),
                     body: self.body(&block.body),
                     line: self.line(block.ident.span()),
                 }),
@@ -62,25 +84,37 @@ impl<'a> Lower<'a> {
             Expression::Bool(flag) => Expr::Literal(Value::Bool(*flag.value())),
             // Terraform's numbers are exact. One that a float would round stays as text, which converts on use.
             Expression::Number(number) => match (self.source(number.span()), number.as_f64()) {
-                (source, Some(number)) if source.len() <= 15 => Expr::Literal(Value::Number(number)),
+                (source, Some(number)) if source.len() <= 15 => {
+                    Expr::Literal(Value::Number(number))
+                }
                 (source, _) => Expr::text(source),
             },
             Expression::String(text) => literal(text.value()),
             Expression::Array(items) => Expr::Tuple(items.iter().map(lower).collect()),
             Expression::Object(object) => Expr::Object {
-                items: object.iter().map(|(key, value)| (self.key(key), lower(value.expr()))).collect(),
+                items: object
+                    .iter()
+                    .map(|(key, value)| (self.key(key), lower(value.expr())))
+                    .collect(),
                 line: self.line(expression.span()),
             },
             Expression::StringTemplate(template) => self.template(template, true),
             Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template, false),
             Expression::Parenthesis(inner) => lower(inner.inner()),
             Expression::Variable(name) => Expr::Variable(name.as_str().into()),
-            Expression::Conditional(choice) => {
-                Expr::Conditional(Box::new([&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower)))
-            }
+            Expression::Conditional(choice) => Expr::Conditional(Box::new(
+                [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower),
+            )),
             Expression::FuncCall(call) => {
-                let namespace = call.name.namespace.iter().filter(|part| part.as_str() != "core");
-                let parts: Vec<&str> = namespace.chain([&call.name.name]).map(|part| part.as_str()).collect();
+                let namespace = call
+                    .name
+                    .namespace
+                    .iter()
+                    .filter(|part| part.as_str() != "core");
+                let parts: Vec<&str> = namespace
+                    .chain([&call.name.name])
+                    .map(|part| part.as_str())
+                    .collect();
                 Expr::Call(Box::new(Call {
                     name: parts.join("::").into(),
                     arguments: call.args.iter().map(lower).collect(),
@@ -88,12 +122,14 @@ impl<'a> Lower<'a> {
                     line: self.line(expression.span()),
                 }))
             }
-            Expression::Traversal(traversal) => {
-                Expr::Traversal(Box::new(lower(&traversal.expr)), self.steps(&traversal.operators, 0))
-            }
-            Expression::UnaryOp(operation) => {
-                Expr::Unary(*operation.operator.value(), Box::new(lower(&operation.expr)))
-            }
+            Expression::Traversal(traversal) => Expr::Traversal(
+                Box::new(lower(&traversal.expr)),
+                self.steps(&traversal.operators, 0),
+            ),
+            Expression::UnaryOp(operation) => Expr::Unary(
+                *operation.operator.value(),
+                Box::new(lower(&operation.expr)),
+            ),
             Expression::BinaryOp(operation) => Expr::Binary(
                 *operation.operator.value(),
                 Box::new([&operation.lhs_expr, &operation.rhs_expr].map(lower)),
@@ -116,9 +152,16 @@ impl<'a> Lower<'a> {
             ObjectKey::Expression(key) => key,
         };
         // A repeated key was made distinct for the parser by a conditional in front of it.
-        let marks_repeat =
-            |condition: &Expression| condition.as_variable().is_some_and(|name| name.starts_with(PLACEHOLDER));
-        match key.as_conditional().filter(|choice| marks_repeat(&choice.cond_expr)).map(|choice| &choice.false_expr) {
+        let marks_repeat = |condition: &Expression| {
+            condition
+                .as_variable()
+                .is_some_and(|name| name.starts_with(PLACEHOLDER))
+        };
+        match key
+            .as_conditional()
+            .filter(|choice| marks_repeat(&choice.cond_expr))
+            .map(|choice| &choice.false_expr)
+        {
             Some(Expression::Variable(name)) => Expr::text(name.as_str()),
             Some(repeated) => self.expression(repeated),
             None => self.expression(key),
@@ -130,7 +173,10 @@ impl<'a> Lower<'a> {
         while let Some((operator, rest)) = operators.split_first() {
             operators = rest;
             let is_dotted = |operator: &&Decorated<TraversalOperator>| {
-                matches!(operator.value(), TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_))
+                matches!(
+                    operator.value(),
+                    TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_)
+                )
             };
             steps.push(match operator.value() {
                 TraversalOperator::GetAttr(name) => Step::Attribute(name.as_str().into()),
@@ -138,13 +184,18 @@ impl<'a> Lower<'a> {
                 TraversalOperator::LegacyIndex(index) => {
                     Step::Index(Expr::Literal(Value::Number(*index.value() as f64)))
                 }
-                _ if splats >= crate::limits::VALUE_DEPTH => Step::Index(Expr::Literal(Value::Unknown)),
+                _ if splats >= crate::limits::VALUE_DEPTH => {
+                    Step::Index(Expr::Literal(Value::Unknown))
+                }
                 // `[*]` takes all that follows it; `.*` only the dotted steps.
                 splat => {
                     let is_full = matches!(splat, TraversalOperator::FullSplat(_));
                     let taken;
-                    (taken, operators) =
-                        rest.split_at(if is_full { rest.len() } else { rest.iter().take_while(is_dotted).count() });
+                    (taken, operators) = rest.split_at(if is_full {
+                        rest.len()
+                    } else {
+                        rest.iter().take_while(is_dotted).count()
+                    });
                     Step::Splat(self.steps(taken, splats + 1))
                 }
             });
@@ -156,26 +207,50 @@ impl<'a> Lower<'a> {
     pub(super) fn template(&self, template: &Template, is_quoted: bool) -> Expr {
         match template.as_single_element() {
             Some(Element::Interpolation(only)) => self.expression(&only.expr),
-            _ => self.parts(template, Escapes { is_quoted, are_raw: false }, (Strip::None, Strip::None)),
+            _ => self.parts(
+                template,
+                Escapes {
+                    is_quoted,
+                    are_raw: false,
+                },
+                (Strip::None, Strip::None),
+            ),
         }
     }
 
     /// `around` holds the markers of the directives before and after the template.
     fn parts(&self, template: &Template, escapes: Escapes, around: (Strip, Strip)) -> Expr {
-        let inside = Escapes { are_raw: escapes.is_quoted, ..escapes };
-        let parts = template.iter().enumerate().map(|(index, element)| match element {
-            Element::Literal(text) => {
-                let before = index
-                    .checked_sub(1)
-                    .and_then(|index| template.get(index))
-                    .map_or(around.0, |element| markers(element).1);
-                let after = template.get(index + 1).map_or(around.1, |element| markers(element).0);
-                let text = if escapes.are_raw { unescape(text) } else { text.value().clone() };
-                literal(strip(&text, before.strip_end(), after.strip_start(), escapes.is_quoted))
-            }
-            Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
-            Element::Directive(directive) => self.directive(directive, inside),
-        });
+        let inside = Escapes {
+            are_raw: escapes.is_quoted,
+            ..escapes
+        };
+        let parts = template
+            .iter()
+            .enumerate()
+            .map(|(index, element)| match element {
+                Element::Literal(text) => {
+                    let before = index
+                        .checked_sub(1)
+                        .and_then(|index| template.get(index))
+                        .map_or(around.0, |element| markers(element).1);
+                    let after = template
+                        .get(index + 1)
+                        .map_or(around.1, |element| markers(element).0);
+                    let text = if escapes.are_raw {
+                        unescape(text)
+                    } else {
+                        text.value().clone()
+                    };
+                    literal(strip(
+                        &text,
+                        before.strip_end(),
+                        after.strip_start(),
+                        escapes.is_quoted,
+                    ))
+                }
+                Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
+                Element::Directive(directive) => self.directive(directive, inside),
+            });
         let mut parts: Vec<Expr> = parts.collect();
         match parts[..] {
             [Expr::Literal(Value::Text(_))] => parts.swap_remove(0),
@@ -186,11 +261,21 @@ impl<'a> Lower<'a> {
     fn directive(&self, directive: &Directive, escapes: Escapes) -> Expr {
         match directive {
             Directive::If(choice) => {
-                let (start, otherwise, end) = (&choice.if_expr, choice.else_expr.as_ref(), choice.endif_expr.strip);
+                let (start, otherwise, end) = (
+                    &choice.if_expr,
+                    choice.else_expr.as_ref(),
+                    choice.endif_expr.strip,
+                );
                 Expr::Conditional(Box::new([
                     self.expression(&start.cond_expr),
-                    self.parts(&start.template, escapes, (start.strip, otherwise.map_or(end, |arm| arm.strip))),
-                    otherwise.map_or(Expr::text(""), |arm| self.parts(&arm.template, escapes, (arm.strip, end))),
+                    self.parts(
+                        &start.template,
+                        escapes,
+                        (start.strip, otherwise.map_or(end, |arm| arm.strip)),
+                    ),
+                    otherwise.map_or(Expr::text(""), |arm| {
+                        self.parts(&arm.template, escapes, (arm.strip, end))
+                    }),
                 ]))
             }
             Directive::For(each) => {
@@ -200,12 +285,21 @@ impl<'a> Lower<'a> {
                     value_name: start.value_var.as_str().into(),
                     collection: self.expression(&start.collection_expr),
                     key: None,
-                    value: self.parts(&start.template, escapes, (start.strip, each.endfor_expr.strip)),
+                    value: self.parts(
+                        &start.template,
+                        escapes,
+                        (start.strip, each.endfor_expr.strip),
+                    ),
                     groups: false,
                     condition: None,
                 }));
                 let arguments = vec![Expr::text(""), rounds];
-                Expr::Call(Box::new(Call { name: "join".into(), arguments, expands_last: false, line: 0 }))
+                Expr::Call(Box::new(Call {
+                    name: "join".into(),
+                    arguments,
+                    expands_last: false,
+                    line: 0,
+                }))
             }
         }
     }
@@ -237,11 +331,19 @@ fn markers(element: &Element) -> (Strip, Strip) {
 /// Outside quotes each line is a literal of its own to Terraform, so `~` reaches no further than one line.
 fn strip(mut text: &str, at_start: bool, at_end: bool, is_quoted: bool) -> &str {
     if at_start {
-        let line = if is_quoted { text } else { text.split_inclusive('\n').next().unwrap_or_default() };
+        let line = if is_quoted {
+            text
+        } else {
+            text.split_inclusive('\n').next().unwrap_or_default()
+        };
         text = &text[line.len() - line.trim_start().len()..];
     }
     if at_end {
-        let line = if is_quoted { text } else { text.split_inclusive('\n').next_back().unwrap_or_default() };
+        let line = if is_quoted {
+            text
+        } else {
+            text.split_inclusive('\n').next_back().unwrap_or_default()
+        };
         text = &text[..text.len() - (line.len() - line.trim_end().len())];
     }
     text

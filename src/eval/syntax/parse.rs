@@ -30,9 +30,14 @@ pub(crate) struct Fault {
 impl Fault {
     fn too_large() -> Self {
         let (keys, megabytes) = (limits::OBJECT_KEYS, limits::ITEM_BYTES >> 20);
-        let message =
-            format!("this block has more than {megabytes} MiB, or its file's objects have more than {keys} keys");
-        Self { line: 0, message, is_limit: true }
+        let message = format!(
+            "this block has more than {megabytes} MiB, or its file's objects have more than {keys} keys"
+        );
+        Self {
+            line: 0,
+            message,
+            is_limit: true,
+        }
     }
 }
 
@@ -49,15 +54,26 @@ pub(crate) struct Parsed {
 impl Parsed {
     pub(super) fn new(text: &str) -> Self {
         match literal::body(text).map_or_else(|| parse_body(text, true), Ok) {
-            Ok(body) => Self { body, ..Self::default() },
-            Err(fault) => Self { body: salvage::body(text), fault: Some(fault), salvaged_paths: salvage::paths(text) },
+            Ok(body) => Self {
+                body,
+                ..Self::default()
+            },
+            Err(fault) => Self {
+                body: salvage::body(text),
+                fault: Some(fault),
+                salvaged_paths: salvage::paths(text),
+            },
         }
     }
 
     /// Keeps only what the item's first line says.
     pub(super) fn too_large(text: &str) -> Self {
         let body = salvage::body(text.lines().next().unwrap_or_default());
-        Self { body, fault: Some(Fault::too_large()), salvaged_paths: Vec::new() }
+        Self {
+            body,
+            fault: Some(Fault::too_large()),
+            salvaged_paths: Vec::new(),
+        }
     }
 
     pub(crate) fn block(&self) -> Option<&Block> {
@@ -80,7 +96,9 @@ pub(super) fn check(text: &str) -> Option<Fault> {
     if literal::body(text).is_some() {
         return None;
     }
-    prepare(text).and_then(|text| parse_repaired(text, parser::parse_body)).err()
+    prepare(text)
+        .and_then(|text| parse_repaired(text, parser::parse_body))
+        .err()
 }
 
 pub(crate) fn parse_expression(text: &str) -> Result<Expr, Fault> {
@@ -111,8 +129,17 @@ fn prepare(text: &str) -> Result<Cow<'_, str>, Fault> {
     if scan.false_ends.is_empty() {
         return Ok(text.into());
     }
-    let cuts: Vec<usize> = [0].into_iter().chain(scan.false_ends).chain([text.len()]).collect();
-    Ok(cuts.windows(2).map(|pair| &text[pair[0]..pair[1]]).collect::<Vec<_>>().join("${\"\"}").into())
+    let cuts: Vec<usize> = [0]
+        .into_iter()
+        .chain(scan.false_ends)
+        .chain([text.len()])
+        .collect();
+    Ok(cuts
+        .windows(2)
+        .map(|pair| &text[pair[0]..pair[1]])
+        .collect::<Vec<_>>()
+        .join("${\"\"}")
+        .into())
 }
 
 /// No repair adds or removes a line.
@@ -127,7 +154,10 @@ fn parse_repaired<'a, T>(
             Ok(tree) => return Ok((text, tree)),
             Err(error) => error,
         };
-        let (message, at) = (error.message(), text.floor_char_boundary(error.location().offset()));
+        let (message, at) = (
+            error.message(),
+            text.floor_char_boundary(error.location().offset()),
+        );
         let line = error.location().line().saturating_sub(1) as u32;
         if round * text.len() > REPAIR_BYTES {
             break;
@@ -142,14 +172,28 @@ fn parse_repaired<'a, T>(
         };
         if message.contains("redefined object key") {
             // Terraform takes the last of two equal keys.
-            text.to_mut().insert_str(at, &format!("{PLACEHOLDER}{round} ? 0 : "));
+            text.to_mut()
+                .insert_str(at, &format!("{PLACEHOLDER}{round} ? 0 : "));
         } else if let Some(number) = huge() {
-            let name = format!("{PLACEHOLDER}_{}", text[number.clone()].replace(['.', '+'], "_"));
+            let name = format!(
+                "{PLACEHOLDER}_{}",
+                text[number.clone()].replace(['.', '+'], "_")
+            );
             text.to_mut().replace_range(number, &name);
         } else {
-            let is_limit = ["nested", "nesting", "chained"].iter().any(|word| message.contains(word));
-            return Err(Fault { line, message: message.to_owned(), is_limit });
+            let is_limit = ["nested", "nesting", "chained"]
+                .iter()
+                .any(|word| message.contains(word));
+            return Err(Fault {
+                line,
+                message: message.to_owned(),
+                is_limit,
+            });
         }
     }
-    Err(Fault { line: 0, message: "this block has too many repeated keys".to_owned(), is_limit: true })
+    Err(Fault {
+        line: 0,
+        message: "this block has too many repeated keys".to_owned(),
+        is_limit: true,
+    })
 }

@@ -18,19 +18,38 @@ const QUOTED: &str = r#""(?:\$\{[^}\n]*\}|\\.|[^"\\\n])*""#;
 /// Reads line by line: a header opens a block or an object, a lone brace closes one, and the rest may be attributes.
 pub(super) fn body(text: &str) -> Body {
     static HEADER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r#"^([\w-]+)\s*(?:(=)\s*\{\s*$|((?:"[^"]*"\s*|[\w-]+\s+)*)\{)|^(backend\s+)("\w+")"#).ok()
+        Regex::new(
+            r#"^([\w-]+)\s*(?:(=)\s*\{\s*$|((?:"[^"]*"\s*|[\w-]+\s+)*)\{)|^(backend\s+)("\w+")"#,
+        )
+        .ok()
     });
     let mut open: Vec<(Block, bool)> = Vec::new();
     let mut top = Body::default();
     for (line, mut rest) in (0..).zip(text.lines().take(MOST_LINES).map(str::trim)) {
         let mut closes = usize::from(rest.starts_with('}'));
-        while let Some(header) =
-            HEADER.as_ref().and_then(|header| header.captures(rest)).filter(|_| open.len() < DEEPEST)
+        while let Some(header) = HEADER
+            .as_ref()
+            .and_then(|header| header.captures(rest))
+            .filter(|_| open.len() < DEEPEST)
         {
-            let part = |first, second| header.get(first).or(header.get(second)).map_or("", |part| part.as_str().trim());
-            let labels = part(3, 5).split(['"', ' ']).filter(|label| !label.is_empty()).map(Into::into).collect();
+            let part = |first, second| {
+                header
+                    .get(first)
+                    .or(header.get(second))
+                    .map_or("", |part| part.as_str().trim())
+            };
+            let labels = part(3, 5)
+                .split(['"', ' '])
+                .filter(|label| !label.is_empty())
+                .map(Into::into)
+                .collect();
             open.push((
-                Block { kind: part(1, 4).into(), labels, body: Body::default(), line },
+                Block {
+                    kind: part(1, 4).into(),
+                    labels,
+                    body: Body::default(),
+                    line,
+                },
                 header.get(2).is_some(),
             ));
             rest = rest[header.get_match().end()..].trim_start();
@@ -39,7 +58,11 @@ pub(super) fn body(text: &str) -> Body {
             }
         }
         if let Some(attribute) = attribute(rest, line) {
-            add(open.last_mut().map_or(&mut top, |(block, _)| &mut block.body), attribute);
+            add(
+                open.last_mut()
+                    .map_or(&mut top, |(block, _)| &mut block.body),
+                attribute,
+            );
         }
         // The outermost block stays open: a stray brace should not cost what follows it.
         for _ in 0..closes.min(open.len().saturating_sub(1)) {
@@ -53,23 +76,50 @@ pub(super) fn body(text: &str) -> Body {
 }
 
 fn close(open: &mut Vec<(Block, bool)>, top: &mut Body) {
-    let Some((block, is_object)) = open.pop() else { return };
+    let Some((block, is_object)) = open.pop() else {
+        return;
+    };
     let parent = open.last_mut().map_or(top, |(block, _)| &mut block.body);
     if !is_object {
         return parent.blocks.push(block);
     }
-    let source: String = block.body.attributes.iter().map(|attribute| format!("{}\n", attribute.source)).collect();
-    let items =
-        block.body.attributes.into_iter().map(|attribute| (Expr::text(&attribute.name), attribute.value)).collect();
-    add(parent, Attribute::new(&block.kind, Expr::Object { items, line: block.line }, block.line, &source));
+    let source: String = block
+        .body
+        .attributes
+        .iter()
+        .map(|attribute| format!("{}\n", attribute.source))
+        .collect();
+    let items = block
+        .body
+        .attributes
+        .into_iter()
+        .map(|attribute| (Expr::text(&attribute.name), attribute.value))
+        .collect();
+    add(
+        parent,
+        Attribute::new(
+            &block.kind,
+            Expr::Object {
+                items,
+                line: block.line,
+            },
+            block.line,
+            &source,
+        ),
+    );
 }
 
 /// Both sides of a merge conflict count.
 fn add(body: &mut Body, mut attribute: Attribute) {
     let recent = body.attributes.iter_mut().rev().take(DEEPEST);
-    if let Some(earlier) = { recent }.find(|earlier| earlier.name == attribute.name && earlier.source.len() < 1_000) {
-        let either =
-            Expr::Conditional(Box::new([Expr::Literal(Value::Unknown), earlier.value.clone(), attribute.value]));
+    if let Some(earlier) =
+        { recent }.find(|earlier| earlier.name == attribute.name && earlier.source.len() < 1_000)
+    {
+        let either = Expr::Conditional(Box::new([
+            Expr::Literal(Value::Unknown),
+            earlier.value.clone(),
+            attribute.value,
+        ]));
         attribute.source = format!("{}\n{}", earlier.source, attribute.source).into();
         *earlier = Attribute::new(&attribute.name, either, earlier.line, &attribute.source);
     } else {
@@ -78,24 +128,46 @@ fn add(body: &mut Body, mut attribute: Attribute) {
 }
 
 fn attribute(text: &str, line: u32) -> Option<Attribute> {
-    static START: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r"^([\w-]+)\s*=\s*({QUOTED})?")).ok());
+    static START: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(&format!(r"^([\w-]+)\s*=\s*({QUOTED})?")).ok());
     let start = START.as_ref()?.captures(text)?;
     let written = text.split_once('=')?.1.trim().trim_end_matches(',');
-    let parsed = parse_expression(written).ok().or_else(|| parse_expression(start.get(2)?.as_str()).ok());
+    let parsed = parse_expression(written)
+        .ok()
+        .or_else(|| parse_expression(start.get(2)?.as_str()).ok());
     // A string that lacks only its closing quote.
     let parsed = parsed.or_else(|| parse_expression(&format!("{written}\"")).ok());
-    Some(Attribute::new(start.get(1)?.as_str(), parsed.unwrap_or(Expr::Literal(Value::Unknown)), line, written))
+    Some(Attribute::new(
+        start.get(1)?.as_str(),
+        parsed.unwrap_or(Expr::Literal(Value::Unknown)),
+        line,
+        written,
+    ))
 }
 
 /// Every quoted string, outside comment lines, that looks like a relative path.
 pub(super) fn paths(text: &str) -> Vec<Attribute> {
     static STRING: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(QUOTED).ok());
-    let lines = (0..).zip(text.lines()).filter(|(_, text)| !text.trim_start().starts_with(['#', '/']));
+    let lines = (0..)
+        .zip(text.lines())
+        .filter(|(_, text)| !text.trim_start().starts_with(['#', '/']));
     let strings = lines.flat_map(|(line, text)| {
-        STRING.iter().flat_map(move |string| string.find_iter(text)).map(move |found| (line, found.as_str()))
+        STRING
+            .iter()
+            .flat_map(move |string| string.find_iter(text))
+            .map(move |found| (line, found.as_str()))
     });
-    let paths = strings.filter(|(_, quoted)| super::Hints::of(quoted).makes_path).take(MOST_LINES);
+    let paths = strings
+        .filter(|(_, quoted)| super::Hints::of(quoted).makes_path)
+        .take(MOST_LINES);
     paths
-        .filter_map(|(line, quoted)| Some(Attribute::new("quoted", parse_expression(quoted).ok()?, line, quoted)))
+        .filter_map(|(line, quoted)| {
+            Some(Attribute::new(
+                "quoted",
+                parse_expression(quoted).ok()?,
+                line,
+                quoted,
+            ))
+        })
         .collect()
 }

@@ -23,13 +23,24 @@ pub(super) struct Scan {
 }
 
 enum Open<'a> {
-    Bracket { closer: u8, keys: usize, is_object: bool },
+    Bracket {
+        closer: u8,
+        keys: usize,
+        is_object: bool,
+    },
     Quote,
-    Heredoc { delimiter: &'a [u8] },
+    Heredoc {
+        delimiter: &'a [u8],
+    },
 }
 
 pub(super) fn scan(text: &str) -> Scan {
-    let mut scanner = Scanner { bytes: text.as_bytes(), at: 0, open: Vec::new(), scan: Scan::default() };
+    let mut scanner = Scanner {
+        bytes: text.as_bytes(),
+        at: 0,
+        open: Vec::new(),
+        scan: Scan::default(),
+    };
     scanner.scan.broken_at = scanner.items().is_none().then_some(scanner.at);
     scanner.scan
 }
@@ -64,7 +75,9 @@ impl<'a> Scanner<'a> {
             } else if !self.skip_comment()? {
                 let (start, pairs_before) = (self.at, self.scan.key_pairs);
                 self.item()?;
-                if self.scan.key_pairs > MOST_KEY_PAIRS && self.scan.key_pairs - pairs_before > MOST_KEY_PAIRS / 1_000 {
+                if self.scan.key_pairs > MOST_KEY_PAIRS
+                    && self.scan.key_pairs - pairs_before > MOST_KEY_PAIRS / 1_000
+                {
                     self.scan.crowded.push(start);
                 }
                 self.scan.items.push(start..self.at);
@@ -79,7 +92,11 @@ impl<'a> Scanner<'a> {
                 Some(Open::Quote) => self.quoted()?,
                 Some(&Open::Heredoc { delimiter }) => self.heredoc(delimiter)?,
                 _ => {
-                    self.at += self.rest().iter().take_while(|byte| !STOPS[usize::from(**byte)]).count();
+                    self.at += self
+                        .rest()
+                        .iter()
+                        .take_while(|byte| !STOPS[usize::from(**byte)])
+                        .count();
                     match self.rest().first() {
                         None => return self.open.is_empty().then_some(()),
                         Some(b'\n') if self.open.is_empty() => {
@@ -105,8 +122,16 @@ impl<'a> Scanner<'a> {
                 self.open_bracket(b'}', before.is_some_and(|byte| b"=:([{,?>".contains(byte)));
             }
             b')' | b']' | b'}' => match self.open.pop()? {
-                Open::Bracket { closer, keys, is_object } if closer == stop => {
-                    self.scan.key_pairs += if is_object { keys.saturating_mul(keys) } else { 0 };
+                Open::Bracket {
+                    closer,
+                    keys,
+                    is_object,
+                } if closer == stop => {
+                    self.scan.key_pairs += if is_object {
+                        keys.saturating_mul(keys)
+                    } else {
+                        0
+                    };
                 }
                 _ => return None,
             },
@@ -122,7 +147,11 @@ impl<'a> Scanner<'a> {
     }
 
     fn open_bracket(&mut self, closer: u8, is_object: bool) {
-        self.open.push(Open::Bracket { closer, keys: 0, is_object });
+        self.open.push(Open::Bracket {
+            closer,
+            keys: 0,
+            is_object,
+        });
     }
 
     /// Leaves the end of a line comment's line in place, since it may end an item.
@@ -137,7 +166,10 @@ impl<'a> Scanner<'a> {
     }
 
     fn quoted(&mut self) -> Option<()> {
-        self.at += self.rest().iter().position(|byte| matches!(byte, b'"' | b'\\' | b'{' | b'\n'))?;
+        self.at += self
+            .rest()
+            .iter()
+            .position(|byte| matches!(byte, b'"' | b'\\' | b'{' | b'\n'))?;
         match self.rest().first()? {
             b'\n' => return None,
             b'\\' => self.at += 1,
@@ -158,9 +190,16 @@ impl<'a> Scanner<'a> {
     }
 
     fn open_heredoc(&mut self) -> bool {
-        let Some(after) = self.rest().strip_prefix(b"<<") else { return false };
-        let Some(end) = memchr3(b'\n', b'<', b' ', after).filter(|end| after[*end] == b'\n') else { return false };
-        let delimiter = after[..end].strip_prefix(b"-").unwrap_or(&after[..end]).trim_ascii_end();
+        let Some(after) = self.rest().strip_prefix(b"<<") else {
+            return false;
+        };
+        let Some(end) = memchr3(b'\n', b'<', b' ', after).filter(|end| after[*end] == b'\n') else {
+            return false;
+        };
+        let delimiter = after[..end]
+            .strip_prefix(b"-")
+            .unwrap_or(&after[..end])
+            .trim_ascii_end();
         if delimiter.is_empty() || !delimiter.iter().all(is_name_byte) {
             return false;
         }
@@ -177,9 +216,16 @@ impl<'a> Scanner<'a> {
             return Some(());
         }
         self.at += 1;
-        self.at += self.rest().iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        self.at += self
+            .rest()
+            .iter()
+            .take_while(|byte| matches!(byte, b' ' | b'\t'))
+            .count();
         if let Some(after) = self.rest().strip_prefix(delimiter) {
-            if after[..memchr(b'\n', after).unwrap_or(after.len())].trim_ascii().is_empty() {
+            if after[..memchr(b'\n', after).unwrap_or(after.len())]
+                .trim_ascii()
+                .is_empty()
+            {
                 self.open.pop();
             } else {
                 self.scan.false_ends.push(self.at);
@@ -196,11 +242,23 @@ pub(super) fn is_name_byte(byte: &u8) -> bool {
 
 /// Items of a file whose brackets do not pair up: each line that starts with a word in the first column starts one.
 pub(super) fn split_by_margin(text: &str) -> Vec<Range<usize>> {
-    const BLOCKS: [&str; 6] = ["terraform", "module", "provider", "include", "dependency", "dependencies"];
+    const BLOCKS: [&str; 6] = [
+        "terraform",
+        "module",
+        "provider",
+        "include",
+        "dependency",
+        "dependencies",
+    ];
     let (mut starts, mut at) = (vec![0], 0);
     for line in text.split_inclusive('\n') {
-        let word = line.trim_start().split([' ', '"', '{']).next().unwrap_or_default();
-        let opens_block = line.contains('{') && !line.split('{').next().unwrap_or_default().contains('=');
+        let word = line
+            .trim_start()
+            .split([' ', '"', '{'])
+            .next()
+            .unwrap_or_default();
+        let opens_block =
+            line.contains('{') && !line.split('{').next().unwrap_or_default().contains('=');
         if opens_block && BLOCKS.contains(&word) {
             starts.push(at + line.len() - line.trim_start().len());
         } else if line.starts_with(|c: char| c.is_ascii_alphabetic())
@@ -211,5 +269,9 @@ pub(super) fn split_by_margin(text: &str) -> Vec<Range<usize>> {
         at += line.len();
     }
     starts.push(text.len());
-    starts.windows(2).map(|pair| pair[0]..pair[1]).filter(|item| !item.is_empty()).collect()
+    starts
+        .windows(2)
+        .map(|pair| pair[0]..pair[1])
+        .filter(|item| !item.is_empty())
+        .collect()
 }

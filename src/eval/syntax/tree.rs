@@ -85,7 +85,9 @@ pub(crate) struct For {
 
 impl Body {
     pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {
-        self.attributes.iter().find(|attribute| &*attribute.name == name)
+        self.attributes
+            .iter()
+            .find(|attribute| &*attribute.name == name)
     }
 
     pub(crate) fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = &'a Block> {
@@ -95,7 +97,13 @@ impl Body {
 
 impl Attribute {
     pub(super) fn new(name: &str, value: Expr, line: u32, source: &str) -> Self {
-        Self { name: name.into(), value, line, source: source.into(), hints: Hints::of(source) }
+        Self {
+            name: name.into(),
+            value,
+            line,
+            source: source.into(),
+            hints: Hints::of(source),
+        }
     }
 }
 

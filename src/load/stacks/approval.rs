@@ -14,22 +14,32 @@ type Open<'a> = Option<Vec<&'a Attribute>>;
 pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (Deployment, Vec<String>) {
     let name = part.item.label();
     let rules = |kind: &'static str, operation: Value| {
-        let is_of_kind = move |rule: &Part<'_>| rule.item.kind() == "orchestrate" && rule.item.label() == kind;
+        let is_of_kind =
+            move |rule: &Part<'_>| rule.item.kind() == "orchestrate" && rule.item.label() == kind;
         let rules = stack.files.deployments.parts().filter(is_of_kind);
         rules.filter_map(move |rule| open_checks(stack, rule, name, &operation))
     };
     // Any one `orchestrate` rule is enough, while a group's rules must all hold.
-    let ways: Vec<_> = rules("auto_approve", Value::text("plan")).chain(group_checks(stack, part)).collect();
+    let ways: Vec<_> = rules("auto_approve", Value::text("plan"))
+        .chain(group_checks(stack, part))
+        .collect();
     let replans: Vec<_> = rules("replan", Value::Unknown).collect();
     let deployment = Deployment {
         name: name.to_owned(),
         approval: approval(&ways),
         may_replan: !replans.is_empty(),
-        destroys: part.block().is_some_and(|block| block.body.attribute("destroy").is_some())
+        destroys: part
+            .block()
+            .is_some_and(|block| block.body.attribute("destroy").is_some())
             && may_be(&stack.argument(part, "destroy"), true),
     };
     let checks = ways.iter().chain(&replans).flatten();
-    (deployment, checks.flat_map(|check| references::in_expression(&check.value)).collect())
+    (
+        deployment,
+        checks
+            .flat_map(|check| references::in_expression(&check.value))
+            .collect(),
+    )
 }
 
 fn approval(ways: &[Vec<&Attribute>]) -> Approval {
@@ -39,10 +49,15 @@ fn approval(ways: &[Vec<&Attribute>]) -> Approval {
         [checks] => Approval::Conditional(checks.iter().map(|check| as_written(check)).collect()),
         _ => {
             let all_of = |checks: &Vec<&Attribute>| {
-                let checks: Vec<String> = checks.iter().map(|check| format!("({})", as_written(check))).collect();
+                let checks: Vec<String> = checks
+                    .iter()
+                    .map(|check| format!("({})", as_written(check)))
+                    .collect();
                 checks.join(" && ")
             };
-            Approval::Conditional(vec![ways.iter().map(all_of).collect::<Vec<_>>().join(" || ")])
+            Approval::Conditional(vec![
+                ways.iter().map(all_of).collect::<Vec<_>>().join(" || "),
+            ])
         }
     }
 }
@@ -50,18 +65,26 @@ fn approval(ways: &[Vec<&Attribute>]) -> Approval {
 /// On one line, and without the quoting of JSON syntax.
 fn as_written(check: &Attribute) -> String {
     let quoted = serde_json::from_str::<String>(&check.source).ok();
-    let inner = quoted.as_deref().and_then(|text| text.strip_prefix("${")?.strip_suffix('}'));
-    let lines = inner.unwrap_or(check.source.trim_start().trim_start_matches('=')).lines().map(str::trim);
+    let inner = quoted
+        .as_deref()
+        .and_then(|text| text.strip_prefix("${")?.strip_suffix('}'));
+    let lines = inner
+        .unwrap_or(check.source.trim_start().trim_start_matches('='))
+        .lines()
+        .map(str::trim);
     // A comment would seem to take in the lines after it.
     let code = lines.filter(|line| !line.starts_with('#') && !line.starts_with("//"));
-    code.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ")
+    code.flat_map(str::split_whitespace)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 /// What stands between the deployment and approval by its group. A group with no rule approves nothing.
 fn group_checks<'a>(stack: &StackScope<'a>, deployment: Part<'a>) -> Open<'a> {
     let named = |kind: &str, value: &Value| {
         let mut parts = stack.files.deployments.parts();
-        parts.find(|part| part.item.kind() == kind && block_value(kind, part.item.label()) == *value)
+        parts
+            .find(|part| part.item.kind() == kind && block_value(kind, part.item.label()) == *value)
     };
     let reference = deployment.block()?.body.attribute("deployment_group")?;
     let group = match stack.evaluate(deployment, reference, &[]) {
@@ -75,15 +98,34 @@ fn group_checks<'a>(stack: &StackScope<'a>, deployment: Part<'a>) -> Open<'a> {
         _ => return None,
     };
     let checks = rules.iter().map(|rule| {
-        open_checks(stack, named("deployment_auto_approve", rule)?, deployment.item.label(), &Value::text("plan"))
+        open_checks(
+            stack,
+            named("deployment_auto_approve", rule)?,
+            deployment.item.label(),
+            &Value::text("plan"),
+        )
     });
     Some(checks.collect::<Option<Vec<_>>>()?.concat())
 }
 
-fn open_checks<'a>(stack: &StackScope<'_>, rule: Part<'a>, deployment: &str, operation: &Value) -> Open<'a> {
-    let scope = Context { outer: stack.at(rule), deployment, operation };
+fn open_checks<'a>(
+    stack: &StackScope<'_>,
+    rule: Part<'a>,
+    deployment: &str,
+    operation: &Value,
+) -> Open<'a> {
+    let scope = Context {
+        outer: stack.at(rule),
+        deployment,
+        operation,
+    };
     let mut open = Vec::new();
-    for condition in rule.block()?.body.blocks("check").filter_map(|check| check.body.attribute("condition")) {
+    for condition in rule
+        .block()?
+        .body
+        .blocks("check")
+        .filter_map(|check| check.body.attribute("condition"))
+    {
         let outcome = evaluate(&condition.value, &scope, &[]);
         if !may_be(&outcome, true) {
             return None;
@@ -109,7 +151,9 @@ impl Scope for Context<'_> {
         let value = match (root, names) {
             ("context", ["operation"]) => self.operation.clone(),
             ("context", ["plan", "deployment"]) => block_value("deployment", self.deployment),
-            ("context", ["plan", "deployment", "deployment_name" | "name"]) => Value::text(self.deployment),
+            ("context", ["plan", "deployment", "deployment_name" | "name"]) => {
+                Value::text(self.deployment)
+            }
             _ => return self.outer.lookup(root, names),
         };
         (value, names.len())

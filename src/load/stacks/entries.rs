@@ -15,10 +15,24 @@ impl Locals {
     /// Each item comes with its tree free of layout.
     pub(super) fn among(items: &[(Part<'_>, Body)]) -> Self {
         let mut locals = Self::default();
-        for (part, plain) in items.iter().filter(|(part, _)| part.item.kind() == "locals") {
-            let written = part.block().into_iter().flat_map(|block| &block.body.attributes);
-            for (written, plain) in written.zip(plain.blocks.iter().flat_map(|block| &block.body.attributes)) {
-                locals.0.insert(plain.name.clone(), (plain.value.clone(), place(*part, written.line, &written.source)));
+        for (part, plain) in items
+            .iter()
+            .filter(|(part, _)| part.item.kind() == "locals")
+        {
+            let written = part
+                .block()
+                .into_iter()
+                .flat_map(|block| &block.body.attributes);
+            for (written, plain) in
+                written.zip(plain.blocks.iter().flat_map(|block| &block.body.attributes))
+            {
+                locals.0.insert(
+                    plain.name.clone(),
+                    (
+                        plain.value.clone(),
+                        place(*part, written.line, &written.source),
+                    ),
+                );
             }
         }
         locals
@@ -29,7 +43,10 @@ impl Locals {
         let (mut pending, mut entered) = (vec![object], FxHashSet::default());
         let (mut found, mut places) = (Vec::new(), Vec::new());
         while let Some(expr) = pending.pop() {
-            match (expr, local_name(expr).and_then(|name| self.0.get_key_value(name))) {
+            match (
+                expr,
+                local_name(expr).and_then(|name| self.0.get_key_value(name)),
+            ) {
                 (_, Some((name, (value, place)))) if entered.insert(name) => {
                     pending.push(value);
                     places.push(place.clone());
@@ -37,9 +54,15 @@ impl Locals {
                 (Expr::Call(call), _) if &*call.name == "merge" && !call.expands_last => {
                     pending.extend(&call.arguments)
                 }
-                (Expr::Object { items, .. }, _) if items.iter().all(|(name, _)| name.as_literal().is_some()) => {
-                    found
-                        .extend(items.iter().filter(|(name, _)| name.as_literal() == Some(key)).map(|it| it.1.clone()));
+                (Expr::Object { items, .. }, _)
+                    if items.iter().all(|(name, _)| name.as_literal().is_some()) =>
+                {
+                    found.extend(
+                        items
+                            .iter()
+                            .filter(|(name, _)| name.as_literal() == Some(key))
+                            .map(|it| it.1.clone()),
+                    );
                 }
                 _ => found.push(expr.clone()),
             }
@@ -49,7 +72,9 @@ impl Locals {
 }
 
 fn local_name(expr: &Expr) -> Option<&Name> {
-    let Expr::Traversal(start, steps) = expr else { return None };
+    let Expr::Traversal(start, steps) = expr else {
+        return None;
+    };
     match (&**start, steps.as_slice()) {
         (Expr::Variable(root), [Step::Attribute(name)]) if &**root == "local" => Some(name),
         _ => None,

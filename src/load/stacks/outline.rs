@@ -39,15 +39,26 @@ impl Outline {
         let budget = Budget::default();
         let view = View::new(store, &budget);
         let files = StackFiles::read(&view, dir);
-        let all = || files.components.files.iter().chain(&files.deployments.files);
-        let is_whole = view.record().cut_short.is_none() && all().all(|file| file.document.fault().is_none());
+        let all = || {
+            files
+                .components
+                .files
+                .iter()
+                .chain(&files.deployments.files)
+        };
+        let is_whole =
+            view.record().cut_short.is_none() && all().all(|file| file.document.fault().is_none());
         let is_detailed = is_whole && files.deployment_blocks().count() <= MOST_DEPLOYMENTS;
         let stack = StackScope::new(&view, &files, Holder::ROOT, Given::AnyDeployment);
         let deployments = files.deployment_blocks().map(|part| {
             let (deployment, in_checks) = approval::describe(&stack, part);
             let detail = is_detailed.then(|| evaluate_for(store, &files, part, in_checks));
             let (pieces, inputs) = detail.unwrap_or_default();
-            DeploymentOutline { deployment, pieces, inputs }
+            DeploymentOutline {
+                deployment,
+                pieces,
+                inputs,
+            }
         });
         let deployments = deployments.collect();
         Self {
@@ -61,17 +72,30 @@ impl Outline {
 
 fn removals(files: &StackFiles) -> BTreeMap<String, Removal> {
     let blocks = || files.components.parts().filter_map(|part| part.block());
-    let kept: FxHashSet<&str> =
-        blocks().filter(|block| &*block.kind == "component").map(|block| block.label()).collect();
-    let removed = blocks().filter(|block| &*block.kind == "removed").map(|block| {
-        let (_, label) = pieces::component_name(block, String::new());
-        let removal = if kept.contains(&*label) { Removal::Instances } else { Removal::Whole };
-        (label, removal)
-    });
+    let kept: FxHashSet<&str> = blocks()
+        .filter(|block| &*block.kind == "component")
+        .map(|block| block.label())
+        .collect();
+    let removed = blocks()
+        .filter(|block| &*block.kind == "removed")
+        .map(|block| {
+            let (_, label) = pieces::component_name(block, String::new());
+            let removal = if kept.contains(&*label) {
+                Removal::Instances
+            } else {
+                Removal::Whole
+            };
+            (label, removal)
+        });
     removed.collect()
 }
 
-fn evaluate_for(store: &Store, files: &StackFiles, part: Part<'_>, in_checks: Vec<String>) -> (Option<Pieces>, Inputs) {
+fn evaluate_for(
+    store: &Store,
+    files: &StackFiles,
+    part: Part<'_>,
+    in_checks: Vec<String>,
+) -> (Option<Pieces>, Inputs) {
     let budget = Budget::default();
     let view = View::new(store, &budget);
     let stack = StackScope::new(&view, files, Holder::ROOT, Given::Deployment(part));
@@ -79,17 +103,25 @@ fn evaluate_for(store: &Store, files: &StackFiles, part: Part<'_>, in_checks: Ve
     let pieces = pieces::cut(&stack, part.item.label(), in_checks);
     view.check_budget(|| part.start());
     let mut record = view.record();
-    (record.cut_short.is_none().then_some(pieces), std::mem::take(&mut record.inputs))
+    (
+        record.cut_short.is_none().then_some(pieces),
+        std::mem::take(&mut record.inputs),
+    )
 }
 
 /// A walk that leaves each piece after all that it refers to. A cycle is cut where it closes.
 fn in_order(pieces: &Pieces) -> Vec<String> {
     let last_first = |names: &mut dyn Iterator<Item = &String>| {
-        let mut found: Vec<_> = names.filter_map(|name| pieces.get_key_value(name)).collect();
+        let mut found: Vec<_> = names
+            .filter_map(|name| pieces.get_key_value(name))
+            .collect();
         found.sort_by_key(|(_, piece)| std::cmp::Reverse(piece.position()));
         found.into_iter().map(|(name, piece)| (name, piece, false))
     };
-    let mut components = pieces.iter().filter(|(_, piece)| matches!(piece.role, Role::Component(_))).map(|it| it.0);
+    let mut components = pieces
+        .iter()
+        .filter(|(_, piece)| matches!(piece.role, Role::Component(_)))
+        .map(|it| it.0);
     let mut pending: Vec<_> = last_first(&mut components).collect();
     let (mut entered, mut order) = (FxHashSet::default(), Vec::new());
     while let Some((name, piece, is_leaving)) = pending.pop() {

@@ -7,8 +7,12 @@ const MOST_STEPS: usize = 2;
 
 /// Every reference in `body`, with each of its beginnings: `var.a.b` gives `var`, `var.a` and `var.a.b`.
 pub(super) fn in_body(body: &Body) -> Vec<String> {
-    let own = body.attributes.iter().flat_map(|attribute| in_expression(&attribute.value));
-    own.chain(body.blocks.iter().flat_map(|block| in_body(&block.body))).collect()
+    let own = body
+        .attributes
+        .iter()
+        .flat_map(|attribute| in_expression(&attribute.value));
+    own.chain(body.blocks.iter().flat_map(|block| in_body(&block.body)))
+        .collect()
 }
 
 pub(super) fn in_expression(expr: &Expr) -> Vec<String> {
@@ -19,22 +23,32 @@ pub(super) fn in_expression(expr: &Expr) -> Vec<String> {
             Expr::Variable(name) => found.push(name.to_string()),
             Expr::Traversal(start, steps) => {
                 if let Expr::Variable(root) = &**start {
-                    found.extend(written_names(steps).take(MOST_STEPS).scan(root.to_string(), |path, name| {
-                        path.extend([".", name]);
-                        Some(path.clone())
-                    }));
+                    found.extend(written_names(steps).take(MOST_STEPS).scan(
+                        root.to_string(),
+                        |path, name| {
+                            path.extend([".", name]);
+                            Some(path.clone())
+                        },
+                    ));
                 }
                 pending.push(start);
                 push_indexes(steps, &mut pending);
             }
             Expr::Template(parts) | Expr::Tuple(parts) => pending.extend(parts),
-            Expr::Object { items, .. } => pending.extend(items.iter().flat_map(|(key, value)| [key, value])),
+            Expr::Object { items, .. } => {
+                pending.extend(items.iter().flat_map(|(key, value)| [key, value]))
+            }
             Expr::Call(call) => pending.extend(&call.arguments),
             Expr::Conditional(parts) => pending.extend(parts.iter()),
             Expr::Unary(_, operand) => pending.push(operand),
             Expr::Binary(_, operands) => pending.extend(operands.iter()),
             Expr::For(each) => {
-                pending.extend([&each.collection, &each.value].into_iter().chain(&each.key).chain(&each.condition));
+                pending.extend(
+                    [&each.collection, &each.value]
+                        .into_iter()
+                        .chain(&each.key)
+                        .chain(&each.condition),
+                );
             }
         }
     }

@@ -36,20 +36,46 @@ pub(super) fn block_value(kind: &str, label: &str) -> Value {
 }
 
 impl<'a> StackScope<'a> {
-    pub(super) fn new(view: &'a View<'a>, files: &'a StackFiles, holder: Holder, given: Given<'a>) -> Self {
-        Self { view, files, given, holder, values: RefCell::default() }
+    pub(super) fn new(
+        view: &'a View<'a>,
+        files: &'a StackFiles,
+        holder: Holder,
+        given: Given<'a>,
+    ) -> Self {
+        Self {
+            view,
+            files,
+            given,
+            holder,
+            values: RefCell::default(),
+        }
     }
 
     pub(super) fn reader(&self, part: Part<'_>) -> Reader<'a> {
         let (view, dir) = (self.view, self.files.dir());
-        Reader { view, holder: Some(self.holder), start: part.start(), is_generated: false, dir }
+        Reader {
+            view,
+            holder: Some(self.holder),
+            start: part.start(),
+            is_generated: false,
+            dir,
+        }
     }
 
     pub(super) fn at(&self, part: Part<'_>) -> At<'_> {
-        At { stack: self, reader: self.reader(part), is_deployment: is_deployment_file(part.file) }
+        At {
+            stack: self,
+            reader: self.reader(part),
+            is_deployment: is_deployment_file(part.file),
+        }
     }
 
-    pub(super) fn evaluate(&self, part: Part<'_>, attribute: &Attribute, bindings: &[(Name, Value)]) -> Value {
+    pub(super) fn evaluate(
+        &self,
+        part: Part<'_>,
+        attribute: &Attribute,
+        bindings: &[(Name, Value)],
+    ) -> Value {
         evaluate(&attribute.value, &self.at(part), bindings)
     }
 
@@ -66,17 +92,33 @@ impl<'a> StackScope<'a> {
             Given::Deployment(part) => input(*part),
             Given::Caller(inputs) => inputs.get(name),
         };
-        Value::one_of(self.files.components.definitions("variable", name).iter().map(|declared| {
-            let default = || {
-                declared
-                    .attribute("default")
-                    .map_or(Value::Unknown, |(part, default)| self.evaluate(part, default, &[]))
-            };
-            let value = given.each(|value| if *value == Value::Null { default() } else { value.clone() });
-            declared
-                .attribute("type")
-                .map_or(value.clone(), |(part, kind)| convert(&value, &kind.value, &self.at(part)))
-        }))
+        Value::one_of(
+            self.files
+                .components
+                .definitions("variable", name)
+                .iter()
+                .map(|declared| {
+                    let default = || {
+                        declared
+                            .attribute("default")
+                            .map_or(Value::Unknown, |(part, default)| {
+                                self.evaluate(part, default, &[])
+                            })
+                    };
+                    let value = given.each(|value| {
+                        if *value == Value::Null {
+                            default()
+                        } else {
+                            value.clone()
+                        }
+                    });
+                    declared
+                        .attribute("type")
+                        .map_or(value.clone(), |(part, kind)| {
+                            convert(&value, &kind.value, &self.at(part))
+                        })
+                }),
+        )
     }
 }
 
@@ -94,7 +136,9 @@ impl Scope for At<'_> {
     fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
         let (stack, name) = match (root, names) {
             ("var" | "local", [name, ..]) => (self.stack, name),
-            ("deployment" | "deployment_group" | "deployment_auto_approve", [label]) if self.is_deployment => {
+            ("deployment" | "deployment_group" | "deployment_auto_approve", [label])
+                if self.is_deployment =>
+            {
                 return (block_value(root, label), 1);
             }
             _ => return (Value::Unknown, names.len()),
@@ -104,12 +148,22 @@ impl Scope for At<'_> {
             return (value.clone(), 1);
         }
         // A value that refers to itself is unknown.
-        stack.values.borrow_mut().insert(key.clone(), Value::Unknown);
-        let files = if self.is_deployment { &stack.files.deployments } else { &stack.files.components };
+        stack
+            .values
+            .borrow_mut()
+            .insert(key.clone(), Value::Unknown);
+        let files = if self.is_deployment {
+            &stack.files.deployments
+        } else {
+            &stack.files.components
+        };
         let value = match root {
             "var" => stack.variable(name),
             _ => Value::one_of(
-                files.local(name).into_iter().map(|(part, attribute)| stack.evaluate(part, attribute, &[])),
+                files
+                    .local(name)
+                    .into_iter()
+                    .map(|(part, attribute)| stack.evaluate(part, attribute, &[])),
             ),
         };
         stack.values.borrow_mut().insert(key, value.clone());

@@ -49,23 +49,36 @@ impl Visit<'_> {
             for part in definition.parts() {
                 self.instance.walk.view.check_item(part.item, &part.start());
                 for attribute in &part.item.parsed().salvaged_paths {
-                    self.note_paths(part, attribute, &self.instance.evaluate((part, attribute), &[]));
+                    self.note_paths(
+                        part,
+                        attribute,
+                        &self.instance.evaluate((part, attribute), &[]),
+                    );
                 }
             }
             match definition.base.item.kind() {
                 "module" | "locals" => {}
                 // Only what they read counts: a path in them is not handed to anything.
-                "variable" | "terraform" => {
-                    definition.blocks().for_each(|(part, block)| self.nested_block(part, block, &[], false))
-                }
+                "variable" | "terraform" => definition
+                    .blocks()
+                    .for_each(|(part, block)| self.nested_block(part, block, &[], false)),
                 "output" if !self.is_top => {
-                    definition.blocks().for_each(|(part, block)| self.nested_block(part, block, &[], false));
-                    gives_path |= self.trail.holds_path(&self.instance.argument(&definition, "value", &[]));
+                    definition
+                        .blocks()
+                        .for_each(|(part, block)| self.nested_block(part, block, &[], false));
+                    gives_path |=
+                        self.trail
+                            .holds_path(&self.instance.argument(&definition, "value", &[]));
                 }
                 _ => self.repeated_block(&definition),
             }
         }
-        for part in self.instance.module.parts().take_while(|_| self.instance.walk.view.store.finds_workspaces) {
+        for part in self
+            .instance
+            .module
+            .parts()
+            .take_while(|_| self.instance.walk.view.store.finds_workspaces)
+        {
             self.note_workspace_resources(part);
             self.note_workspace_calls(part);
         }
@@ -75,16 +88,23 @@ impl Visit<'_> {
     fn repeated_block(&self, definition: &Definition<'_>) {
         let known = Known::of(definition.base);
         let mut rounds = self.instance.repetitions(definition);
-        if !definition.parts().any(|part| ["each", "index"].iter().any(|name| mentions(part.item.text(), name))) {
+        if !definition.parts().any(|part| {
+            ["each", "index"]
+                .iter()
+                .any(|name| mentions(part.item.text(), name))
+        }) {
             rounds.truncate(1);
         }
         for bindings in &rounds {
-            for (part, attribute) in
-                definition.attributes().filter(|(_, attribute)| !matches!(&*attribute.name, "for_each" | "count"))
+            for (part, attribute) in definition
+                .attributes()
+                .filter(|(_, attribute)| !matches!(&*attribute.name, "for_each" | "count"))
             {
                 self.attribute(part, attribute, bindings, known.is_none());
             }
-            definition.blocks().for_each(|(part, block)| self.nested_block(part, block, bindings, known.is_none()));
+            definition.blocks().for_each(|(part, block)| {
+                self.nested_block(part, block, bindings, known.is_none())
+            });
             let argument = |name: &str| self.instance.argument(definition, name, bindings);
             if let Some((part, attribute)) = definition.attribute("working_dir") {
                 self.command_in_directory(part, attribute.line, &argument);
@@ -101,26 +121,44 @@ impl Visit<'_> {
         }
     }
 
-    fn nested_block(&self, part: Part<'_>, block: &Block, bindings: &[(Name, Value)], takes_paths: bool) {
+    fn nested_block(
+        &self,
+        part: Part<'_>,
+        block: &Block,
+        bindings: &[(Name, Value)],
+        takes_paths: bool,
+    ) {
         let argument = |name: &str| {
-            block
-                .body
-                .attribute(name)
-                .map_or(Value::Null, |attribute| self.instance.evaluate((part, attribute), bindings))
+            block.body.attribute(name).map_or(Value::Null, |attribute| {
+                self.instance.evaluate((part, attribute), bindings)
+            })
         };
         if &*block.kind == "dynamic" {
-            let iterator = match block.body.attribute("iterator").map(|attribute| &attribute.value) {
+            let iterator = match block
+                .body
+                .attribute("iterator")
+                .map(|attribute| &attribute.value)
+            {
                 Some(Expr::Variable(name)) => name.clone(),
-                other => other.and_then(|name| name.as_literal()).unwrap_or(block.label()).into(),
+                other => other
+                    .and_then(|name| name.as_literal())
+                    .unwrap_or(block.label())
+                    .into(),
             };
             // Unlike a resource's, this `for_each` takes lists, and then the keys are indexes.
             let collection = argument("for_each").each(|collection| match collection {
                 Value::List(items) => Value::map(
-                    items.iter().enumerate().map(|(at, item)| (at.to_string().into(), item.clone())).collect(),
+                    items
+                        .iter()
+                        .enumerate()
+                        .map(|(at, item)| (at.to_string().into(), item.clone()))
+                        .collect(),
                 ),
                 other => other.clone(),
             });
-            for (_, round) in repetitions(Some(collection), None, self.instance.walk.view.budget).into_iter().flatten()
+            for (_, round) in repetitions(Some(collection), None, self.instance.walk.view.budget)
+                .into_iter()
+                .flatten()
             {
                 let bindings = [bindings, &[(iterator.clone(), round)]].concat();
                 block
@@ -131,27 +169,35 @@ impl Visit<'_> {
             return;
         }
         // A `check` block may hold a data source.
-        let known = Known::named(&block.kind, || block.label()).filter(|known| *known != Known::Archive);
-        known.into_iter().for_each(|state| self.read_state(state, part, block.line, &argument));
-        let is_elsewhere =
-            known.is_some() || matches!(&*block.kind, "backend" | "cloud" | "required_providers" | "lifecycle");
+        let known =
+            Known::named(&block.kind, || block.label()).filter(|known| *known != Known::Archive);
+        known
+            .into_iter()
+            .for_each(|state| self.read_state(state, part, block.line, &argument));
+        let is_elsewhere = known.is_some()
+            || matches!(
+                &*block.kind,
+                "backend" | "cloud" | "required_providers" | "lifecycle"
+            );
         if &*block.kind == "provisioner" && block.body.attribute("working_dir").is_some() {
             self.command_in_directory(part, block.line, &argument);
         }
-        block
-            .body
-            .attributes
-            .iter()
-            .for_each(|attribute| self.attribute(part, attribute, bindings, takes_paths && !is_elsewhere));
-        block
-            .body
-            .blocks
-            .iter()
-            .for_each(|inner| self.nested_block(part, inner, bindings, takes_paths && !is_elsewhere));
+        block.body.attributes.iter().for_each(|attribute| {
+            self.attribute(part, attribute, bindings, takes_paths && !is_elsewhere)
+        });
+        block.body.blocks.iter().for_each(|inner| {
+            self.nested_block(part, inner, bindings, takes_paths && !is_elsewhere)
+        });
     }
 
     /// Evaluating records what the attribute reads.
-    fn attribute(&self, part: Part<'_>, attribute: &Attribute, bindings: &[(Name, Value)], takes_paths: bool) {
+    fn attribute(
+        &self,
+        part: Part<'_>,
+        attribute: &Attribute,
+        bindings: &[(Name, Value)],
+        takes_paths: bool,
+    ) {
         if attribute.hints.reads || (takes_paths && self.touches(attribute, bindings)) {
             let value = self.instance.evaluate((part, attribute), bindings);
             // A path on the machine that `remote-exec` logs in to is none of ours.
@@ -162,7 +208,9 @@ impl Visit<'_> {
     }
 
     pub(super) fn touches(&self, attribute: &Attribute, bindings: &[(Name, Value)]) -> bool {
-        let carries = |(name, value): &(Name, Value)| mentions(&attribute.source, name) && self.trail.holds_path(value);
+        let carries = |(name, value): &(Name, Value)| {
+            mentions(&attribute.source, name) && self.trail.holds_path(value)
+        };
         self.trail.touches_attribute(attribute) || bindings.iter().any(carries)
     }
 
@@ -179,15 +227,22 @@ impl Visit<'_> {
     }
 
     pub(super) fn note_paths(&self, part: Part<'_>, attribute: &Attribute, value: &Value) {
-        self.path_arguments(part, attribute.line).note(&attribute.name, value);
+        self.path_arguments(part, attribute.line)
+            .note(&attribute.name, value);
     }
 
     /// The words of a command start from its `working_dir`.
     fn command_in_directory(&self, part: Part<'_>, line: u32, argument: Lookup<'_>) {
         for located in locate_each(self.instance.walk.dir, &argument("working_dir")) {
             if let Located::Exact(dir) = located {
-                let arguments = PathArguments { dir: &dir, trail: None, ..self.path_arguments(part, line) };
-                ["command", "program"].into_iter().for_each(|name| arguments.note(name, &argument(name)));
+                let arguments = PathArguments {
+                    dir: &dir,
+                    trail: None,
+                    ..self.path_arguments(part, line)
+                };
+                ["command", "program"]
+                    .into_iter()
+                    .for_each(|name| arguments.note(name, &argument(name)));
             }
         }
     }
@@ -198,17 +253,29 @@ impl Visit<'_> {
             .alternatives()
             .iter()
             .all(|mode| !matches!(mode, Value::Null | Value::Unknown));
-        let sense = if has_fixed_mode { Sense::Bytes } else { Sense::BytesAndMode };
+        let sense = if has_fixed_mode {
+            Sense::Bytes
+        } else {
+            Sense::BytesAndMode
+        };
         // Only what is certainly excluded is left out.
         let excludes: Arc<[PathPattern]> = match argument("excludes") {
-            Value::List(items) | Value::Set(items) => {
-                items.iter().filter_map(Value::as_exact).map(PathPattern::glob).collect()
-            }
+            Value::List(items) | Value::Set(items) => items
+                .iter()
+                .filter_map(Value::as_exact)
+                .map(PathPattern::glob)
+                .collect(),
             _ => Arc::from([]),
         };
         for name in ["source_dir", "source_file"] {
-            let Some((part, attribute)) = definition.attribute(name) else { continue };
-            let origin = self.instance.at(part).reader.origin(Via::Archive, attribute.line);
+            let Some((part, attribute)) = definition.attribute(name) else {
+                continue;
+            };
+            let origin = self
+                .instance
+                .at(part)
+                .reader
+                .origin(Via::Archive, attribute.line);
             for located in locate_each(dir, &argument(name)) {
                 match &located {
                     Located::Exact(base) if name == "source_dir" => {
@@ -216,7 +283,14 @@ impl Visit<'_> {
                     }
                     Located::Pattern(base, pattern) if name == "source_dir" => {
                         let beneath = Arc::new(PathPattern::glob(format!("{}/**", pattern.text())));
-                        view.look_beneath(&origin, base, Some(&beneath), &Arc::from([]), sense, None);
+                        view.look_beneath(
+                            &origin,
+                            base,
+                            Some(&beneath),
+                            &Arc::from([]),
+                            sense,
+                            None,
+                        );
                     }
                     _ => drop(view.look(&origin, &located, sense, None)),
                 }
@@ -228,8 +302,10 @@ impl Visit<'_> {
         let (walk, workspace) = (self.instance.walk, argument("workspace"));
         let (backend, config) = if known == Known::TfeOutputs {
             let workspaces = Value::map(Entries::from([("name".into(), workspace.clone())]));
-            let config =
-                Entries::from([("organization".into(), argument("organization")), ("workspaces".into(), workspaces)]);
+            let config = Entries::from([
+                ("organization".into(), argument("organization")),
+                ("workspaces".into(), workspaces),
+            ]);
             (Value::text("remote"), Value::map(config))
         } else {
             (argument("backend"), argument("config"))
@@ -240,8 +316,12 @@ impl Visit<'_> {
                 .alternatives()
                 .iter()
                 .flat_map(|config| addresses(backend, config, Party::Reader(&workspace), walk.dir));
-            let needs: Vec<Need> =
-                found.map(|address| Need { wanted: Wanted::State(address), site: site.clone() }).collect();
+            let needs: Vec<Need> = found
+                .map(|address| Need {
+                    wanted: Wanted::State(address),
+                    site: site.clone(),
+                })
+                .collect();
             walk.view.budget.spend(needs.len());
             walk.view.record().needs.extend(needs);
         }

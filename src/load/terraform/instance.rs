@@ -46,8 +46,18 @@ pub(super) struct Instance<'a> {
 }
 
 impl<'a> Instance<'a> {
-    pub(super) fn new(walk: &'a Walk<'a>, module: &'a Module, arguments: &'a dyn Arguments) -> Self {
-        Self { walk, module, arguments, holder: Cell::new(None), values: RefCell::default() }
+    pub(super) fn new(
+        walk: &'a Walk<'a>,
+        module: &'a Module,
+        arguments: &'a dyn Arguments,
+    ) -> Self {
+        Self {
+            walk,
+            module,
+            arguments,
+            holder: Cell::new(None),
+            values: RefCell::default(),
+        }
     }
 
     pub(super) fn at(&self, part: Part<'_>) -> At<'_> {
@@ -56,24 +66,48 @@ impl<'a> Instance<'a> {
         view.check_item(part.item, &start);
         At {
             instance: self,
-            reader: Reader { view, holder: self.holder.get(), start, is_generated, dir: self.walk.dir },
+            reader: Reader {
+                view,
+                holder: self.holder.get(),
+                start,
+                is_generated,
+                dir: self.walk.dir,
+            },
         }
     }
 
-    pub(super) fn evaluate(&self, (part, attribute): (Part<'_>, &Attribute), bindings: &[(Name, Value)]) -> Value {
+    pub(super) fn evaluate(
+        &self,
+        (part, attribute): (Part<'_>, &Attribute),
+        bindings: &[(Name, Value)],
+    ) -> Value {
         let at = self.at(part);
         let value = evaluate(&attribute.value, &at, bindings);
-        self.walk.view.check_budget(|| at.reader.site(attribute.line));
+        self.walk
+            .view
+            .check_budget(|| at.reader.site(attribute.line));
         value
     }
 
     /// An argument of a block; null when it is not set.
-    pub(super) fn argument(&self, definition: &Definition<'_>, name: &str, bindings: &[(Name, Value)]) -> Value {
-        definition.attribute(name).map_or(Value::Null, |written| self.evaluate(written, bindings))
+    pub(super) fn argument(
+        &self,
+        definition: &Definition<'_>,
+        name: &str,
+        bindings: &[(Name, Value)],
+    ) -> Value {
+        definition
+            .attribute(name)
+            .map_or(Value::Null, |written| self.evaluate(written, bindings))
     }
 
     /// A value that refers to itself is unknown.
-    pub(super) fn remembered(&self, space: Space, name: &str, work_out: impl FnOnce() -> Value) -> Value {
+    pub(super) fn remembered(
+        &self,
+        space: Space,
+        name: &str,
+        work_out: impl FnOnce() -> Value,
+    ) -> Value {
         let key = (space, Name::from(name));
         if let Some(value) = self.values.borrow().get(&key) {
             return value.clone();
@@ -86,20 +120,33 @@ impl<'a> Instance<'a> {
 
     pub(super) fn variable(&self, name: &str) -> Value {
         self.remembered(Space::Variable, name, || {
-            Value::one_of(self.module.definitions("variable", name).iter().map(|declared| {
-                let default = || declared.attribute("default").map(|written| self.evaluate(written, &[]));
-                let mut value = self.arguments.value(name, &default);
-                if self.argument(declared, "nullable", &[]) == Value::Bool(false) {
-                    value = value.each(|value| match value {
-                        Value::Null => default().unwrap_or(Value::Unknown),
-                        Value::Unknown => Value::one_of([Value::Unknown].into_iter().chain(default())),
-                        given => given.clone(),
-                    });
-                }
-                declared
-                    .attribute("type")
-                    .map_or(value.clone(), |(part, kind)| convert(&value, &kind.value, &self.at(part)))
-            }))
+            Value::one_of(
+                self.module
+                    .definitions("variable", name)
+                    .iter()
+                    .map(|declared| {
+                        let default = || {
+                            declared
+                                .attribute("default")
+                                .map(|written| self.evaluate(written, &[]))
+                        };
+                        let mut value = self.arguments.value(name, &default);
+                        if self.argument(declared, "nullable", &[]) == Value::Bool(false) {
+                            value = value.each(|value| match value {
+                                Value::Null => default().unwrap_or(Value::Unknown),
+                                Value::Unknown => {
+                                    Value::one_of([Value::Unknown].into_iter().chain(default()))
+                                }
+                                given => given.clone(),
+                            });
+                        }
+                        declared
+                            .attribute("type")
+                            .map_or(value.clone(), |(part, kind)| {
+                                convert(&value, &kind.value, &self.at(part))
+                            })
+                    }),
+            )
         })
     }
 
@@ -107,54 +154,100 @@ impl<'a> Instance<'a> {
         self.remembered(Space::Local, name, || {
             let definitions = self.module.local(name);
             // It may be in a block that was too large to parse.
-            let blocks = self.module.parts().filter(|part| definitions.is_empty() && part.item.kind() == "locals");
+            let blocks = self
+                .module
+                .parts()
+                .filter(|part| definitions.is_empty() && part.item.kind() == "locals");
             blocks.for_each(|part| self.walk.view.check_item(part.item, &part.start()));
-            Value::one_of(definitions.into_iter().map(|written| self.evaluate(written, &[])))
+            Value::one_of(
+                definitions
+                    .into_iter()
+                    .map(|written| self.evaluate(written, &[])),
+            )
         })
     }
 
     /// The `content` of a data source that reads a file.
     fn local_file(&self, kind: &str, name: &str) -> Value {
         let is_named = |data: &Definition<'_>| {
-            data.base.block().is_some_and(|block| block.labels.get(1).is_some_and(|label| &**label == name))
+            data.base
+                .block()
+                .is_some_and(|block| block.labels.get(1).is_some_and(|label| &**label == name))
         };
-        Value::one_of(self.module.definitions("data", kind).into_iter().filter(is_named).filter_map(|data| {
-            let (part, filename) = data.attribute("filename")?;
-            let read = |path: &Value| {
-                self.at(part).reader.call("file", std::slice::from_ref(path), filename.line).unwrap_or(Value::Unknown)
-            };
-            // Often the file is made by the run itself.
-            Some(
-                self.evaluate((part, filename), &[])
-                    .each(|path| if path.is_known() { read(path) } else { Value::Unknown }),
-            )
-        }))
+        Value::one_of(
+            self.module
+                .definitions("data", kind)
+                .into_iter()
+                .filter(is_named)
+                .filter_map(|data| {
+                    let (part, filename) = data.attribute("filename")?;
+                    let read = |path: &Value| {
+                        self.at(part)
+                            .reader
+                            .call("file", std::slice::from_ref(path), filename.line)
+                            .unwrap_or(Value::Unknown)
+                    };
+                    // Often the file is made by the run itself.
+                    Some(self.evaluate((part, filename), &[]).each(|path| {
+                        if path.is_known() {
+                            read(path)
+                        } else {
+                            Value::Unknown
+                        }
+                    }))
+                }),
+        )
     }
 
     pub(super) fn output(&self, name: &str) -> Value {
-        Value::one_of(self.module.definitions("output", name).iter().map(|output| self.argument(output, "value", &[])))
+        Value::one_of(
+            self.module
+                .definitions("output", name)
+                .iter()
+                .map(|output| self.argument(output, "value", &[])),
+        )
     }
 
     /// The variables that evaluation has needed so far. Another call that gives them the same values goes the same way.
     pub(super) fn variables_used(&self) -> Vec<(Name, Value)> {
         let values = self.values.borrow();
-        let variables = values.iter().filter(|((space, _), _)| *space == Space::Variable);
-        let mut used: Vec<(Name, Value)> = variables.map(|((_, name), value)| (name.clone(), value.clone())).collect();
+        let variables = values
+            .iter()
+            .filter(|((space, _), _)| *space == Space::Variable);
+        let mut used: Vec<(Name, Value)> = variables
+            .map(|((_, name), value)| (name.clone(), value.clone()))
+            .collect();
         used.sort_by(|a, b| a.0.cmp(&b.0));
         used
     }
 
     /// `each` or `count` for every instance of a block.
     pub(super) fn repetitions(&self, definition: &Definition<'_>) -> Vec<Bindings> {
-        let value = |name| definition.attribute(name).map(|written| self.evaluate(written, &[]));
+        let value = |name| {
+            definition
+                .attribute(name)
+                .map(|written| self.evaluate(written, &[]))
+        };
         repetitions(value("for_each"), value("count"), self.walk.view.budget)
     }
 }
 
 /// The names that `for_each` or `count` binds in each instance. An unknown number of instances is one with unknowns.
-pub(in crate::load) fn repetitions(for_each: Option<Value>, count: Option<Value>, budget: &Budget) -> Vec<Bindings> {
+pub(in crate::load) fn repetitions(
+    for_each: Option<Value>,
+    count: Option<Value>,
+    budget: &Budget,
+) -> Vec<Bindings> {
     let bind = |name: &str, fields: Vec<(&str, Value)>| {
-        vec![(name.into(), Value::map(fields.into_iter().map(|(field, value)| (field.into(), value)).collect()))]
+        vec![(
+            name.into(),
+            Value::map(
+                fields
+                    .into_iter()
+                    .map(|(field, value)| (field.into(), value))
+                    .collect(),
+            ),
+        )]
     };
     let affordable = |_: &Bindings| budget.spend(4);
     match (for_each, count) {
@@ -162,11 +255,16 @@ pub(in crate::load) fn repetitions(for_each: Option<Value>, count: Option<Value>
             let rounds = collection.alternatives().iter().flat_map(|collection| {
                 // Only maps and sets may stand here, so a list is a set whose type we have lost.
                 let is_map = matches!(collection, Value::Map(_));
-                collection
-                    .rounds()
-                    .into_iter()
-                    .flatten()
-                    .map(move |round| (if is_map { round.key } else { round.value.clone() }, round.value))
+                collection.rounds().into_iter().flatten().map(move |round| {
+                    (
+                        if is_map {
+                            round.key
+                        } else {
+                            round.value.clone()
+                        },
+                        round.value,
+                    )
+                })
             });
             rounds
                 .map(|(key, value)| bind("each", vec![("key", key), ("value", value)]))
@@ -174,7 +272,11 @@ pub(in crate::load) fn repetitions(for_each: Option<Value>, count: Option<Value>
                 .collect()
         }
         (None, Some(count)) => {
-            let counts = count.alternatives().iter().map(Value::to_number).collect::<Option<Vec<f64>>>();
+            let counts = count
+                .alternatives()
+                .iter()
+                .map(Value::to_number)
+                .collect::<Option<Vec<f64>>>();
             match counts
                 .map(|counts| counts.into_iter().fold(0.0, f64::max) as usize)
                 .filter(|most| *most <= crate::limits::INSTANCES)
@@ -192,9 +294,17 @@ pub(in crate::load) fn repetitions(for_each: Option<Value>, count: Option<Value>
 
 /// A block's arguments as a map, with each nested block as a map under its type.
 pub(in crate::load) fn body_value(body: &Body, value: &dyn Fn(&Attribute) -> Value) -> Value {
-    let blocks = body.blocks.iter().map(|block| (block.kind.clone(), body_value(&block.body, value)));
-    let entries: Entries =
-        blocks.chain(body.attributes.iter().map(|attribute| (attribute.name.clone(), value(attribute)))).collect();
+    let blocks = body
+        .blocks
+        .iter()
+        .map(|block| (block.kind.clone(), body_value(&block.body, value)));
+    let entries: Entries = blocks
+        .chain(
+            body.attributes
+                .iter()
+                .map(|attribute| (attribute.name.clone(), value(attribute))),
+        )
+        .collect();
     Value::map(entries)
 }
 

@@ -29,10 +29,21 @@ pub(super) fn load(view: &View<'_>, dir: &RepoPath, loose: &[VariableFile]) {
     module.note(view, &own_origin(dir), None);
     let variables = RootVariables::new(view, &[&module], loose);
     let states = Walk::new(view, dir).run(&module, Holder::ROOT, &variables);
-    view.record().states = if states.is_empty() { backend::default_state(dir) } else { states };
+    view.record().states = if states.is_empty() {
+        backend::default_state(dir)
+    } else {
+        states
+    };
 }
 
 /// The look that a root takes at its own directory.
 pub(super) fn own_origin(dir: &RepoPath) -> Origin {
-    Origin { holder: Some(Holder::ROOT), via: Via::Own, site: Site { file: dir.clone(), line: 1 } }
+    Origin {
+        holder: Some(Holder::ROOT),
+        via: Via::Own,
+        site: Site {
+            file: dir.clone(),
+            line: 1,
+        },
+    }
 }

@@ -51,31 +51,58 @@ pub(super) struct Visit<'a> {
 
 impl<'a> Walk<'a> {
     pub(in crate::load) fn new(view: &'a View<'a>, dir: &'a RepoPath) -> Self {
-        Self { view, dir, trail: Trail::new(view.store, dir), visited: RefCell::default(), instances: Cell::new(0) }
+        Self {
+            view,
+            dir,
+            trail: Trail::new(view.store, dir),
+            visited: RefCell::default(),
+            instances: Cell::new(0),
+        }
     }
 
     /// Visits the module that Terraform starts in, and gives the states that its backend blocks describe.
-    pub(in crate::load) fn run(&self, module: &Arc<Module>, holder: Holder, arguments: &dyn Arguments) -> Vec<State> {
+    pub(in crate::load) fn run(
+        &self,
+        module: &Arc<Module>,
+        holder: Holder,
+        arguments: &dyn Arguments,
+    ) -> Vec<State> {
         let instance = Instance::new(self, module, arguments);
         instance.holder.set(Some(holder));
         let carriers = arguments.carriers(&self.trail);
-        self.view.enter(&module.dir, usize::MAX, || self.visit(&instance, Some(holder), &carriers, true, true));
+        self.view.enter(&module.dir, usize::MAX, || {
+            self.visit(&instance, Some(holder), &carriers, true, true)
+        });
         let states = instance.states();
         let usage = &mut self.view.record().usage;
         usage.top_modules.push(module.clone());
-        usage.variables_used.extend(instance.variables_used().into_iter().map(|(name, _)| name));
+        usage
+            .variables_used
+            .extend(instance.variables_used().into_iter().map(|(name, _)| name));
         states
     }
 
     /// Visits a called module, unless an earlier call went the same way. Gives whether an output holds a path.
-    pub(super) fn call(&self, origin: &Origin, dir: &RepoPath, arguments: &dyn Arguments, is_enabled: bool) -> bool {
+    pub(super) fn call(
+        &self,
+        origin: &Origin,
+        dir: &RepoPath,
+        arguments: &dyn Arguments,
+        is_enabled: bool,
+    ) -> bool {
         let module = self.view.store.module(dir);
         let instance = Instance::new(self, &module, arguments);
-        let carriers =
-            if is_enabled || module.has_block("module") { arguments.carriers(&self.trail) } else { Vec::new() };
+        let carriers = if is_enabled || module.has_block("module") {
+            arguments.carriers(&self.trail)
+        } else {
+            Vec::new()
+        };
         // Comparing evaluates the caller's arguments, which may come back here for a module's outputs.
-        let earlier =
-            self.visited.borrow().get(dir).map(|all| all[all.len().saturating_sub(REMEMBERED_INSTANCES)..].to_vec());
+        let earlier = self
+            .visited
+            .borrow()
+            .get(dir)
+            .map(|all| all[all.len().saturating_sub(REMEMBERED_INSTANCES)..].to_vec());
         let same = earlier.iter().flatten().rev().find(|visited| {
             let mut variables = visited.variables.iter();
             visited.is_enabled == is_enabled
@@ -83,7 +110,12 @@ impl<'a> Walk<'a> {
                 && variables.all(|(name, value)| instance.variable(name) == *value)
         });
         if let Some(visited) = same {
-            self.view.note(origin, Target::Module(dir.clone()), Sense::Parsed, visited.holder);
+            self.view.note(
+                origin,
+                Target::Module(dir.clone()),
+                Sense::Parsed,
+                visited.holder,
+            );
             return visited.gives_path;
         }
         if earlier.is_none() {
@@ -104,11 +136,25 @@ impl<'a> Walk<'a> {
         // A fresh instance, so that only the variables that it needs itself are remembered.
         let instance = Instance::new(self, &module, arguments);
         instance.holder.set(holder.filter(|_| is_enabled));
-        let gives_path = self.view.enter(dir, 1, || self.visit(&instance, holder, &carriers, is_enabled, false));
+        let gives_path = self.view.enter(dir, 1, || {
+            self.visit(&instance, holder, &carriers, is_enabled, false)
+        });
         self.view.check_budget(|| origin.site.clone());
-        let Some(gives_path) = gives_path else { return false };
-        let visited = Visited { is_enabled, carriers, variables: instance.variables_used().into(), holder, gives_path };
-        self.visited.borrow_mut().entry(dir.clone()).or_default().push(visited);
+        let Some(gives_path) = gives_path else {
+            return false;
+        };
+        let visited = Visited {
+            is_enabled,
+            carriers,
+            variables: instance.variables_used().into(),
+            holder,
+            gives_path,
+        };
+        self.visited
+            .borrow_mut()
+            .entry(dir.clone())
+            .or_default()
+            .push(visited);
         gives_path
     }
 
@@ -120,7 +166,13 @@ impl<'a> Walk<'a> {
         is_enabled: bool,
         is_top: bool,
     ) -> bool {
-        let mut visit = Visit { instance, holder, trail: self.trail.anew(), is_enabled, is_top };
+        let mut visit = Visit {
+            instance,
+            holder,
+            trail: self.trail.anew(),
+            is_enabled,
+            is_top,
+        };
         for name in carriers {
             visit.trail.add(name);
         }
@@ -143,9 +195,13 @@ impl<'a> Visit<'a> {
         let module = self.instance.module;
         let has_overrides = module.has_overrides();
         let is_touched = |part: Part<'_>| self.trail.touches_item(part.item) || is_always(part);
-        let parts = module.parts().filter(|part| is_chosen(part.item.kind()) && (has_overrides || is_touched(*part)));
+        let parts = module
+            .parts()
+            .filter(|part| is_chosen(part.item.kind()) && (has_overrides || is_touched(*part)));
         let definitions = parts.flat_map(|part| module.definitions_from(part));
-        definitions.filter(|definition| !has_overrides || definition.parts().any(is_touched)).collect()
+        definitions
+            .filter(|definition| !has_overrides || definition.parts().any(is_touched))
+            .collect()
     }
 
     /// Evaluates the variables and locals that may hold a path or read a file, until no new name joins the trail.
@@ -159,7 +215,9 @@ impl<'a> Visit<'a> {
                         self.follow(part.item.label(), |name| instance.variable(name));
                     }
                     "locals" if self.trail.touches_item(part.item) => {
-                        for attribute in part.block().iter().flat_map(|block| &block.body.attributes) {
+                        for attribute in
+                            part.block().iter().flat_map(|block| &block.body.attributes)
+                        {
                             if self.trail.touches_attribute(attribute) {
                                 self.follow(&attribute.name, |name| instance.local(name));
                             }

@@ -72,7 +72,12 @@ pub(super) struct Part<'c> {
 }
 
 impl ConfigFile {
-    pub(super) fn new(view: &View<'_>, file: &Opened, holder: Holder, include: Option<Include>) -> Option<Self> {
+    pub(super) fn new(
+        view: &View<'_>,
+        file: &Opened,
+        holder: Holder,
+        include: Option<Include>,
+    ) -> Option<Self> {
         let document = view.document(file)?;
         Some(Self {
             dir: file.path.dir(),
@@ -102,7 +107,10 @@ impl ConfigFile {
         self.document.items().map(|item| Part { file: self, item })
     }
 
-    pub(super) fn parts_of<'c>(&'c self, kind: &'c str) -> impl DoubleEndedIterator<Item = Part<'c>> {
+    pub(super) fn parts_of<'c>(
+        &'c self,
+        kind: &'c str,
+    ) -> impl DoubleEndedIterator<Item = Part<'c>> {
         self.parts().filter(move |part| part.item.kind() == kind)
     }
 
@@ -112,7 +120,9 @@ impl ConfigFile {
             return value.clone();
         }
         let name = Name::from(name);
-        self.remembered.borrow_mut().insert(name.clone(), Value::Unknown);
+        self.remembered
+            .borrow_mut()
+            .insert(name.clone(), Value::Unknown);
         let value = work_out();
         self.remembered.borrow_mut().insert(name, value.clone());
         value
@@ -121,7 +131,10 @@ impl ConfigFile {
 
 impl<'c> Part<'c> {
     pub(super) fn start(self) -> Site {
-        Site { file: self.file.real.clone(), line: self.item.line() }
+        Site {
+            file: self.file.real.clone(),
+            line: self.item.line(),
+        }
     }
 
     pub(super) fn block(self) -> Option<&'c Block> {
@@ -134,8 +147,21 @@ impl<'c> Part<'c> {
 }
 
 impl<'a> Config<'a> {
-    pub(super) fn empty(view: &'a View<'a>, dir: &RepoPath, original: &'a Original, values: &'a Value) -> Self {
-        Self { view, dir: dir.clone(), original, values, stack: None, parents: OnceCell::new(), files: Vec::new() }
+    pub(super) fn empty(
+        view: &'a View<'a>,
+        dir: &RepoPath,
+        original: &'a Original,
+        values: &'a Value,
+    ) -> Self {
+        Self {
+            view,
+            dir: dir.clone(),
+            original,
+            values,
+            stack: None,
+            parents: OnceCell::new(),
+            files: Vec::new(),
+        }
     }
 
     pub(super) fn open(
@@ -151,8 +177,11 @@ impl<'a> Config<'a> {
         // Terragrunt refuses an include inside an include. Following one anyway costs nothing and misses nothing.
         let mut next = 0;
         while let Some(file) = config.files.get(next) {
-            let included: Vec<ConfigFile> =
-                file.parts_of("include").rev().flat_map(|part| config.include(part)).collect();
+            let included: Vec<ConfigFile> = file
+                .parts_of("include")
+                .rev()
+                .flat_map(|part| config.include(part))
+                .collect();
             config.files.extend(included);
             next += 1;
         }
@@ -160,7 +189,9 @@ impl<'a> Config<'a> {
     }
 
     fn include(&self, part: Part<'_>) -> Vec<ConfigFile> {
-        let Some(path) = part.attribute("path") else { return Vec::new() };
+        let Some(path) = part.attribute("path") else {
+            return Vec::new();
+        };
         let (view, origin) = (self.view, self.reader(part).origin(Via::Include, path.line));
         let merge = match self.argument(part, "merge_strategy").as_exact() {
             Some("no_merge") => Merge::Not,
@@ -170,28 +201,49 @@ impl<'a> Config<'a> {
         let places = locate_each(&self.dir, &self.evaluate(part, path));
         let is_certain = matches!(places[..], [Located::Exact(_)]);
         let (holder, mut included) = (view.new_holder(&origin).unwrap_or(Holder::ROOT), Vec::new());
-        let files: Vec<Opened> =
-            places.iter().flat_map(|place| view.look(&origin, place, Sense::Parsed, Some(holder))).collect();
-        if files.is_empty() && !places.iter().any(|place| matches!(place, Located::Exact(path) if view.is_hidden(path)))
+        let files: Vec<Opened> = places
+            .iter()
+            .flat_map(|place| view.look(&origin, place, Sense::Parsed, Some(holder)))
+            .collect();
+        if files.is_empty()
+            && !places
+                .iter()
+                .any(|place| matches!(place, Located::Exact(path) if view.is_hidden(path)))
         {
-            view.warn(&origin, Code::Dangling, "this include finds no file. Correct its path or restore the file");
+            view.warn(
+                &origin,
+                Code::Dangling,
+                "this include finds no file. Correct its path or restore the file",
+            );
         }
-        for file in files.iter().filter(|file| self.files.iter().all(|earlier| earlier.real != file.real)) {
+        for file in files
+            .iter()
+            .filter(|file| self.files.iter().all(|earlier| earlier.real != file.real))
+        {
             if self.files.len() + included.len() >= limits::NESTING {
                 view.budget.exceed("included files");
                 break;
             }
             // A guess must not keep a real unit from being one.
             if UNIT_FILES.contains(&file.real.name())
-                && places.iter().any(|place| *place == Located::Exact(file.path.clone()))
+                && places
+                    .iter()
+                    .any(|place| *place == Located::Exact(file.path.clone()))
             {
-                view.record().usage.uses.extend([(file.real.dir(), Use::Included), (file.path.dir(), Use::Included)]);
+                view.record().usage.uses.extend([
+                    (file.real.dir(), Use::Included),
+                    (file.path.dir(), Use::Included),
+                ]);
             }
             included.extend(ConfigFile::new(
                 view,
                 file,
                 holder,
-                Some(Include { label: part.item.label().into(), merge, is_certain }),
+                Some(Include {
+                    label: part.item.label().into(),
+                    merge,
+                    is_certain,
+                }),
             ));
         }
         included
@@ -200,12 +252,22 @@ impl<'a> Config<'a> {
     pub(super) fn reader<'c>(&'c self, part: Part<'c>) -> Reader<'c> {
         let start = part.start();
         self.view.check_item(part.item, &start);
-        Reader { view: self.view, holder: Some(part.file.holder), start, is_generated: false, dir: &part.file.dir }
+        Reader {
+            view: self.view,
+            holder: Some(part.file.holder),
+            start,
+            is_generated: false,
+            dir: &part.file.dir,
+        }
     }
 
     pub(super) fn evaluate(&self, part: Part<'_>, attribute: &Attribute) -> Value {
         let (config, file) = self.written_in(part.file);
-        let at = At { config, file, reader: self.reader(part) };
+        let at = At {
+            config,
+            file,
+            reader: self.reader(part),
+        };
         let value = evaluate(&attribute.value, &at, &[]);
         self.view.check_budget(|| at.reader.site(attribute.line));
         value
@@ -213,47 +275,74 @@ impl<'a> Config<'a> {
 
     /// An argument of a top-level block; null when it is not set.
     pub(super) fn argument(&self, part: Part<'_>, name: &str) -> Value {
-        part.attribute(name).map_or(Value::Null, |attribute| self.evaluate(part, attribute))
+        part.attribute(name)
+            .map_or(Value::Null, |attribute| self.evaluate(part, attribute))
     }
 
     pub(super) fn local(&self, file: &ConfigFile, name: &str) -> Value {
         file.remembered(name, || {
             // The search goes through all of them, which the budget must see.
             let is_affordable = |part: &Part<'_>| {
-                self.view.budget.spend(part.block().map_or(0, |block| block.body.attributes.len() / 32))
+                self.view.budget.spend(
+                    part.block()
+                        .map_or(0, |block| block.body.attributes.len() / 32),
+                )
             };
-            let written =
-                file.parts_of("locals").take_while(is_affordable).find_map(|part| Some((part, part.attribute(name)?)));
+            let written = file
+                .parts_of("locals")
+                .take_while(is_affordable)
+                .find_map(|part| Some((part, part.attribute(name)?)));
             // It may be in a block that was too large to parse.
             file.parts_of("locals")
                 .filter(|_| written.is_none())
                 .for_each(|part| self.view.check_item(part.item, &part.start()));
-            written.map_or(Value::Unknown, |(part, attribute)| self.evaluate(part, attribute))
+            written.map_or(Value::Unknown, |(part, attribute)| {
+                self.evaluate(part, attribute)
+            })
         })
     }
 
     /// A flag may be set from outside. Its default is what most runs get, and its paths are worth knowing.
     fn feature(&self, name: &str) -> Value {
-        let flags =
-            self.files.iter().flat_map(|file| file.parts_of("feature")).filter(|part| part.item.label() == name);
-        let default =
-            |part: Part<'_>| part.file.remembered(&format!(".feature.{name}"), || self.argument(part, "default"));
+        let flags = self
+            .files
+            .iter()
+            .flat_map(|file| file.parts_of("feature"))
+            .filter(|part| part.item.label() == name);
+        let default = |part: Part<'_>| {
+            part.file.remembered(&format!(".feature.{name}"), || {
+                self.argument(part, "default")
+            })
+        };
         Value::one_of([Value::Unknown].into_iter().chain(flags.map(default)))
     }
 
     /// `include.LABEL.…`, or `include.…` for an include without a label.
     fn exposed(&self, names: &[&str]) -> (Value, usize) {
-        let is_labelled =
-            |file: &&ConfigFile, label: &str| file.include.as_ref().is_some_and(|include| &*include.label == label);
-        let label = names.first().copied().filter(|label| self.files.iter().any(|file| is_labelled(&file, label)));
+        let is_labelled = |file: &&ConfigFile, label: &str| {
+            file.include
+                .as_ref()
+                .is_some_and(|include| &*include.label == label)
+        };
+        let label = names
+            .first()
+            .copied()
+            .filter(|label| self.files.iter().any(|file| is_labelled(&file, label)));
         let rest = &names[usize::from(label.is_some())..];
-        let values =
-            self.files.iter().filter(|file| is_labelled(file, label.unwrap_or_default())).map(|file| match rest {
+        let values = self
+            .files
+            .iter()
+            .filter(|file| is_labelled(file, label.unwrap_or_default()))
+            .map(|file| match rest {
                 ["locals", name, ..] => self.local(file, name),
                 [section, ..] => self.section(file, section),
                 [] => self.whole(file),
             });
-        let taken = if let ["locals", _, ..] = rest { 2 } else { rest.len().min(1) };
+        let taken = if let ["locals", _, ..] = rest {
+            2
+        } else {
+            rest.len().min(1)
+        };
         (Value::one_of(values), usize::from(label.is_some()) + taken)
     }
 }
@@ -282,7 +371,8 @@ impl Scope for At<'_> {
     }
 
     fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
-        self.terragrunt_function(name, arguments, line).or_else(|| self.reader.call(name, arguments, line))
+        self.terragrunt_function(name, arguments, line)
+            .or_else(|| self.reader.call(name, arguments, line))
     }
 
     fn site(&self, line: u32) -> Option<Site> {

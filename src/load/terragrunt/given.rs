@@ -35,7 +35,11 @@ impl<'a> Config<'a> {
             .and_then(|file| Self::open(view, &file, place.holder, original, place.values))
             .unwrap_or_else(|| Self::empty(view, place.dir, original, place.values));
         let winner = match place.autoinclude {
-            Some(Autoinclude { config: stack, part, body }) => {
+            Some(Autoinclude {
+                config: stack,
+                part,
+                body,
+            }) => {
                 config.stack = Some((stack, part.file));
                 Some(ConfigFile::injected(part, body))
             }
@@ -47,7 +51,10 @@ impl<'a> Config<'a> {
     }
 
     /// Where the names and functions in `file` get their meaning. An autoinclude is evaluated in its stack.
-    pub(super) fn written_in<'c>(&'c self, file: &'c ConfigFile) -> (&'c Config<'c>, &'c ConfigFile) {
+    pub(super) fn written_in<'c>(
+        &'c self,
+        file: &'c ConfigFile,
+    ) -> (&'c Config<'c>, &'c ConfigFile) {
         match self.stack {
             Some((stack, written)) if file.is_injected => stack.written_in(written),
             _ => (self, file),
@@ -56,7 +63,12 @@ impl<'a> Config<'a> {
 
     /// Each file has the values beside it: an include does not see the unit's.
     pub(super) fn values_of(&self, part: Part<'_>) -> Value {
-        At { config: self, file: part.file, reader: self.reader(part) }.values()
+        At {
+            config: self,
+            file: part.file,
+            reader: self.reader(part),
+        }
+        .values()
     }
 }
 
@@ -67,11 +79,22 @@ impl At<'_> {
             return self.config.values.clone();
         }
         self.file.remembered("..values", || {
-            let (origin, path) = (self.reader.origin(Via::Read, 0), self.file.dir.child(VALUES_FILE));
-            let found = view.look(&origin, &Located::Exact(path), Sense::Parsed, None).pop();
-            let Some(file) = found.and_then(|file| ConfigFile::new(view, &file, self.file.holder, None)) else {
+            let (origin, path) = (
+                self.reader.origin(Via::Read, 0),
+                self.file.dir.child(VALUES_FILE),
+            );
+            let found = view
+                .look(&origin, &Located::Exact(path), Sense::Parsed, None)
+                .pop();
+            let Some(file) =
+                found.and_then(|file| ConfigFile::new(view, &file, self.file.holder, None))
+            else {
                 // A pipeline may write the file of a unit that no stack generates.
-                return if is_beside && !view.has_mounts() { Value::Unknown } else { Value::Failed };
+                return if is_beside && !view.has_mounts() {
+                    Value::Unknown
+                } else {
+                    Value::Failed
+                };
             };
             // The file has no values of its own to refer to.
             file.remembered("..values", || Value::Failed);

@@ -42,6 +42,11 @@ struct Place<'a> {
 
 impl<'a> Place<'a> {
     fn committed(dir: &'a RepoPath) -> Self {
-        Self { dir, holder: Holder::ROOT, values: &Value::Null, autoinclude: None }
+        Self {
+            dir,
+            holder: Holder::ROOT,
+            values: &Value::Null,
+            autoinclude: None,
+        }
     }
 }

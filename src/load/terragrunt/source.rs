@@ -35,14 +35,28 @@ pub(super) fn resolve(
 ) -> Sources {
     let mut sources = Sources::default();
     view.record().usage.sources.push(origin.site.clone());
-    for text in value.alternatives().iter().filter_map(Value::to_text).filter(|text| !text.is_empty()) {
-        match classify(&text, |name| view.store.snapshot.node(&start.child(name)).is_some()) {
+    for text in value
+        .alternatives()
+        .iter()
+        .filter_map(Value::to_text)
+        .filter(|text| !text.is_empty())
+    {
+        match classify(&text, |name| {
+            view.store.snapshot.node(&start.child(name)).is_some()
+        }) {
             Source::Local(path) => {
                 let located = locate(start, path, "");
                 let dirs = resolve_modules(view, origin, &located, written);
                 // A guess must not keep a real root from being one.
-                let used_as = if matches!(located, Located::Exact(_)) { uses.0 } else { Use::Called };
-                view.record().usage.uses.extend(dirs.iter().map(|dir| (dir.clone(), used_as)));
+                let used_as = if matches!(located, Located::Exact(_)) {
+                    uses.0
+                } else {
+                    Use::Called
+                };
+                view.record()
+                    .usage
+                    .uses
+                    .extend(dirs.iter().map(|dir| (dir.clone(), used_as)));
                 sources.is_opaque |= dirs.is_empty() || dirs.iter().any(|dir| view.is_hidden(dir));
                 sources.dirs.extend(dirs);
             }
@@ -51,7 +65,10 @@ pub(super) fn resolve(
                 let named = subdir
                     .and_then(RepoPath::parse)
                     .filter(|dir| !dir.is_top() && view.store.snapshot.node(dir).is_some());
-                view.record().usage.uses.extend(named.map(|dir| (dir, uses.1)));
+                view.record()
+                    .usage
+                    .uses
+                    .extend(named.map(|dir| (dir, uses.1)));
             }
         }
     }
@@ -61,7 +78,9 @@ pub(super) fn resolve(
 fn classify(source: &str, is_there: impl Fn(&str) -> bool) -> Source<'_> {
     let source = source.strip_prefix("file::").unwrap_or(source);
     let source = source.strip_prefix("file://").unwrap_or(source);
-    let (address, has_query) = source.split_once('?').map_or((source, false), |(address, _)| (address, true));
+    let (address, has_query) = source
+        .split_once('?')
+        .map_or((source, false), |(address, _)| (address, true));
     let first = address.split(['/', '\\']).next().unwrap_or_default();
     let is_plain_path = matches!(first, "." | "..") || address.starts_with(CHECKOUT);
     let is_host = || first.contains('.') && !first.starts_with('.') && !is_there(first);
@@ -72,7 +91,12 @@ fn classify(source: &str, is_there: impl Fn(&str) -> bool) -> Source<'_> {
         return Source::Local(address);
     }
     let after_scheme = address.split_once("://").map_or(address, |(_, rest)| rest);
-    Source::Remote(after_scheme.split_once("//").map(|(_, subdir)| subdir).filter(|_| !address.starts_with("tfr:")))
+    Source::Remote(
+        after_scheme
+            .split_once("//")
+            .map(|(_, subdir)| subdir)
+            .filter(|_| !address.starts_with("tfr:")),
+    )
 }
 
 #[cfg(test)]
@@ -84,11 +108,20 @@ mod tests {
         for (source, expected) in [
             ("modules//vpc", Source::Local("modules//vpc")),
             ("../modules//vpc?ref=v1", Source::Local("../modules//vpc")),
-            ("git::https://example.com/x.git//modules/vpc?ref=v1", Source::Remote(Some("modules/vpc"))),
-            ("git::../..//modules/vpc?ref=\0", Source::Remote(Some("modules/vpc"))),
+            (
+                "git::https://example.com/x.git//modules/vpc?ref=v1",
+                Source::Remote(Some("modules/vpc")),
+            ),
+            (
+                "git::../..//modules/vpc?ref=\0",
+                Source::Remote(Some("modules/vpc")),
+            ),
             ("git@example.com:us/x.git", Source::Remote(None)),
             ("example.com/us/x//vpc", Source::Remote(Some("vpc"))),
-            ("tfr:///us/vpc/aws//modules/x?version=1", Source::Remote(None)),
+            (
+                "tfr:///us/vpc/aws//modules/x?version=1",
+                Source::Remote(None),
+            ),
             ("\0//vpc?ref=v1", Source::Remote(Some("vpc"))),
         ] {
             assert_eq!(classify(source, |_| false), expected, "{source}");

@@ -12,21 +12,43 @@ use crate::load::backends::{Party, addresses};
 use crate::load::locate::Located;
 use crate::load::names::{self, UNIT_FILES};
 use crate::load::record::Use;
-use crate::load::terraform::{Module, ModuleFile, RootVariables, VariableFile, Walk, default_state, own_origin};
+use crate::load::terraform::{
+    Module, ModuleFile, RootVariables, VariableFile, Walk, default_state, own_origin,
+};
 use crate::load::trail::Trail;
 use crate::load::view::{Mount, Opened, Origin, View};
 use crate::repo::RepoPath;
 
 /// The first of `names` in `dir`. The look at the directory that owns the file covers it.
 pub(super) fn own_file(view: &View<'_>, dir: &RepoPath, names: &[&str]) -> Option<Opened> {
-    let unrecorded = Origin { holder: None, ..own_origin(dir) };
-    names.iter().find_map(|name| view.look(&unrecorded, &Located::Exact(dir.child(name)), Sense::Parsed, None).pop())
+    let unrecorded = Origin {
+        holder: None,
+        ..own_origin(dir)
+    };
+    names.iter().find_map(|name| {
+        view.look(
+            &unrecorded,
+            &Located::Exact(dir.child(name)),
+            Sense::Parsed,
+            None,
+        )
+        .pop()
+    })
 }
 
 /// `own` is the directory that holds the unit's files: its template, when a stack generates it.
 pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose: &[VariableFile]) {
-    let original = Original { dir: place.dir.clone(), has_mattered: false.into() };
-    let config = Config::at(view, place, &original, &UNIT_FILES, "terragrunt.autoinclude.hcl");
+    let original = Original {
+        dir: place.dir.clone(),
+        has_mattered: false.into(),
+    };
+    let config = Config::at(
+        view,
+        place,
+        &original,
+        &UNIT_FILES,
+        "terragrunt.autoinclude.hcl",
+    );
     if config.files.is_empty() {
         return;
     }
@@ -34,22 +56,47 @@ pub(super) fn load(view: &View<'_>, place: &Place<'_>, own: &Arc<Module>, loose:
     config.note_dependencies();
     let trail = config.follow_names();
     let inputs_hold_path = config.touched_inputs(&trail).next().is_some();
-    let unit = Unit { config: &config, own, loose, generated: config.generated_files(), inputs_hold_path };
+    let unit = Unit {
+        config: &config,
+        own,
+        loose,
+        generated: config.generated_files(),
+        inputs_hold_path,
+    };
 
     let (mut states, mut is_opaque, mut has_source) = (Vec::new(), false, false);
-    let written =
-        |file| ConfigFile::parts_of(file, "terraform").find_map(|part| Some((part, part.attribute("source")?)));
+    let written = |file| {
+        ConfigFile::parts_of(file, "terraform")
+            .find_map(|part| Some((part, part.attribute("source")?)))
+    };
     for (part, attribute) in config.in_force(written) {
-        let (origin, value) =
-            (config.reader(part).origin(Via::Source, attribute.line), config.evaluate(part, attribute));
-        let Sources { dirs, is_opaque: is_remote } =
-            source::resolve(view, &origin, place.dir, &value, &attribute.value, (Use::Source, Use::PinnedSource));
+        let (origin, value) = (
+            config.reader(part).origin(Via::Source, attribute.line),
+            config.evaluate(part, attribute),
+        );
+        let Sources {
+            dirs,
+            is_opaque: is_remote,
+        } = source::resolve(
+            view,
+            &origin,
+            place.dir,
+            &value,
+            &attribute.value,
+            (Use::Source, Use::PinnedSource),
+        );
         (is_opaque, has_source) = (is_opaque || is_remote, has_source || !dirs.is_empty());
         for dir in &dirs {
             let (module, holder) = (view.store.module(dir), view.new_holder(&origin));
             module.note(view, &origin, holder);
-            let copy = Mount { at: dir.clone(), from: place.dir.clone(), is_overlay: true };
-            states.extend(view.with_mount(copy, || unit.run(Some(&module), dir, holder.unwrap_or(place.holder))));
+            let copy = Mount {
+                at: dir.clone(),
+                from: place.dir.clone(),
+                is_overlay: true,
+            };
+            states.extend(view.with_mount(copy, || {
+                unit.run(Some(&module), dir, holder.unwrap_or(place.holder))
+            }));
         }
     }
     if is_opaque || !has_source {
@@ -79,10 +126,15 @@ impl Unit<'_> {
     /// Visits what Terraform would see in `run_dir`: the source module, if any, under the unit's own files.
     fn run(&self, source: Option<&Arc<Module>>, run_dir: &RepoPath, holder: Holder) -> Vec<State> {
         let (view, extras) = (self.config.view, self.config.extras(run_dir));
-        let generated =
-            |is_wanted: fn(&str) -> bool| self.generated.iter().filter(move |file| is_wanted(&file.name)).cloned();
+        let generated = |is_wanted: fn(&str) -> bool| {
+            self.generated
+                .iter()
+                .filter(move |file| is_wanted(&file.name))
+                .cloned()
+        };
         let own_files = self.own.files.iter().filter(|_| source.is_some()).cloned();
-        let laid_over: Vec<ModuleFile> = own_files.chain(generated(names::is_module_file)).collect();
+        let laid_over: Vec<ModuleFile> =
+            own_files.chain(generated(names::is_module_file)).collect();
         let base = source.unwrap_or(self.own);
         if base.files.is_empty() && laid_over.is_empty() {
             return Vec::new();
@@ -93,14 +145,27 @@ impl Unit<'_> {
         };
 
         let inputs = || self.config.inputs();
-        let dirs: Vec<&Module> = source.into_iter().chain([self.own]).map(|module| &**module).collect();
+        let dirs: Vec<&Module> = source
+            .into_iter()
+            .chain([self.own])
+            .map(|module| &**module)
+            .collect();
         let mut variables = RootVariables::new(view, &dirs, self.loose);
         variables.set_inputs(&inputs, self.inputs_hold_path);
         variables.set_flags(extras.variables);
         for file in generated(names::is_variable_file) {
-            variables.add_file(VariableFile { path: file.path, document: file.document }, false);
+            variables.add_file(
+                VariableFile {
+                    path: file.path,
+                    document: file.document,
+                },
+                false,
+            );
         }
-        extras.files.iter().for_each(|(file, is_certain)| variables.add_file(file.clone(), *is_certain));
+        extras
+            .files
+            .iter()
+            .for_each(|(file, is_certain)| variables.add_file(file.clone(), *is_certain));
         Walk::new(view, run_dir).run(&module, holder, &variables)
     }
 }
@@ -110,11 +175,16 @@ impl Config<'_> {
     fn follow_names(&self) -> Trail {
         let mut trail = Trail::new(self.view.store, &self.dir);
         for file in self.files.iter().filter(|file| !file.is_injected) {
-            let user = file.parts().find(|part| part.item.text().contains("values"));
+            let user = file
+                .parts()
+                .find(|part| part.item.text().contains("values"));
             if user.is_some_and(|part| trail.holds_path(&self.values_of(part))) {
                 trail.add("values");
             }
-            if file.parts_of("feature").any(|part| trail.touches_item(part.item)) {
+            if file
+                .parts_of("feature")
+                .any(|part| trail.touches_item(part.item))
+            {
                 trail.add("feature");
             }
         }
@@ -128,7 +198,9 @@ impl Config<'_> {
                     .iter()
                     .flat_map(|block| &block.body.attributes)
                 {
-                    if trail.touches_attribute(local) && trail.holds_path(&self.local(part.file, &local.name)) {
+                    if trail.touches_attribute(local)
+                        && trail.holds_path(&self.local(part.file, &local.name))
+                    {
                         // `inputs = include.root.locals` takes them without naming them.
                         trail.add("include");
                         trail.add(&local.name);
@@ -144,7 +216,10 @@ impl Config<'_> {
     fn touched_inputs<'c>(&'c self, trail: &'c Trail) -> impl Iterator<Item = Part<'c>> {
         // The names in an autoinclude are its stack's, which the trail does not follow.
         let is_touched = |part: &Part<'_>| part.file.is_injected || trail.touches_item(part.item);
-        self.files.iter().flat_map(|file| file.parts_of("inputs")).filter(is_touched)
+        self.files
+            .iter()
+            .flat_map(|file| file.parts_of("inputs"))
+            .filter(is_touched)
     }
 
     /// Records the paths that we cannot follow: those in broken blocks, and inputs to a module that we cannot see.
@@ -156,7 +231,12 @@ impl Config<'_> {
             dir: &self.dir,
             own_dir: &self.dir,
         };
-        for part in self.files.iter().flat_map(ConfigFile::parts).filter(|part| part.item.hints().makes_path) {
+        for part in self
+            .files
+            .iter()
+            .flat_map(ConfigFile::parts)
+            .filter(|part| part.item.hints().makes_path)
+        {
             self.view.check_item(part.item, &part.start());
             for path in &part.item.parsed().salvaged_paths {
                 arguments(part, path.line).note(&path.name, &self.evaluate(part, path));
@@ -176,13 +256,20 @@ impl Config<'_> {
                 None => self.section(part.file, "remote_state").get(name),
             };
             let (configs, site) = (setting("config"), Some(self.reader(part).start));
-            for backend in setting("backend").alternatives().iter().filter_map(Value::as_exact) {
+            for backend in setting("backend")
+                .alternatives()
+                .iter()
+                .filter_map(Value::as_exact)
+            {
                 self.view.record().backend = Some(backend.into());
                 let found = configs
                     .alternatives()
                     .iter()
                     .flat_map(|config| addresses(backend, config, Party::Writer, &self.dir));
-                states.extend(found.map(|address| State { address, site: site.clone() }));
+                states.extend(found.map(|address| State {
+                    address,
+                    site: site.clone(),
+                }));
             }
         }
         states

@@ -31,14 +31,36 @@ struct Change<'a> {
 }
 
 pub(crate) fn write(out: &mut dyn Write, report: &super::Report) -> io::Result<()> {
-    let roots = report.findings.iter().map(|finding @ Finding { verdict, tool, time, .. }| Root {
-        path: report.path(finding),
-        status: verdict.name(),
-        tool: tool.map(Tool::program),
-        reason: verdict.reason(),
-        changes: verdict.changes().iter().map(|it| Change { address: &it.address, action: &it.action }).collect(),
-        seconds: (time.as_secs_f64() * 10.0).round() / 10.0,
-    });
+    let roots = report.findings.iter().map(
+        |finding @ Finding {
+             verdict,
+             tool,
+             time,
+             ..
+         }| Root {
+            path: report.path(finding),
+            status: verdict.name(),
+            tool: tool.map(Tool::program),
+            reason: verdict.reason(),
+            changes: verdict
+                .changes()
+                .iter()
+                .map(|it| Change {
+                    address: &it.address,
+                    action: &it.action,
+                })
+                .collect(),
+            seconds: (time.as_secs_f64() * 10.0).round() / 10.0,
+        },
+    );
     let (slice, slices) = (report.slice.number.get(), report.slice.count.get());
-    crate::output::json::write(out, &Report { schema: 1, slice, slices, roots: roots.collect() })
+    crate::output::json::write(
+        out,
+        &Report {
+            schema: 1,
+            slice,
+            slices,
+            roots: roots.collect(),
+        },
+    )
 }

@@ -11,17 +11,36 @@ const MOST_BYTES: usize = 60_000;
 
 /// The most roots in a section, and the most changes for a root, from the fullest report to the barest.
 /// Changes go before roots do.
-const DETAIL: [(usize, usize); 8] =
-    [(usize::MAX, 100), (usize::MAX, 20), (usize::MAX, 5), (usize::MAX, 1), (usize::MAX, 0), (200, 0), (50, 0), (0, 0)];
+const DETAIL: [(usize, usize); 8] = [
+    (usize::MAX, 100),
+    (usize::MAX, 20),
+    (usize::MAX, 5),
+    (usize::MAX, 1),
+    (usize::MAX, 0),
+    (200, 0),
+    (50, 0),
+    (0, 0),
+];
 
 pub(crate) fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let mut texts = DETAIL.into_iter().map(|(most_roots, most_changes)| render(report, most_roots, most_changes));
-    out.write_all(texts.find(|text| text.len() <= MOST_BYTES).unwrap_or_default().as_bytes())
+    let mut texts = DETAIL
+        .into_iter()
+        .map(|(most_roots, most_changes)| render(report, most_roots, most_changes));
+    out.write_all(
+        texts
+            .find(|text| text.len() <= MOST_BYTES)
+            .unwrap_or_default()
+            .as_bytes(),
+    )
 }
 
 fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {
     let mut text = format!("## {}\n", report.headline());
-    for (status, title) in [("failed", "Failed"), ("drifted", "Drifted"), ("skipped", "Skipped")] {
+    for (status, title) in [
+        ("failed", "Failed"),
+        ("drifted", "Drifted"),
+        ("skipped", "Skipped"),
+    ] {
         let findings: Vec<&Finding> = report.with_status(status).collect();
         if !findings.is_empty() {
             text += &format!("\n### {title}\n\n");
@@ -45,5 +64,9 @@ fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {
 }
 
 fn left_out(indent: &str, all: usize, shown: usize) -> String {
-    if all > shown { format!("{indent}- {} more in `--format json`\n", all - shown) } else { String::new() }
+    if all > shown {
+        format!("{indent}- {} more in `--format json`\n", all - shown)
+    } else {
+        String::new()
+    }
 }

@@ -18,7 +18,11 @@ pub(crate) fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         },
         time: finding.tool.map(|_| *time),
         remark: verdict.reason().unwrap_or_default().to_owned(),
-        details: verdict.changes().iter().map(|change| format!("{} {}", change.action, change.address)).collect(),
+        details: verdict
+            .changes()
+            .iter()
+            .map(|change| format!("{} {}", change.action, change.address))
+            .collect(),
     };
     if !report.findings.is_empty() {
         table(out, &report.findings.iter().map(row).collect::<Vec<_>>())?;

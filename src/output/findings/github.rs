@@ -12,7 +12,17 @@ pub(crate) fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()>
             severity => severity.name(),
         };
         let (title, site, message) = (finding.fault.code(), &finding.site, &finding.message());
-        writeln!(out, "{}", Annotation { level, title, file: Some(&site.file), line: Some(site.line), message })?;
+        writeln!(
+            out,
+            "{}",
+            Annotation {
+                level,
+                title,
+                file: Some(&site.file),
+                line: Some(site.line),
+                message
+            }
+        )?;
     }
     Ok(())
 }

@@ -29,5 +29,11 @@ pub(crate) fn write(out: &mut dyn Write, findings: &[finding::Finding]) -> io::R
         file: finding.site.file.to_string(),
         line: finding.site.line,
     });
-    crate::output::json::write(out, &Document { schema: 1, findings: findings.collect() })
+    crate::output::json::write(
+        out,
+        &Document {
+            schema: 1,
+            findings: findings.collect(),
+        },
+    )
 }

@@ -28,17 +28,31 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
             .try_for_each(|(id, shape)| writeln!(out, "    n{id} [{}];", attributes(shape)))?;
         writeln!(out, "  }}")?;
     }
-    picture.boxes_in(None).try_for_each(|(id, shape)| writeln!(out, "  n{id} [{}];", attributes(shape)))?;
+    picture
+        .boxes_in(None)
+        .try_for_each(|(id, shape)| writeln!(out, "  n{id} [{}];", attributes(shape)))?;
     let ends = chain_ends(picture);
-    for Arrow { from, frame, to, kind } in &picture.arrows {
+    for Arrow {
+        from,
+        frame,
+        to,
+        kind,
+    } in &picture.arrows
+    {
         let style = match kind {
             EdgeKind::Calls => "",
             EdgeKind::Reads => ", style=dashed",
             EdgeKind::Dependencies => ", penwidth=1.8",
         };
         let from = frame.and_then(|frame| ends.get(&frame)).unwrap_or(from);
-        let tail = frame.map(|frame| format!(", ltail=cluster_{frame}")).unwrap_or_default();
-        writeln!(out, "  n{from} -> n{to} [color=\"{}\"{style}{tail}];", arrow_color(*kind))?;
+        let tail = frame
+            .map(|frame| format!(", ltail=cluster_{frame}"))
+            .unwrap_or_default();
+        writeln!(
+            out,
+            "  n{from} -> n{to} [color=\"{}\"{style}{tail}];",
+            arrow_color(*kind)
+        )?;
     }
     writeln!(out, "}}")
 }
@@ -46,13 +60,26 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
 /// For a frame, a box at the end of a chain in it. An arrow that starts there leaves the frame without crossing it.
 fn chain_ends(picture: &Picture) -> BTreeMap<usize, usize> {
     let frame = |shape: usize| picture.boxes.get(shape)?.frame;
-    let inner = || picture.arrows.iter().filter(|arrow| frame(arrow.from) == frame(arrow.to));
+    let inner = || {
+        picture
+            .arrows
+            .iter()
+            .filter(|arrow| frame(arrow.from) == frame(arrow.to))
+    };
     let starts: BTreeSet<usize> = inner().map(|arrow| arrow.from).collect();
-    inner().filter(|arrow| !starts.contains(&arrow.to)).filter_map(|arrow| Some((frame(arrow.to)?, arrow.to))).collect()
+    inner()
+        .filter(|arrow| !starts.contains(&arrow.to))
+        .filter_map(|arrow| Some((frame(arrow.to)?, arrow.to)))
+        .collect()
 }
 
 fn attributes(shape: &Shape) -> String {
-    let label = shape.lines.iter().map(|line| escaped(line)).collect::<Vec<_>>().join("\\n");
+    let label = shape
+        .lines
+        .iter()
+        .map(|line| escaped(line))
+        .collect::<Vec<_>>()
+        .join("\\n");
     let (_, fill, border) = colors(shape.role, shape.mark);
     let form = match shape.role {
         Role::Root => "shape=box, style=filled",
@@ -65,5 +92,7 @@ fn attributes(shape: &Shape) -> String {
 
 /// Graphviz reads both backslash escapes and HTML entities in a label.
 fn escaped(text: &str) -> String {
-    text.replace('\\', "\\\\").replace('"', "\\\"").replace('&', "&amp;")
+    text.replace('\\', "\\\\")
+        .replace('"', "\\\"")
+        .replace('&', "&amp;")
 }

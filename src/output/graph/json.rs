@@ -72,13 +72,28 @@ impl<'a> Graph<'a> {
                     kind: kind.name(),
                     status: has_change.then(|| standing.name()),
                     moved_to: standing.moved_to().map(RepoPath::to_string),
-                    dependencies: node.dependencies.iter().map(|dependence| Link::new(&dependence.link)).collect(),
+                    dependencies: node
+                        .dependencies
+                        .iter()
+                        .map(|dependence| Link::new(&dependence.link))
+                        .collect(),
                 }),
                 None => modules.push(module),
             }
         }
-        let warnings = report.warnings.iter().map(|warning| Warning::new(warning, &RepoPath::top())).collect();
-        Self { schema: 1, base: report.base.as_deref(), head: report.head.as_deref(), roots, modules, warnings }
+        let warnings = report
+            .warnings
+            .iter()
+            .map(|warning| Warning::new(warning, &RepoPath::top()))
+            .collect();
+        Self {
+            schema: 1,
+            base: report.base.as_deref(),
+            head: report.head.as_deref(),
+            roots,
+            modules,
+            warnings,
+        }
     }
 }
 
@@ -98,6 +113,9 @@ impl<'a> Call<'a> {
 
 impl<'a> Read<'a> {
     fn new(read: &'a explain::Read) -> Self {
-        Self { link: Link::new(&read.link), changes: read.changes.iter().map(Change::new).collect() }
+        Self {
+            link: Link::new(&read.link),
+            changes: read.changes.iter().map(Change::new).collect(),
+        }
     }
 }

@@ -24,26 +24,52 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
         writeln!(out, "  subgraph f{frame} [\"{}\"]", escaped(title))?;
         // A frame that no arrow leaves would otherwise turn the other way.
         writeln!(out, "    direction LR")?;
-        picture.boxes_in(Some(frame)).try_for_each(|(id, shape)| writeln!(out, "    n{id}{}", form(shape)))?;
+        picture
+            .boxes_in(Some(frame))
+            .try_for_each(|(id, shape)| writeln!(out, "    n{id}{}", form(shape)))?;
         writeln!(out, "  end")?;
     }
-    picture.boxes_in(None).try_for_each(|(id, shape)| writeln!(out, "  n{id}{}", form(shape)))?;
+    picture
+        .boxes_in(None)
+        .try_for_each(|(id, shape)| writeln!(out, "  n{id}{}", form(shape)))?;
     let mut arrows = BTreeMap::<_, Vec<String>>::new();
-    for (index, Arrow { from, frame, to, kind }) in picture.arrows.iter().enumerate() {
+    for (
+        index,
+        Arrow {
+            from,
+            frame,
+            to,
+            kind,
+        },
+    ) in picture.arrows.iter().enumerate()
+    {
         let line = match kind {
             EdgeKind::Calls => "-->",
             EdgeKind::Reads => "-.->",
             EdgeKind::Dependencies => "==>",
         };
-        writeln!(out, "  {} {line} n{to}", frame.map_or(format!("n{from}"), |frame| format!("f{frame}")))?;
-        arrows.entry(arrow_color(*kind)).or_default().push(index.to_string());
+        writeln!(
+            out,
+            "  {} {line} n{to}",
+            frame.map_or(format!("n{from}"), |frame| format!("f{frame}"))
+        )?;
+        arrows
+            .entry(arrow_color(*kind))
+            .or_default()
+            .push(index.to_string());
     }
     let mut classes = BTreeMap::<_, Vec<String>>::new();
     for (id, shape) in picture.boxes.iter().enumerate() {
-        classes.entry(colors(shape.role, shape.mark)).or_default().push(format!("n{id}"));
+        classes
+            .entry(colors(shape.role, shape.mark))
+            .or_default()
+            .push(format!("n{id}"));
     }
     for frame in 0..picture.frames.len() {
-        classes.entry(("frame", FRAME_COLORS.0, FRAME_COLORS.1)).or_default().push(format!("f{frame}"));
+        classes
+            .entry(("frame", FRAME_COLORS.0, FRAME_COLORS.1))
+            .or_default()
+            .push(format!("f{frame}"));
     }
     for ((class, fill, border), ids) in classes {
         // The text's color is set too, since a dark page would make it light.
@@ -54,12 +80,21 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
         )?;
     }
     arrows.iter().try_for_each(|(color, indexes)| {
-        writeln!(out, "  linkStyle {} stroke:{color},stroke-width:1.5px", indexes.join(","))
+        writeln!(
+            out,
+            "  linkStyle {} stroke:{color},stroke-width:1.5px",
+            indexes.join(",")
+        )
     })
 }
 
 fn form(shape: &Shape) -> String {
-    let label = shape.lines.iter().map(|line| escaped(line)).collect::<Vec<_>>().join("<br>");
+    let label = shape
+        .lines
+        .iter()
+        .map(|line| escaped(line))
+        .collect::<Vec<_>>()
+        .join("<br>");
     let (open, close) = match shape.role {
         Role::Root => ("[", "]"),
         Role::Module => ("(", ")"),
@@ -76,8 +111,13 @@ fn escaped(text: &str) -> String {
     for (before, c) in before.zip(text.chars()) {
         let is_plain = c.is_ascii_alphanumeric()
             || matches!(c, '/' | '(' | '…' | '→')
-            || (matches!(c, '.' | '-' | '_' | ' ' | ')') && (before.is_ascii_alphabetic() || before == '→'));
-        if is_plain { escaped.push(c) } else { escaped.push_str(&format!("#{};", u32::from(c))) }
+            || (matches!(c, '.' | '-' | '_' | ' ' | ')')
+                && (before.is_ascii_alphabetic() || before == '→'));
+        if is_plain {
+            escaped.push(c)
+        } else {
+            escaped.push_str(&format!("#{};", u32::from(c)))
+        }
     }
     escaped
 }

@@ -12,19 +12,27 @@ pub(crate) fn code(text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
     // One space on each side is dropped when it is shown.
-    let pad = if longest_run > 0 || text.starts_with(' ') { " " } else { "" };
+    let pad = if longest_run > 0 || text.starts_with(' ') {
+        " "
+    } else {
+        ""
+    };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 /// A sentence of ours that may hold users' names. Whatever is not a plain word becomes a code span.
 pub(crate) fn prose(sentence: &str) -> String {
     static PIECE: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:`(?<quoted>[^`]+)`|(?<plain>[\pL\pN']+)|(?<other>[^ ]+?))(?<stop>[.,:;]?)(?: +|$)")
-            .expect("the pattern is valid")
+        Regex::new(
+            r"(?:`(?<quoted>[^`]+)`|(?<plain>[\pL\pN']+)|(?<other>[^ ]+?))(?<stop>[.,:;]?)(?: +|$)",
+        )
+        .expect("the pattern is valid")
     });
     let pieces = PIECE.captures_iter(sentence).map(|piece| {
         let part = |name| piece.name(name).map(|part| part.as_str());
-        let word = part("plain").map(str::to_owned).or_else(|| part("quoted").or(part("other")).map(code));
+        let word = part("plain")
+            .map(str::to_owned)
+            .or_else(|| part("quoted").or(part("other")).map(code));
         word.unwrap_or_default() + part("stop").unwrap_or_default()
     });
     pieces.collect::<Vec<_>>().join(" ")
@@ -32,7 +40,14 @@ pub(crate) fn prose(sentence: &str) -> String {
 
 /// A row of a table, from cells that are Markdown already. A `|` would end a cell even inside a code span.
 pub(crate) fn row(cells: &[String]) -> String {
-    format!("| {} |", cells.iter().map(|cell| cell.replace('|', r"\|")).collect::<Vec<_>>().join(" | "))
+    format!(
+        "| {} |",
+        cells
+            .iter()
+            .map(|cell| cell.replace('|', r"\|"))
+            .collect::<Vec<_>>()
+            .join(" | ")
+    )
 }
 
 #[cfg(test)]
@@ -47,7 +62,13 @@ mod tests {
 
     #[test]
     fn only_plain_words_stay_outside_code_spans() {
-        assert_eq!(prose("a/b.tf isn't read. Pass `--base REV`."), "`a/b.tf` isn't read. Pass `--base REV`.");
-        assert_eq!(prose("@team <b> [x](y), a`b :+1:"), "`@team` `<b>` `[x](y)`, `` a`b `` `:+1`:");
+        assert_eq!(
+            prose("a/b.tf isn't read. Pass `--base REV`."),
+            "`a/b.tf` isn't read. Pass `--base REV`."
+        );
+        assert_eq!(
+            prose("@team <b> [x](y), a`b :+1:"),
+            "`@team` `<b>` `[x](y)`, `` a`b `` `:+1`:"
+        );
     }
 }

@@ -32,11 +32,17 @@ impl List<'_> {
             shown += 1;
         }
         if shown > MOST_UNFOLDED {
-            text = format!("<details><summary>{}</summary>\n\n{text}\n</details>\n", count(shown, self.noun));
+            text = format!(
+                "<details><summary>{}</summary>\n\n{text}\n</details>\n",
+                count(shown, self.noun)
+            );
         }
         match self.lines.len() - shown {
             0 => text + "\n",
-            rest => format!("{text}\n**Left out for size: {}.** The JSON report has all.\n\n", count(rest, self.noun)),
+            rest => format!(
+                "{text}\n**Left out for size: {}.** The JSON report has all.\n\n",
+                count(rest, self.noun)
+            ),
         }
     }
 }

@@ -24,15 +24,27 @@ pub(super) fn by_group(report: &Report) -> Vec<Job> {
     for (index, root) in report.roots.iter().enumerate() {
         groups.entry(root.group.clone()).or_default().push(index);
     }
-    let mut jobs: Vec<Job> = groups.into_iter().map(|(name, roots)| Job { name, roots }).collect();
+    let mut jobs: Vec<Job> = groups
+        .into_iter()
+        .map(|(name, roots)| Job { name, roots })
+        .collect();
     jobs.sort_unstable_by_key(|job| job.roots.first().copied());
     jobs
 }
 
 /// At most `most` jobs of similar size, which split no group and no chain of dependencies.
-pub(super) fn into_shards(groups: &[Job], predecessors: &[Vec<usize>], most: NonZeroUsize) -> Vec<Job> {
+pub(super) fn into_shards(
+    groups: &[Job],
+    predecessors: &[Vec<usize>],
+    most: NonZeroUsize,
+) -> Vec<Job> {
     let mut joined = UnionFind::new(predecessors.len());
-    let neighbours = groups.iter().flat_map(|job| job.roots.iter().copied().zip(job.roots.iter().copied().skip(1)));
+    let neighbours = groups.iter().flat_map(|job| {
+        job.roots
+            .iter()
+            .copied()
+            .zip(job.roots.iter().copied().skip(1))
+    });
     for (one, other) in neighbours.chain(edges(predecessors)) {
         joined.union(one, other);
     }
@@ -45,18 +57,27 @@ pub(super) fn into_shards(groups: &[Job], predecessors: &[Vec<usize>], most: Non
     let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
     clusters.sort_unstable_by_key(|roots| (Reverse(roots.len()), roots.first().copied()));
     let numbers = 1..=most.get().min(MOST_JOBS).min(clusters.len());
-    let mut shards: Vec<Job> =
-        numbers.map(|number| Job { name: format!("shard-{number}"), roots: Vec::new() }).collect();
+    let mut shards: Vec<Job> = numbers
+        .map(|number| Job {
+            name: format!("shard-{number}"),
+            roots: Vec::new(),
+        })
+        .collect();
     for cluster in clusters {
         if let Some(smallest) = shards.iter_mut().min_by_key(|shard| shard.roots.len()) {
             smallest.roots.extend(cluster);
         }
     }
-    shards.iter_mut().for_each(|shard| shard.roots.sort_unstable());
+    shards
+        .iter_mut()
+        .for_each(|shard| shard.roots.sort_unstable());
     shards
 }
 
 /// Each root with one that it must follow.
 pub(super) fn edges(predecessors: &[Vec<usize>]) -> impl Iterator<Item = (usize, usize)> {
-    predecessors.iter().enumerate().flat_map(|(root, before)| before.iter().map(move |other| (root, *other)))
+    predecessors
+        .iter()
+        .enumerate()
+        .flat_map(|(root, before)| before.iter().map(move |other| (root, *other)))
 }

@@ -110,6 +110,9 @@ impl<'a> Link<'a> {
 
 impl<'a> Change<'a> {
     pub(crate) fn new(changed: &'a Changed) -> Self {
-        Self { file: changed.file.as_str(), change: change_name(changed.kind) }
+        Self {
+            file: changed.file.as_str(),
+            change: change_name(changed.kind),
+        }
     }
 }

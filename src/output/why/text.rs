@@ -20,7 +20,10 @@ const CHANGE: Style = AnsiColor::Yellow.on_default();
 const GUESS: Style = AnsiColor::Magenta.on_default();
 
 pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
-    let moved = why.moved_from.as_ref().map(|old| format!(", moved from {}", visible(&old.to_string())));
+    let moved = why
+        .moved_from
+        .as_ref()
+        .map(|old| format!(", moved from {}", visible(&old.to_string())));
     write!(
         out,
         "{BOLD}{}{BOLD:#} is {}{}",
@@ -35,9 +38,11 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
         out,
         "{}",
         match why.standing {
-            Standing::Present(Status::Unchanged) if why.twigs.is_empty() => ". It depends only on its own files",
+            Standing::Present(Status::Unchanged) if why.twigs.is_empty() =>
+                ". It depends only on its own files",
             Standing::Present(Status::Unchanged) => ". It depends on its own files, and:",
-            Standing::Removed(None) => ". Its resources stay until they are destroyed from the old commit",
+            Standing::Removed(None) =>
+                ". Its resources stay until they are destroyed from the old commit",
             _ => "",
         }
     )?;
@@ -48,22 +53,42 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
             Cause::Cosmetic => "only its comments or layout differ",
             Cause::Immaterial => "not in a way that this root can see",
         };
-        writeln!(out, "{BOLD}note{BOLD:#}: {}, but {cause}", changed(&passed.change))?;
+        writeln!(
+            out,
+            "{BOLD}note{BOLD:#}: {}, but {cause}",
+            changed(&passed.change)
+        )?;
     }
     for note in &why.notes {
-        let place = note.file.clone().zip(note.line).map(|(file, line)| format!("{}: ", Site { file, line }));
+        let place = note
+            .file
+            .clone()
+            .zip(note.line)
+            .map(|(file, line)| format!("{}: ", Site { file, line }));
         let text = format!("{}{}", place.unwrap_or_default(), note.message);
-        writeln!(out, "{BOLD}note[{}]{BOLD:#}: {}", note.code.name(), visible(&text))?;
+        writeln!(
+            out,
+            "{BOLD}note[{}]{BOLD:#}: {}",
+            note.code.name(),
+            visible(&text)
+        )?;
     }
     Ok(())
 }
 
 /// Each line of the tree with its depth, from 0.
 fn rows(why: &Why) -> Vec<(usize, String)> {
-    let mut rows: Vec<(usize, String)> = why.changes.iter().map(|change| (0, changed(change))).collect();
+    let mut rows: Vec<(usize, String)> = why
+        .changes
+        .iter()
+        .map(|change| (0, changed(change)))
+        .collect();
     let mut depths: Vec<usize> = Vec::new();
     for twig in &why.twigs {
-        let depth = twig.parent.and_then(|parent| depths.get(parent)).map_or(0, |depth| depth + 1);
+        let depth = twig
+            .parent
+            .and_then(|parent| depths.get(parent))
+            .map_or(0, |depth| depth + 1);
         depths.push(depth);
         rows.extend(link_rows(depth, &twig.link, &remark(twig), &twig.changes));
     }
@@ -76,38 +101,75 @@ fn remark(twig: &Twig) -> String {
         Some(other) => format!(", which is {}", standing(other)),
         None => String::new(),
     };
-    if twig.same_as.is_some() { format!("{state}, shown above") } else { state }
+    if twig.same_as.is_some() {
+        format!("{state}, shown above")
+    } else {
+        state
+    }
 }
 
 /// A link, and beneath it the changes that it sees. A change to its very target goes on the same line.
-pub(crate) fn link_rows(depth: usize, link: &Link, remark: &str, changes: &[Changed]) -> Vec<(usize, String)> {
-    let (itself, others): (Vec<_>, Vec<_>) = changes.iter().partition(|change| change.file.as_str() == link.target);
-    let itself = itself.first().map(|change| format!(", {CHANGE}{}{CHANGE:#}", change_name(change.kind)));
-    let guess = link.guess.map(|guess| format!("  {GUESS}[guess: {}]{GUESS:#}", explained(guess, link.via)));
+pub(crate) fn link_rows(
+    depth: usize,
+    link: &Link,
+    remark: &str,
+    changes: &[Changed],
+) -> Vec<(usize, String)> {
+    let (itself, others): (Vec<_>, Vec<_>) = changes
+        .iter()
+        .partition(|change| change.file.as_str() == link.target);
+    let itself = itself
+        .first()
+        .map(|change| format!(", {CHANGE}{}{CHANGE:#}", change_name(change.kind)));
+    let guess = link
+        .guess
+        .map(|guess| format!("  {GUESS}[guess: {}]{GUESS:#}", explained(guess, link.via)));
     let what = match link.via {
         Via::Limit => "may use any file".to_owned(),
         via => format!("{} {}", verb(via), visible(&link.target)),
     };
     let (itself, guess) = (itself.unwrap_or_default(), guess.unwrap_or_default());
-    let first = (depth, format!("{what}{itself}{remark}{}{guess}", position(link.site.as_ref())));
-    [first].into_iter().chain(others.into_iter().map(|change| (depth + 1, changed(change)))).collect()
+    let first = (
+        depth,
+        format!(
+            "{what}{itself}{remark}{}{guess}",
+            position(link.site.as_ref())
+        ),
+    );
+    [first]
+        .into_iter()
+        .chain(
+            others
+                .into_iter()
+                .map(|change| (depth + 1, changed(change))),
+        )
+        .collect()
 }
 
 pub(crate) fn position(site: Option<&Site>) -> String {
-    format!("  {DIM}({}){DIM:#}", site.map_or("--watch".to_owned(), |site| visible(&site.to_string()).into_owned()))
+    format!(
+        "  {DIM}({}){DIM:#}",
+        site.map_or("--watch".to_owned(), |site| visible(&site.to_string())
+            .into_owned())
+    )
 }
 
 pub(crate) fn changed(change: &Changed) -> String {
-    format!("{} is {CHANGE}{}{CHANGE:#}", visible(change.file.as_str()), change_name(change.kind))
+    format!(
+        "{} is {CHANGE}{}{CHANGE:#}",
+        visible(change.file.as_str()),
+        change_name(change.kind)
+    )
 }
 
 pub(crate) fn standing(standing: &Standing) -> String {
     let (style, text) = match standing {
         Standing::Present(status) => (status_style(*status), status.name().to_owned()),
         Standing::Removed(None) => (AnsiColor::Red.on_default(), "removed".to_owned()),
-        Standing::Removed(Some(new)) => {
-            (AnsiColor::Red.on_default(), format!("moved to {}", visible(&new.to_string())))
-        }
+        Standing::Removed(Some(new)) => (
+            AnsiColor::Red.on_default(),
+            format!("moved to {}", visible(&new.to_string())),
+        ),
     };
     format!("{style}{text}{style:#}")
 }
@@ -155,8 +217,16 @@ pub(crate) fn tree(out: &mut dyn Write, rows: &[(usize, String)]) -> io::Result<
     for ((depth, text), has_one) in rows.iter().zip(has_later_sibling) {
         margins.truncate(*depth);
         let margin: String = margins.iter().take(MOST_INDENTS).copied().collect();
-        let level = if *depth > MOST_INDENTS { format!("[level {}] ", depth + 1) } else { String::new() };
-        writeln!(out, "{DIM}{margin}{} {level}{DIM:#}{text}", if has_one { "├─" } else { "└─" })?;
+        let level = if *depth > MOST_INDENTS {
+            format!("[level {}] ", depth + 1)
+        } else {
+            String::new()
+        };
+        writeln!(
+            out,
+            "{DIM}{margin}{} {level}{DIM:#}{text}",
+            if has_one { "├─" } else { "└─" }
+        )?;
         margins.push(if has_one { "│  " } else { "   " });
     }
     Ok(())

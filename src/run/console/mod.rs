@@ -45,10 +45,25 @@ impl Relay {
         // Only a terminal is shared. Ctrl-C kills the `tee` in `… | tee log`, and Terraform would die at its next line.
         let (shares_out, shares_err) = (io::stdout().is_terminal(), io::stderr().is_terminal());
         match self {
-            Self::Direct if !shares_out && streams_meet() => Wiring { shares_input: true, output: Output::Merged },
-            Self::Direct => Wiring { shares_input: true, output: Output::Apart { shares_out, shares_err } },
-            Self::Prefixed => Wiring { shares_input: false, output: Output::PIPED },
-            Self::Grouped { alone } => Wiring { shares_input: alone, output: Output::Merged },
+            Self::Direct if !shares_out && streams_meet() => Wiring {
+                shares_input: true,
+                output: Output::Merged,
+            },
+            Self::Direct => Wiring {
+                shares_input: true,
+                output: Output::Apart {
+                    shares_out,
+                    shares_err,
+                },
+            },
+            Self::Prefixed => Wiring {
+                shares_input: false,
+                output: Output::PIPED,
+            },
+            Self::Grouped { alone } => Wiring {
+                shares_input: alone,
+                output: Output::Merged,
+            },
         }
     }
 }
@@ -56,7 +71,10 @@ impl Relay {
 /// Whether stdout and stderr lead to the same place, as after `2>&1`.
 fn streams_meet() -> bool {
     #[cfg(unix)]
-    if let (Ok(out), Ok(err)) = (nix::sys::stat::fstat(io::stdout()), nix::sys::stat::fstat(io::stderr())) {
+    if let (Ok(out), Ok(err)) = (
+        nix::sys::stat::fstat(io::stdout()),
+        nix::sys::stat::fstat(io::stderr()),
+    ) {
         return (out.st_dev, out.st_ino) == (err.st_dev, err.st_ino);
     }
     false
@@ -74,7 +92,11 @@ impl Console {
         if relay == Relay::Prefixed {
             progress.draw();
         }
-        Self { relay, progress, groups: Mutex::new(Groups::new(io::stdout())) }
+        Self {
+            relay,
+            progress,
+            groups: Mutex::new(Groups::new(io::stdout())),
+        }
     }
 
     pub(super) fn speaker(&self) -> impl Fn(&str) + Send + Sync + 'static {
@@ -87,12 +109,19 @@ impl Console {
         match self.relay {
             Relay::Direct => {
                 let bold = Style::new().bold();
-                self.progress.note(&format!("{bold}==> {name} ({number}/{total}){bold:#}"));
+                self.progress
+                    .note(&format!("{bold}==> {name} ({number}/{total}){bold:#}"));
             }
             Relay::Prefixed => {}
             Relay::Grouped { .. } => self.groups().open(number, &name),
         }
-        Log { console: self, name, number, out: Lines::default(), err: Lines::default() }
+        Log {
+            console: self,
+            name,
+            number,
+            out: Lines::default(),
+            err: Lines::default(),
+        }
     }
 
     pub(super) fn finish(&self) {
@@ -106,7 +135,10 @@ impl Console {
     fn print(&self, stream: Stream, bytes: &[u8]) {
         if !bytes.is_empty() {
             self.progress.suspend(|| match stream {
-                Stream::Out => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()).ok(),
+                Stream::Out => io::stdout()
+                    .write_all(bytes)
+                    .and_then(|()| io::stdout().flush())
+                    .ok(),
                 Stream::Err => io::stderr().write_all(bytes).ok(),
             });
         }
@@ -129,7 +161,11 @@ impl Log<'_> {
             Relay::Grouped { .. } => self.console.groups().write(self.number, bytes),
             Relay::Prefixed => {
                 let mut batch = Vec::new();
-                let lines = if stream == Stream::Out { &mut self.out } else { &mut self.err };
+                let lines = if stream == Stream::Out {
+                    &mut self.out
+                } else {
+                    &mut self.err
+                };
                 lines.feed(bytes, |line| push_prefixed(&mut batch, &self.name, line));
                 self.console.print(stream, &batch);
             }

@@ -23,12 +23,18 @@ struct Roots {
 impl Progress {
     pub(in crate::run) fn new(total: usize, is_quiet: bool) -> Self {
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
-        Self { bar, total, is_quiet, roots: Arc::default() }
+        Self {
+            bar,
+            total,
+            is_quiet,
+            roots: Arc::default(),
+        }
     }
 
     /// Shows the line from now on, if stderr is a terminal.
     pub(in crate::run) fn draw(&self) {
-        let style = ProgressStyle::with_template("{spinner} {pos}/{len} done, {elapsed}  {wide_msg}");
+        let style =
+            ProgressStyle::with_template("{spinner} {pos}/{len} done, {elapsed}  {wide_msg}");
         if let (Ok(style), false) = (style, self.is_quiet) {
             self.bar.set_style(style);
             self.bar.set_draw_target(ProgressDrawTarget::stderr());

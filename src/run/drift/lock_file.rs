@@ -17,7 +17,10 @@ pub(super) struct SavedLockFile {
 impl SavedLockFile {
     pub(super) fn of(dir: &Path) -> io::Result<Self> {
         let path = dir.join(LOCK_FILE);
-        Ok(Self { content: content_of(&path)?, path })
+        Ok(Self {
+            content: content_of(&path)?,
+            path,
+        })
     }
 
     pub(super) fn restore(&self) -> io::Result<()> {

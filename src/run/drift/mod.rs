@@ -35,8 +35,15 @@ pub(crate) struct Check {
 impl Check {
     /// `top` is the work tree, and `tool` the user's choice. Plans change nothing, so they follow no order.
     pub(crate) fn new(root: &Root, top: &Path, tool: Option<Tool>) -> Self {
-        let task = Task { root: root.path.clone(), dir: root.path.to_host(top), follows: Vec::new() };
-        Self { planner: Planner::choose(root, &task.dir, tool), task }
+        let task = Task {
+            root: root.path.clone(),
+            dir: root.path.to_host(top),
+            follows: Vec::new(),
+        };
+        Self {
+            planner: Planner::choose(root, &task.dir, tool),
+            task,
+        }
     }
 
     pub(crate) fn root(&self) -> &RepoPath {
@@ -79,7 +86,11 @@ impl Verdict {
     }
 
     pub(crate) fn changes(&self) -> &[Change] {
-        if let Self::Drifted(changes) = self { changes } else { &[] }
+        if let Self::Drifted(changes) = self {
+            changes
+        } else {
+            &[]
+        }
     }
 
     pub(crate) fn needs_attention(&self) -> bool {
@@ -102,9 +113,15 @@ pub(crate) fn plan_each(
     is_quiet: bool,
 ) -> anyhow::Result<Vec<Finding>> {
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
-    let lock_error = |check: &Check, verb| format!("cannot {verb} {}", check.task.root.child(LOCK_FILE));
-    let save = |check: &Check| SavedLockFile::of(&check.task.dir).with_context(|| lock_error(check, "read"));
-    let lock_files = checks.iter().map(save).collect::<anyhow::Result<Vec<_>>>()?;
+    let lock_error =
+        |check: &Check, verb| format!("cannot {verb} {}", check.task.root.child(LOCK_FILE));
+    let save = |check: &Check| {
+        SavedLockFile::of(&check.task.dir).with_context(|| lock_error(check, "read"))
+    };
+    let lock_files = checks
+        .iter()
+        .map(save)
+        .collect::<anyhow::Result<Vec<_>>>()?;
 
     let progress = Progress::new(checks.len(), is_quiet);
     progress.draw();
@@ -121,7 +138,10 @@ pub(crate) fn plan_each(
         let time = started.elapsed();
         progress.end(&name);
         if let Verdict::Failed(reason) = &verdict {
-            let lines = transcript.tail().chain([reason.as_str()]).map(|line| format!("[{name}] {}", visible(line)));
+            let lines = transcript
+                .tail()
+                .chain([reason.as_str()])
+                .map(|line| format!("[{name}] {}", visible(line)));
             progress.say(&lines.collect::<Vec<_>>().join("\n"));
         } else {
             progress.note(&format!("[{name}] {}", verdict.name()));
@@ -129,31 +149,67 @@ pub(crate) fn plan_each(
         (verdict, time)
     };
     let tasks: Vec<Task> = checks.iter().map(|check| check.task.clone()).collect();
-    let results = schedule(&tasks, Limits { jobs, keep_going: true }, work, |_| true, || supervisor.interrupted());
+    let results = schedule(
+        &tasks,
+        Limits {
+            jobs,
+            keep_going: true,
+        },
+        work,
+        |_| true,
+        || supervisor.interrupted(),
+    );
     progress.finish();
 
     for (check, lock_file) in checks.iter().zip(lock_files) {
         if let Err(error) = lock_file.restore() {
-            progress.say(&format!("{}: {error}", visible(&lock_error(check, "restore"))));
+            progress.say(&format!(
+                "{}: {error}",
+                visible(&lock_error(check, "restore"))
+            ));
         }
     }
     let finding = |(check, result): (&Check, Option<_>)| {
-        let unplanned = || check.planner.map_or_else(Verdict::Skipped, |_| Verdict::Failed("interrupted".to_owned()));
+        let unplanned = || {
+            check.planner.map_or_else(Verdict::Skipped, |_| {
+                Verdict::Failed("interrupted".to_owned())
+            })
+        };
         let (verdict, time) = result.unwrap_or_else(|| (unplanned(), Duration::ZERO));
-        Finding { root: check.task.root.clone(), tool: check.planner.ok().map(Planner::tool), verdict, time }
+        Finding {
+            root: check.task.root.clone(),
+            tool: check.planner.ok().map(Planner::tool),
+            verdict,
+            time,
+        }
     };
     Ok(checks.iter().zip(results).map(finding).collect())
 }
 
 /// The verdict, with the transcript of the step that decided it.
-fn plan(supervisor: &Supervisor, task: &Task, planner: Planner, deadline: Option<Instant>) -> (Verdict, Transcript) {
+fn plan(
+    supervisor: &Supervisor,
+    task: &Task,
+    planner: Planner,
+    deadline: Option<Instant>,
+) -> (Verdict, Transcript) {
     let perform = |step| -> (Ending, Transcript) {
-        let (mut out, mut err, mut transcript) = (Lines::default(), Lines::default(), Transcript::default());
-        let wiring = Wiring { shares_input: false, output: Output::PIPED };
-        let ending = execute(supervisor, planner.command(task, step), wiring, deadline, |stream, bytes| match stream {
-            Stream::Out => out.feed(bytes, |line| transcript.read(line)),
-            Stream::Err => err.feed(bytes, |line| transcript.keep(line)),
-        });
+        let (mut out, mut err, mut transcript) =
+            (Lines::default(), Lines::default(), Transcript::default());
+        let wiring = Wiring {
+            shares_input: false,
+            output: Output::PIPED,
+        };
+        let ending = execute(
+            supervisor,
+            planner.command(task, step),
+            wiring,
+            deadline,
+            |stream, bytes| match stream {
+                Stream::Out => out.feed(bytes, |line| transcript.read(line)),
+                Stream::Err => err.feed(bytes, |line| transcript.keep(line)),
+            },
+        );
         out.finish(|line| transcript.read(line));
         err.finish(|line| transcript.keep(line));
         (ending, transcript)
@@ -167,5 +223,12 @@ fn plan(supervisor: &Supervisor, task: &Task, planner: Planner, deadline: Option
         (Verdict::Failed(format!("init: {ending}")), transcript)
     };
     // A plan that was cut short may have seen only some of the resources.
-    (if supervisor.interrupted() { Verdict::Failed("interrupted".to_owned()) } else { verdict }, transcript)
+    (
+        if supervisor.interrupted() {
+            Verdict::Failed("interrupted".to_owned())
+        } else {
+            verdict
+        },
+        transcript,
+    )
 }

@@ -17,26 +17,38 @@ pub(crate) struct Slice {
 
 impl Slice {
     pub(crate) fn new(number: NonZeroU32, count: NonZeroU32) -> anyhow::Result<Self> {
-        ensure!(number <= count, "there is no slice {number} of {count}: --slice goes from 1 to the value of --slices");
+        ensure!(
+            number <= count,
+            "there is no slice {number} of {count}: --slice goes from 1 to the value of --slices"
+        );
         Ok(Self { number, count })
     }
 
     /// The slice of the UTC day that holds `time`. Days are counted from 1970, so no month or year breaks the round.
     pub(crate) fn of_day(time: SystemTime, count: NonZeroU32) -> Self {
-        let seconds = time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
+        let seconds = time
+            .duration_since(SystemTime::UNIX_EPOCH)
+            .unwrap_or_default()
+            .as_secs();
         Self::wrapping(seconds / (24 * 60 * 60), count)
     }
 
     /// Users' schedules rest on this hash, so it never changes.
     pub(crate) fn holds(self, root: &RepoPath) -> bool {
         let digest = Sha256::digest(root.to_string());
-        let hash = digest.iter().take(8).fold(0, |hash, &byte| hash << 8 | u64::from(byte));
+        let hash = digest
+            .iter()
+            .take(8)
+            .fold(0, |hash, &byte| hash << 8 | u64::from(byte));
         self == Self::wrapping(hash, self.count)
     }
 
     fn wrapping(value: u64, count: NonZeroU32) -> Self {
         let before = (value % u64::from(count.get())) as u32;
-        Self { number: NonZeroU32::MIN.saturating_add(before), count }
+        Self {
+            number: NonZeroU32::MIN.saturating_add(before),
+            count,
+        }
     }
 }
 
@@ -48,10 +60,16 @@ mod tests {
 
     #[test]
     fn the_slice_turns_at_midnight_and_rounds_across_a_new_year() {
-        let on = |time: &str| Slice::of_day(humantime::parse_rfc3339(time).unwrap(), SEVEN).number.get();
+        let on = |time: &str| {
+            Slice::of_day(humantime::parse_rfc3339(time).unwrap(), SEVEN)
+                .number
+                .get()
+        };
         assert_eq!(on("2025-12-31T00:00:00Z"), 7);
         assert_eq!(on("2025-12-31T23:59:59Z"), 7);
-        let week: Vec<u32> = (1..=7).map(|day| on(&format!("2026-01-0{day}T00:00:00Z"))).collect();
+        let week: Vec<u32> = (1..=7)
+            .map(|day| on(&format!("2026-01-0{day}T00:00:00Z")))
+            .collect();
         assert_eq!(week, [1, 2, 3, 4, 5, 6, 7]);
     }
 
@@ -59,7 +77,11 @@ mod tests {
     fn a_root_is_in_the_one_slice_that_sha256sum_gives() {
         let slices = |root: &str| -> Vec<u32> {
             let root = RepoPath::parse(root).unwrap();
-            (0..7).map(|n| Slice::wrapping(n, SEVEN)).filter(|s| s.holds(&root)).map(|s| s.number.get()).collect()
+            (0..7)
+                .map(|n| Slice::wrapping(n, SEVEN))
+                .filter(|s| s.holds(&root))
+                .map(|s| s.number.get())
+                .collect()
         };
         assert_eq!(slices("."), [1]);
         assert_eq!(slices("env/staging/network"), [7]);

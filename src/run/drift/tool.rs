@@ -78,13 +78,21 @@ const TERRAGRUNT_SETTINGS: [(&str, &str); 9] = [
 
 impl Planner {
     /// The planner for the root in `dir`, or why there is none. `tool` is the user's choice.
-    pub(super) fn choose(root: &Root, dir: &Path, tool: Option<Tool>) -> Result<Self, &'static str> {
-        if root.kind == RootKind::Stack || matches!(root.backend.as_deref(), Some("cloud" | "remote")) {
+    pub(super) fn choose(
+        root: &Root,
+        dir: &Path,
+        tool: Option<Tool>,
+    ) -> Result<Self, &'static str> {
+        if root.kind == RootKind::Stack
+            || matches!(root.backend.as_deref(), Some("cloud" | "remote"))
+        {
             return Err("its plans run remotely");
         }
         Ok(match (root.kind, tool) {
             (RootKind::TerragruntStack, None | Some(Tool::Terragrunt)) => Self::TerragruntStack,
-            (RootKind::TerragruntStack, Some(_)) => return Err("only Terragrunt can plan its units"),
+            (RootKind::TerragruntStack, Some(_)) => {
+                return Err("only Terragrunt can plan its units");
+            }
             (_, Some(tool)) => Self::Single(tool),
             (RootKind::Terragrunt, None) => Self::Single(Tool::Terragrunt),
             (_, None) if root.has_tofu_files => Self::Single(Tool::Tofu),
@@ -109,7 +117,9 @@ impl Planner {
             command.envs(TERRAGRUNT_SETTINGS);
         }
         command.env("TF_IN_AUTOMATION", "1").env("TF_INPUT", "0");
-        command.arg(step.to_string()).args(["-input=false", "-lock=false", "-no-color"]);
+        command
+            .arg(step.to_string())
+            .args(["-input=false", "-lock=false", "-no-color"]);
         if step == Step::Plan {
             command.args(["-json", "-detailed-exitcode"]);
         }

@@ -78,15 +78,25 @@ impl Transcript {
         match serde_json::from_slice(line) {
             Ok(Message::PlannedChange { change }) => self.add(change.resource.addr, change.action),
             Ok(Message::Outputs { outputs }) => {
-                for (name, action) in outputs.into_iter().filter_map(|(name, output)| Some((name, output.action?))) {
+                for (name, action) in outputs
+                    .into_iter()
+                    .filter_map(|(name, output)| Some((name, output.action?)))
+                {
                     self.add(format!("output.{name}"), action);
                 }
             }
             Ok(Message::ChangeSummary) => self.completed = true,
             Ok(Message::Diagnostic { diagnostic }) if diagnostic.severity == "error" => {
                 self.erred = true;
-                let place = diagnostic.range.map(|range| format!(" ({}:{})", range.filename, range.start.line));
-                let text = format!("Error: {}{}\n{}", diagnostic.summary, place.unwrap_or_default(), diagnostic.detail);
+                let place = diagnostic
+                    .range
+                    .map(|range| format!(" ({}:{})", range.filename, range.start.line));
+                let text = format!(
+                    "Error: {}{}\n{}",
+                    diagnostic.summary,
+                    place.unwrap_or_default(),
+                    diagnostic.detail
+                );
                 text.lines().for_each(|line| self.keep(line.as_bytes()));
             }
             Ok(Message::Diagnostic { .. } | Message::Other) => {}
@@ -103,7 +113,8 @@ impl Transcript {
         if self.tail.len() == TAIL_LINES {
             self.tail.pop_front();
         }
-        self.tail.push_back(line.trim_end().chars().take(TAIL_LINE_CHARS).collect());
+        self.tail
+            .push_back(line.trim_end().chars().take(TAIL_LINE_CHARS).collect());
     }
 
     pub(super) fn tail(&self) -> impl Iterator<Item = &str> {
@@ -114,7 +125,9 @@ impl Transcript {
     pub(super) fn verdict(&self, ending: &Ending) -> Verdict {
         match ending.code() {
             Some(0 | 2) if self.erred => Verdict::Failed("plan: reported an error".to_owned()),
-            Some(0 | 2) if !self.completed => Verdict::Failed(format!("plan: {ending} with no finished plan")),
+            Some(0 | 2) if !self.completed => {
+                Verdict::Failed(format!("plan: {ending} with no finished plan"))
+            }
             Some(0) if self.changes.is_empty() => Verdict::Clean,
             Some(0 | 2) => Verdict::Drifted(self.changes.iter().cloned().collect()),
             _ => Verdict::Failed(format!("plan: {ending}")),

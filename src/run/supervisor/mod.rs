@@ -47,7 +47,10 @@ impl Supervisor {
         }
         let child = system::isolate(command).spawn()?;
         children.insert(child.id(), false);
-        Ok(Some(Supervised { supervisor: self, child }))
+        Ok(Some(Supervised {
+            supervisor: self,
+            child,
+        }))
     }
 
     fn children(&self) -> MutexGuard<'_, HashMap<u32, bool>> {
@@ -83,7 +86,10 @@ impl Supervised<'_> {
     pub(super) fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
         let id = self.child.id();
         let interrupted = || self.supervisor.children().get(&id) == Some(&true);
-        Ok(self.child.try_wait()?.filter(|_| !(interrupted() && system::has_survivors(id))))
+        Ok(self
+            .child
+            .try_wait()?
+            .filter(|_| !(interrupted() && system::has_survivors(id))))
     }
 }
 

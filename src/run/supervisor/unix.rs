@@ -14,14 +14,24 @@ use signal_hook::iterator::Signals;
 
 use super::{Supervisor, interrupt_once};
 
-pub(super) fn listen(supervisor: Arc<Supervisor>, say: impl Fn(&str) + Send + Sync + 'static) -> io::Result<()> {
+pub(super) fn listen(
+    supervisor: Arc<Supervisor>,
+    say: impl Fn(&str) + Send + Sync + 'static,
+) -> io::Result<()> {
     // A container's first process often reaps no orphans, which would then count as survivors for ever.
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true).ok();
 
     // SAFETY: ignoring a signal installs no handler.
-    let under_nohup = matches!(unsafe { signal::signal(Signal::SIGHUP, SigHandler::SigIgn) }?, SigHandler::SigIgn);
-    let interrupts = || [SIGINT, SIGTERM].into_iter().chain((!under_nohup).then_some(SIGHUP));
+    let under_nohup = matches!(
+        unsafe { signal::signal(Signal::SIGHUP, SigHandler::SigIgn) }?,
+        SigHandler::SigIgn
+    );
+    let interrupts = || {
+        [SIGINT, SIGTERM]
+            .into_iter()
+            .chain((!under_nohup).then_some(SIGHUP))
+    };
     let mut signals = Signals::new(interrupts().chain([SIGQUIT, SIGTSTP]))?;
     for signal in interrupts() {
         signal_hook::flag::register(signal, Arc::clone(&supervisor.interrupted))?;
@@ -44,8 +54,13 @@ pub(super) fn listen(supervisor: Arc<Supervisor>, say: impl Fn(&str) + Send + Sy
                 children.keys().for_each(|&id| send(id, Signal::SIGKILL));
                 tell.send("killing the running commands").ok();
             } else {
-                children.iter_mut().for_each(|(&id, already)| interrupt_once(id, already));
-                tell.send("interrupted: waiting for the running commands to stop (Ctrl-\\ kills them)").ok();
+                children
+                    .iter_mut()
+                    .for_each(|(&id, already)| interrupt_once(id, already));
+                tell.send(
+                    "interrupted: waiting for the running commands to stop (Ctrl-\\ kills them)",
+                )
+                .ok();
             }
         }
     });
@@ -69,7 +84,9 @@ pub(super) fn kill(child: &mut Child) {
 /// Whether any process is left in the group of a child that has ended.
 pub(super) fn has_survivors(id: u32) -> bool {
     let members = Pid::from_raw(-id.cast_signed());
-    while waitpid(members, Some(WaitPidFlag::WNOHANG)).is_ok_and(|status| status != WaitStatus::StillAlive) {}
+    while waitpid(members, Some(WaitPidFlag::WNOHANG))
+        .is_ok_and(|status| status != WaitStatus::StillAlive)
+    {}
     signal::kill(members, None).is_ok()
 }
 

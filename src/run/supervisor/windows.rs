@@ -8,7 +8,10 @@ use signal_hook::consts::SIGINT;
 
 use super::Supervisor;
 
-pub(super) fn listen(supervisor: Arc<Supervisor>, _say: impl Fn(&str) + Send + Sync + 'static) -> io::Result<()> {
+pub(super) fn listen(
+    supervisor: Arc<Supervisor>,
+    _say: impl Fn(&str) + Send + Sync + 'static,
+) -> io::Result<()> {
     signal_hook::flag::register(SIGINT, Arc::clone(&supervisor.interrupted)).map(drop)
 }
 

@@ -25,7 +25,11 @@ fn repository(settings: &str) -> Repo {
 #[test]
 fn an_archive_without_a_mode_is_given_both_cures() {
     let message = finds(&repository(""), &["archive-mode app/main.tf:1"]);
-    for part in ["data.archive_file.code", "output_file_mode = ", "filesha256"] {
+    for part in [
+        "data.archive_file.code",
+        "output_file_mode = ",
+        "filesha256",
+    ] {
         holds(&message, part);
     }
 }
@@ -34,23 +38,39 @@ fn an_archive_without_a_mode_is_given_both_cures() {
 fn a_mode_that_is_set_unknown_or_of_no_effect_is_fine() {
     finds(&repository(MODE), &[]);
     finds(&repository("output_file_mode = data.x.y.mode"), &[]);
-    let inline =
-        archive("code.zip", "source {\n content = \"x\"\n filename = \"x\"\n }").replace("source_dir = \"../src\"", "");
+    let inline = archive(
+        "code.zip",
+        "source {\n content = \"x\"\n filename = \"x\"\n }",
+    )
+    .replace("source_dir = \"../src\"", "");
     finds(repository("").write("app/main.tf", inline), &[]);
 }
 
 #[test]
 fn untracked_and_ignored_files_are_strays_in_the_work_tree_only() {
     let repo = repository(MODE);
-    repo.write("src/.DS_Store", "").write("src/lib/scratch.py", "").write("elsewhere/.DS_Store", "");
-    holds(&finds(&repo, &["archive-stray app/main.tf:1"]), "checkouts: src/.DS_Store, src/lib/scratch.py. ");
+    repo.write("src/.DS_Store", "")
+        .write("src/lib/scratch.py", "")
+        .write("elsewhere/.DS_Store", "");
+    holds(
+        &finds(&repo, &["archive-stray app/main.tf:1"]),
+        "checkouts: src/.DS_Store, src/lib/scratch.py. ",
+    );
     assert_eq!(findings(&repo, &["--head", "HEAD"]), []);
 }
 
 #[test]
 fn excluded_and_built_files_are_not_strays() {
-    for excludes in ["[\"**/.DS_Store\"]", "[\"lib\"]", "data.x.y.names", "fileset(\"../src\", \"**/.DS_Store\")"] {
-        finds(repository(&format!("{MODE}\nexcludes = {excludes}")).write("src/lib/.DS_Store", ""), &[]);
+    for excludes in [
+        "[\"**/.DS_Store\"]",
+        "[\"lib\"]",
+        "data.x.y.names",
+        "fileset(\"../src\", \"**/.DS_Store\")",
+    ] {
+        finds(
+            repository(&format!("{MODE}\nexcludes = {excludes}")).write("src/lib/.DS_Store", ""),
+            &[],
+        );
     }
     let repo = repository(MODE);
     repo.git(&["rm", "-rq", "--cached", "src"]);
@@ -61,10 +81,22 @@ fn excluded_and_built_files_are_not_strays() {
 fn an_archive_must_not_pack_itself() {
     let repo = repository("");
     holds(
-        &finds(repo.write("app/main.tf", archive("../src/code.zip", MODE)), &["archive-stray app/main.tf:1"]),
+        &finds(
+            repo.write("app/main.tf", archive("../src/code.zip", MODE)),
+            &["archive-stray app/main.tf:1"],
+        ),
         "code.zip",
     );
-    finds(repo.write("app/main.tf", archive("../src/code.zip", &format!("{MODE}\nexcludes = [\"*.zip\"]"))), &[]);
+    finds(
+        repo.write(
+            "app/main.tf",
+            archive(
+                "../src/code.zip",
+                &format!("{MODE}\nexcludes = [\"*.zip\"]"),
+            ),
+        ),
+        &[],
+    );
     finds(repo.write("app/main.tf", archive("../src.zip", MODE)), &[]);
 }
 
@@ -72,13 +104,27 @@ fn an_archive_must_not_pack_itself() {
 fn real_hash(repo: &Repo) -> String {
     let terraform = |arguments: &[&str]| {
         let mut command = repo.command(Tool::Terraform.prefix().join("bin/terraform"));
-        command.env("PATH", path_with(&[Tool::Terraform])).arg("-chdir=app").args(arguments).run().ok()
+        command
+            .env("PATH", path_with(&[Tool::Terraform]))
+            .arg("-chdir=app")
+            .args(arguments)
+            .run()
+            .ok()
     };
     if !repo.top().join("app/.terraform").exists() {
-        terraform(&["init", &format!("-plugin-dir={}", Tool::ArchiveProvider.prefix().join("plugins").display())]);
+        terraform(&[
+            "init",
+            &format!(
+                "-plugin-dir={}",
+                Tool::ArchiveProvider.prefix().join("plugins").display()
+            ),
+        ]);
     }
     let plan = terraform(&["plan", "-no-color"]).stdout;
-    plan.lines().find(|line| line.contains("+ hash = \"")).unwrap_or_else(|| panic!("{plan}")).to_owned()
+    plan.lines()
+        .find(|line| line.contains("+ hash = \""))
+        .unwrap_or_else(|| panic!("{plan}"))
+        .to_owned()
 }
 
 #[test]
@@ -87,10 +133,14 @@ fn the_real_hash_follows_the_umask_exactly_when_archive_mode_fires() {
     for (settings, fires) in [("", true), (MODE, false)] {
         let repo = repository(settings);
         let [strict, loose] = [0o644, 0o664].map(|mode| {
-            fs::set_permissions(repo.top().join("src/main.py"), Permissions::from_mode(mode)).unwrap();
+            fs::set_permissions(repo.top().join("src/main.py"), Permissions::from_mode(mode))
+                .unwrap();
             real_hash(&repo)
         });
-        assert_eq!((strict != loose, !findings(&repo, &[]).is_empty()), (fires, fires));
+        assert_eq!(
+            (strict != loose, !findings(&repo, &[]).is_empty()),
+            (fires, fires)
+        );
     }
 }
 
@@ -125,8 +175,12 @@ fn the_real_provider_packs_exactly_the_strays_that_are_reported() {
     // Each entry's local header has the length of its name at byte 26, and the name at byte 30.
     let zip = fs::read(repo.top().join("app/code.zip")).unwrap();
     let headers = (0..zip.len()).filter(|at| zip[*at..].starts_with(b"PK\x03\x04"));
-    let packed = headers.map(|at| String::from_utf8_lossy(&zip[at + 30..][..usize::from(zip[at + 26])]));
-    let mut packed: Vec<String> = packed.filter(|name| name != "main.py").map(|name| format!("src/{name}")).collect();
+    let packed =
+        headers.map(|at| String::from_utf8_lossy(&zip[at + 30..][..usize::from(zip[at + 26])]));
+    let mut packed: Vec<String> = packed
+        .filter(|name| name != "main.py")
+        .map(|name| format!("src/{name}"))
+        .collect();
     packed.sort();
     assert_eq!(packed.len(), 7, "{packed:?}");
     holds(&message, &format!("checkouts: {}. ", packed.join(", ")));

@@ -11,36 +11,65 @@ fn app() -> Repo {
 fn a_broken_file_is_unparsable_unless_it_is_a_fixture() {
     let (repo, broken) = (app(), "locals {\n  a = = 1\n}\n");
     // The parser refuses a repeated key, but Terraform does not.
-    finds(repo.write("app/main.tf", "locals {\n  a = { k = 1, k = 2 }\n}\n").write("tests/bad/main.tf", broken), &[]);
-    finds(repo.write("app/main.tf", broken), &["unparsable app/main.tf:2"]);
+    finds(
+        repo.write("app/main.tf", "locals {\n  a = { k = 1, k = 2 }\n}\n")
+            .write("tests/bad/main.tf", broken),
+        &[],
+    );
+    finds(
+        repo.write("app/main.tf", broken),
+        &["unparsable app/main.tf:2"],
+    );
 }
 
 #[test]
 fn a_call_or_dependency_that_leads_nowhere_dangles() {
     let repo = app();
     repo.write("app/main.tf", calls("../modules/net"));
-    repo.write("unit/terragrunt.hcl", "dependency \"db\" {\n  config_path = \"../db\"\n}\n");
-    finds(&repo, &["dangling app/main.tf:2", "dangling unit/terragrunt.hcl:2"]);
+    repo.write(
+        "unit/terragrunt.hcl",
+        "dependency \"db\" {\n  config_path = \"../db\"\n}\n",
+    );
+    finds(
+        &repo,
+        &["dangling app/main.tf:2", "dangling unit/terragrunt.hcl:2"],
+    );
     assert_eq!(findings(&repo, &["app"]).len(), 1);
-    finds(repo.write("modules/net/main.tf", "").write("db/terragrunt.hcl", ""), &[]);
+    finds(
+        repo.write("modules/net/main.tf", "")
+            .write("db/terragrunt.hcl", ""),
+        &[],
+    );
 }
 
 #[test]
 fn a_ring_is_a_cycle_and_a_diamond_is_not() {
     let repo = Repo::new();
     let needs = |paths: &str| format!("dependencies {{\n  paths = [{paths}]\n}}\n");
-    repo.write("a/terragrunt.hcl", needs("\"../b\", \"../c\"")).write("b/terragrunt.hcl", needs("\"../c\""));
+    repo.write("a/terragrunt.hcl", needs("\"../b\", \"../c\""))
+        .write("b/terragrunt.hcl", needs("\"../c\""));
     finds(repo.write("c/terragrunt.hcl", ""), &[]);
-    holds(&finds(repo.write("c/terragrunt.hcl", needs("\"../a\"")), &["cycle a/terragrunt.hcl:2"]), "a, b, c");
+    holds(
+        &finds(
+            repo.write("c/terragrunt.hcl", needs("\"../a\"")),
+            &["cycle a/terragrunt.hcl:2"],
+        ),
+        "a, b, c",
+    );
 }
 
 #[test]
 fn a_module_is_unused_when_nothing_calls_it_in_any_way() {
     let repo = app();
-    repo.write("modules/old/main.tf", calls("../inner")).write("modules/inner/main.tf", "");
-    repo.write("examples/basic/main.tf", "").write("service-template/main.tf", "");
+    repo.write("modules/old/main.tf", calls("../inner"))
+        .write("modules/inner/main.tf", "");
+    repo.write("examples/basic/main.tf", "")
+        .write("service-template/main.tf", "");
     finds(&repo, &["unused-module modules/old/main.tf:1"]);
-    for source in ["../modules/old", "git::https://example.com/infra.git//modules/old?ref=v1"] {
+    for source in [
+        "../modules/old",
+        "git::https://example.com/infra.git//modules/old?ref=v1",
+    ] {
         finds(repo.write("app/main.tf", calls(source)), &[]);
     }
     finds(repo.delete("app"), &[]);
@@ -49,13 +78,28 @@ fn a_module_is_unused_when_nothing_calls_it_in_any_way() {
 #[test]
 fn a_path_is_unknown_only_when_no_part_is_known() {
     let reads = |path| format!("variable \"key\" {{}}\nlocals {{\n  key = file({path})\n}}\n");
-    finds(app().write("app/main.tf", reads("var.key")), &["unknown-path app/main.tf:3"]);
-    finds(app().write("app/main.tf", reads("\"keys/${var.key}\"")), &[]);
+    finds(
+        app().write("app/main.tf", reads("var.key")),
+        &["unknown-path app/main.tf:3"],
+    );
+    finds(
+        app().write("app/main.tf", reads("\"keys/${var.key}\"")),
+        &[],
+    );
 }
 
 #[test]
 fn passing_a_limit_is_noted() {
-    let nested = |depth| format!("locals {{\n  a = file({}\"x\"{})\n}}\n", "(".repeat(depth), ")".repeat(depth));
-    finds(app().write("app/main.tf", nested(500)), &["limit app/main.tf:1"]);
+    let nested = |depth| {
+        format!(
+            "locals {{\n  a = file({}\"x\"{})\n}}\n",
+            "(".repeat(depth),
+            ")".repeat(depth)
+        )
+    };
+    finds(
+        app().write("app/main.tf", nested(500)),
+        &["limit app/main.tf:1"],
+    );
     finds(app().write("app/main.tf", nested(5)), &[]);
 }

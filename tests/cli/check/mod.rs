@@ -13,10 +13,15 @@ use crate::support::Repo;
 fn findings(repo: &Repo, arguments: &[&str]) -> Vec<(String, String)> {
     let outcome = repo.run(&[&["check", "-f", "json"], arguments].concat());
     let findings = outcome.json()["findings"].as_array().unwrap().clone();
-    outcome.exits(i32::from(findings.iter().any(|finding| finding["severity"] != "note")));
+    outcome.exits(i32::from(
+        findings.iter().any(|finding| finding["severity"] != "note"),
+    ));
     let brief = |finding: &serde_json::Value| {
         let text = |key| finding[key].as_str().unwrap().to_owned();
-        (format!("{} {}:{}", text("code"), text("file"), finding["line"]), text("message"))
+        (
+            format!("{} {}:{}", text("code"), text("file"), finding["line"]),
+            text("message"),
+        )
     };
     findings.iter().map(brief).collect()
 }

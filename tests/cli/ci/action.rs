@@ -14,18 +14,31 @@ use crate::support::{Repo, Run, Tool, path_with};
 
 /// The action's step as a runner starts it, with action.yml's own defaults and `env:`.
 fn step(repo: &Repo, with: &[(&str, &str)]) -> Command {
-    let action = YamlLoader::load_from_str(&fs::read_to_string(project_file("action.yml")).unwrap()).unwrap().remove(0);
+    let action =
+        YamlLoader::load_from_str(&fs::read_to_string(project_file("action.yml")).unwrap())
+            .unwrap()
+            .remove(0);
     let text = |yaml: &Yaml| yaml.as_str().unwrap_or_default().to_owned();
     let step = &action["runs"]["steps"][0];
     let mut command = repo.command("bash");
     command.args(["-ec", &text(&step["run"])]);
     for (name, expression) in step["env"].as_hash().unwrap() {
         let expression = text(expression);
-        let input = expression.trim_start_matches("${{ inputs.").trim_end_matches(" }}");
-        let given = with.iter().find(|(name, _)| *name == input).map(|(_, value)| (*value).to_owned());
-        command.env(text(name), given.unwrap_or_else(|| text(&action["inputs"][input]["default"])));
+        let input = expression
+            .trim_start_matches("${{ inputs.")
+            .trim_end_matches(" }}");
+        let given = with
+            .iter()
+            .find(|(name, _)| *name == input)
+            .map(|(_, value)| (*value).to_owned());
+        command.env(
+            text(name),
+            given.unwrap_or_else(|| text(&action["inputs"][input]["default"])),
+        );
     }
-    command.env("ACTION_PATH", project_file("")).env("RUNNER_TEMP", repo.home());
+    command
+        .env("ACTION_PATH", project_file(""))
+        .env("RUNNER_TEMP", repo.home());
     command.envs(["GITHUB_OUTPUT", "GITHUB_PATH"].map(|name| (name, repo.home().join(name))));
     command
 }
@@ -41,26 +54,53 @@ fn a_step_with_a_search_path_plans_its_environment_or_nothing() {
     let journal = Journal::new(&origin);
     add_action(&origin, ".github/actions/list-target");
     for environment in ["staging", "production"] {
-        journal.unit(&origin, &format!("terraform/env/{environment}/network"), &[]);
-        journal.unit(&origin, &format!("terraform/env/{environment}/app_1"), &["../network"]);
+        journal.unit(
+            &origin,
+            &format!("terraform/env/{environment}/network"),
+            &[],
+        );
+        journal.unit(
+            &origin,
+            &format!("terraform/env/{environment}/app_1"),
+            &["../network"],
+        );
     }
-    origin.write("terraform/env/staging/app_1/app.tf", "module \"app\" { source = \"../../../modules/app_1\" }\n");
+    origin.write(
+        "terraform/env/staging/app_1/app.tf",
+        "module \"app\" { source = \"../../../modules/app_1\" }\n",
+    );
     origin.write("terraform/modules/app_1/main.tf", "").commit();
     origin.git(&["checkout", "-qb", "feature"]);
     let head = origin.edit("terraform/modules/app_1/main.tf").commit();
 
     let clone = checkout(&origin, &trial_merge(&origin, "feature"));
-    let payload = json!({"number": 1, "pull_request": {"base": {"ref": "main"}, "head": {"sha": head}}});
+    let payload =
+        json!({"number": 1, "pull_request": {"base": {"ref": "main"}, "head": {"sha": head}}});
     let workflow = project_file("fixtures/workflows/search-path.yaml");
-    let log = act(&clone, &workflow, "pull_request", &payload, &[Tool::Terragrunt067, Tool::Terraform]).ok().stdout;
-    assert!(log.contains(r#"targets=["app_1"]"#) && log.contains("targets=[]"), "{log}");
+    let log = act(
+        &clone,
+        &workflow,
+        "pull_request",
+        &payload,
+        &[Tool::Terragrunt067, Tool::Terraform],
+    )
+    .ok()
+    .stdout;
+    assert!(
+        log.contains(r#"targets=["app_1"]"#) && log.contains("targets=[]"),
+        "{log}"
+    );
     assert_eq!(journal.take(), ["terraform/env/staging/app_1"]);
 }
 
 #[test]
 fn every_input_reaches_the_program_as_text() {
     let origin = four_roots();
-    origin.backend("-env $(x)/one").backend("-env $(x)/two").backend("-env $(x)/old").commit();
+    origin
+        .backend("-env $(x)/one")
+        .backend("-env $(x)/two")
+        .backend("-env $(x)/old")
+        .commit();
     origin.write("versions", "").commit();
     let clone = checkout(&origin, "main");
     let with = [
@@ -81,27 +121,56 @@ fn every_input_reaches_the_program_as_text() {
     ];
     step(&clone, &with).current_dir(clone.home()).run().ok();
     let outputs = outputs(&clone);
-    assert_eq!((&*outputs["targets"], &*outputs["groups"]), (r#"["one","two"]"#, r#"["-env $(x)"]"#));
-    assert!(outputs["matrix"].contains(r#""name":"shard-1","roots":["-env $(x)/one","-env $(x)/two"]"#), "{outputs:?}");
+    assert_eq!(
+        (&*outputs["targets"], &*outputs["groups"]),
+        (r#"["one","two"]"#, r#"["-env $(x)"]"#)
+    );
+    assert!(
+        outputs["matrix"].contains(r#""name":"shard-1","roots":["-env $(x)/one","-env $(x)/two"]"#),
+        "{outputs:?}"
+    );
     assert!(outputs["terragrunt_flags"].starts_with("--queue-strict-include"));
 }
 
 #[test]
 fn after_any_failure_the_flags_stop_terragrunt() {
-    for input in [("exact", "yes"), ("shards", "many"), ("base_branch", "nowhere"), ("search_path", "nowhere")] {
+    for input in [
+        ("exact", "yes"),
+        ("shards", "many"),
+        ("base_branch", "nowhere"),
+        ("search_path", "nowhere"),
+    ] {
         let repo = four_roots();
         step(&repo, &[input]).run().exits(2);
-        assert_eq!(outputs(&repo)["terragrunt_flags"], "--terragrunt-parallelism=tfaffected-failed", "{input:?}");
+        assert_eq!(
+            outputs(&repo)["terragrunt_flags"],
+            "--terragrunt-parallelism=tfaffected-failed",
+            "{input:?}"
+        );
     }
 }
 
 /// A release of the binary under test, laid out as a server has it, made from the commit `released`.
 fn publish(repo: &Repo) -> PathBuf {
-    let release = repo.home().join(format!("server/owner/name/releases/download/v{}", env!("CARGO_PKG_VERSION")));
+    let release = repo.home().join(format!(
+        "server/owner/name/releases/download/v{}",
+        env!("CARGO_PKG_VERSION")
+    ));
     let mut package = repo.command(project_file(".ci/package"));
-    package.args([env!("CARGO_BIN_EXE_tfaffected"), "x86_64-unknown-linux-musl"]).arg(&release).run().ok();
+    package
+        .args([
+            env!("CARGO_BIN_EXE_tfaffected"),
+            "x86_64-unknown-linux-musl",
+        ])
+        .arg(&release)
+        .run()
+        .ok();
     let publish = "echo released >COMMIT && sha256sum -- *.tar.gz >SHA256SUMS";
-    repo.command("sh").args(["-c", publish]).current_dir(&release).run().ok();
+    repo.command("sh")
+        .args(["-c", publish])
+        .current_dir(&release)
+        .run()
+        .ok();
     release
 }
 
@@ -112,23 +181,53 @@ fn without_the_program_the_action_installs_its_own_release_if_the_checksum_holds
     change(&repo, "a");
     let release = publish(&repo);
     let tag = release.file_name().unwrap().to_str().unwrap();
-    let has = |dir: &PathBuf| ["tfaffected", "cargo"].iter().any(|name| dir.join(name).exists());
-    let path = std::env::join_paths(std::env::split_paths(&path_with(&[])).filter(|dir| !has(dir))).unwrap();
+    let has = |dir: &PathBuf| {
+        ["tfaffected", "cargo"]
+            .iter()
+            .any(|name| dir.join(name).exists())
+    };
+    let path = std::env::join_paths(std::env::split_paths(&path_with(&[])).filter(|dir| !has(dir)))
+        .unwrap();
     let run = |reference: &str| {
         fs::remove_dir_all(repo.home().join("tfaffected")).ok();
         let mut step = step(&repo, &[("base_branch", "HEAD~1")]);
-        step.env("PATH", &path).env("GITHUB_SERVER_URL", format!("file://{}/server", repo.home().display()));
-        step.envs([("ACTION_REPOSITORY", "owner/name"), ("ACTION_REF", reference)]);
-        step.envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64")]).run()
+        step.env("PATH", &path).env(
+            "GITHUB_SERVER_URL",
+            format!("file://{}/server", repo.home().display()),
+        );
+        step.envs([
+            ("ACTION_REPOSITORY", "owner/name"),
+            ("ACTION_REF", reference),
+        ]);
+        step.envs([("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64")])
+            .run()
     };
 
     for reference in [tag, "released"] {
         assert_eq!(run(reference).ok().lines().last(), Some(&r#"["a"]"#));
     }
     let added_to_path = fs::read_to_string(repo.home().join("GITHUB_PATH")).unwrap();
-    assert!(PathBuf::from(added_to_path.lines().next().unwrap()).join("tfaffected").is_file());
-    assert!(run("main").exits(2).stdout.contains("no cargo to build one"));
+    assert!(
+        PathBuf::from(added_to_path.lines().next().unwrap())
+            .join("tfaffected")
+            .is_file()
+    );
+    assert!(
+        run("main")
+            .exits(2)
+            .stdout
+            .contains("no cargo to build one")
+    );
 
-    fs::write(release.join("tfaffected-x86_64-unknown-linux-musl.tar.gz"), "something else").unwrap();
-    assert!(run(tag).exits(2).stdout.contains("does not match its checksum"));
+    fs::write(
+        release.join("tfaffected-x86_64-unknown-linux-musl.tar.gz"),
+        "something else",
+    )
+    .unwrap();
+    assert!(
+        run(tag)
+            .exits(2)
+            .stdout
+            .contains("does not match its checksum")
+    );
 }

@@ -13,7 +13,10 @@ fn removed_roots_come_first_and_the_rest_in_order() {
     unit(&repo, "network", &[]);
     unit(&repo, "app", &["../network"]);
     let base = repo.commit();
-    repo.edit("network/main.tf").edit("network/terragrunt.hcl").delete("a").write("notes.txt", "");
+    repo.edit("network/main.tf")
+        .edit("network/terragrunt.hcl")
+        .delete("a")
+        .write("notes.txt", "");
     repo.git(&["mv", "b", "new"]);
     let expected = format!(
         "\
@@ -45,7 +48,10 @@ fn removed_roots_come_first_and_the_rest_in_order() {
 #[test]
 fn an_empty_answer_says_so_with_its_warning() {
     let text = comment(&four_roots());
-    assert!(text.contains("### No root affected\n") && text.contains("- **no-range**: the base"), "{text}");
+    assert!(
+        text.contains("### No root affected\n") && text.contains("- **no-range**: the base"),
+        "{text}"
+    );
     assert!(!text.contains('|'), "{text}");
 }
 
@@ -54,7 +60,10 @@ fn a_list_folds_past_15_lines() {
     let repo = four_roots();
     (0..15).for_each(|number| _ = repo.backend(&format!("root-{number}")));
     assert!(!comment(&repo).contains("<details>"));
-    assert!(comment(repo.backend("one-more")).contains("<details><summary>16 roots</summary>\n\n| Wave"));
+    assert!(
+        comment(repo.backend("one-more"))
+            .contains("<details><summary>16 roots</summary>\n\n| Wave")
+    );
 }
 
 #[test]
@@ -66,12 +75,21 @@ fn a_huge_report_fits_a_comment_and_counts_what_it_left_out() {
     (0..300).for_each(|number| unit(&repo, &format!("new/{long}{number}"), &["../nowhere"]));
 
     let text = comment(&repo);
-    assert!((60_000..65_536).contains(&text.len()), "{} bytes", text.len());
-    for (start, total, noun) in
-        [("- **`old/", 200, "removed roots"), ("- **dangling", 300, "warnings"), ("| 1 |", 300, "roots")]
-    {
+    assert!(
+        (60_000..65_536).contains(&text.len()),
+        "{} bytes",
+        text.len()
+    );
+    for (start, total, noun) in [
+        ("- **`old/", 200, "removed roots"),
+        ("- **dangling", 300, "warnings"),
+        ("| 1 |", 300, "roots"),
+    ] {
         let shown = text.lines().filter(|line| line.starts_with(start)).count();
-        assert!(shown > 0 && text.contains(&format!("Left out for size: {} {noun}.", total - shown)), "{noun}");
+        assert!(
+            shown > 0 && text.contains(&format!("Left out for size: {} {noun}.", total - shown)),
+            "{noun}"
+        );
     }
 }
 
@@ -80,6 +98,11 @@ fn odd_names_stay_text() {
     let repo = four_roots();
     unit(&repo, "x|`y` @team\n<b>", &[]);
     repo.delete("x|`y` @team\n<b>/main.tf");
-    let row = r"| 1 | `` x\|`y` @team\n<b> `` | added | `` x\|`y` `` `@team\n<b>/terragrunt.hcl` added |";
-    assert!(comment(&repo).lines().any(|line| line == row), "{}", comment(&repo));
+    let row =
+        r"| 1 | `` x\|`y` @team\n<b> `` | added | `` x\|`y` `` `@team\n<b>/terragrunt.hcl` added |";
+    assert!(
+        comment(&repo).lines().any(|line| line == row),
+        "{}",
+        comment(&repo)
+    );
 }

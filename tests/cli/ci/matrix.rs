@@ -18,14 +18,34 @@ fn environments() -> Repo {
 }
 
 fn matrix(repo: &Repo, options: &[&str]) -> (Vec<Value>, String) {
-    let outcome =
-        repo.run(&[&["--base", "HEAD", "-f", "matrix", "--terragrunt-style", "filter"], options].concat()).ok();
+    let outcome = repo
+        .run(
+            &[
+                &[
+                    "--base",
+                    "HEAD",
+                    "-f",
+                    "matrix",
+                    "--terragrunt-style",
+                    "filter",
+                ],
+                options,
+            ]
+            .concat(),
+        )
+        .ok();
     assert_eq!(outcome.lines().len(), 1);
-    (outcome.json()["include"].as_array().unwrap().clone(), outcome.stderr)
+    (
+        outcome.json()["include"].as_array().unwrap().clone(),
+        outcome.stderr,
+    )
 }
 
 fn roots(entries: &[Value]) -> Vec<Vec<String>> {
-    entries.iter().map(|entry| serde_json::from_value(entry["roots"].clone()).unwrap()).collect()
+    entries
+        .iter()
+        .map(|entry| serde_json::from_value(entry["roots"].clone()).unwrap())
+        .collect()
 }
 
 #[test]
@@ -38,13 +58,22 @@ fn each_root_is_an_entry_and_a_dependency_between_two_is_noted() {
         "path": app, "kind": "terragrunt", "wave": 2,
     });
     assert_eq!(entries[1], expected);
-    assert!(stderr.contains("env/staging/app depends on env/staging/network"), "{stderr}");
+    assert!(
+        stderr.contains("env/staging/app depends on env/staging/network"),
+        "{stderr}"
+    );
 }
 
 #[test]
 fn a_group_is_an_entry_with_its_roots_in_order() {
     let (entries, stderr) = matrix(&environments(), &["--group-by", "env/*"]);
-    assert_eq!(entries.iter().map(|entry| &entry["name"]).collect::<Vec<_>>(), ["dns", "production", "staging"]);
+    assert_eq!(
+        entries
+            .iter()
+            .map(|entry| &entry["name"])
+            .collect::<Vec<_>>(),
+        ["dns", "production", "staging"]
+    );
     let expected = json!({
         "name": "staging", "roots": ["env/staging/network", "env/staging/app"],
         "working_directory": "env/staging", "terragrunt_flags": "--filter=./network --filter=./app",
@@ -58,11 +87,20 @@ fn shards_keep_dependencies_together_even_when_there_is_room() {
     let repo = environments();
     let production = vec!["env/production/network", "env/production/app"];
     let staging = vec!["env/staging/network", "env/staging/app"];
-    assert_eq!(roots(&matrix(&repo, &["--shards", "9"]).0), [production.clone(), staging.clone(), vec!["dns"]]);
+    assert_eq!(
+        roots(&matrix(&repo, &["--shards", "9"]).0),
+        [production.clone(), staging.clone(), vec!["dns"]]
+    );
 
     let (entries, _) = matrix(&repo, &["--shards", "2"]);
-    assert_eq!(roots(&entries), [[&["dns"], &production[..]].concat(), staging]);
-    assert_eq!((&entries[0]["name"], &entries[0]["working_directory"]), (&json!("shard-1"), &json!(".")));
+    assert_eq!(
+        roots(&entries),
+        [[&["dns"], &production[..]].concat(), staging]
+    );
+    assert_eq!(
+        (&entries[0]["name"], &entries[0]["working_directory"]),
+        (&json!("shard-1"), &json!("."))
+    );
 }
 
 #[test]
@@ -70,7 +108,14 @@ fn shards_keep_a_group_whole() {
     let repo = environments();
     repo.backend("env/staging/lonely");
     let (entries, _) = matrix(&repo, &["--shards", "9", "--group-by", "env/*"]);
-    assert_eq!(roots(&entries)[0], ["env/staging/lonely", "env/staging/network", "env/staging/app"]);
+    assert_eq!(
+        roots(&entries)[0],
+        [
+            "env/staging/lonely",
+            "env/staging/network",
+            "env/staging/app"
+        ]
+    );
 }
 
 #[test]
@@ -98,14 +143,21 @@ fn an_empty_answer_is_an_empty_matrix_and_names_removed_roots_on_stderr() {
     let repo = environments();
     repo.commit();
     let (entries, stderr) = matrix(repo.delete("dns"), &["--shards", "3"]);
-    assert!(entries.is_empty() && stderr.contains("dns"), "{entries:?} {stderr}");
+    assert!(
+        entries.is_empty() && stderr.contains("dns"),
+        "{entries:?} {stderr}"
+    );
 }
 
 #[test]
 fn shards_need_a_matrix_and_a_positive_number() {
     let repo = environments();
-    repo.run(&["--base", "HEAD", "--shards", "2"]).exits(2).says("--format matrix");
-    repo.run(&["--base", "HEAD", "-f", "matrix", "--shards", "0"]).exits(2).says("1 or more");
+    repo.run(&["--base", "HEAD", "--shards", "2"])
+        .exits(2)
+        .says("--format matrix");
+    repo.run(&["--base", "HEAD", "-f", "matrix", "--shards", "0"])
+        .exits(2)
+        .says("1 or more");
 }
 
 #[test]
@@ -115,25 +167,63 @@ fn a_root_in_no_group_stays_apart_from_a_group_of_its_name() {
     repo.backend("aws/env/prod/a").backend("prod");
     let (entries, _) = matrix(&repo, &["--group-by", "aws/env/*"]);
     assert_eq!(roots(&entries), [["aws/env/prod/a"], ["prod"]]);
-    assert_eq!([&entries[0]["name"], &entries[1]["name"]], ["prod", "./prod"]);
-    assert_eq!(matrix(&repo, &["--group-by", "aws/env/*", "prod"]).0[0]["name"], "./prod");
+    assert_eq!(
+        [&entries[0]["name"], &entries[1]["name"]],
+        ["prod", "./prod"]
+    );
+    assert_eq!(
+        matrix(&repo, &["--group-by", "aws/env/*", "prod"]).0[0]["name"],
+        "./prod"
+    );
 
-    let filters = repo.run(&["triggers", "--group-by", "aws/env/*"]).ok().json();
-    assert_eq!([&filters["roots"][0]["group"], &filters["roots"][1]["group"]], ["prod", "./prod"]);
+    let filters = repo
+        .run(&["triggers", "--group-by", "aws/env/*"])
+        .ok()
+        .json();
+    assert_eq!(
+        [&filters["roots"][0]["group"], &filters["roots"][1]["group"]],
+        ["prod", "./prod"]
+    );
 }
 
 #[test]
 fn a_glob_that_groups_no_root_of_the_repository_is_a_warning() {
     let repo = environments();
-    assert!(matrix(&repo, &["--group-by", "envs/*"]).1.contains("no-groups"));
-    repo.run(&["triggers", "--group-by", "envs/*"]).ok().says("no-groups").says("`envs/*`");
-    assert!(!matrix(&repo, &["--group-by", "env/*", "dns"]).1.contains("no-groups"));
+    assert!(
+        matrix(&repo, &["--group-by", "envs/*"])
+            .1
+            .contains("no-groups")
+    );
+    repo.run(&["triggers", "--group-by", "envs/*"])
+        .ok()
+        .says("no-groups")
+        .says("`envs/*`");
+    assert!(
+        !matrix(&repo, &["--group-by", "env/*", "dns"])
+            .1
+            .contains("no-groups")
+    );
 }
 
 #[test]
 fn a_matrix_for_drift_has_no_advice_on_applying() {
     let repo = environments();
     assert!(matrix(&repo, &[]).1.contains("To apply in order"));
-    let outcome = repo.run(&["drift", "--list", "-f", "matrix", "--terragrunt-style", "filter"]).ok();
-    assert_eq!((outcome.json()["include"].as_array().unwrap().len(), &*outcome.stderr), (5, ""));
+    let outcome = repo
+        .run(&[
+            "drift",
+            "--list",
+            "-f",
+            "matrix",
+            "--terragrunt-style",
+            "filter",
+        ])
+        .ok();
+    assert_eq!(
+        (
+            outcome.json()["include"].as_array().unwrap().len(),
+            &*outcome.stderr
+        ),
+        (5, "")
+    );
 }

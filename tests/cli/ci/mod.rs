@@ -26,7 +26,11 @@ fn project_file(name: &str) -> PathBuf {
 /// A repository whose one commit has the roots `a`, `b`, `c` and `d`.
 fn four_roots() -> Repo {
     let repo = Repo::new();
-    repo.backend("a").backend("b").backend("c").backend("d").commit();
+    repo.backend("a")
+        .backend("b")
+        .backend("c")
+        .backend("d")
+        .commit();
     repo
 }
 
@@ -38,15 +42,33 @@ fn change(repo: &Repo, root: &str) -> String {
 /// Makes `dir` a Terragrunt unit that depends on the units at the relative paths `after`.
 fn unit(repo: &Repo, dir: &str, after: &[&str]) {
     let paths = serde_json::to_string(after).unwrap();
-    repo.write(&format!("{dir}/terragrunt.hcl"), format!("dependencies {{\n  paths = {paths}\n}}\n"));
-    repo.write(&format!("{dir}/main.tf"), "output \"ok\" {\n  value = true\n}\n");
+    repo.write(
+        &format!("{dir}/terragrunt.hcl"),
+        format!("dependencies {{\n  paths = {paths}\n}}\n"),
+    );
+    repo.write(
+        &format!("{dir}/main.tf"),
+        "output \"ok\" {\n  value = true\n}\n",
+    );
 }
 
 /// What CI systems leave on disk: one commit, detached, with no branch of the remote.
 fn checkout(origin: &Repo, revision: &str) -> Repo {
     let (clone, id) = (Repo::new(), origin.git(&["rev-parse", revision]));
-    clone.git(&["remote", "add", "origin", &format!("file://{}", origin.top().display())]);
-    clone.git(&["fetch", "-q", "--no-tags", "--depth=1", "origin", &format!("{id}:refs/remotes/run")]);
+    clone.git(&[
+        "remote",
+        "add",
+        "origin",
+        &format!("file://{}", origin.top().display()),
+    ]);
+    clone.git(&[
+        "fetch",
+        "-q",
+        "--no-tags",
+        "--depth=1",
+        "origin",
+        &format!("{id}:refs/remotes/run"),
+    ]);
     clone.git(&["checkout", "-q", "--detach", &id]);
     clone
 }
@@ -65,7 +87,11 @@ fn on_github(clone: &Repo, event: &str, payload: &Value, arguments: &[&str]) -> 
     let path = clone.home().join("event.json");
     fs::write(&path, payload.to_string()).unwrap();
     let mut command = clone.tfaffected(arguments);
-    command.envs([("CI", "true"), ("GITHUB_ACTIONS", "true"), ("GITHUB_EVENT_NAME", event)]);
+    command.envs([
+        ("CI", "true"),
+        ("GITHUB_ACTIONS", "true"),
+        ("GITHUB_EVENT_NAME", event),
+    ]);
     command.env("GITHUB_EVENT_PATH", path);
     command
 }
@@ -73,6 +99,11 @@ fn on_github(clone: &Repo, event: &str, payload: &Value, arguments: &[&str]) -> 
 /// The step outputs in the file that `GITHUB_OUTPUT` named. As on GitHub, a later line replaces an earlier one.
 fn step_outputs(file: &Path) -> std::collections::BTreeMap<String, String> {
     let text = fs::read_to_string(file).unwrap();
-    let pairs = text.lines().map(|line| line.split_once('=').unwrap_or_else(|| panic!("not an output: {line:?}")));
-    pairs.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    let pairs = text.lines().map(|line| {
+        line.split_once('=')
+            .unwrap_or_else(|| panic!("not an output: {line:?}"))
+    });
+    pairs
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .collect()
 }

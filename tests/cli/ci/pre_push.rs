@@ -9,12 +9,20 @@ use crate::support::{Outcome, Repo, Run, Tool, path_with};
 fn hooked() -> (Repo, Repo) {
     let remote = four_roots().clone_with(&["--bare"]);
     let clone = remote.clone_with(&[]);
-    fs::copy(project_file("docs/recipes/pre-push"), clone.top().join(".git/hooks/pre-push")).unwrap();
+    fs::copy(
+        project_file("docs/recipes/pre-push"),
+        clone.top().join(".git/hooks/pre-push"),
+    )
+    .unwrap();
     (remote, clone)
 }
 
 fn push(clone: &Repo, arguments: &[&str]) -> Outcome {
-    clone.command("git").args(["push", "-q"]).args(arguments).run()
+    clone
+        .command("git")
+        .args(["push", "-q"])
+        .args(arguments)
+        .run()
 }
 
 #[test]
@@ -85,15 +93,33 @@ fn roots_from_several_refs_are_ordered_by_their_dependencies() {
     let input = line("app") + &line("network");
     let mut hook = repo.tfaffected(&["--pre-push", "--dependents", "none", "-f", "json"]);
     let report = hook.run_with_input(input.as_bytes()).ok().json();
-    assert_eq!([&report["roots"][0]["path"], &report["roots"][1]["path"]], ["network", "app"]);
-    assert!(report["roots"][1]["wave"] == 2 && report["base"] == base && report["head"].is_null(), "{report}");
+    assert_eq!(
+        [&report["roots"][0]["path"], &report["roots"][1]["path"]],
+        ["network", "app"]
+    );
+    assert!(
+        report["roots"][1]["wave"] == 2 && report["base"] == base && report["head"].is_null(),
+        "{report}"
+    );
 }
 
 #[test]
 fn a_push_with_no_new_commit_says_so() {
     let (remote, clone) = hooked();
-    assert_eq!(push(&clone, &["origin", "main:copy"]).ok().says("no new commit").stdout, "");
-    assert_eq!(push(&clone, &["origin", ":copy"]).ok().says("deletes refs/heads/copy").stdout, "");
+    assert_eq!(
+        push(&clone, &["origin", "main:copy"])
+            .ok()
+            .says("no new commit")
+            .stdout,
+        ""
+    );
+    assert_eq!(
+        push(&clone, &["origin", ":copy"])
+            .ok()
+            .says("deletes refs/heads/copy")
+            .stdout,
+        ""
+    );
     assert_eq!(push(&clone, &["origin", "main"]).ok().stdout, "");
     assert_eq!(remote.git(&["branch", "--list", "copy"]), "");
 }
@@ -105,7 +131,10 @@ fn a_force_push_also_selects_what_it_undoes() {
     push(&clone, &["origin", "main"]).ok();
     clone.git(&["reset", "-q", "--hard", "HEAD~1"]);
     change(&clone, "b");
-    assert_eq!(push(&clone, &["--force", "origin", "main"]).ok().lines(), ["a", "b"]);
+    assert_eq!(
+        push(&clone, &["--force", "origin", "main"]).ok().lines(),
+        ["a", "b"]
+    );
 }
 
 #[test]
@@ -115,7 +144,9 @@ fn overwriting_commits_that_were_never_fetched_stops_the_push() {
     let theirs = change(&colleague, "a");
     push(&colleague, &["origin", "main"]).ok();
     change(&clone, "b");
-    push(&clone, &["--force", "origin", "main"]).exits(1).says("git fetch");
+    push(&clone, &["--force", "origin", "main"])
+        .exits(1)
+        .says("git fetch");
     assert_eq!(remote.git(&["rev-parse", "main"]), theirs);
 }
 
@@ -125,31 +156,56 @@ fn the_first_push_to_a_remote_adds_every_root() {
     let empty = Repo::without_git();
     empty.git(&["init", "-q", "--bare"]);
     clone.git(&["remote", "add", "second", empty.top().to_str().unwrap()]);
-    assert_eq!(push(&clone, &["second", "main"]).ok().lines(), ["a", "b", "c", "d"]);
+    assert_eq!(
+        push(&clone, &["second", "main"]).ok().lines(),
+        ["a", "b", "c", "d"]
+    );
 }
 
 #[test]
 fn input_that_is_not_gits_is_an_error() {
-    four_roots().tfaffected(&["--pre-push"]).run_with_input(b"a/backend.tf\n").exits(2).says("line 1");
+    four_roots()
+        .tfaffected(&["--pre-push"])
+        .run_with_input(b"a/backend.tf\n")
+        .exits(2)
+        .says("line 1");
 }
 
 #[test]
 #[ignore = "needs pre-commit"]
 fn the_pre_commit_framework_runs_the_shipped_hook() {
     let hooks = Repo::new();
-    hooks.write(".pre-commit-hooks.yaml", fs::read(project_file(".pre-commit-hooks.yaml")).unwrap());
+    hooks.write(
+        ".pre-commit-hooks.yaml",
+        fs::read(project_file(".pre-commit-hooks.yaml")).unwrap(),
+    );
     let (source, revision) = (hooks.top().display(), hooks.commit());
-    let config = format!("repos:\n- repo: {source}\n  rev: {revision}\n  hooks:\n  - id: tfaffected-system\n");
+    let config = format!(
+        "repos:\n- repo: {source}\n  rev: {revision}\n  hooks:\n  - id: tfaffected-system\n"
+    );
 
     let (remote, repo) = (Repo::without_git(), four_roots());
     remote.git(&["init", "-q", "--bare"]);
     repo.write(".pre-commit-config.yaml", config).commit();
     repo.git(&["remote", "add", "origin", remote.top().to_str().unwrap()]);
     let path = path_with(&[Tool::PreCommit]);
-    repo.command("pre-commit").env("PATH", &path).args(["install", "--hook-type", "pre-push"]).run().ok();
+    repo.command("pre-commit")
+        .env("PATH", &path)
+        .args(["install", "--hook-type", "pre-push"])
+        .run()
+        .ok();
     let pushed_roots = || {
-        let outcome = repo.command("git").env("PATH", &path).args(["push", "-q", "origin", "main"]).run().ok();
-        outcome.lines().into_iter().filter(|line| line.len() == 1).collect::<String>()
+        let outcome = repo
+            .command("git")
+            .env("PATH", &path)
+            .args(["push", "-q", "origin", "main"])
+            .run()
+            .ok();
+        outcome
+            .lines()
+            .into_iter()
+            .filter(|line| line.len() == 1)
+            .collect::<String>()
     };
 
     assert_eq!(pushed_roots(), "abcd");

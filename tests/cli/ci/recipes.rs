@@ -33,8 +33,15 @@ fn pull_request(origin: &Repo, recipe: &str, tools: &[Tool], edit: impl Fn()) ->
     edit();
     let head = origin.commit();
     let clone = checkout(origin, &trial_merge(origin, "feature"));
-    let payload = json!({"number": 1, "pull_request": {"base": {"ref": "main"}, "head": {"sha": head}}});
-    act(&clone, &project_file(&format!("docs/recipes/{recipe}")), "pull_request", &payload, tools)
+    let payload =
+        json!({"number": 1, "pull_request": {"base": {"ref": "main"}, "head": {"sha": head}}});
+    act(
+        &clone,
+        &project_file(&format!("docs/recipes/{recipe}")),
+        "pull_request",
+        &payload,
+        tools,
+    )
 }
 
 #[test]
@@ -43,14 +50,28 @@ fn terragrunt_by_environment_plans_the_affected_units_or_nothing() {
     let (origin, journal) = live();
     let recipe = "terragrunt-by-environment.yaml";
     let outcome = pull_request(&origin, recipe, &TERRAGRUNT, || {
-        origin.edit(&format!("{NETWORK}/main.tf")).edit(&format!("{DNS}/main.tf"));
+        origin
+            .edit(&format!("{NETWORK}/main.tf"))
+            .edit(&format!("{DNS}/main.tf"));
     });
     let log = outcome.ok().stdout;
-    assert!(log.contains("Plan staging") && log.contains("Plan production"), "{log}");
-    let (production, staging): (Vec<_>, Vec<_>) = journal.take().into_iter().partition(|unit| unit == DNS);
-    assert_eq!((production, staging), (vec![DNS.to_owned()], vec![NETWORK.to_owned(), APP.to_owned()]));
+    assert!(
+        log.contains("Plan staging") && log.contains("Plan production"),
+        "{log}"
+    );
+    let (production, staging): (Vec<_>, Vec<_>) =
+        journal.take().into_iter().partition(|unit| unit == DNS);
+    assert_eq!(
+        (production, staging),
+        (
+            vec![DNS.to_owned()],
+            vec![NETWORK.to_owned(), APP.to_owned()]
+        )
+    );
 
-    let outcome = pull_request(&origin, recipe, &TERRAGRUNT, || _ = origin.write("README.md", "text"));
+    let outcome = pull_request(&origin, recipe, &TERRAGRUNT, || {
+        _ = origin.write("README.md", "text")
+    });
     assert!(outcome.ok().stdout.contains("any=false"));
     assert_eq!(journal.take(), [""; 0]);
 }
@@ -61,13 +82,21 @@ fn the_terraform_matrix_plans_each_affected_root() {
     let origin = Repo::new();
     add_action(&origin, ".github/actions/tfaffected");
     for root in ["a", "b", "c"] {
-        let text = format!("terraform {{\n  backend \"local\" {{}}\n}}\noutput \"planned_{root}\" {{ value = 1 }}\n");
+        let text = format!(
+            "terraform {{\n  backend \"local\" {{}}\n}}\noutput \"planned_{root}\" {{ value = 1 }}\n"
+        );
         origin.write(&format!("{root}/main.tf"), text);
     }
     origin.commit();
     let edit = || _ = origin.edit("a/main.tf").edit("c/main.tf");
-    let log = pull_request(&origin, "terraform-matrix.yaml", &[Tool::Terraform], edit).ok().stdout;
-    assert_eq!(["a", "b", "c"].map(|root| log.contains(&format!("planned_{root}"))), [true, false, true], "{log}");
+    let log = pull_request(&origin, "terraform-matrix.yaml", &[Tool::Terraform], edit)
+        .ok()
+        .stdout;
+    assert_eq!(
+        ["a", "b", "c"].map(|root| log.contains(&format!("planned_{root}"))),
+        [true, false, true],
+        "{log}"
+    );
 }
 
 #[test]
@@ -76,19 +105,32 @@ fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
     let (origin, journal) = live();
     let apply = || {
         let recipe = project_file("docs/recipes/apply-on-merge.yaml");
-        let payload = json!({"ref": "refs/heads/main", "before": origin.git(&["rev-parse", "main"])});
-        act(&origin.clone_with(&["--depth=1", "--no-tags"]), &recipe, "push", &payload, &TERRAGRUNT)
+        let payload =
+            json!({"ref": "refs/heads/main", "before": origin.git(&["rev-parse", "main"])});
+        act(
+            &origin.clone_with(&["--depth=1", "--no-tags"]),
+            &recipe,
+            "push",
+            &payload,
+            &TERRAGRUNT,
+        )
     };
     let is_marked = || origin.git(&["rev-parse", "applied"]) == origin.git(&["rev-parse", "main"]);
     origin.git(&["tag", "applied"]);
 
-    origin.write(".tfaffected.hcl", "mistake = true\n").edit(&format!("{NETWORK}/main.tf")).commit();
+    origin
+        .write(".tfaffected.hcl", "mistake = true\n")
+        .edit(&format!("{NETWORK}/main.tf"))
+        .commit();
     apply().exits(1);
     assert!(journal.take().is_empty() && !is_marked());
 
     origin
         .delete(".tfaffected.hcl")
-        .write(&format!("{APP}/broken.tf"), "output \"x\" { value = var.absent }\n")
+        .write(
+            &format!("{APP}/broken.tf"),
+            "output \"x\" { value = var.absent }\n",
+        )
         .commit();
     apply().exits(1);
     assert!(journal.take() == [NETWORK] && !is_marked());
@@ -114,11 +156,20 @@ fn ordered_apply_refuses_to_run_an_old_commit_again() {
     let origin = Repo::new();
     add_action(&origin, ".github/actions/tfaffected");
     let journal = origin.home().join("journal");
-    let note = format!("provisioner \"local-exec\" {{ command = \"echo applied >>{}\" }}", journal.display());
-    let root =
-        format!("terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"x\" {{\n{note}\n}}\n");
+    let note = format!(
+        "provisioner \"local-exec\" {{ command = \"echo applied >>{}\" }}",
+        journal.display()
+    );
+    let root = format!(
+        "terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"x\" {{\n{note}\n}}\n"
+    );
     origin.write("app/main.tf", root).commit();
-    apply_then_run_old_commit(&origin, "ordered-apply.yaml", &[Tool::Terraform], "app/main.tf");
+    apply_then_run_old_commit(
+        &origin,
+        "ordered-apply.yaml",
+        &[Tool::Terraform],
+        "app/main.tf",
+    );
     assert_eq!(fs::read_to_string(journal).unwrap(), "applied\n");
 }
 
@@ -133,7 +184,9 @@ fn apply_then_run_old_commit(origin: &Repo, recipe: &str, tools: &[Tool], edited
     let newest = origin.edit(edited).commit();
     act(&shallow_clone(), &recipe, "push", &payload, tools).ok();
 
-    let log = act(&old_checkout, &recipe, "push", &payload, tools).exits(1).stdout;
+    let log = act(&old_checkout, &recipe, "push", &payload, tools)
+        .exits(1)
+        .stdout;
     assert!(log.contains("does not contain the tag"), "{log}");
     assert_eq!(origin.git(&["rev-parse", "applied"]), newest);
 }
@@ -147,18 +200,38 @@ fn the_gitlab_and_azure_scripts_plan_the_affected_units() {
     origin.edit(&format!("{DNS}/main.tf")).commit();
     let merge = trial_merge(&origin, "feature");
 
-    let load = |name| YamlLoader::load_from_str(&fs::read_to_string(project_file(name)).unwrap()).unwrap().remove(0);
-    let (gitlab, azure) = (load("docs/recipes/gitlab-ci.yml"), load("docs/recipes/azure-pipelines.yml"));
-    let lines = gitlab["plan"]["script"].as_vec().unwrap().iter().map(|line| line.as_str().unwrap());
+    let load = |name| {
+        YamlLoader::load_from_str(&fs::read_to_string(project_file(name)).unwrap())
+            .unwrap()
+            .remove(0)
+    };
+    let (gitlab, azure) = (
+        load("docs/recipes/gitlab-ci.yml"),
+        load("docs/recipes/azure-pipelines.yml"),
+    );
+    let lines = gitlab["plan"]["script"]
+        .as_vec()
+        .unwrap()
+        .iter()
+        .map(|line| line.as_str().unwrap());
     // GitLab stops at the first line that fails, and Azure does not.
     let gitlab = format!("set -e\n{}", lines.collect::<Vec<_>>().join("\n"));
     let pipelines = [
         (&*gitlab, ("CI_MERGE_REQUEST_DIFF_BASE_SHA", &*base)),
-        (azure["steps"][1]["bash"].as_str().unwrap(), ("SYSTEM_PULLREQUEST_TARGETBRANCH", "refs/heads/main")),
+        (
+            azure["steps"][1]["bash"].as_str().unwrap(),
+            ("SYSTEM_PULLREQUEST_TARGETBRANCH", "refs/heads/main"),
+        ),
     ];
     for (script, variable) in pipelines {
         let clone = checkout(&origin, &merge);
-        clone.command("bash").args(["-c", script]).env("PATH", path_with(&TERRAGRUNT)).envs([variable]).run().ok();
+        clone
+            .command("bash")
+            .args(["-c", script])
+            .env("PATH", path_with(&TERRAGRUNT))
+            .envs([variable])
+            .run()
+            .ok();
         assert_eq!(journal.take(), [DNS]);
     }
 }
@@ -174,8 +247,14 @@ fn the_other_yaml_files_fit_their_systems_schemas() {
     let scratch = Repo::without_git();
     for (file, schema) in files {
         let mut check = scratch.command("check-jsonschema");
-        check.env("PATH", path_with(&[Tool::CheckJsonSchema])).args(["--regex-variant", "nonunicode"]);
-        check.args(["--builtin-schema", schema]).arg(project_file(file)).run().ok();
+        check
+            .env("PATH", path_with(&[Tool::CheckJsonSchema]))
+            .args(["--regex-variant", "nonunicode"]);
+        check
+            .args(["--builtin-schema", schema])
+            .arg(project_file(file))
+            .run()
+            .ok();
     }
 }
 
@@ -187,13 +266,31 @@ fn actionlint_and_shellcheck_pass() {
     add_action(&repo, ".github/actions/tfaffected");
     add_action(&repo, ".github/actions/list-target");
     let folders = [".github/workflows", "docs/recipes", "fixtures/workflows"];
-    let files = folders.into_iter().flat_map(|folder| fs::read_dir(project_file(folder)).unwrap());
-    for path in files.map(|file| file.unwrap().path()).filter(|path| path.extension() == Some("yaml".as_ref())) {
-        repo.write(&format!(".github/workflows/{}", path.file_name().unwrap().display()), fs::read(&path).unwrap());
+    let files = folders
+        .into_iter()
+        .flat_map(|folder| fs::read_dir(project_file(folder)).unwrap());
+    for path in files
+        .map(|file| file.unwrap().path())
+        .filter(|path| path.extension() == Some("yaml".as_ref()))
+    {
+        repo.write(
+            &format!(".github/workflows/{}", path.file_name().unwrap().display()),
+            fs::read(&path).unwrap(),
+        );
     }
     let path = path_with(&[Tool::Actions, Tool::ShellCheck]);
     repo.command("actionlint").env("PATH", &path).run().ok();
 
-    let scripts = ["action/list.sh", "action/install.sh", "docs/recipes/pre-push", ".ci/package", ".ci/check-install"];
-    repo.command("shellcheck").env("PATH", &path).args(scripts.map(project_file)).run().ok();
+    let scripts = [
+        "action/list.sh",
+        "action/install.sh",
+        "docs/recipes/pre-push",
+        ".ci/package",
+        ".ci/check-install",
+    ];
+    repo.command("shellcheck")
+        .env("PATH", &path)
+        .args(scripts.map(project_file))
+        .run()
+        .ok();
 }

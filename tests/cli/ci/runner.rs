@@ -9,12 +9,18 @@ use super::project_file;
 use crate::support::{Outcome, Repo, Run, Tool, path_with};
 
 /// The actions that recipes use to install what the tests already have on `PATH`.
-const INSTALLERS: [&str; 2] = ["gruntwork-io/terragrunt-action@v3", "hashicorp/setup-terraform@v3"];
+const INSTALLERS: [&str; 2] = [
+    "gruntwork-io/terragrunt-action@v3",
+    "hashicorp/setup-terraform@v3",
+];
 
 /// Puts the action where recipes expect it.
 pub fn add_action(repo: &Repo, dir: &str) {
     for name in ["action.yml", "action/list.sh", "action/install.sh"] {
-        repo.write(&format!("{dir}/{name}"), fs::read(project_file(name)).unwrap());
+        repo.write(
+            &format!("{dir}/{name}"),
+            fs::read(project_file(name)).unwrap(),
+        );
     }
 }
 
@@ -28,9 +34,18 @@ pub fn act(clone: &Repo, workflow: &Path, event: &str, payload: &Value, tools: &
 
     let mut act = clone.command("act");
     act.env("PATH", path_with(&[&[Tool::Actions], tools].concat()));
-    act.args([event, "--platform=ubuntu-latest=-self-hosted", "--no-cache-server", "--action-offline-mode"]);
+    act.args([
+        event,
+        "--platform=ubuntu-latest=-self-hosted",
+        "--no-cache-server",
+        "--action-offline-mode",
+    ]);
     act.args(INSTALLERS.map(|name| format!("--local-repository={name}={}", no_op.display())));
-    act.arg("--workflows").arg(workflow).arg("--eventpath").arg(event_file).run()
+    act.arg("--workflows")
+        .arg(workflow)
+        .arg("--eventpath")
+        .arg(event_file)
+        .run()
 }
 
 /// A file outside any checkout, in which units note that they ran.
@@ -45,9 +60,12 @@ impl Journal {
     pub fn unit(&self, repo: &Repo, dir: &str, after: &[&str]) {
         super::unit(repo, dir, after);
         let path = format!("{dir}/terragrunt.hcl");
-        let note = serde_json::to_string(&["sh", "-c", &format!("echo '{dir}' >>{}", self.0.display())]).unwrap();
-        let hook =
-            format!("  after_hook \"note\" {{\n    commands = [\"plan\", \"apply\"]\n    execute = {note}\n  }}\n");
+        let note =
+            serde_json::to_string(&["sh", "-c", &format!("echo '{dir}' >>{}", self.0.display())])
+                .unwrap();
+        let hook = format!(
+            "  after_hook \"note\" {{\n    commands = [\"plan\", \"apply\"]\n    execute = {note}\n  }}\n"
+        );
         let text = fs::read_to_string(repo.top().join(&path)).unwrap();
         repo.write(&path, format!("{text}terraform {{\n{hook}}}\n"));
     }

@@ -34,13 +34,23 @@ impl Answer {
     /// Turns `before` into `after` and commits. The answer must be the same before the commit and after it.
     pub fn to_change(repo: &Repo, before: &Tree, after: &Tree) -> Self {
         let ask = |range: &[&str]| -> Self {
-            serde_json::from_value(repo.run(&[&["--format", "json"], range].concat()).ok().json()).unwrap()
+            serde_json::from_value(
+                repo.run(&[&["--format", "json"], range].concat())
+                    .ok()
+                    .json(),
+            )
+            .unwrap()
         };
         after.write_over(before, repo);
         let on_disk = ask(&["--base", "HEAD"]);
         repo.commit();
         let committed = ask(&["--base", "HEAD~1", "--head", "HEAD"]);
-        assert_eq!(on_disk.listed(), committed.listed(), "{}", repo.git(&["show", "--stat"]));
+        assert_eq!(
+            on_disk.listed(),
+            committed.listed(),
+            "{}",
+            repo.git(&["show", "--stat"])
+        );
         committed
     }
 
@@ -55,10 +65,19 @@ impl Answer {
     }
 
     pub fn edge_kinds(&self) -> impl Iterator<Item = &str> {
-        self.roots.iter().flat_map(|root| &root.reasons).flat_map(|reason| &reason.via).map(|step| step.kind.as_str())
+        self.roots
+            .iter()
+            .flat_map(|root| &root.reasons)
+            .flat_map(|reason| &reason.via)
+            .map(|step| step.kind.as_str())
     }
 
     fn listed_if(&self, keep: impl Fn(&Root) -> bool) -> BTreeSet<&str> {
-        self.roots.iter().chain(&self.removed).filter(|root| keep(root)).map(|root| root.path.as_str()).collect()
+        self.roots
+            .iter()
+            .chain(&self.removed)
+            .filter(|root| keep(root))
+            .map(|root| root.path.as_str())
+            .collect()
     }
 }

@@ -29,22 +29,37 @@ const VITAL_EDGES: [&str; 6] = ["archive", "include", "module", "read", "source"
 #[test]
 #[ignore = "needs Terraform, OpenTofu, Terragrunt and the archive provider"]
 fn every_root_whose_plan_differs_is_listed() {
-    let tally = Tally(Vec::from_iter(seeds()).into_par_iter().with_max_len(1).flat_map_iter(trials).collect());
+    let tally = Tally(
+        Vec::from_iter(seeds())
+            .into_par_iter()
+            .with_max_len(1)
+            .flat_map_iter(trials)
+            .collect(),
+    );
     println!("{tally}");
     let misses = tally.misses();
     assert!(misses.is_empty(), "{}", misses.join("\n"));
     if seeds().start == 0 && seeds().end >= Setup::COUNT {
         for kind in VITAL_EDGES {
-            assert!(tally.missed_without(kind) > 0, "the test would not notice the loss of every {kind:?} edge");
+            assert!(
+                tally.missed_without(kind) > 0,
+                "the test would not notice the loss of every {kind:?} edge"
+            );
         }
     }
 }
 
 /// `DIFFERENTIAL_SEEDS=FROM..TO`, or one seed for each setup.
 fn seeds() -> Range<u64> {
-    let Ok(range) = env::var("DIFFERENTIAL_SEEDS") else { return 0..Setup::COUNT };
-    let bounds = range.split_once("..").and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
-    bounds.filter(|range| !range.is_empty()).expect("DIFFERENTIAL_SEEDS must be a range such as 0..60")
+    let Ok(range) = env::var("DIFFERENTIAL_SEEDS") else {
+        return 0..Setup::COUNT;
+    };
+    let bounds = range
+        .split_once("..")
+        .and_then(|(from, to)| Some(from.parse().ok()?..to.parse().ok()?));
+    bounds
+        .filter(|range| !range.is_empty())
+        .expect("DIFFERENTIAL_SEEDS must be a range such as 0..60")
 }
 
 /// `DIFFERENTIAL_KEEP=DIR` keeps the plans, and each seed's commits.
@@ -61,7 +76,11 @@ fn trials(seed: u64) -> Vec<Trial> {
     world.tree.write_over(&Tree::default(), &repo);
     repo.commit();
     let mut plans = Plans::of(&repo, setup, &world.tree);
-    assert_eq!(plans.failure(), None, "seed {seed} generates a repository that does not plan");
+    assert_eq!(
+        plans.failure(),
+        None,
+        "seed {seed} generates a repository that does not plan"
+    );
 
     let mut trials = Vec::new();
     for _ in 0..EDITS_PER_SEED {
@@ -71,17 +90,41 @@ fn trials(seed: u64) -> Vec<Trial> {
         let differing = plans.differing(&after);
         if after.failure().is_none() && after.count() >= plans.count() {
             (world, plans) = (edited, after);
-            trials.push(Trial { seed, edit, differing, roots: plans.count(), answer });
+            trials.push(Trial {
+                seed,
+                edit,
+                differing,
+                roots: plans.count(),
+                answer,
+            });
         } else {
             // Later edits would teach nothing about a root that stays broken or gone. The repair is a change too.
             let repair = Answer::to_change(&repo, &edited.tree, &world.tree);
             let (undo, roots) = (edit.undone(), plans.count());
-            trials.push(Trial { seed, edit, differing: differing.clone(), roots, answer });
-            trials.push(Trial { seed, edit: undo, differing, roots, answer: repair });
+            trials.push(Trial {
+                seed,
+                edit,
+                differing: differing.clone(),
+                roots,
+                answer,
+            });
+            trials.push(Trial {
+                seed,
+                edit: undo,
+                differing,
+                roots,
+                answer: repair,
+            });
         }
     }
     if let Some(dir) = kept_in() {
-        repo.git(&["bundle", "create", dir.join(format!("seed-{seed}.bundle")).to_str().unwrap(), "HEAD", "main"]);
+        repo.git(&[
+            "bundle",
+            "create",
+            dir.join(format!("seed-{seed}.bundle")).to_str().unwrap(),
+            "HEAD",
+            "main",
+        ]);
     }
     trials
 }

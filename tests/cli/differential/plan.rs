@@ -18,11 +18,26 @@ pub struct Setup {
 
 impl Setup {
     const ALL: [Self; 5] = [
-        Self { engine: Tool::Terraform, terragrunt: None },
-        Self { engine: Tool::OpenTofu, terragrunt: Some(Tool::Terragrunt10) },
-        Self { engine: Tool::OpenTofu, terragrunt: None },
-        Self { engine: Tool::Terraform, terragrunt: Some(Tool::Terragrunt085) },
-        Self { engine: Tool::Terraform, terragrunt: Some(Tool::Terragrunt067) },
+        Self {
+            engine: Tool::Terraform,
+            terragrunt: None,
+        },
+        Self {
+            engine: Tool::OpenTofu,
+            terragrunt: Some(Tool::Terragrunt10),
+        },
+        Self {
+            engine: Tool::OpenTofu,
+            terragrunt: None,
+        },
+        Self {
+            engine: Tool::Terraform,
+            terragrunt: Some(Tool::Terragrunt085),
+        },
+        Self {
+            engine: Tool::Terraform,
+            terragrunt: Some(Tool::Terragrunt067),
+        },
     ];
     pub const COUNT: u64 = Self::ALL.len() as u64;
 
@@ -33,7 +48,10 @@ impl Setup {
     fn command(self, repo: &Repo, root: &str, program: &str, arguments: &[&str]) -> Command {
         let tools: Vec<Tool> = self.terragrunt.into_iter().chain([self.engine]).collect();
         let mut command = repo.command(program);
-        command.args(arguments).args(["-no-color", "-input=false"]).current_dir(repo.top().join(root));
+        command
+            .args(arguments)
+            .args(["-no-color", "-input=false"])
+            .current_dir(repo.top().join(root));
         command.env("PATH", path_with(&tools));
         command
     }
@@ -41,14 +59,35 @@ impl Setup {
     fn plan(self, repo: &Repo, root: &str) -> Outcome {
         let plan = ["plan", "-lock=false"];
         if let Some(terragrunt) = self.terragrunt {
-            let raw =
-                if terragrunt == Tool::Terragrunt067 { "TERRAGRUNT_FORWARD_TF_STDOUT" } else { "TG_TF_FORWARD_STDOUT" };
-            return self.command(repo, root, "terragrunt", &plan).env(raw, "true").run();
+            let raw = if terragrunt == Tool::Terragrunt067 {
+                "TERRAGRUNT_FORWARD_TF_STDOUT"
+            } else {
+                "TG_TF_FORWARD_STDOUT"
+            };
+            return self
+                .command(repo, root, "terragrunt", &plan)
+                .env(raw, "true")
+                .run();
         }
-        let engine = if self.engine == Tool::OpenTofu { "tofu" } else { "terraform" };
+        let engine = if self.engine == Tool::OpenTofu {
+            "tofu"
+        } else {
+            "terraform"
+        };
         let plugins = Tool::ArchiveProvider.prefix().join("plugins");
-        let init = self.command(repo, root, engine, &["init", "-plugin-dir", plugins.to_str().unwrap()]).run();
-        if init.code == Some(0) { self.command(repo, root, engine, &plan).run() } else { init }
+        let init = self
+            .command(
+                repo,
+                root,
+                engine,
+                &["init", "-plugin-dir", plugins.to_str().unwrap()],
+            )
+            .run();
+        if init.code == Some(0) {
+            self.command(repo, root, engine, &plan).run()
+        } else {
+            init
+        }
     }
 }
 
@@ -60,10 +99,17 @@ impl Plans {
     /// Plans the commit that is checked out, which holds `tree`.
     pub fn of(repo: &Repo, setup: Setup, tree: &Tree) -> Self {
         let saved = saved_at(repo, setup);
-        if let Some(plans) = saved.as_ref().and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok()) {
+        if let Some(plans) = saved
+            .as_ref()
+            .and_then(|file| serde_json::from_slice(&fs::read(file).ok()?).ok())
+        {
             return plans;
         }
-        let roots = tree.holders(if setup.terragrunt.is_some() { "terragrunt.hcl" } else { "backend.tf" });
+        let roots = tree.holders(if setup.terragrunt.is_some() {
+            "terragrunt.hcl"
+        } else {
+            "backend.tf"
+        });
         let plans = Self(BTreeMap::from_iter(roots.map(|root| {
             let outcome = setup.plan(repo, root);
             repo.git(&["clean", "-qffdx"]);
@@ -80,19 +126,31 @@ impl Plans {
     }
 
     pub fn failure(&self) -> Option<String> {
-        self.0.iter().find_map(|(root, plan)| Some(format!("{root}: {}", plan.as_ref().err()?)))
+        self.0
+            .iter()
+            .find_map(|(root, plan)| Some(format!("{root}: {}", plan.as_ref().err()?)))
     }
 
     /// The roots whose plan changes, starts or stops failing, appears or disappears.
     pub fn differing(&self, after: &Self) -> BTreeSet<String> {
-        self.0.keys().chain(after.0.keys()).filter(|root| self.0.get(*root) != after.0.get(*root)).cloned().collect()
+        self.0
+            .keys()
+            .chain(after.0.keys())
+            .filter(|root| self.0.get(*root) != after.0.get(*root))
+            .cloned()
+            .collect()
     }
 }
 
 /// The plan without the progress lines above it, which hold timings.
 fn actions(outcome: Outcome) -> Result<String, String> {
     match outcome.code.expect("a tool was killed") {
-        0 => Ok(outcome.stdout.split_once("the following actions:").expect("every root has a resource").1.to_owned()),
+        0 => Ok(outcome
+            .stdout
+            .split_once("the following actions:")
+            .expect("every root has a resource")
+            .1
+            .to_owned()),
         _ => Err(outcome.stderr),
     }
 }
@@ -100,6 +158,9 @@ fn actions(outcome: Outcome) -> Result<String, String> {
 /// Plans do not depend on tfaffected, so a later run can reuse them.
 fn saved_at(repo: &Repo, setup: Setup) -> Option<PathBuf> {
     let dir = super::kept_in()?;
-    let (tool, tree) = (setup.terragrunt.unwrap_or(setup.engine), repo.git(&["rev-parse", "HEAD^{tree}"]));
+    let (tool, tree) = (
+        setup.terragrunt.unwrap_or(setup.engine),
+        repo.git(&["rev-parse", "HEAD^{tree}"]),
+    );
     Some(dir.join(format!("{tool:?}-{tree}.json")))
 }

@@ -17,7 +17,11 @@ pub struct Trial {
 
 impl Trial {
     fn missing_from(&self, listed: &BTreeSet<&str>) -> Vec<&str> {
-        self.differing.iter().map(String::as_str).filter(|root| !listed.contains(root)).collect()
+        self.differing
+            .iter()
+            .map(String::as_str)
+            .filter(|root| !listed.contains(root))
+            .collect()
     }
 
     fn missed(&self) -> Vec<&str> {
@@ -25,12 +29,21 @@ impl Trial {
     }
 
     fn extra(&self) -> Vec<&str> {
-        self.answer.listed().into_iter().filter(|root| !self.differing.contains(*root)).collect()
+        self.answer
+            .listed()
+            .into_iter()
+            .filter(|root| !self.differing.contains(*root))
+            .collect()
     }
 
     fn describe(&self, fault: &str, roots: &[&str]) -> Option<String> {
-        let Self { seed, edit: Edit { kind, detail }, .. } = self;
-        (!roots.is_empty()).then(|| format!("seed {seed}, {kind} {detail}: {fault} {}", roots.join(" ")))
+        let Self {
+            seed,
+            edit: Edit { kind, detail },
+            ..
+        } = self;
+        (!roots.is_empty())
+            .then(|| format!("seed {seed}, {kind} {detail}: {fault} {}", roots.join(" ")))
     }
 }
 
@@ -38,28 +51,66 @@ pub struct Tally(pub Vec<Trial>);
 
 impl Tally {
     pub fn misses(&self) -> Vec<String> {
-        self.0.iter().filter_map(|trial| trial.describe("missed", &trial.missed())).collect()
+        self.0
+            .iter()
+            .filter_map(|trial| trial.describe("missed", &trial.missed()))
+            .collect()
     }
 
     pub fn missed_without(&self, kind: &str) -> usize {
-        self.0.iter().map(|trial| trial.missing_from(&trial.answer.listed_without(kind)).len()).sum()
+        self.0
+            .iter()
+            .map(|trial| trial.missing_from(&trial.answer.listed_without(kind)).len())
+            .sum()
     }
 
-    fn write_row(&self, out: &mut fmt::Formatter<'_>, label: &str, counts: impl Fn(&str) -> bool) -> fmt::Result {
-        let columns: [fn(&Trial) -> usize; 5] =
-            [|_| 1, |it| it.roots, |it| it.differing.len(), |it| it.missed().len(), |it| it.extra().len()];
-        let sum = |column| self.0.iter().filter(|trial| counts(trial.edit.kind)).map(column).sum::<usize>();
-        writeln!(out, "{label:<12}{}", columns.map(|column| format!("{:>8}", sum(column))).concat())
+    fn write_row(
+        &self,
+        out: &mut fmt::Formatter<'_>,
+        label: &str,
+        counts: impl Fn(&str) -> bool,
+    ) -> fmt::Result {
+        let columns: [fn(&Trial) -> usize; 5] = [
+            |_| 1,
+            |it| it.roots,
+            |it| it.differing.len(),
+            |it| it.missed().len(),
+            |it| it.extra().len(),
+        ];
+        let sum = |column| {
+            self.0
+                .iter()
+                .filter(|trial| counts(trial.edit.kind))
+                .map(column)
+                .sum::<usize>()
+        };
+        writeln!(
+            out,
+            "{label:<12}{}",
+            columns.map(|column| format!("{:>8}", sum(column))).concat()
+        )
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for line in self.0.iter().filter_map(|trial| trial.describe("extra", &trial.extra())) {
+        for line in self
+            .0
+            .iter()
+            .filter_map(|trial| trial.describe("extra", &trial.extra()))
+        {
             writeln!(out, "{line}")?;
         }
-        writeln!(out, "\nedit           count   plans  differ  missed   extra")?;
-        for kind in BTreeSet::from_iter(self.0.iter().map(|trial| trial.edit.kind).filter(|&kind| kind != Edit::UNDO)) {
+        writeln!(
+            out,
+            "\nedit           count   plans  differ  missed   extra"
+        )?;
+        for kind in BTreeSet::from_iter(
+            self.0
+                .iter()
+                .map(|trial| trial.edit.kind)
+                .filter(|&kind| kind != Edit::UNDO),
+        ) {
             self.write_row(out, kind, |other| other == kind)?;
         }
         self.write_row(out, "all edits", |kind| kind != Edit::UNDO)?;

@@ -20,7 +20,10 @@ pub enum Entry {
 
 impl Entry {
     pub fn file(text: impl Into<String>) -> Self {
-        Self::File { text: text.into(), executable: false }
+        Self::File {
+            text: text.into(),
+            executable: false,
+        }
     }
 }
 
@@ -40,9 +43,18 @@ impl Tree {
         for path in old.0.keys().filter(|path| !self.0.contains_key(*path)) {
             repo.delete(path);
             // As after a checkout, no empty directory stays.
-            repo.top().join(path).ancestors().skip(1).take_while(|dir| fs::remove_dir(dir).is_ok()).for_each(drop);
+            repo.top()
+                .join(path)
+                .ancestors()
+                .skip(1)
+                .take_while(|dir| fs::remove_dir(dir).is_ok())
+                .for_each(drop);
         }
-        for (path, entry) in self.0.iter().filter(|(path, entry)| old.0.get(*path) != Some(entry)) {
+        for (path, entry) in self
+            .0
+            .iter()
+            .filter(|(path, entry)| old.0.get(*path) != Some(entry))
+        {
             match entry {
                 Entry::Link { targets } => _ = repo.link(path, &targets[0]),
                 Entry::File { text, executable } => {
@@ -55,18 +67,29 @@ impl Tree {
 
     /// The directories that hold a file called `name`.
     pub fn holders<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0.keys().filter_map(move |path| path.strip_suffix(name)?.strip_suffix('/'))
+        self.0
+            .keys()
+            .filter_map(move |path| path.strip_suffix(name)?.strip_suffix('/'))
     }
 
     pub fn has_dangling_link(&self) -> bool {
         self.0.iter().any(|(path, entry)| {
-            let Entry::Link { targets } = entry else { return false };
+            let Entry::Link { targets } = entry else {
+                return false;
+            };
             let mut parts: Vec<&str> = path.split('/').collect();
             for part in [".."].into_iter().chain(targets[0].split('/')) {
-                if part == ".." { _ = parts.pop() } else { parts.push(part) }
+                if part == ".." {
+                    _ = parts.pop()
+                } else {
+                    parts.push(part)
+                }
             }
             let target = parts.join("/");
-            !self.0.keys().any(|path| *path == target || path.starts_with(&format!("{target}/")))
+            !self
+                .0
+                .keys()
+                .any(|path| *path == target || path.starts_with(&format!("{target}/")))
         })
     }
 }

@@ -47,18 +47,35 @@ const ENDS: [&str; 10] = [
 ];
 
 pub fn generate(rng: &mut Rng) -> Journeys {
-    let mut writer = Writer { rng, files: BTreeMap::new(), names: 0 };
-    writer.add("modules/relay/main.tf", "variable \"given\" {}\noutput \"back\" { value = var.given }");
-    writer.add("modules/user/main.tf", "variable \"given\" {}\nresource \"thing\" \"it\" { any = var.given.place }");
+    let mut writer = Writer {
+        rng,
+        files: BTreeMap::new(),
+        names: 0,
+    };
+    writer.add(
+        "modules/relay/main.tf",
+        "variable \"given\" {}\noutput \"back\" { value = var.given }",
+    );
+    writer.add(
+        "modules/user/main.tf",
+        "variable \"given\" {}\nresource \"thing\" \"it\" { any = var.given.place }",
+    );
     let mut ends = Vec::new();
     for number in 0..ROOTS {
         let (root, is_unit) = (format!("live/r{number}"), number % 2 == 1);
-        let module = if is_unit && writer.rng.bool() { format!("modules/r{number}") } else { root.clone() };
+        let module = if is_unit && writer.rng.bool() {
+            format!("modules/r{number}")
+        } else {
+            root.clone()
+        };
         writer.add(&format!("{module}/main.tf"), "");
         if is_unit {
             writer.start_unit(&root, &module);
         } else {
-            writer.add(&format!("{root}/backend.tf"), "terraform {\n  backend \"s3\" {}\n}");
+            writer.add(
+                &format!("{root}/backend.tf"),
+                "terraform {\n  backend \"s3\" {}\n}",
+            );
         }
         let mut inputs = vec!["{}".to_owned()];
         for _ in 0..JOURNEYS_PER_ROOT {
@@ -67,7 +84,10 @@ pub fn generate(rng: &mut Rng) -> Journeys {
             let (end, path) = match module == root && writer.rng.u8(..4) == 0 {
                 true => {
                     let folder = ["docs", "notes-eu", "notes_eu"][writer.rng.usize(..3)];
-                    (format!("{root}/{folder}/{name}.md"), format!("{folder}/{name}.md"))
+                    (
+                        format!("{root}/{folder}/{name}.md"),
+                        format!("{folder}/{name}.md"),
+                    )
                 }
                 false => (format!("data/{name}.sh"), format!("../../data/{name}.sh")),
             };
@@ -80,10 +100,16 @@ pub fn generate(rng: &mut Rng) -> Journeys {
             ends.push((end, root.clone()));
         }
         if is_unit {
-            writer.add(&format!("{root}/terragrunt.hcl"), &format!("inputs = merge({})", inputs.join(", ")));
+            writer.add(
+                &format!("{root}/terragrunt.hcl"),
+                &format!("inputs = merge({})", inputs.join(", ")),
+            );
         }
     }
-    Journeys { files: writer.files, ends }
+    Journeys {
+        files: writer.files,
+        ends,
+    }
 }
 
 struct Writer<'a> {
@@ -99,7 +125,10 @@ impl Writer<'_> {
     }
 
     fn add(&mut self, file: &str, text: &str) {
-        self.files.entry(file.to_owned()).or_default().extend([text, "\n"]);
+        self.files
+            .entry(file.to_owned())
+            .or_default()
+            .extend([text, "\n"]);
     }
 
     /// Blocks land in any of a module's files, so that a name may be used before it is defined.
@@ -116,7 +145,10 @@ impl Writer<'_> {
 
     fn start_unit(&mut self, root: &str, module: &str) {
         if module != root {
-            self.add(&format!("{root}/terragrunt.hcl"), &format!("terraform {{\n  source = \"../..//{module}\"\n}}"));
+            self.add(
+                &format!("{root}/terragrunt.hcl"),
+                &format!("terraform {{\n  source = \"../..//{module}\"\n}}"),
+            );
         }
     }
 
@@ -127,7 +159,10 @@ impl Writer<'_> {
             0 => format!("join(\"/\", {:?})", Vec::from_iter(path.split('/'))),
             1 => format!("format(\"%s/%s\", {dir:?}, {name:?})"),
             2 => {
-                let computed = [("eu/", "${lower(\"EU\")}/"), ("notes", "${lower(\"NOTES\")}")];
+                let computed = [
+                    ("eu/", "${lower(\"EU\")}/"),
+                    ("notes", "${lower(\"NOTES\")}"),
+                ];
                 let (written, expression) = computed[self.rng.usize(..2)];
                 format!("{path:?}").replace(written, expression)
             }
@@ -139,7 +174,10 @@ impl Writer<'_> {
     fn stored(&mut self, path: &str, top: &str) -> String {
         let name = self.name();
         let (extension, text) = match self.rng.u8(..3) {
-            0 => ("json", format!("{{\"place\": {:?}}}", path).replace('/', "\\/")),
+            0 => (
+                "json",
+                format!("{{\"place\": {:?}}}", path).replace('/', "\\/"),
+            ),
             1 => ("yaml", format!("place: {path}")),
             _ => ("yaml", format!("place: >-\n  {path}")),
         };
@@ -153,8 +191,14 @@ impl Writer<'_> {
         match self.rng.u8(..12) {
             0 | 8 => self.spelled(path),
             9 => {
-                let (value, call) = (self.spelled(path), format!("source = \"../../modules/{name}\""));
-                self.block(&format!("modules/{name}"), &format!("output \"place\" {{ value = {value} }}"));
+                let (value, call) = (
+                    self.spelled(path),
+                    format!("source = \"../../modules/{name}\""),
+                );
+                self.block(
+                    &format!("modules/{name}"),
+                    &format!("output \"place\" {{ value = {value} }}"),
+                );
                 self.block(module, &format!("module \"{name}\" {{ {call} }}"));
                 format!("one(values(module.{name}))")
             }
@@ -169,20 +213,32 @@ impl Writer<'_> {
             1 => self.stored(path, "../.."),
             2 => format!("\"${{path.module}}/{path}\""),
             3 => {
-                self.block(module, &format!("variable \"{name}\" {{ default = {path:?} }}"));
+                self.block(
+                    module,
+                    &format!("variable \"{name}\" {{ default = {path:?} }}"),
+                );
                 format!("var.{name}")
             }
             4 => {
                 let kind = format!("object({{ place = optional(string, {path:?}) }})");
-                self.block(module, &format!("variable \"{name}\" {{\n  type = {kind}\n  default = {{}}\n}}"));
+                self.block(
+                    module,
+                    &format!("variable \"{name}\" {{\n  type = {kind}\n  default = {{}}\n}}"),
+                );
                 format!("var.{name}.place")
             }
             5 => {
-                self.add(&format!("{module}/{name}.auto.tfvars.json"), &format!("{{\"{name}\": {path:?}}}"));
+                self.add(
+                    &format!("{module}/{name}.auto.tfvars.json"),
+                    &format!("{{\"{name}\": {path:?}}}"),
+                );
                 self.variable(module, &name)
             }
             6 => {
-                self.add(&format!("{module}/terraform.tfvars"), &format!("{name} = <<-END\n  {path}\n  END"));
+                self.add(
+                    &format!("{module}/terraform.tfvars"),
+                    &format!("{name} = <<-END\n  {path}\n  END"),
+                );
                 format!("trimspace({})", self.variable(module, &name))
             }
             _ => {
@@ -194,15 +250,29 @@ impl Writer<'_> {
     }
 
     /// Has Terragrunt give `path` to a variable of `module`. `inputs` are the objects that the unit merges.
-    fn unit_input(&mut self, root: &str, module: &str, path: &str, inputs: &mut Vec<String>) -> String {
+    fn unit_input(
+        &mut self,
+        root: &str,
+        module: &str,
+        path: &str,
+        inputs: &mut Vec<String>,
+    ) -> String {
         let (name, unit) = (self.name(), format!("{root}/terragrunt.hcl"));
-        let (shared, way) = (format!("shared/{name}.hcl"), format!("\"../../shared/{name}.hcl\""));
-        let value = if self.rng.u8(..4) == 0 { self.stored(path, "${get_repo_root()}") } else { self.spelled(path) };
+        let (shared, way) = (
+            format!("shared/{name}.hcl"),
+            format!("\"../../shared/{name}.hcl\""),
+        );
+        let value = if self.rng.u8(..4) == 0 {
+            self.stored(path, "${get_repo_root()}")
+        } else {
+            self.spelled(path)
+        };
         match self.rng.u8(..8) {
             7 => {
                 let contents = format!("\"{name} = ${{jsonencode({value})}}\"");
-                let body =
-                    format!("path = \"{name}.auto.tfvars\"\n  if_exists = \"overwrite\"\n  contents = {contents}");
+                let body = format!(
+                    "path = \"{name}.auto.tfvars\"\n  if_exists = \"overwrite\"\n  contents = {contents}"
+                );
                 self.add(&unit, &format!("generate \"{name}\" {{\n  {body}\n}}"));
             }
             0 => inputs.push(format!("{{ {name} = {value} }}")),
@@ -212,16 +282,25 @@ impl Writer<'_> {
                 if !text.contains("locals {\n") {
                     text.push_str("locals {\n}\n");
                 }
-                *text = text.replace("locals {\n", &format!("locals {{\n  the_{name} = {value}\n"));
+                *text = text.replace(
+                    "locals {\n",
+                    &format!("locals {{\n  the_{name} = {value}\n"),
+                );
                 inputs.push(format!("{{ {name} = local.the_{name} }}"));
             }
             2 => {
-                self.add(&shared, &format!("locals {{\n  it = {value}\n}}\ninputs = {{ {name} = local.it }}"));
+                self.add(
+                    &shared,
+                    &format!("locals {{\n  it = {value}\n}}\ninputs = {{ {name} = local.it }}"),
+                );
                 self.add(&unit, &format!("include \"{name}\" {{ path = {way} }}"));
             }
             3 => {
                 self.add(&shared, &format!("locals {{\n  {name} = {value}\n}}"));
-                self.add(&unit, &format!("include \"of_{name}\" {{\n  path = {way}\n  expose = true\n}}"));
+                self.add(
+                    &unit,
+                    &format!("include \"of_{name}\" {{\n  path = {way}\n  expose = true\n}}"),
+                );
                 inputs.push(format!("include.of_{name}.locals"));
             }
             4 => {
@@ -239,8 +318,13 @@ impl Writer<'_> {
                 inputs.push(format!("read_terragrunt_config({way}).locals"));
             }
             _ => {
-                self.add(&format!("shared/{name}.tfvars"), &format!("{name} = {path:?}"));
-                inputs.push(format!("jsondecode(read_tfvars_file(\"../../shared/{name}.tfvars\"))"));
+                self.add(
+                    &format!("shared/{name}.tfvars"),
+                    &format!("{name} = {path:?}"),
+                );
+                inputs.push(format!(
+                    "jsondecode(read_tfvars_file(\"../../shared/{name}.tfvars\"))"
+                ));
             }
         }
         self.variable(module, &name)
@@ -251,8 +335,9 @@ impl Writer<'_> {
         for _ in 0..self.rng.usize(..5) {
             let (name, inner) = (self.name(), self.name());
             let callee = format!("modules/{name}");
-            let call =
-                |arguments: &str| format!("module \"{name}\" {{\n  source = \"../../{callee}\"\n{arguments}\n}}");
+            let call = |arguments: &str| {
+                format!("module \"{name}\" {{\n  source = \"../../{callee}\"\n{arguments}\n}}")
+            };
             value = match self.rng.u8(..10) {
                 // Calls of one module with other arguments must not be taken for repeats.
                 8 | 9 => {
@@ -271,12 +356,21 @@ impl Writer<'_> {
                     self.variable(&module, &inner)
                 }
                 5 => {
-                    self.block(&module, &call(&format!("  for_each = {{ only = {value} }}\n  {inner} = each.value")));
+                    self.block(
+                        &module,
+                        &call(&format!(
+                            "  for_each = {{ only = {value} }}\n  {inner} = each.value"
+                        )),
+                    );
                     module = callee;
                     self.variable(&module, &inner)
                 }
                 kind => {
-                    let (repeat, index) = if kind == 6 { ("", "") } else { ("  count = 1\n", "[0]") };
+                    let (repeat, index) = if kind == 6 {
+                        ("", "")
+                    } else {
+                        ("  count = 1\n", "[0]")
+                    };
                     self.block(&module, &call(&format!("{repeat}  {inner} = {value}")));
                     let given = self.variable(&callee, &inner);
                     self.block(&callee, &format!("output \"back\" {{ value = {given} }}"));
@@ -284,7 +378,9 @@ impl Writer<'_> {
                 }
             };
         }
-        let end = ENDS[self.rng.usize(..ENDS.len())].replace("<name>", &self.name()).replace("<it>", &value);
+        let end = ENDS[self.rng.usize(..ENDS.len())]
+            .replace("<name>", &self.name())
+            .replace("<it>", &value);
         self.block(&module, &end);
     }
 }

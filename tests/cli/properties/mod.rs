@@ -22,7 +22,9 @@ const EDITS_PER_SEED: usize = 4;
 
 fn for_each_seed(count: u64, mut check: impl FnMut(u64, &mut Rng)) {
     let seeds = env::var("PROPERTY_SEEDS").unwrap_or(format!("0..{count}"));
-    let (first, end) = seeds.split_once("..").expect("PROPERTY_SEEDS is a range such as 0..500");
+    let (first, end) = seeds
+        .split_once("..")
+        .expect("PROPERTY_SEEDS is a range such as 0..500");
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     assert!(!seeds.is_empty(), "PROPERTY_SEEDS holds no seed");
     seeds.for_each(|seed| check(seed, &mut Rng::with_seed(seed)));
@@ -48,16 +50,29 @@ fn for_each_edit(mut check: impl FnMut(&mut Trial<'_>)) {
             let (edit, edited) = edit::random(&world, setup, rng);
             edited.tree.write_over(&world.tree, &repo);
             let title = format!("seed {seed}, {} {}", edit.kind, edit.detail);
-            check(&mut Trial { repo: &repo, before: &world.tree, after: &edited.tree, title, rng: rng.fork() });
+            check(&mut Trial {
+                repo: &repo,
+                before: &world.tree,
+                after: &edited.tree,
+                title,
+                rng: rng.fork(),
+            });
             world = edited;
         }
     });
 }
 
 fn report(repo: &Repo, arguments: &[&str]) -> Value {
-    repo.run(&[arguments, &["--format", "json"]].concat()).ok().json()
+    repo.run(&[arguments, &["--format", "json"]].concat())
+        .ok()
+        .json()
 }
 
 fn paths(roots: &Value) -> BTreeSet<String> {
-    roots.as_array().unwrap().iter().map(|root| root["path"].as_str().unwrap().to_owned()).collect()
+    roots
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|root| root["path"].as_str().unwrap().to_owned())
+        .collect()
 }

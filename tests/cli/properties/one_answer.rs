@@ -21,11 +21,26 @@ fn on_disk_staged_and_committed_agree_on_any_number_of_threads() {
         let (repo, title) = (trial.repo, &trial.title);
         let on_disk = answers(repo, &[], "1");
         repo.git(&["add", "-A"]);
-        assert_eq!(answers(repo, &[], "3"), on_disk, "{title}: staged, on 3 threads");
-        let commit = repo.git(&["commit-tree", "-p", "HEAD", "-m", "step", &repo.git(&["write-tree"])]);
+        assert_eq!(
+            answers(repo, &[], "3"),
+            on_disk,
+            "{title}: staged, on 3 threads"
+        );
+        let commit = repo.git(&[
+            "commit-tree",
+            "-p",
+            "HEAD",
+            "-m",
+            "step",
+            &repo.git(&["write-tree"]),
+        ]);
         trial.before.write_over(trial.after, repo);
         repo.git(&["reset", "-q"]);
-        assert_eq!(answers(repo, &["--head", &commit], "16"), on_disk, "{title}: committed, on 16 threads");
+        assert_eq!(
+            answers(repo, &["--head", &commit], "16"),
+            on_disk,
+            "{title}: committed, on 16 threads"
+        );
         trial.after.write_over(trial.before, repo);
     });
 }

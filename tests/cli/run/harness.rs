@@ -21,8 +21,14 @@ use crate::support::Repo;
 pub fn units(units: &[(&str, &[&str])]) -> Repo {
     let repo = Repo::new();
     for (name, dependencies) in units {
-        let paths: Vec<String> = dependencies.iter().map(|other| format!("../{other}")).collect();
-        repo.write(&format!("{name}/terragrunt.hcl"), format!("dependencies {{\n  paths = {paths:?}\n}}\n"));
+        let paths: Vec<String> = dependencies
+            .iter()
+            .map(|other| format!("../{other}"))
+            .collect();
+        repo.write(
+            &format!("{name}/terragrunt.hcl"),
+            format!("dependencies {{\n  paths = {paths:?}\n}}\n"),
+        );
         repo.write(&format!("{name}/main.tf"), "");
     }
     repo.commit();
@@ -38,7 +44,11 @@ pub fn write_script(path: &Path, body: &str) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     // Written by another process: a file that one of our threads has open while another forks cannot be executed.
     let text = format!("#!/bin/sh\n{body}\n");
-    let written = Command::new("sh").args(["-c", r#"printf %s "$1" >"$0""#]).arg(path).arg(text).status();
+    let written = Command::new("sh")
+        .args(["-c", r#"printf %s "$1" >"$0""#])
+        .arg(path)
+        .arg(text)
+        .status();
     assert!(written.unwrap().success());
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
 }
@@ -51,8 +61,15 @@ pub fn noted(repo: &Repo, name: &str) -> String {
 /// The result that the closing table gives for `root`.
 #[track_caller]
 pub fn result_of<'a>(stderr: &'a str, root: &str) -> &'a str {
-    let row = stderr.lines().rev().find_map(|line| line.strip_prefix(root)?.strip_prefix("  "));
-    row.unwrap_or_else(|| panic!("no row for {root} in:\n{stderr}")).trim().split("  ").next().unwrap()
+    let row = stderr
+        .lines()
+        .rev()
+        .find_map(|line| line.strip_prefix(root)?.strip_prefix("  "));
+    row.unwrap_or_else(|| panic!("no row for {root} in:\n{stderr}"))
+        .trim()
+        .split("  ")
+        .next()
+        .unwrap()
 }
 
 /// The limit only keeps a fault from hanging the tests.
@@ -79,24 +96,50 @@ pub struct Running {
 impl Running {
     pub fn piped(mut command: Command) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
-        command.process_group(0).stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer);
+        command
+            .process_group(0)
+            .stdin(Stdio::null())
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer);
         Self::start(command, reader, None)
     }
 
     /// In the foreground of a new pseudo-terminal, which is its controlling one.
     pub fn on_terminal(mut command: Command) -> Self {
         nix::ioctl_write_int_bad!(take_control, nix::libc::TIOCSCTTY);
-        let pty = openpty(&Winsize { ws_row: 40, ws_col: 120, ws_xpixel: 0, ws_ypixel: 0 }, None).unwrap();
+        let pty = openpty(
+            &Winsize {
+                ws_row: 40,
+                ws_col: 120,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
+            None,
+        )
+        .unwrap();
         // Copies, unlike the originals, are closed on exec, so that no other test's command keeps them.
-        let (master, slave) = (File::from(pty.master.try_clone().unwrap()), || pty.slave.try_clone().unwrap());
-        command.env("TERM", "xterm").stdin(slave()).stdout(slave()).stderr(slave());
+        let (master, slave) = (File::from(pty.master.try_clone().unwrap()), || {
+            pty.slave.try_clone().unwrap()
+        });
+        command
+            .env("TERM", "xterm")
+            .stdin(slave())
+            .stdout(slave())
+            .stderr(slave());
         let terminal = pty.slave.as_raw_fd();
         // SAFETY: both calls are async-signal-safe, and `terminal` stays open until the command has started.
-        unsafe { command.pre_exec(move || Ok(setsid().and_then(|_| take_control(terminal, 0)).map(drop)?)) };
+        unsafe {
+            command
+                .pre_exec(move || Ok(setsid().and_then(|_| take_control(terminal, 0)).map(drop)?))
+        };
         Self::start(command, master.try_clone().unwrap(), Some(master))
     }
 
-    fn start(mut command: Command, mut output: impl Read + Send + 'static, keyboard: Option<File>) -> Self {
+    fn start(
+        mut command: Command,
+        mut output: impl Read + Send + 'static,
+        keyboard: Option<File>,
+    ) -> Self {
         let shown = Arc::new(Mutex::new(Vec::new()));
         let sink = Arc::clone(&shown);
         let reader = thread::spawn(move || {
@@ -105,7 +148,12 @@ impl Running {
                 sink.lock().unwrap().extend(&buffer[..length]);
             }
         });
-        Self { child: command.spawn().unwrap(), shown, reader: Some(reader), keyboard }
+        Self {
+            child: command.spawn().unwrap(),
+            shown,
+            reader: Some(reader),
+            keyboard,
+        }
     }
 
     pub fn pid(&self) -> Pid {
@@ -121,7 +169,11 @@ impl Running {
     }
 
     pub fn press(&self, keys: &str) {
-        self.keyboard.as_ref().unwrap().write_all(keys.as_bytes()).unwrap();
+        self.keyboard
+            .as_ref()
+            .unwrap()
+            .write_all(keys.as_bytes())
+            .unwrap();
     }
 
     /// All its output so far, without colours.
@@ -133,7 +185,11 @@ impl Running {
     /// Waits until the output holds `text` that many times.
     #[track_caller]
     pub fn await_text(&self, text: &str, times: usize) {
-        assert!(eventually(|| self.shown().matches(text).count() >= times), "no {text:?} in:\n{}", self.shown());
+        assert!(
+            eventually(|| self.shown().matches(text).count() >= times),
+            "no {text:?} in:\n{}",
+            self.shown()
+        );
     }
 
     pub fn is_running(&mut self) -> bool {
@@ -143,9 +199,18 @@ impl Running {
     /// Waits for it to end with `code`, and gives all its output.
     #[track_caller]
     pub fn exits(mut self, code: i32) -> String {
-        assert!(eventually(|| !self.is_running()), "it never ended:\n{}", self.shown());
+        assert!(
+            eventually(|| !self.is_running()),
+            "it never ended:\n{}",
+            self.shown()
+        );
         self.reader.take().unwrap().join().unwrap();
-        assert_eq!(self.child.wait().unwrap().code(), Some(code), "{}", self.shown());
+        assert_eq!(
+            self.child.wait().unwrap().code(),
+            Some(code),
+            "{}",
+            self.shown()
+        );
         self.shown()
     }
 }

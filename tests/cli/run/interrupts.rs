@@ -34,12 +34,18 @@ fn release(repo: &Repo) {
 fn check(start: fn(Command) -> Running, interrupts: &[fn(&Running)]) {
     for busy in [&["a"][..], &["a", "b"]] {
         let repo = held();
-        let mut running = start(shell(&repo, &["--all", "--keep-going", &format!("-j{}", busy.len())], LISTENER));
+        let mut running = start(shell(
+            &repo,
+            &["--all", "--keep-going", &format!("-j{}", busy.len())],
+            LISTENER,
+        ));
         running.await_text("listening", busy.len());
         for (earlier, interrupt) in interrupts.iter().enumerate() {
             interrupt(&running);
             running.await_text(WAITING, earlier + 1);
-            assert!(eventually(|| busy.iter().all(|root| !noted(&repo, root).is_empty())));
+            assert!(eventually(|| busy
+                .iter()
+                .all(|root| !noted(&repo, root).is_empty())));
         }
         assert!(running.is_running());
         release(&repo);
@@ -48,7 +54,10 @@ fn check(start: fn(Command) -> Running, interrupts: &[fn(&Running)]) {
         for root in busy {
             assert_eq!(noted(&repo, root), "INT\nsaved\n", "{root} of {busy:?}");
         }
-        assert_eq!((noted(&repo, "c").as_str(), result_of(&shown, "c")), ("", "not started"));
+        assert_eq!(
+            (noted(&repo, "c").as_str(), result_of(&shown, "c")),
+            ("", "not started")
+        );
     }
 }
 
@@ -60,17 +69,35 @@ fn ctrl_c_pressed_again_and_again() {
 
 #[test]
 fn a_cancellation_sent_to_us_alone() {
-    check(Running::piped, &[|running| running.signal(SIGINT), |running| running.signal(SIGTERM)]);
+    check(
+        Running::piped,
+        &[
+            |running| running.signal(SIGINT),
+            |running| running.signal(SIGTERM),
+        ],
+    );
 }
 
 #[test]
 fn a_cancellation_sent_to_the_group() {
-    check(Running::piped, &[|running| running.signal_group(SIGINT), |running| running.signal_group(SIGTERM)]);
+    check(
+        Running::piped,
+        &[
+            |running| running.signal_group(SIGINT),
+            |running| running.signal_group(SIGTERM),
+        ],
+    );
 }
 
 #[test]
 fn a_cancellation_by_a_runner_that_gives_its_jobs_a_terminal() {
-    check(Running::on_terminal, &[|running| running.signal_group(SIGTERM), |running| running.signal(SIGINT)]);
+    check(
+        Running::on_terminal,
+        &[
+            |running| running.signal_group(SIGTERM),
+            |running| running.signal(SIGINT),
+        ],
+    );
 }
 
 #[test]
@@ -95,8 +122,15 @@ fn a_hangup_under_nohup_interrupts_nothing() {
 fn a_program_is_waited_for_when_its_wrapper_dies_first() {
     let repo = held();
     // Longer than the wait for a pipe that stays open.
-    write_script(&repo.home().join("tool"), &LISTENER.replace("echo saved", "sleep 2; echo saved"));
-    let running = Running::piped(shell(&repo, &["--all"], r#"exec perl -e 'fork or exec @ARGV; wait' "$HOME/tool""#));
+    write_script(
+        &repo.home().join("tool"),
+        &LISTENER.replace("echo saved", "sleep 2; echo saved"),
+    );
+    let running = Running::piped(shell(
+        &repo,
+        &["--all"],
+        r#"exec perl -e 'fork or exec @ARGV; wait' "$HOME/tool""#,
+    ));
     running.await_text("listening", 1);
     running.signal(SIGTERM);
     assert!(eventually(|| noted(&repo, "a") == "INT\n"));
@@ -125,7 +159,13 @@ fn ctrl_z_suspends_the_command_too() {
     waitpid(running.pid(), Some(WaitPidFlag::WUNTRACED)).unwrap();
     // A shell that is stopped between vfork and exec shows as D, so any stopped member of its session will do.
     let session = noted(&repo, "pid");
-    let states = || repo.command("ps").args(["-o", "stat=", "-g", session.trim()]).run().ok().stdout;
+    let states = || {
+        repo.command("ps")
+            .args(["-o", "stat=", "-g", session.trim()])
+            .run()
+            .ok()
+            .stdout
+    };
     assert!(eventually(|| states().contains('T')), "{}", states());
 
     release(&repo);

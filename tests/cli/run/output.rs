@@ -17,19 +17,42 @@ const MEET: &str = r#"touch "$HOME/$TFAFFECTED_ROOT"
 
 #[test]
 fn parallel_lines_stay_whole_and_name_their_root() {
-    let script = format!("printf 'half '; {MEET}; echo \"of $TFAFFECTED_ROOT\"; echo trouble >&2; printf unended");
-    let outcome = shell(&pair(), &["--all", "-j2"], &script).run().ok().says("[a] trouble\n").says("[b] trouble\n");
+    let script = format!(
+        "printf 'half '; {MEET}; echo \"of $TFAFFECTED_ROOT\"; echo trouble >&2; printf unended"
+    );
+    let outcome = shell(&pair(), &["--all", "-j2"], &script)
+        .run()
+        .ok()
+        .says("[a] trouble\n")
+        .says("[b] trouble\n");
     let mut lines = outcome.lines();
     lines.sort_unstable();
-    assert_eq!(lines, ["[a] half of a", "[a] unended", "[b] half of b", "[b] unended"]);
+    assert_eq!(
+        lines,
+        [
+            "[a] half of a",
+            "[a] unended",
+            "[b] half of b",
+            "[b] unended"
+        ]
+    );
 }
 
 #[test]
 fn on_github_each_root_folds_into_one_group() {
-    let script = format!("echo \"$TFAFFECTED_ROOT out\"; {MEET}; printf \"$TFAFFECTED_ROOT err\" >&2");
-    let outcome = shell(&pair(), &["--all", "-j2"], &script).env("GITHUB_ACTIONS", "true").run().ok();
-    let [a, b] = ["a", "b"].map(|root| format!("::group::{root}\n{root} out\n{root} err\n::endgroup::\n"));
-    assert!([format!("{a}{b}"), format!("{b}{a}")].contains(&outcome.stdout), "{}", outcome.stdout);
+    let script =
+        format!("echo \"$TFAFFECTED_ROOT out\"; {MEET}; printf \"$TFAFFECTED_ROOT err\" >&2");
+    let outcome = shell(&pair(), &["--all", "-j2"], &script)
+        .env("GITHUB_ACTIONS", "true")
+        .run()
+        .ok();
+    let [a, b] =
+        ["a", "b"].map(|root| format!("::group::{root}\n{root} out\n{root} err\n::endgroup::\n"));
+    assert!(
+        [format!("{a}{b}"), format!("{b}{a}")].contains(&outcome.stdout),
+        "{}",
+        outcome.stdout
+    );
 }
 
 #[test]
@@ -37,15 +60,25 @@ fn a_hostile_root_name_stays_text() {
     let repo = Repo::new();
     repo.backend("::error::x\n::error::y\x1b[2J").commit();
     for (jobs, github) in [("-j1", "true"), ("-j1", "false"), ("-j2", "false")] {
-        let outcome = shell(&repo, &["--all", jobs], "echo hello").env("GITHUB_ACTIONS", github).run().ok();
+        let outcome = shell(&repo, &["--all", jobs], "echo hello")
+            .env("GITHUB_ACTIONS", github)
+            .run()
+            .ok();
         let all = outcome.stdout + &outcome.stderr;
-        assert!(!all.contains('\x1b') && !all.lines().any(|line| line.trim_start().starts_with("::error")), "{all}");
+        assert!(
+            !all.contains('\x1b')
+                && !all
+                    .lines()
+                    .any(|line| line.trim_start().starts_with("::error")),
+            "{all}"
+        );
     }
 }
 
 #[test]
 fn one_job_passes_input_and_bytes_through() {
-    let outcome = shell(&pair(), &["--all"], r#"read -r word; printf '%s,' "$word""#).run_with_input(b"one\ntwo\n");
+    let outcome = shell(&pair(), &["--all"], r#"read -r word; printf '%s,' "$word""#)
+        .run_with_input(b"one\ntwo\n");
     assert_eq!(outcome.ok().says("==> b (2/2)").stdout, "one,two,");
 }
 
@@ -58,8 +91,7 @@ fn streams_that_meet_keep_their_order() {
 
 #[test]
 fn one_job_can_prompt_on_the_terminal() {
-    let script =
-        r#"[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && printf 'Sure? ' && read -r word && echo "$word" >>"$HOME/said""#;
+    let script = r#"[ -t 0 ] && [ -t 1 ] && [ -t 2 ] && printf 'Sure? ' && read -r word && echo "$word" >>"$HOME/said""#;
     let repo = pair();
     let running = Running::on_terminal(shell(&repo, &["--all"], script));
     for (turn, answer) in [(1, "yes\n"), (2, "no\n")] {
@@ -87,9 +119,20 @@ fn a_reader_that_leaves_ends_no_command() {
         let repo = pair();
         let (reader, writer) = io::pipe().unwrap();
         drop(reader);
-        let mut command = shell(&repo, &["--all", jobs], r#"seq 100000 && seq 100000 >&2 && echo done >>"$HOME/ran""#);
-        let status = command.stdout(writer.try_clone().unwrap()).stderr(writer).status().unwrap();
-        assert_eq!((status.code(), noted(&repo, "ran").as_str()), (Some(0), "done\ndone\n"));
+        let mut command = shell(
+            &repo,
+            &["--all", jobs],
+            r#"seq 100000 && seq 100000 >&2 && echo done >>"$HOME/ran""#,
+        );
+        let status = command
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .status()
+            .unwrap();
+        assert_eq!(
+            (status.code(), noted(&repo, "ran").as_str()),
+            (Some(0), "done\ndone\n")
+        );
     }
 }
 
@@ -97,8 +140,7 @@ fn a_reader_that_leaves_ends_no_command() {
 fn a_daemon_that_keeps_the_pipe_does_not_hold_up_the_run() {
     let repo = pair();
     fs::write(repo.home().join("hold"), "").unwrap();
-    let script =
-        r#"(for _ in $(seq 1200); do [ -e "$HOME/hold" ] || exit; sleep 0.1; done; echo >"$HOME/outwaited") &"#;
+    let script = r#"(for _ in $(seq 1200); do [ -e "$HOME/hold" ] || exit; sleep 0.1; done; echo >"$HOME/outwaited") &"#;
     shell(&repo, &["--all", "-j2"], script).run().ok();
     assert_eq!(noted(&repo, "outwaited"), "");
 }
@@ -117,12 +159,21 @@ fn a_hundred_megabytes_pass_through_without_being_held() {
     for (jobs, github) in [("-j1", "false"), ("-j2", "false"), ("-j2", "true")] {
         let repo = pair();
         let mut command = shell(&repo, &["--all", jobs], &script);
-        command.envs([("JOBS", jobs), ("GITHUB_ACTIONS", github)]).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .envs([("JOBS", jobs), ("GITHUB_ACTIONS", github)])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
         let passed = io::copy(&mut child.stdout.take().unwrap().by_ref(), &mut io::sink()).unwrap();
         assert!(child.wait().unwrap().success());
         assert!((BYTES..BYTES + 1000).contains(&passed), "{passed} bytes");
-        let peaks: Vec<u64> = noted(&repo, "peaks").lines().map(|kib| kib.parse::<u64>().unwrap() << 10).collect();
-        assert!(peaks[1] - peaks[0] < BYTES / 2, "{jobs}, GitHub {github}: {peaks:?}");
+        let peaks: Vec<u64> = noted(&repo, "peaks")
+            .lines()
+            .map(|kib| kib.parse::<u64>().unwrap() << 10)
+            .collect();
+        assert!(
+            peaks[1] - peaks[0] < BYTES / 2,
+            "{jobs}, GitHub {github}: {peaks:?}"
+        );
     }
 }

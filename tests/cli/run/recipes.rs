@@ -10,7 +10,12 @@ use super::real_tools::{Estate, SECRET};
 use crate::support::{Outcome, Run, Tool};
 
 fn recipe(name: &str) -> String {
-    fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/recipes").join(name)).unwrap()
+    fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR"))
+            .join("docs/recipes")
+            .join(name),
+    )
+    .unwrap()
 }
 
 /// The chain of roots, pushed to a remote of its own.
@@ -19,8 +24,12 @@ fn pushed() -> Estate {
     let remote = estate.repo.home().join("remote.git").display().to_string();
     estate.repo.git(&["init", "-q", "--bare", &remote]);
     estate.repo.git(&["remote", "add", "origin", &remote]);
-    estate.repo.git(&["commit", "-qm", "empty", "--allow-empty"]);
-    estate.repo.git(&["push", "-q", "origin", "HEAD:refs/tags/applied"]);
+    estate
+        .repo
+        .git(&["commit", "-qm", "empty", "--allow-empty"]);
+    estate
+        .repo
+        .git(&["push", "-q", "origin", "HEAD:refs/tags/applied"]);
     estate.repo.commit();
     estate.repo.git(&["push", "-q", "origin", "main"]);
     estate
@@ -31,11 +40,20 @@ fn run_job(estate: &Estate, workflow: &str, job: &str) -> Outcome {
     let home = estate.repo.home();
     let mut script = String::from("set -e; PATH=$HOME/bin:$PATH; : >\"$GITHUB_ENV\"\n");
     let documents = YamlLoader::load_from_str(&recipe(workflow)).unwrap();
-    for step in documents[0]["jobs"][job]["steps"].as_vec().unwrap().iter().filter_map(|step| step["run"].as_str()) {
+    for step in documents[0]["jobs"][job]["steps"]
+        .as_vec()
+        .unwrap()
+        .iter()
+        .filter_map(|step| step["run"].as_str())
+    {
         script += &format!("bash -ec {}\n", shlex::try_quote(step).unwrap());
         script += "while read -r setting; do export \"$setting\"; done <\"$GITHUB_ENV\"\n";
     }
-    estate.command("bash", &["-c", &script]).env("GITHUB_ENV", home.join("env")).env("RUNNER_TEMP", home).run()
+    estate
+        .command("bash", &["-c", &script])
+        .env("GITHUB_ENV", home.join("env"))
+        .env("RUNNER_TEMP", home)
+        .run()
 }
 
 #[test]
@@ -45,7 +63,11 @@ fn the_apply_recipe_moves_its_tag_only_after_every_root() {
     let repo = &estate.repo;
     let applied = || repo.git(&["ls-remote", "origin", "refs/tags/applied"]);
     let before = applied();
-    repo.write("database/typo.tf", "output \"typo\" { value = var.missing }\n").commit();
+    repo.write(
+        "database/typo.tf",
+        "output \"typo\" { value = var.missing }\n",
+    )
+    .commit();
     repo.git(&["push", "-q", "origin", "main"]);
     run_job(&estate, "ordered-apply.yaml", "apply").exits(1);
     assert_eq!((applied(), noted(repo, "app.txt")), (before, String::new()));
@@ -54,7 +76,10 @@ fn the_apply_recipe_moves_its_tag_only_after_every_root() {
     repo.git(&["push", "-q", "origin", "main"]);
     run_job(&estate, "ordered-apply.yaml", "apply").ok();
     assert!(applied().starts_with(&head));
-    assert_eq!(noted(repo, "app.txt"), format!("{SECRET} network database app"));
+    assert_eq!(
+        noted(repo, "app.txt"),
+        format!("{SECRET} network database app")
+    );
 }
 
 #[test]
@@ -63,11 +88,14 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
     let estate = Estate::new(&[Tool::Terraform]);
     let repo = &estate.repo;
     // One root in each slice, so that the day does not matter.
-    let root = "terraform {\n  backend \"local\" {}\n}\nresource \"terraform_data\" \"missing\" {}\n";
+    let root =
+        "terraform {\n  backend \"local\" {}\n}\nresource \"terraform_data\" \"missing\" {}\n";
     (0..40).for_each(|number| _ = repo.write(&format!("r{number}/main.tf"), root));
     let mut kept = Vec::new();
     for slice in 1..=7 {
-        let listed = repo.run(&["drift", "--list", "--slices=7", &format!("--slice={slice}")]).ok();
+        let listed = repo
+            .run(&["drift", "--list", "--slices=7", &format!("--slice={slice}")])
+            .ok();
         let roots = listed.lines();
         kept.push(roots[0].to_owned());
         roots[1..].iter().for_each(|root| _ = repo.delete(root));
@@ -83,7 +111,12 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
     assert!(noted(repo, "body").contains("`create` `terraform_data.missing`"));
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
-    kept.iter().for_each(|root| _ = repo.write(&format!("{root}/main.tf"), "terraform {\n  backend \"local\" {}\n}\n"));
+    kept.iter().for_each(|root| {
+        _ = repo.write(
+            &format!("{root}/main.tf"),
+            "terraform {\n  backend \"local\" {}\n}\n",
+        )
+    });
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
     assert_eq!(noted(repo, "calls"), "create\nedit 12\nclose 12\n");
 }
@@ -93,10 +126,26 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
 fn the_hook_stops_a_push_that_does_not_validate() {
     let estate = pushed();
     let repo = &estate.repo;
-    write_script(&repo.top().join(".git/hooks/pre-push"), &recipe("pre-push-validate"));
-    repo.write("database/extra.tf", "output \"extra\" { value = var.missing }\n").commit();
-    estate.command("git", &["push", "origin", "main"]).run().exits(1).says("undeclared input variable");
+    write_script(
+        &repo.top().join(".git/hooks/pre-push"),
+        &recipe("pre-push-validate"),
+    );
+    repo.write(
+        "database/extra.tf",
+        "output \"extra\" { value = var.missing }\n",
+    )
+    .commit();
+    estate
+        .command("git", &["push", "origin", "main"])
+        .run()
+        .exits(1)
+        .says("undeclared input variable");
 
-    repo.write("database/extra.tf", "output \"extra\" { value = 1 }\n").commit();
-    estate.command("git", &["push", "origin", "main"]).run().ok().says("==> database (1/1)");
+    repo.write("database/extra.tf", "output \"extra\" { value = 1 }\n")
+        .commit();
+    estate
+        .command("git", &["push", "origin", "main"])
+        .run()
+        .ok()
+        .says("==> database (1/1)");
 }

@@ -10,7 +10,11 @@ const TWO: &str = "deployment \"dev\" {}\ndeployment \"production\" {}\n";
 
 fn with_deployments(file: &str, text: &str) -> Repo {
     let repo = Repo::new();
-    repo.write("main.tfstack.hcl", "component \"pet\" { source = \"./pet\" }\n").write("pet/main.tf", "");
+    repo.write(
+        "main.tfstack.hcl",
+        "component \"pet\" { source = \"./pet\" }\n",
+    )
+    .write("pet/main.tf", "");
     repo.write(file, text).commit();
     repo
 }
@@ -20,7 +24,10 @@ fn deployments(text: &str) -> Value {
 }
 
 fn rule(header: &str, conditions: &[&str]) -> String {
-    let checks: Vec<_> = conditions.iter().map(|it| format!("  check {{\n    condition = {it}\n  }}\n")).collect();
+    let checks: Vec<_> = conditions
+        .iter()
+        .map(|it| format!("  check {{\n    condition = {it}\n  }}\n"))
+        .collect();
     format!("{header} {{\n{}}}\n", checks.concat())
 }
 
@@ -34,18 +41,28 @@ fn beta_rules_leave_only_what_a_plan_decides_however_the_file_is_saved() {
         TWO,
         &rule(
             r#"orchestrate "auto_approve" "safe""#,
-            &[NO_REMOVAL, "context.plan.deployment != deployment.production"],
+            &[
+                NO_REMOVAL,
+                "context.plan.deployment != deployment.production",
+            ],
         ),
         &rule(
             r#"orchestrate "replan" "again""#,
-            &["context.operation == \"apply\"", "context.plan.deployment == deployment.production"],
+            &[
+                "context.operation == \"apply\"",
+                "context.plan.deployment == deployment.production",
+            ],
         ),
     ]
     .concat();
-    let want =
-        json!([deployment("dev", "conditional", &[NO_REMOVAL], false), deployment("production", "manual", &[], true)]);
+    let want = json!([
+        deployment("dev", "conditional", &[NO_REMOVAL], false),
+        deployment("production", "manual", &[], true)
+    ]);
     assert_eq!(deployments(&text), want);
-    let spread = text.replace("remove == 0", "remove   ==   0").replace('\n', "\r\n");
+    let spread = text
+        .replace("remove == 0", "remove   ==   0")
+        .replace('\n', "\r\n");
     assert_eq!(deployments(&format!("\u{feff}{spread}")), want);
 }
 
@@ -54,23 +71,35 @@ fn any_one_beta_rule_approves() {
     let text = [
         TWO,
         "locals { free = [deployment.dev] }\n",
-        &rule(r#"orchestrate "auto_approve" "free""#, &["contains(local.free, context.plan.deployment)"]),
-        &rule(r#"orchestrate "auto_approve" "safe""#, &[NO_REMOVAL, "context.success"]),
+        &rule(
+            r#"orchestrate "auto_approve" "free""#,
+            &["contains(local.free, context.plan.deployment)"],
+        ),
+        &rule(
+            r#"orchestrate "auto_approve" "safe""#,
+            &[NO_REMOVAL, "context.success"],
+        ),
         &rule(
             r#"orchestrate "auto_approve" "small""#,
-            &["context.operation == \"plan\"", "context.plan.changes.total < 3"],
+            &[
+                "context.operation == \"plan\"",
+                "context.plan.changes.total < 3",
+            ],
         ),
     ];
     let either = format!("({NO_REMOVAL}) && (context.success) || (context.plan.changes.total < 3)");
-    let want =
-        json!([deployment("dev", "auto", &[], false), deployment("production", "conditional", &[&either], false)]);
+    let want = json!([
+        deployment("dev", "auto", &[], false),
+        deployment("production", "conditional", &[&either], false)
+    ]);
     assert_eq!(deployments(&text.concat()), want);
 }
 
 #[test]
 fn every_rule_of_a_group_must_hold() {
-    let member =
-        |name: &str, group: &str| format!("deployment \"{name}\" {{ deployment_group = deployment_group.{group} }}\n");
+    let member = |name: &str, group: &str| {
+        format!("deployment \"{name}\" {{ deployment_group = deployment_group.{group} }}\n")
+    };
     let text = [
         &member("dev", "free"),
         &member("staging", "careful"),
@@ -81,7 +110,10 @@ fn every_rule_of_a_group_must_hold() {
         "deployment_group \"careful\" {\n  auto_approve_checks = [deployment_auto_approve.safe, deployment_auto_approve.not_live]\n}\n",
         "deployment_group \"empty\" { auto_approve_checks = [] }\n",
         &rule(r#"deployment_auto_approve "safe""#, &[NO_REMOVAL]),
-        &rule(r#"deployment_auto_approve "not_live""#, &["context.plan.deployment.deployment_name != \"production\""]),
+        &rule(
+            r#"deployment_auto_approve "not_live""#,
+            &["context.plan.deployment.deployment_name != \"production\""],
+        ),
     ];
     let want = json!([
         deployment("dev", "auto", &[], false),
@@ -101,26 +133,49 @@ fn json_syntax_gives_the_same() {
         "deployment_auto_approve": {"safe": {"check": {"condition": format!("${{{NO_REMOVAL}}}")}}},
     });
     let repo = with_deployments("main.tfdeploy.json", &file.to_string());
-    let (dev, production) =
-        (deployment("dev", "conditional", &[NO_REMOVAL], false), deployment("production", "manual", &[], false));
-    assert_eq!(stack(&repo, &["--all"])["deployments"], json!([dev, production]));
+    let (dev, production) = (
+        deployment("dev", "conditional", &[NO_REMOVAL], false),
+        deployment("production", "manual", &[], false),
+    );
+    assert_eq!(
+        stack(&repo, &["--all"])["deployments"],
+        json!([dev, production])
+    );
     replace(&repo, "main.tfdeploy.json", "\"size\":1", "\"size\":2");
-    assert_eq!(stack(&repo, &["--base", "HEAD"])["deployments"], json!([production]));
+    assert_eq!(
+        stack(&repo, &["--base", "HEAD"])["deployments"],
+        json!([production])
+    );
 }
 
 #[test]
 fn a_local_in_an_undecided_check_touches_the_deployments_that_wait_on_it() {
-    let checks = ["context.plan.changes.add < local.most", "context.plan.deployment == deployment.dev"];
-    let text = [TWO, "locals { most = 3 }\n", &rule(r#"orchestrate "auto_approve" "small""#, &checks)];
+    let checks = [
+        "context.plan.changes.add < local.most",
+        "context.plan.deployment == deployment.dev",
+    ];
+    let text = [
+        TWO,
+        "locals { most = 3 }\n",
+        &rule(r#"orchestrate "auto_approve" "small""#, &checks),
+    ];
     let repo = with_deployments("main.tfdeploy.hcl", &text.concat());
     replace(&repo, "main.tfdeploy.hcl", "most = 3", "most = 300");
     let root = stack(&repo, &["--base", "HEAD"]);
-    assert_eq!(root["deployments"], json!([deployment("dev", "conditional", &checks[..1], false)]));
+    assert_eq!(
+        root["deployments"],
+        json!([deployment("dev", "conditional", &checks[..1], false)])
+    );
     assert_eq!(root["components"], json!([]));
 }
 
 #[test]
 fn a_deployment_that_is_being_destroyed_says_so() {
-    let found = deployments("deployment \"old\" { destroy = true }\ndeployment \"kept\" { destroy = false }\n");
-    assert_eq!((&found[0]["destroy"], found[1].get("destroy")), (&json!(true), None));
+    let found = deployments(
+        "deployment \"old\" { destroy = true }\ndeployment \"kept\" { destroy = false }\n",
+    );
+    assert_eq!(
+        (&found[0]["destroy"], found[1].get("destroy")),
+        (&json!(true), None)
+    );
 }

@@ -21,14 +21,29 @@ orchestrate "replan" "again" {
 #[test]
 fn the_comment_shows_what_is_applied_unattended() {
     let repo = Repo::new();
-    repo.write("pets/main.tfcomponent.hcl", "component \"pet\" { source = \"./pet\" }\n").write("pets/pet/main.tf", "");
-    repo.write("pets/main.tfdeploy.hcl", "deployment \"production\" {}\ndeployment \"old\" {}\n").commit();
-    let comment = |arguments: &[&str]| repo.run(&[&["-f", "markdown"], arguments].concat()).ok().stdout;
+    repo.write(
+        "pets/main.tfcomponent.hcl",
+        "component \"pet\" { source = \"./pet\" }\n",
+    )
+    .write("pets/pet/main.tf", "");
+    repo.write(
+        "pets/main.tfdeploy.hcl",
+        "deployment \"production\" {}\ndeployment \"old\" {}\n",
+    )
+    .commit();
+    let comment = |arguments: &[&str]| {
+        repo.run(&[&["-f", "markdown"], arguments].concat())
+            .ok()
+            .stdout
+    };
     assert!(!comment(&["--all"]).contains("production"));
 
     repo.edit("pets/pet/main.tf");
     let attended = comment(&["--base", "HEAD"]);
-    assert!(attended.contains("| `pets` | `old` | manual | no |") && !attended.contains("unattended"), "{attended}");
+    assert!(
+        attended.contains("| `pets` | `old` | manual | no |") && !attended.contains("unattended"),
+        "{attended}"
+    );
 
     repo.write("pets/main.tfdeploy.hcl", DEPLOYMENTS);
     let want = r"> **Applied unattended.** A merge can apply the deployments marked automatic.
@@ -50,11 +65,26 @@ fn the_comment_shows_what_is_applied_unattended() {
 fn the_comment_marks_what_a_removed_block_takes_away() {
     let repo = Repo::new();
     let component = |name: &str| format!("component \"{name}\" {{ source = \"./pet\" }}\n");
-    let removed = |from: &str| format!("removed {{\n  from = component.{from}\n  source = \"./pet\"\n}}\n");
-    repo.write("pets/main.tfcomponent.hcl", ["cat", "dog", "fish"].map(component).concat());
-    repo.write("pets/main.tfdeploy.hcl", "deployment \"production\" {}\n").write("pets/pet/main.tf", "").commit();
-    let blocks = [component("cat"), removed("dog"), component("fish"), removed("fish[\"old\"]")];
-    repo.write("pets/main.tfcomponent.hcl", blocks.concat()).edit("pets/pet/main.tf");
+    let removed =
+        |from: &str| format!("removed {{\n  from = component.{from}\n  source = \"./pet\"\n}}\n");
+    repo.write(
+        "pets/main.tfcomponent.hcl",
+        ["cat", "dog", "fish"].map(component).concat(),
+    );
+    repo.write("pets/main.tfdeploy.hcl", "deployment \"production\" {}\n")
+        .write("pets/pet/main.tf", "")
+        .commit();
+    let blocks = [
+        component("cat"),
+        removed("dog"),
+        component("fish"),
+        removed("fish[\"old\"]"),
+    ];
+    repo.write("pets/main.tfcomponent.hcl", blocks.concat())
+        .edit("pets/pet/main.tf");
     let comment = repo.run(&["-f", "markdown", "--base", "HEAD"]).ok().stdout;
-    assert!(comment.contains("in order: `cat`, `dog` **removed**, `fish` **partly removed**\n"), "{comment}");
+    assert!(
+        comment.contains("in order: `cat`, `dog` **removed**, `fish` **partly removed**\n"),
+        "{comment}"
+    );
 }

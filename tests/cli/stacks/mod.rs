@@ -12,7 +12,10 @@ use crate::support::Repo;
 
 /// The first root of the report on the work tree.
 fn stack(repo: &Repo, arguments: &[&str]) -> Value {
-    repo.run(&[&["--format", "json"], arguments].concat()).ok().json()["roots"][0].take()
+    repo.run(&[&["--format", "json"], arguments].concat())
+        .ok()
+        .json()["roots"][0]
+        .take()
 }
 
 #[track_caller]

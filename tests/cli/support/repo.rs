@@ -73,14 +73,20 @@ impl Repo {
 
     pub fn delete(&self, name: &str) -> &Self {
         let path = self.top.join(name);
-        fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)).unwrap();
+        fs::remove_file(&path)
+            .or_else(|_| fs::remove_dir_all(&path))
+            .unwrap();
         self
     }
 
     /// Makes `dir` a root with an S3 backend: bucket `state`, key `DIR.tfstate`.
     pub fn backend(&self, dir: &str) -> &Self {
-        let key = serde_json::to_string(&format!("{dir}.tfstate")).unwrap().replace("${", "$${");
-        let text = format!("terraform {{\n  backend \"s3\" {{\n    bucket = \"state\"\n    key    = {key}\n  }}\n}}\n");
+        let key = serde_json::to_string(&format!("{dir}.tfstate"))
+            .unwrap()
+            .replace("${", "$${");
+        let text = format!(
+            "terraform {{\n  backend \"s3\" {{\n    bucket = \"state\"\n    key    = {key}\n  }}\n}}\n"
+        );
         self.write(&format!("{dir}/backend.tf"), text)
     }
 
@@ -94,16 +100,36 @@ impl Repo {
     /// Runs git, which must succeed, and gives its trimmed output.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
-        self.command("git").args(arguments).run().ok().stdout.trim().to_owned()
+        self.command("git")
+            .args(arguments)
+            .run()
+            .ok()
+            .stdout
+            .trim()
+            .to_owned()
     }
 
     /// Any program, with the binary under test on its `PATH`.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.top).env_clear().env("PATH", path_with(&[])).env("HOME", self.home());
-        command.envs([("GIT_CONFIG_NOSYSTEM", "1"), ("CHECKPOINT_DISABLE", "1"), ("ACT_DISABLE_VERSION_CHECK", "1")]);
-        command.envs([("GIT_AUTHOR_NAME", "test"), ("GIT_AUTHOR_EMAIL", "test@example.com")]);
-        command.envs([("GIT_COMMITTER_NAME", "test"), ("GIT_COMMITTER_EMAIL", "test@example.com")]);
+        command
+            .current_dir(&self.top)
+            .env_clear()
+            .env("PATH", path_with(&[]))
+            .env("HOME", self.home());
+        command.envs([
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("CHECKPOINT_DISABLE", "1"),
+            ("ACT_DISABLE_VERSION_CHECK", "1"),
+        ]);
+        command.envs([
+            ("GIT_AUTHOR_NAME", "test"),
+            ("GIT_AUTHOR_EMAIL", "test@example.com"),
+        ]);
+        command.envs([
+            ("GIT_COMMITTER_NAME", "test"),
+            ("GIT_COMMITTER_EMAIL", "test@example.com"),
+        ]);
         command
     }
 

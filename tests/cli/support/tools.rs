@@ -22,7 +22,8 @@ pub enum Tool {
 impl Tool {
     /// The conda prefix that holds the tool.
     pub fn prefix(self) -> PathBuf {
-        let tools = env::var_os("TFAFFECTED_TOOLS").expect("set TFAFFECTED_TOOLS to what .ci/install-tools prints");
+        let tools = env::var_os("TFAFFECTED_TOOLS")
+            .expect("set TFAFFECTED_TOOLS to what .ci/install-tools prints");
         let prefix = Path::new(&tools).join(match self {
             Self::Terraform => "terraform",
             Self::OpenTofu => "opentofu",
@@ -36,15 +37,28 @@ impl Tool {
             Self::PreCommit => "pre-commit",
             Self::CheckJsonSchema => "check-jsonschema",
         });
-        assert!(prefix.is_dir(), "{} is missing: run .ci/install-tools", prefix.display());
+        assert!(
+            prefix.is_dir(),
+            "{} is missing: run .ci/install-tools",
+            prefix.display()
+        );
         prefix
     }
 }
 
 /// A `PATH` with the binary under test, then `tools`, then the system's programs.
 pub fn path_with(tools: &[Tool]) -> OsString {
-    let own = Path::new(env!("CARGO_BIN_EXE_tfaffected")).parent().unwrap().to_owned();
+    let own = Path::new(env!("CARGO_BIN_EXE_tfaffected"))
+        .parent()
+        .unwrap()
+        .to_owned();
     let system = env::var_os("PATH").unwrap_or_default();
     let tools = tools.iter().map(|tool| tool.prefix().join("bin"));
-    env::join_paths([own].into_iter().chain(tools).chain(env::split_paths(&system))).unwrap()
+    env::join_paths(
+        [own]
+            .into_iter()
+            .chain(tools)
+            .chain(env::split_paths(&system)),
+    )
+    .unwrap()
 }

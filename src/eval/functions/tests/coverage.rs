@@ -8,20 +8,42 @@ use crate::eval::{HOLE, Value, may_be_equal};
 fn covers(partial: &Value, exact: &Value) -> bool {
     match (partial, exact) {
         (Value::Unknown, _) => true,
-        (Value::OneOf(alternatives), _) => alternatives.iter().any(|alternative| covers(alternative, exact)),
+        (Value::OneOf(alternatives), _) => alternatives
+            .iter()
+            .any(|alternative| covers(alternative, exact)),
         (Value::Text(partial), Value::Text(exact)) => may_be_equal(partial, exact),
-        (Value::Many(element), Value::List(items)) => items.iter().all(|item| covers(&element[0], item)),
+        (Value::Many(element), Value::List(items)) => {
+            items.iter().all(|item| covers(&element[0], item))
+        }
         _ => partial == exact,
     }
 }
 
 fn calls(string: &str, other: &str) -> Vec<(&'static str, Vec<Value>)> {
     let (string, other) = (Value::text(string), Value::text(other));
-    let unary = ["upper", "title", "strrev", "trimspace", "basename", "urlencode", "jsonencode"];
-    let binary = ["trim", "trimprefix", "trimsuffix", "startswith", "endswith", "strcontains"];
+    let unary = [
+        "upper",
+        "title",
+        "strrev",
+        "trimspace",
+        "basename",
+        "urlencode",
+        "jsonencode",
+    ];
+    let binary = [
+        "trim",
+        "trimprefix",
+        "trimsuffix",
+        "startswith",
+        "endswith",
+        "strcontains",
+    ];
     let mut calls = Vec::from(unary.map(|name| (name, vec![string.clone()])));
     calls.extend(binary.map(|name| (name, vec![string.clone(), other.clone()])));
-    calls.push(("replace", vec![string.clone(), other.clone(), Value::text("-")]));
+    calls.push((
+        "replace",
+        vec![string.clone(), other.clone(), Value::text("-")],
+    ));
     calls.push(("split", vec![other.clone(), string.clone()]));
     calls.push(("format", vec![Value::text("%4s|%.2[1]s"), string.clone()]));
     calls.push(("contains", vec![Value::list([other]), string]));

@@ -6,7 +6,8 @@ use crate::repo::{RepoPath, Site};
 
 /// Writes `?` for an unknown value, `*` for a hole, `|` between alternatives and `...` for any number of elements.
 fn show(value: &Value) -> String {
-    let all = |items: &[Value], separator| items.iter().map(show).collect::<Vec<_>>().join(separator);
+    let all =
+        |items: &[Value], separator| items.iter().map(show).collect::<Vec<_>>().join(separator);
     match value {
         Value::Unknown => "?".to_owned(),
         Value::Failed => "error".to_owned(),
@@ -18,7 +19,10 @@ fn show(value: &Value) -> String {
         Value::Many(items) => format!("[{} ...]", all(items, "")),
         Value::OneOf(items) => all(items, " | "),
         Value::Map(map) => {
-            let entries = map.entries.iter().map(|(key, value)| format!("{key} = {}", show(value)));
+            let entries = map
+                .entries
+                .iter()
+                .map(|(key, value)| format!("{key} = {}", show(value)));
             let rest = map.rest.iter().map(|rest| format!("... = {}", show(rest)));
             format!("{{{}}}", entries.chain(rest).collect::<Vec<_>>().join(", "))
         }
@@ -186,13 +190,25 @@ fn documents_may_have_holes_and_byte_order_marks() {
 
 #[test]
 fn maps_remember_where_they_were_written() {
-    let site = |line| Site { file: RepoPath::default(), line };
+    let site = |line| Site {
+        file: RepoPath::default(),
+        line,
+    };
     let map = |line: Option<u32>| Value::open_map(Entries::new(), None, line.map(site));
     let origin = |name, arguments: &[Value]| match call(name, arguments) {
         Ok(Value::Map(map)) => map.origin.clone(),
         other => panic!("{other:?}"),
     };
-    assert_eq!(origin("merge", &[map(Some(1)), map(Some(2)), map(None), Value::Unknown]), Some(site(2)));
-    assert_eq!(origin("deep_merge", &[map(Some(1)), map(Some(2)), map(None)]), Some(site(2)));
+    assert_eq!(
+        origin(
+            "merge",
+            &[map(Some(1)), map(Some(2)), map(None), Value::Unknown]
+        ),
+        Some(site(2))
+    );
+    assert_eq!(
+        origin("deep_merge", &[map(Some(1)), map(Some(2)), map(None)]),
+        Some(site(2))
+    );
     assert_eq!(origin("tomap", &[map(Some(1))]), Some(site(1)));
 }

@@ -23,7 +23,12 @@ pub fn token(rng: &mut Rng) -> String {
 }
 
 pub fn world(setup: Setup, rng: &mut Rng) -> World {
-    let mut builder = Builder { setup, rng, world: World::default(), names: 0 };
+    let mut builder = Builder {
+        setup,
+        rng,
+        world: World::default(),
+        names: 0,
+    };
     data::write(&mut builder);
     modules::write(&mut builder);
     if setup.terragrunt.is_some() {
@@ -45,9 +50,14 @@ impl Builder<'_> {
     /// Fills the blanks of a pattern: `<token>`, `<env>` and `<text>`, each time anew.
     fn fill(&mut self, pattern: &str) -> String {
         let mut text = pattern.to_owned();
-        while ["<token>", "<env>", "<text>"].iter().any(|blank| text.contains(blank)) {
+        while ["<token>", "<env>", "<text>"]
+            .iter()
+            .any(|blank| text.contains(blank))
+        {
             text = text.replacen("<token>", &token(self.rng), 1);
-            text = text.replacen("<env>", self.pick(&ENVIRONMENTS), 1).replacen("<text>", self.pick(&TEXTS), 1);
+            text = text
+                .replacen("<env>", self.pick(&ENVIRONMENTS), 1)
+                .replacen("<text>", self.pick(&TEXTS), 1);
         }
         text
     }
@@ -59,14 +69,21 @@ impl Builder<'_> {
     /// Writes the file so many times in a hundred, and otherwise leaves it for an edit to add.
     fn file_or_spare(&mut self, path: &str, pattern: &str, percent: u8) {
         let entry = Entry::file(self.fill(pattern));
-        let tree = if self.chance(percent) { &mut self.world.tree } else { &mut self.world.spare };
+        let tree = if self.chance(percent) {
+            &mut self.world.tree
+        } else {
+            &mut self.world.spare
+        };
         tree.0.insert(path.to_owned(), entry);
     }
 
     fn link(&mut self, path: &str, targets: impl IntoIterator<Item = String>) {
         let mut targets = Vec::from_iter(targets);
         self.rng.shuffle(&mut targets);
-        self.world.tree.0.insert(path.to_owned(), Entry::Link { targets });
+        self.world
+            .tree
+            .0
+            .insert(path.to_owned(), Entry::Link { targets });
     }
 
     /// An identifier that nothing else in the repository has.
@@ -85,7 +102,11 @@ impl Builder<'_> {
 
     /// The way from a root to the top. A unit's module lies as deep as the unit, so this also holds in its copy.
     fn top_from_root(&self) -> &'static str {
-        if self.setup.terragrunt.is_some() { "../../.." } else { "../.." }
+        if self.setup.terragrunt.is_some() {
+            "../../.."
+        } else {
+            "../.."
+        }
     }
 }
 

@@ -16,14 +16,21 @@ pub fn write(out: &mut Builder) {
         let read = reads::expression(out, &data);
         out.file(&format!("shared/{shared}.tf"), &shown("linked", &read));
     }
-    out.link("lib/modules/current", (LINKED..MODULES).map(|number| format!("mod-{number}")));
+    out.link(
+        "lib/modules/current",
+        (LINKED..MODULES).map(|number| format!("mod-{number}")),
+    );
     module(out, LEAF);
     for number in 0..MODULES {
         let dir = format!("lib/modules/mod-{number}");
         module(out, &dir);
         if number < LINKED && out.chance(25) {
             call(out, &dir, "../current");
-        } else if let Some(later) = out.rng.choice(number + 1..MODULES).filter(|_| out.chance(60)) {
+        } else if let Some(later) = out
+            .rng
+            .choice(number + 1..MODULES)
+            .filter(|_| out.chance(60))
+        {
             call(out, &dir, &format!("../mod-{later}"));
         } else if out.chance(40) {
             call(out, &dir, "../leaf");
@@ -44,13 +51,22 @@ fn module(out: &mut Builder, dir: &str) {
 pub fn body(out: &mut Builder, dir: &str, more: &str) {
     let variables = "variable \"env\" {\n  default = \"<env>\"\n}\nvariable \"note\" {\n  default = \"\"\n}\n\
                      variable \"extra\" {\n  default = \"\"\n}\nvariable \"document\" {\n  default = null\n}\n";
-    let values = shown("main", "var.env, var.note, var.extra, var.document == null ? \"\" : file(var.document)");
-    out.file(&format!("{dir}/main.tf"), &[variables, &values, more].concat());
+    let values = shown(
+        "main",
+        "var.env, var.note, var.extra, var.document == null ? \"\" : file(var.document)",
+    );
+    out.file(
+        &format!("{dir}/main.tf"),
+        &[variables, &values, more].concat(),
+    );
     for percent in [100, 60] {
         reads::write(out, dir, percent);
     }
     if out.chance(25) {
-        out.link(&format!("{dir}/linked.tf"), ["one", "two"].map(|name| format!("{}/shared/{name}.tf", top_from(dir))));
+        out.link(
+            &format!("{dir}/linked.tf"),
+            ["one", "two"].map(|name| format!("{}/shared/{name}.tf", top_from(dir))),
+        );
     }
 }
 
@@ -58,7 +74,9 @@ pub fn body(out: &mut Builder, dir: &str, more: &str) {
 pub fn call(out: &mut Builder, dir: &str, source: &str) {
     let (name, data) = (out.name(), reads::data_from(out, dir));
     let block = |source: &str, arguments: &str| {
-        format!("module \"{name}\" {{\n  source = \"{source}\"\n  note = \"<token>\"\n  {arguments}\n}}\n")
+        format!(
+            "module \"{name}\" {{\n  source = \"{source}\"\n  note = \"<token>\"\n  {arguments}\n}}\n"
+        )
     };
     let passed = out.pick(&["env = var.env", "env = var.env", "env = \"<env>\"", ""]);
     let text = match out.rng.u8(..9) {
@@ -66,13 +84,31 @@ pub fn call(out: &mut Builder, dir: &str, source: &str) {
             let call = json!({ "module": { &name: { "source": source, "note": "<token>", "env": "${var.env}" } } });
             return out.file(&format!("{dir}/{name}.tf.json"), &format!("{call:#}\n"));
         }
-        1 => block(source, "for_each = toset([var.env, \"<env>\"])\n  env = each.value"),
-        2 => block(source, &format!("{passed}\n  document = \"{data}/text/<text>.txt\"")),
+        1 => block(
+            source,
+            "for_each = toset([var.env, \"<env>\"])\n  env = each.value",
+        ),
+        2 => block(
+            source,
+            &format!("{passed}\n  document = \"{data}/text/<text>.txt\""),
+        ),
         3 => block(source, passed) + &shown(&name, &format!("file(module.{name}.settings)")),
-        4 => block(source, passed) + &shown(&name, &format!("file(\"{data}/text/${{module.{name}.text}}.txt\")")),
-        5 => format!("locals {{\n  {name} = \"{source}\"\n}}\n") + &block(&format!("${{local.{name}}}"), passed),
+        4 => {
+            block(source, passed)
+                + &shown(
+                    &name,
+                    &format!("file(\"{data}/text/${{module.{name}.text}}.txt\")"),
+                )
+        }
+        5 => {
+            format!("locals {{\n  {name} = \"{source}\"\n}}\n")
+                + &block(&format!("${{local.{name}}}"), passed)
+        }
         6 => {
-            let replaced = format!("module \"{name}\" {{\n  source = \"{}/{LEAF}\"\n}}\n", top_from(dir));
+            let replaced = format!(
+                "module \"{name}\" {{\n  source = \"{}/{LEAF}\"\n}}\n",
+                top_from(dir)
+            );
             out.file_or_spare(&format!("{dir}/{name}_override.tf"), &replaced, 50);
             block(source, passed)
         }

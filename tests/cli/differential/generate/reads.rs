@@ -35,7 +35,11 @@ const READS: [&str; 24] = [
 
 /// A path to `data` that holds in any module.
 pub fn data_from_root(out: &mut Builder) -> String {
-    format!("{}{}/data", out.pick(&["", "${path.root}/", "${path.cwd}/"]), out.top_from_root())
+    format!(
+        "{}{}/data",
+        out.pick(&["", "${path.root}/", "${path.cwd}/"]),
+        out.top_from_root()
+    )
 }
 
 /// A path to `data` that holds in the module `dir`.
@@ -56,27 +60,56 @@ pub fn write(out: &mut Builder, dir: &str, percent: u8) {
     let (name, data) = (out.name(), data_from(out, dir));
     let read = expression(out, &data);
     let repeated = |repeat: &str, path: &str| {
-        shown(&name, &format!("file(\"{data}/{path}\")")).replacen('\n', &format!("\n  {repeat}\n"), 1)
+        shown(&name, &format!("file(\"{data}/{path}\")")).replacen(
+            '\n',
+            &format!("\n  {repeat}\n"),
+            1,
+        )
     };
     let (extension, text) = match out.rng.u8(..12) {
         0 | 1 => {
             let resource = json!({ "terraform_data": { &name: { "input": ["<token>", format!("${{{read}}}")] } } });
-            ("tf.json", format!("{:#}\n", json!({ "resource": resource })))
+            (
+                "tf.json",
+                format!("{:#}\n", json!({ "resource": resource })),
+            )
         }
         2 if out.setup.engine == Tool::OpenTofu => ("tofu", shown(&name, &read)),
-        3 => ("tf", repeated(r#"for_each = toset([var.env, "<env>"])"#, "env/${each.key}.yaml")),
-        4 => ("tf", repeated("count = 2", r#"text/${element(["<text>", "<text>", "<text>"], count.index)}.txt"#)),
+        3 => (
+            "tf",
+            repeated(
+                r#"for_each = toset([var.env, "<env>"])"#,
+                "env/${each.key}.yaml",
+            ),
+        ),
+        4 => (
+            "tf",
+            repeated(
+                "count = 2",
+                r#"text/${element(["<text>", "<text>", "<text>"], count.index)}.txt"#,
+            ),
+        ),
         5 => {
             let local = format!("locals {{\n  {name} = \"<text>\"\n}}\n");
             if percent == 100 {
                 out.file_or_spare(&format!("{dir}/{name}_override.tf"), &local, 50);
             }
-            ("tf", local + &shown(&name, &format!("local.{name}, file(\"{data}/text/${{local.{name}}}.txt\")")))
+            (
+                "tf",
+                local
+                    + &shown(
+                        &name,
+                        &format!("local.{name}, file(\"{data}/text/${{local.{name}}}.txt\")"),
+                    ),
+            )
         }
         6 if dir.starts_with("lib/") => {
             let own = out.pick(&["README.md", "files/own.txt", "tests/sample.txt"]);
             out.file(&format!("{dir}/{own}"), "<token>\n");
-            ("tf", shown(&name, &format!("file(\"${{path.module}}/{own}\")")))
+            (
+                "tf",
+                shown(&name, &format!("file(\"${{path.module}}/{own}\")")),
+            )
         }
         _ => ("tf", shown(&name, &read)),
     };

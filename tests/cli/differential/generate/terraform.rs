@@ -9,7 +9,10 @@ pub fn write(out: &mut Builder) {
         let dir = format!("stacks/root-{number}");
         out.file(
             &format!("{dir}/backend.tf"),
-            &format!("terraform {{\n  backend \"local\" {{}}\n}}\n{}", shown("backend", "0")),
+            &format!(
+                "terraform {{\n  backend \"local\" {{}}\n}}\n{}",
+                shown("backend", "0")
+            ),
         );
         modules::body(out, &dir, "");
         for _ in 0..out.rng.usize(1..=2) {
@@ -17,7 +20,10 @@ pub fn write(out: &mut Builder) {
             modules::call(out, &dir, &format!("../../lib/modules/mod-{module}"));
         }
         if out.chance(30) {
-            out.link(&format!("{dir}/vendored"), (1..4).map(|number| format!("../../lib/modules/mod-{number}")));
+            out.link(
+                &format!("{dir}/vendored"),
+                (1..4).map(|number| format!("../../lib/modules/mod-{number}")),
+            );
             modules::call(out, &dir, "./vendored");
         }
         variable_files(out, &dir);
@@ -29,14 +35,24 @@ fn variable_files(out: &mut Builder, dir: &str) {
     let values = "env  = \"<env>\"\nnote = \"<token>\"\n";
     if out.chance(25) {
         let targets = ["one", "two"].map(|name| format!("../../vars/{name}.tfvars"));
-        targets.iter().for_each(|target| out.file(target.trim_start_matches("../"), values));
+        targets
+            .iter()
+            .for_each(|target| out.file(target.trim_start_matches("../"), values));
         out.link(&format!("{dir}/terraform.tfvars"), targets);
     } else {
         out.file_or_spare(&format!("{dir}/terraform.tfvars"), values, 50);
     }
     match out.rng.u8(..3) {
-        0 => out.file_or_spare(&format!("{dir}/a.auto.tfvars"), "env   = \"<env>\"\nextra = \"<token>\"\n", 50),
-        1 => out.file_or_spare(&format!("{dir}/a.auto.tfvars.json"), r#"{"env": "<env>", "extra": "<token>"}"#, 50),
+        0 => out.file_or_spare(
+            &format!("{dir}/a.auto.tfvars"),
+            "env   = \"<env>\"\nextra = \"<token>\"\n",
+            50,
+        ),
+        1 => out.file_or_spare(
+            &format!("{dir}/a.auto.tfvars.json"),
+            r#"{"env": "<env>", "extra": "<token>"}"#,
+            50,
+        ),
         _ => {}
     }
 }
@@ -58,10 +74,21 @@ fn archive(out: &mut Builder, dir: &str) {
     let mut text = "terraform {\n  required_providers {\n    \
                     archive = { source = \"registry.terraform.io/hashicorp/archive\" }\n  }\n}\n"
         .to_owned();
-    let excludes = out.pick(&["[]", r#"["tests"]"#, r#"["**/*.pyc", "README.md"]"#, r#"["util/*", "tests/**"]"#]);
+    let excludes = out.pick(&[
+        "[]",
+        r#"["tests"]"#,
+        r#"["**/*.pyc", "README.md"]"#,
+        r#"["util/*", "tests/**"]"#,
+    ]);
     for (name, source) in [
-        ("api", format!("source_dir = \"${{path.module}}/../../src/api\"\n  excludes = {excludes}")),
-        ("single", "source_file = \"../../src/one/common.py\"".to_owned()),
+        (
+            "api",
+            format!("source_dir = \"${{path.module}}/../../src/api\"\n  excludes = {excludes}"),
+        ),
+        (
+            "single",
+            "source_file = \"../../src/one/common.py\"".to_owned(),
+        ),
     ] {
         let mode = out.pick(&["", "", "output_file_mode = \"0644\""]);
         text += &format!(

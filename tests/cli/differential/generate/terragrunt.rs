@@ -30,21 +30,28 @@ const ARGUMENTS: [&str; 6] = [
     r#"env_vars = { TF_VAR_document = "${get_repo_root()}/data/text/<text>.txt" }"#,
 ];
 
-const REGION: &str = "locals {\n  region = read_terragrunt_config(find_in_parent_folders(\"region.hcl\"))\n";
+const REGION: &str =
+    "locals {\n  region = read_terragrunt_config(find_in_parent_folders(\"region.hcl\"))\n";
 
 pub fn write(out: &mut Builder) {
     shared_values(out);
-    let mut root =
-        format!("{REGION}}}\ninputs = {{\n  env = local.region.locals.env\n  note = local.region.locals.note\n}}\n");
+    let mut root = format!(
+        "{REGION}}}\ninputs = {{\n  env = local.region.locals.env\n  note = local.region.locals.note\n}}\n"
+    );
     root += &generate_from_read(out, ".");
     if out.chance(40) {
         root += &generate(
             "leaf",
-            &format!("module \"generated\" {{\n  source = \"../../../{LEAF}\"\n  env = var.env\n}}\n"),
+            &format!(
+                "module \"generated\" {{\n  source = \"../../../{LEAF}\"\n  env = var.env\n}}\n"
+            ),
         );
     }
     out.file("root.hcl", &root);
-    let app = format!("{REGION}  text = \"<text>\"\n}}\nterraform {{\n  source = {}\n}}\n", source(out));
+    let app = format!(
+        "{REGION}  text = \"<text>\"\n}}\nterraform {{\n  source = {}\n}}\n",
+        source(out)
+    );
     let app = app + &generate_from_read(out, "..");
     out.file("common/app.hcl", &app);
     for dir in UNITS {
@@ -63,9 +70,17 @@ fn shared_values(out: &mut Builder) {
                   more = read_terragrunt_config(\"more.hcl\").locals\n}\n";
     out.file("common/values.hcl", values);
     out.file("common/more.hcl", "locals {\n  note = \"<token>\"\n}\n");
-    out.file_or_spare("common/optional.hcl", "locals {\n  note = \"<token>\"\n}\n", 40);
+    out.file_or_spare(
+        "common/optional.hcl",
+        "locals {\n  note = \"<token>\"\n}\n",
+        40,
+    );
     for (name, percent) in [("one", 100), ("two", 100), ("optional", 40)] {
-        out.file_or_spare(&format!("vars/{name}.tfvars"), "env   = \"<env>\"\nextra = \"<token>\"\n", percent);
+        out.file_or_spare(
+            &format!("vars/{name}.tfvars"),
+            "env   = \"<env>\"\nextra = \"<token>\"\n",
+            percent,
+        );
     }
 }
 
@@ -76,7 +91,14 @@ fn unit(out: &mut Builder, dir: &str) {
         r#""../../../root.hcl""#,
     ]);
     let mut text = format!("include \"root\" {{\n  path = {root}\n}}\n{REGION}}}\n");
-    let mut inputs = out.pick(&["", "", "env = \"<env>\"", "document = \"../../../data/text/<text>.txt\""]).to_owned();
+    let mut inputs = out
+        .pick(&[
+            "",
+            "",
+            "env = \"<env>\"",
+            "document = \"../../../data/text/<text>.txt\"",
+        ])
+        .to_owned();
     let mut terraform = String::new();
     match out.rng.u8(..5) {
         // From 1.0 on, a unit with no source cannot reach outside its own directory.
@@ -91,21 +113,29 @@ fn unit(out: &mut Builder, dir: &str) {
                 "include \"app\" {{\n  path = \"../../../common/app.hcl\"\n  expose = true\n  merge_strategy = \"{strategy}\"\n}}\n"
             );
             if out.chance(50) {
-                inputs = "document = \"${get_repo_root()}/data/text/${include.app.locals.text}.txt\"".to_owned();
+                inputs =
+                    "document = \"${get_repo_root()}/data/text/${include.app.locals.text}.txt\""
+                        .to_owned();
             }
         }
         _ => terraform = format!("  source = {}\n", source(out)),
     }
     if out.chance(70) {
         let arguments = out.pick(&ARGUMENTS);
-        terraform += &format!("  extra_arguments \"values\" {{\n    commands = [\"plan\"]\n    {arguments}\n  }}\n");
+        terraform += &format!(
+            "  extra_arguments \"values\" {{\n    commands = [\"plan\"]\n    {arguments}\n  }}\n"
+        );
     }
     text += &format!("terraform {{\n{terraform}}}\ninputs = {{\n  {inputs}\n}}\n");
     text += &generate_from_read(out, "../../..");
     out.file(&format!("{dir}/terragrunt.hcl"), &text);
     // These are laid over the source's files.
     reads::write(out, dir, 40);
-    out.file_or_spare(&format!("{dir}/terraform.tfvars"), "env = \"<env>\"\nextra = \"<token>\"\n", 15);
+    out.file_or_spare(
+        &format!("{dir}/terraform.tfvars"),
+        "env = \"<env>\"\nextra = \"<token>\"\n",
+        15,
+    );
 }
 
 /// The whole repository comes before `//`, so that the modules find `data` in the copy.
@@ -122,7 +152,10 @@ fn source(out: &mut Builder) -> String {
 /// A `generate` block that puts the digest of something read in the plan.
 fn generate_from_read(out: &mut Builder, top: &str) -> String {
     let (name, read) = (out.name(), out.pick(&READS).replace("TOP", top));
-    generate(&name, &shown(&name, &format!("\"${{md5(jsonencode({read}))}}\"")))
+    generate(
+        &name,
+        &shown(&name, &format!("\"${{md5(jsonencode({read}))}}\"")),
+    )
 }
 
 fn generate(name: &str, contents: &str) -> String {
