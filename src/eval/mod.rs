@@ -5,6 +5,7 @@ mod collections;
 mod evaluator;
 mod functions;
 mod holes;
+mod loss;
 mod operators;
 pub(crate) mod syntax;
 mod types;
@@ -15,6 +16,7 @@ pub(crate) use budget::Budget;
 pub(crate) use evaluator::{Bindings, Constants, Scope, evaluate, may_be};
 pub(crate) use functions::call as call_function;
 pub(crate) use holes::may_be_equal;
+pub(crate) use loss::{Loss, LossCause, Lost};
 pub(crate) use types::convert;
 pub(crate) use value::{CHECKOUT, Entries, HOLE, Value};
 

@@ -15,6 +15,8 @@ pub(crate) const CHECKOUT: &str = "/\u{1}";
 pub(crate) enum Value {
     /// Anything at all.
     Unknown,
+    /// The repository determines it, but we gave up on working it out.
+    Lost(Arc<super::Lost>),
     /// The real tool reports an error here, which `try` and `can` observe.
     Failed,
     Null,
@@ -226,7 +228,7 @@ impl Value {
     /// Whether this is one exact value, all the way down.
     pub(crate) fn is_known(&self) -> bool {
         match self {
-            Self::Unknown | Self::Failed | Self::Many(_) | Self::OneOf(_) => false,
+            Self::Unknown | Self::Lost(_) | Self::Failed | Self::Many(_) | Self::OneOf(_) => false,
             Self::Null | Self::Bool(_) | Self::Number(_) => true,
             Self::Text(text) => !text.contains(HOLE),
             Self::List(items) | Self::Set(items) => items.iter().all(Self::is_known),

@@ -14,4 +14,4 @@ pub(crate) use findings::Findings;
 pub(crate) use link::{Changed, Guess, Link, Standing};
 pub(crate) use map::{Call, EdgeKind, Extent, Map, Node, Read};
 pub(crate) use passed_over::{Cause, PassedOver};
-pub(crate) use why::{Twig, Why};
+pub(crate) use why::{TreeNode, Why};

@@ -24,7 +24,7 @@ pub(crate) struct Why {
     /// The links that lead to a change or, for an unchanged root, all of them. Each follows its parent.
     ///
     /// A flat list, since a chain of dependencies can be thousands long.
-    pub(crate) twigs: Vec<Twig>,
+    pub(crate) nodes: Vec<TreeNode>,
     pub(crate) passed_over: Vec<PassedOver>,
     /// Its `unknown-path` notes.
     pub(crate) notes: Vec<Warning>,
@@ -32,7 +32,7 @@ pub(crate) struct Why {
     pub(crate) warnings: Vec<Warning>,
 }
 
-pub(crate) struct Twig {
+pub(crate) struct TreeNode {
     /// `None` for a link of the root itself.
     pub(crate) parent: Option<usize>,
     pub(crate) link: Link,
@@ -41,7 +41,7 @@ pub(crate) struct Twig {
     /// The link asks for a state that its target no longer keeps there.
     pub(crate) has_state_moved: bool,
     pub(crate) changes: Vec<Changed>,
-    /// The earlier twig that shows all that lies behind this one.
+    /// The earlier node that shows all that lies behind this one.
     pub(crate) same_as: Option<usize>,
 }
 
@@ -65,7 +65,7 @@ impl Why {
             branches: Branches::new(findings, is_unchanged),
             carriers: (!is_unchanged).then(|| carriers(findings, id)),
         };
-        let (changes, twigs) = tree.grow();
+        let (changes, nodes) = tree.grow();
         let mut removed = findings.evidence.history.removed.iter();
         let (notes, warnings) = root
             .warnings
@@ -81,7 +81,7 @@ impl Why {
                 .map(|old| old.path.clone()),
             is_excluded: findings.is_excluded(id),
             changes,
-            twigs,
+            nodes,
             passed_over: if is_unchanged {
                 passed_over::near(findings, root)
             } else {
@@ -126,14 +126,14 @@ struct Tree<'a> {
 }
 
 impl Tree<'_> {
-    fn grow(&mut self) -> (Vec<Changed>, Vec<Twig>) {
+    fn grow(&mut self) -> (Vec<Changed>, Vec<TreeNode>) {
         let (own_changes, links) = self.open(Behind::Root(self.top));
         let mut waiting: Vec<_> = links
             .into_iter()
             .rev()
             .map(|(link, behind)| (None, link, behind))
             .collect();
-        let (mut twigs, mut shown) = (Vec::new(), FxHashMap::default());
+        let (mut nodes, mut shown) = (Vec::new(), FxHashMap::default());
         while let Some((parent, link, behind)) = waiting.pop() {
             let (standing, has_state_moved) = match behind {
                 Behind::Root(id) => {
@@ -144,7 +144,7 @@ impl Tree<'_> {
                 }
                 Behind::Branch(_) => (None, false),
             };
-            let mut twig = Twig {
+            let mut node = TreeNode {
                 parent,
                 link,
                 standing,
@@ -152,18 +152,18 @@ impl Tree<'_> {
                 changes: Vec::new(),
                 same_as: None,
             };
-            match shown.entry((twig.link.target.clone(), behind)) {
-                Entry::Occupied(earlier) => twig.same_as = Some(*earlier.get()),
-                Entry::Vacant(_) if self.carriers.is_none() && twig.standing.is_some() => {}
+            match shown.entry((node.link.target.clone(), behind)) {
+                Entry::Occupied(earlier) => node.same_as = Some(*earlier.get()),
+                Entry::Vacant(_) if self.carriers.is_none() && node.standing.is_some() => {}
                 Entry::Vacant(first) => {
                     let (index, links);
-                    (index, (twig.changes, links)) = (twigs.len(), self.open(behind));
+                    (index, (node.changes, links)) = (nodes.len(), self.open(behind));
                     // A reference to a single line would be no shorter than the line.
                     if !links.is_empty()
-                        || twig
+                        || node
                             .changes
                             .iter()
-                            .any(|change| change.file.as_str() != twig.link.target)
+                            .any(|change| change.file.as_str() != node.link.target)
                     {
                         first.insert(index);
                     }
@@ -175,9 +175,9 @@ impl Tree<'_> {
                     );
                 }
             }
-            twigs.push(twig);
+            nodes.push(node);
         }
-        (own_changes, twigs)
+        (own_changes, nodes)
     }
 
     fn open(&mut self, behind: Behind) -> (Vec<Changed>, Vec<(Link, Behind)>) {

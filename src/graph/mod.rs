@@ -20,7 +20,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 pub(crate) use root::{Need, Root, RootKind, State, Wanted};
 pub(crate) use rules::{Depends, Rules, Watch};
-pub(crate) use stack::{Approval, Deployment, Removal, StackEffect};
+pub(crate) use stack::{Approval, Removal, StackDeployment, StackEffect};
 pub(crate) use state::Address;
 
 use crate::repo::{Globs, RepoPath, Site};

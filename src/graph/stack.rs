@@ -10,7 +10,7 @@ pub(crate) struct StackEffect {
     /// The components that a `removed` block names.
     pub(crate) removals: BTreeMap<String, Removal>,
     /// In the order of the files.
-    pub(crate) deployments: Vec<Deployment>,
+    pub(crate) deployments: Vec<StackDeployment>,
     pub(crate) removed_deployments: Vec<String>,
 }
 
@@ -42,7 +42,7 @@ impl StackEffect {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Deployment {
+pub(crate) struct StackDeployment {
     pub(crate) name: String,
     pub(crate) approval: Approval,
     /// A replan rule can apply to it.

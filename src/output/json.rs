@@ -182,7 +182,7 @@ impl Report {
 
 impl Stack {
     fn new(effect: &graph::StackEffect) -> Self {
-        let deployment = |deployment: &graph::Deployment| Deployment {
+        let deployment = |deployment: &graph::StackDeployment| Deployment {
             name: deployment.name.clone(),
             approval: deployment.approval.name(),
             conditions: deployment.approval.conditions().to_vec(),

@@ -116,7 +116,7 @@ fn write(value: &Value, json: &mut String) -> Outcome<()> {
             json.extend(gap);
             append(json, "}")
         }
-        Value::Unknown | Value::Failed | Value::Many(_) | Value::OneOf(_) => {
+        Value::Unknown | Value::Lost(_) | Value::Failed | Value::Many(_) | Value::OneOf(_) => {
             append(json, &HOLE.to_string())
         }
     }

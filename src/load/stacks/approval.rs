@@ -4,14 +4,14 @@ use super::references;
 use super::scope::{At, StackScope, block_value};
 use crate::eval::syntax::Attribute;
 use crate::eval::{Budget, Scope, Value, evaluate, may_be};
-use crate::graph::{Approval, Deployment};
+use crate::graph::{Approval, StackDeployment};
 use crate::load::terraform::Part;
 
 /// The checks of a rule that only a plan can decide. `None` when another check rules the deployment out.
 type Open<'a> = Option<Vec<&'a Attribute>>;
 
 /// The deployment that `part` declares, and the names that its undecided checks mention.
-pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (Deployment, Vec<String>) {
+pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (StackDeployment, Vec<String>) {
     let name = part.item.label();
     let rules = |kind: &'static str, operation: Value| {
         let is_of_kind =
@@ -24,7 +24,7 @@ pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (Deployment, V
         .chain(group_checks(stack, part))
         .collect();
     let replans: Vec<_> = rules("replan", Value::Unknown).collect();
-    let deployment = Deployment {
+    let deployment = StackDeployment {
         name: name.to_owned(),
         approval: approval(&ways),
         may_replan: !replans.is_empty(),

@@ -8,7 +8,7 @@ use super::pieces::{self, Pieces, Role};
 use super::scope::{Given, StackScope};
 use super::{StackFiles, approval, load_blocks};
 use crate::eval::Budget;
-use crate::graph::{Deployment, Holder, Inputs, Removal};
+use crate::graph::{Holder, Inputs, Removal, StackDeployment};
 use crate::load::Store;
 use crate::load::terraform::Part;
 use crate::load::view::View;
@@ -27,7 +27,7 @@ pub(crate) struct Outline {
 }
 
 pub(crate) struct DeploymentOutline {
-    pub(crate) deployment: Deployment,
+    pub(crate) deployment: StackDeployment,
     /// `None` when a file cannot be read or parsed, or a limit was passed.
     pub(crate) pieces: Option<Pieces>,
     /// What the stack's blocks look at, given this deployment's inputs.

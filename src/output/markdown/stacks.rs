@@ -1,7 +1,7 @@
 //! What a merge will do in each Terraform stack, and which of it no person will see first.
 
 use super::{List, code, row};
-use crate::graph::{Approval, Deployment, Removal, StackEffect};
+use crate::graph::{Approval, Removal, StackDeployment, StackEffect};
 use crate::repo::RepoPath;
 use crate::select::{Report, Status};
 
@@ -14,7 +14,7 @@ pub(super) fn section(report: &Report, start: &RepoPath, bytes: usize) -> String
     let stacks: Vec<(String, &StackEffect)> = affected
         .filter_map(|root| Some((code(&root.path().relative_to(start)), root.stack.as_ref()?)))
         .collect();
-    let mut deployments: Vec<(&String, &Deployment)> = stacks
+    let mut deployments: Vec<(&String, &StackDeployment)> = stacks
         .iter()
         .flat_map(|(path, stack)| stack.deployments.iter().map(move |it| (path, it)))
         .collect();
@@ -44,7 +44,7 @@ pub(super) fn section(report: &Report, start: &RepoPath, bytes: usize) -> String
         .map(|(path, deployment)| deployment_line(path, deployment))
         .chain(removed)
         .collect();
-    let head = "| Stack | Deployment | Approval | Replan |\n| --- | --- | --- | --- |\n";
+    let head = "| Stack | StackDeployment | Approval | Replan |\n| --- | --- | --- | --- |\n";
     text += &List {
         noun: "deployment",
         head,
@@ -77,7 +77,7 @@ pub(super) fn section(report: &Report, start: &RepoPath, bytes: usize) -> String
     text + &components
 }
 
-fn deployment_line(stack: &str, deployment: &Deployment) -> String {
+fn deployment_line(stack: &str, deployment: &StackDeployment) -> String {
     let name = code(&deployment.name)
         + if deployment.destroys {
             " **destroyed**"

@@ -63,14 +63,14 @@ struct PassedOver<'a> {
 impl<'a> Why<'a> {
     /// `report` gives the range and the warnings.
     pub(crate) fn new(why: &'a explain::Why, report: &'a Report) -> Self {
-        let step = |(id, twig): (usize, &'a explain::Twig)| Step {
+        let step = |(id, node): (usize, &'a explain::TreeNode)| Step {
             id,
-            parent: twig.parent,
-            link: Link::new(&twig.link),
-            status: twig.standing.as_ref().map(Standing::name),
-            state_moved: twig.has_state_moved,
-            changes: twig.changes.iter().map(Change::new).collect(),
-            same_as: twig.same_as,
+            parent: node.parent,
+            link: Link::new(&node.link),
+            status: node.standing.as_ref().map(Standing::name),
+            state_moved: node.has_state_moved,
+            changes: node.changes.iter().map(Change::new).collect(),
+            same_as: node.same_as,
         };
         let passed_over = |passed: &'a explain::PassedOver| PassedOver {
             change: Change::new(&passed.change),
@@ -88,7 +88,7 @@ impl<'a> Why<'a> {
             moved_to: why.standing.moved_to().map(RepoPath::to_string),
             excluded: why.is_excluded,
             changes: why.changes.iter().map(Change::new).collect(),
-            steps: why.twigs.iter().enumerate().map(step).collect(),
+            steps: why.nodes.iter().enumerate().map(step).collect(),
             passed_over: why.passed_over.iter().map(passed_over).collect(),
             notes: why.notes.iter().map(warning).collect(),
             warnings: report.warnings.iter().map(warning).collect(),

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::explain::{Cause, Changed, Guess, Link, Standing, Twig, Why};
+use crate::explain::{Cause, Changed, Guess, Link, Standing, TreeNode, Why};
 use crate::graph::Via;
 use crate::output::plain::{line, visible};
 use crate::output::text::{change_name, status_style};
@@ -38,7 +38,7 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
         out,
         "{}",
         match why.standing {
-            Standing::Present(Status::Unchanged) if why.twigs.is_empty() =>
+            Standing::Present(Status::Unchanged) if why.nodes.is_empty() =>
                 ". It depends only on its own files",
             Standing::Present(Status::Unchanged) => ". It depends on its own files, and:",
             Standing::Removed(None) =>
@@ -84,24 +84,24 @@ fn rows(why: &Why) -> Vec<(usize, String)> {
         .map(|change| (0, changed(change)))
         .collect();
     let mut depths: Vec<usize> = Vec::new();
-    for twig in &why.twigs {
-        let depth = twig
+    for node in &why.nodes {
+        let depth = node
             .parent
             .and_then(|parent| depths.get(parent))
             .map_or(0, |depth| depth + 1);
         depths.push(depth);
-        rows.extend(link_rows(depth, &twig.link, &remark(twig), &twig.changes));
+        rows.extend(link_rows(depth, &node.link, &remark(node), &node.changes));
     }
     rows
 }
 
-fn remark(twig: &Twig) -> String {
-    let state = match &twig.standing {
-        Some(_) if twig.has_state_moved => ", whose state has moved".to_owned(),
+fn remark(node: &TreeNode) -> String {
+    let state = match &node.standing {
+        Some(_) if node.has_state_moved => ", whose state has moved".to_owned(),
         Some(other) => format!(", which is {}", standing(other)),
         None => String::new(),
     };
-    if twig.same_as.is_some() {
+    if node.same_as.is_some() {
         format!("{state}, shown above")
     } else {
         state
