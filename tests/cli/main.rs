@@ -1,6 +1,5 @@
 //! Drives the real binary on real git repositories. One test program, so that it is linked once.
 
-mod cases;
 mod check;
 mod ci;
 mod clones;
