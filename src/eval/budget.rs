@@ -2,8 +2,12 @@
 
 use std::cell::Cell;
 
-use super::Value;
+use super::{LossCause, Value};
 use crate::limits;
+
+const STEPS: &str = "evaluation steps";
+const NESTING: &str = "nesting of expressions";
+pub(super) const VALUE_SIZE: &str = "the size of a value";
 
 /// Once anything is exceeded the result is incomplete, and the caller must widen the answer.
 #[derive(Default)]
@@ -17,7 +21,11 @@ impl Budget {
     /// Whether there was room for `steps` more.
     pub(crate) fn spend(&self, steps: usize) -> bool {
         self.steps.set(self.steps.get().saturating_add(steps));
-        self.steps.get() <= limits::EVALUATION_STEPS || self.exceed("evaluation steps")
+        if self.steps.get() > limits::EVALUATION_STEPS {
+            self.exceed(STEPS);
+            return false;
+        }
+        true
     }
 
     pub(crate) fn spent(&self) -> usize {
@@ -35,23 +43,37 @@ impl Budget {
         self.exceeded.get()
     }
 
+    /// Notes the limit on `what`, and gives the value that stands for the work that was not done.
+    pub(crate) fn give_up(&self, what: &'static str) -> Value {
+        self.exceed(what);
+        Value::lost(LossCause::Limit(what), None)
+    }
+
+    /// The result of work for which [`Self::spend`] had no room.
+    pub(crate) fn out_of_steps(&self) -> Value {
+        self.give_up(STEPS)
+    }
+
     /// Does one step of `work`, one level deeper.
     pub(crate) fn nested(&self, work: impl FnOnce() -> Value) -> Value {
         let depth = self.depth.get();
-        if !(depth < limits::EVALUATION_DEPTH || self.exceed("nesting of expressions"))
-            || !self.spend(1)
-        {
-            return Value::Unknown;
+        if depth >= limits::EVALUATION_DEPTH {
+            return self.give_up(NESTING);
+        }
+        if !self.spend(1) {
+            return self.out_of_steps();
         }
         self.depth.set(depth + 1);
         let value = work();
         self.depth.set(depth);
-        let size = value.size();
-        let fits = size.weight <= limits::VALUE_WEIGHT && size.depth <= limits::VALUE_DEPTH;
-        if fits || self.exceed("the size of a value") {
-            value
-        } else {
-            Value::Unknown
+        if is_too_large(&value) {
+            return self.give_up(VALUE_SIZE);
         }
+        value
     }
+}
+
+pub(super) fn is_too_large(value: &Value) -> bool {
+    let size = value.size();
+    size.weight > limits::VALUE_WEIGHT || size.depth > limits::VALUE_DEPTH
 }

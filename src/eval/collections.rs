@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::evaluator::{Evaluator, may_be, may_fail, unless_failed};
 use super::syntax::{For, Step};
 use super::widen::MOST_WORK;
-use super::{HOLE, Value, may_be_equal};
+use super::{HOLE, Rest, Value, may_be_equal};
 
 /// One round of a loop.
 pub(crate) struct Round {
@@ -24,8 +24,8 @@ impl Value {
             value: value.clone(),
             is_certain: true,
         };
-        let typical = |value: &Self| Round {
-            key: Self::Unknown,
+        let typical = |key: &Self, value: &Self| Round {
+            key: key.clone(),
             value: value.clone(),
             is_certain: false,
         };
@@ -44,10 +44,22 @@ impl Value {
                     .entries
                     .iter()
                     .map(|(key, value)| certain(Self::Text(key.clone()), value));
-                entries.chain(map.rest.iter().map(typical)).collect()
+                entries
+                    .chain(map.rest.iter().map(|rest| typical(&map.rest_keys, rest)))
+                    .collect()
             }
-            Self::Many(items) => items.iter().map(typical).collect(),
-            Self::Unknown => vec![typical(self)],
+            Self::Many(items) => items
+                .iter()
+                .map(|item| {
+                    typical(
+                        &item
+                            .loss()
+                            .map_or(Self::Unknown, |loss| Self::Unknown.marked_lost(loss)),
+                        item,
+                    )
+                })
+                .collect(),
+            opaque if opaque.is_opaque() => vec![typical(opaque, opaque)],
             _ => return None,
         })
     }
@@ -77,7 +89,7 @@ impl Value {
             Self::one_of(found.cloned().chain([Self::Failed]))
         };
         match (self, key.to_text()) {
-            (Self::Unknown, _) => Self::Unknown,
+            (opaque, _) if opaque.is_opaque() => opaque.clone(),
             (Self::Map(map), Some(key)) if key.contains(HOLE) => {
                 let fitting = map
                     .entries
@@ -124,7 +136,7 @@ impl Evaluator<'_> {
             if has_room {
                 key.each(|key| collection.index(key))
             } else {
-                Value::Unknown
+                self.scope.budget().out_of_steps()
             }
         });
         self.scope.budget().spend(found.alternatives().len());
@@ -133,13 +145,14 @@ impl Evaluator<'_> {
 
     fn splat(&mut self, value: &Value, steps: &[Step]) -> Value {
         let elements = match value {
-            Value::Unknown | Value::Failed => return value.clone(),
+            Value::Failed => return Value::Failed,
+            opaque if opaque.is_opaque() => return opaque.clone(),
             Value::Null => &[],
             Value::List(items) | Value::Set(items) | Value::Many(items) => &***items,
             single => std::slice::from_ref(single),
         };
         if !self.scope.budget().spend(elements.len()) {
-            return Value::Unknown;
+            return self.scope.budget().out_of_steps();
         }
         let results = elements
             .iter()
@@ -160,7 +173,7 @@ impl Evaluator<'_> {
             let mut results = Vec::new();
             for round in rounds {
                 if !self.scope.budget().spend(1) {
-                    return Value::Unknown;
+                    return self.scope.budget().out_of_steps();
                 }
                 results.extend(self.round(each, round));
             }
@@ -243,6 +256,7 @@ fn gather_object(rounds: Vec<Round>, groups: bool) -> Value {
         .unzip();
     unless_failed(values, |values| {
         let (mut named, mut unnamed) = (BTreeMap::<Arc<str>, Vec<Value>>::new(), Vec::new());
+        let mut unnamed_keys = Vec::new();
         for (key, value) in keys.iter().zip(values) {
             // A wide choice of keys would copy a wide choice of values under each.
             let copies = key.alternatives().len() - 1;
@@ -254,7 +268,10 @@ fn gather_object(rounds: Vec<Round>, groups: bool) -> Value {
             for key in key.alternatives() {
                 match key.to_text().filter(|key| !key.contains(HOLE)) {
                     Some(key) => named.entry(key).or_default().push(value.clone()),
-                    None => unnamed.push(value.clone()),
+                    None => {
+                        unnamed.push(value.clone());
+                        unnamed_keys.push(key.clone());
+                    }
                 }
             }
         }
@@ -275,7 +292,14 @@ fn gather_object(rounds: Vec<Round>, groups: bool) -> Value {
             .into_iter()
             .map(|(key, values)| (key, merge(values)))
             .collect();
-        let map = Value::open_map(entries, has_unnamed.then(|| merge(unnamed)), None);
+        let map = Value::map_with_rest(
+            entries,
+            has_unnamed.then(|| Rest {
+                keys: Value::one_of(unnamed_keys),
+                values: merge(unnamed),
+            }),
+            None,
+        );
         // The empty map stands for the entries being absent: a lookup's default and a length of 0 stay possible.
         if is_certain {
             map

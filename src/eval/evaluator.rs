@@ -1,9 +1,11 @@
 //! Evaluates expressions as far as what is known allows. It never fails: it gives unknowns instead.
 
-use super::functions::{self, TooLarge};
+use super::budget::VALUE_SIZE;
+use super::functions;
+use super::loss::carrying_loss;
 use super::syntax::{Call, Expr, Name, Step};
 use super::widen::{combinations, to_few_combinations};
-use super::{Budget, Entries, HOLE, Value, operators};
+use super::{Budget, Entries, HOLE, LossCause, Rest, Value, operators};
 use crate::limits;
 use crate::repo::Site;
 
@@ -15,10 +17,13 @@ pub(crate) trait Scope {
     fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize);
 
     /// Calls a function that looks at the repository, or gives `None` when `name` is not one.
-    /// No argument is a `OneOf`.
+    /// No argument is a `OneOf`, but any may be lost.
     fn call(&self, _name: &str, _arguments: &[Value], _line: u32) -> Option<Value> {
         None
     }
+
+    /// Hears of a call to a function that neither [`Self::call`] nor the evaluator knows. It may read files.
+    fn unknown_call(&self, _name: &str, _arguments: &[Value], _line: u32) {}
 
     /// Where `line` of the expression's item is.
     fn site(&self, _line: u32) -> Option<Site> {
@@ -57,6 +62,20 @@ pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope, bindings: &[(Name, Value)
         scope,
         bindings: bindings.to_vec(),
         catches_failures: false,
+    }
+    .evaluate(expr)
+}
+
+/// As [`evaluate`], but a failure stays [`Value::Failed`], as it does inside `try`.
+pub(crate) fn evaluate_strictly(
+    expr: &Expr,
+    scope: &dyn Scope,
+    bindings: &[(Name, Value)],
+) -> Value {
+    Evaluator {
+        scope,
+        bindings: bindings.to_vec(),
+        catches_failures: true,
     }
     .evaluate(expr)
 }
@@ -120,17 +139,20 @@ impl Evaluator<'_> {
                     .filter(|(outcome, _)| may_be(&condition, *outcome));
                 Value::one_of(arms.map(|(_, arm)| self.evaluate(arm)).chain(failure))
             }
-            Expr::Unary(operator, operand) => self
-                .evaluate(operand)
-                .each(|operand| operators::unary(*operator, operand)),
+            Expr::Unary(operator, operand) => self.evaluate(operand).each(|operand| {
+                carrying_loss(std::slice::from_ref(operand), |operand| {
+                    operators::unary(*operator, &operand[0])
+                })
+            }),
             Expr::Binary(operator, operands) => {
                 let operands = [self.evaluate(&operands[0]), self.evaluate(&operands[1])];
                 self.scope
                     .budget()
                     .spend(operands[0].size().weight.min(operands[1].size().weight) / 16);
-                self.combine(&operands, |pair| match pair {
-                    [left, right] => operators::binary(*operator, left, right),
-                    _ => Value::Unknown,
+                self.combine(&operands, |pair| {
+                    carrying_loss(pair, |pair| {
+                        operators::binary(*operator, &pair[0], &pair[1])
+                    })
                 })
             }
             Expr::For(each) => self.for_expression(each),
@@ -179,15 +201,18 @@ impl Evaluator<'_> {
             self.catches_failures || !choices.is_empty(),
         );
         self.combine(&values, |values| {
-            let mut text = String::new();
-            for place in &places {
-                match values[*place].to_text() {
-                    Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
-                    _ if may_fail => return Value::Failed,
-                    _ => text.push(HOLE),
+            carrying_loss(values, |values| {
+                let mut text = String::new();
+                for place in &places {
+                    match values[*place].to_text() {
+                        Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
+                        Some(_) => return budget.out_of_steps(),
+                        _ if may_fail => return Value::Failed,
+                        _ => text.push(HOLE),
+                    }
                 }
-            }
-            Value::text(text)
+                Value::text(text)
+            })
         })
     }
 
@@ -202,6 +227,7 @@ impl Evaluator<'_> {
             self.combine(&keys, |keys| {
                 let (mut entries, mut rest) = (Entries::new(), Vec::new());
                 for (key, value) in keys.iter().zip(values.iter().cloned()) {
+                    let written = key;
                     let key = key.to_text().unwrap_or_else(|| HOLE.to_string().into());
                     if !key.contains(HOLE) {
                         entries.insert(key, value);
@@ -209,7 +235,7 @@ impl Evaluator<'_> {
                     }
                     // Of two equal keys the later wins, so an unknown one may replace any that it fits.
                     if !self.scope.budget().spend(entries.len()) {
-                        return Value::Unknown;
+                        return self.scope.budget().out_of_steps();
                     }
                     for (_, earlier) in entries
                         .iter_mut()
@@ -217,13 +243,9 @@ impl Evaluator<'_> {
                     {
                         *earlier = Value::one_of([earlier.clone(), value.clone()]);
                     }
-                    rest.push(value);
+                    rest.push((written.clone(), value));
                 }
-                Value::open_map(
-                    entries,
-                    (!rest.is_empty()).then(|| Value::one_of(rest)),
-                    self.scope.site(line),
-                )
+                Value::map_with_rest(entries, Rest::of(rest), self.scope.site(line))
             })
         })
     }
@@ -261,7 +283,10 @@ impl Evaluator<'_> {
                     let arguments = [first, &[Value::Unknown], last, &[Value::Unknown]].concat();
                     self.combine(&arguments, |arguments| self.apply(call, arguments))
                 }
-                Some((_, first)) => self.apply(call, &[first, &[Value::Unknown]].concat()),
+                Some((last, first)) if last.is_opaque() => {
+                    self.apply(call, &[first, std::slice::from_ref(last)].concat())
+                }
+                Some(_) => Value::Failed,
             }
         })
     }
@@ -274,11 +299,18 @@ impl Evaluator<'_> {
             return value;
         }
         let budget = self.scope.budget();
-        let result = functions::call(&call.name, arguments).unwrap_or_else(|TooLarge| {
-            budget.exceed("the size of a value");
+        let site = self.scope.site(call.line);
+        if !functions::exists(&call.name) {
+            self.scope.unknown_call(&call.name, arguments, call.line);
+        }
+        let result = functions::call_at(&call.name, arguments, site.as_ref());
+        if result
+            .loss()
+            .is_some_and(|loss| loss.cause == LossCause::Limit(VALUE_SIZE))
+        {
+            budget.exceed(VALUE_SIZE);
             budget.spend(limits::VALUE_WEIGHT);
-            Value::Unknown
-        });
+        }
         let is_constant_time = matches!(&*call.name, "lookup" | "element" | "length");
         let touched: usize = arguments
             .iter()
@@ -329,9 +361,15 @@ impl Evaluator<'_> {
             return operation(values);
         }
         let values = to_few_combinations(values);
-        let numbers =
-            (0..combinations(&values)).take_while(|_| self.scope.budget().spend(values.len()));
-        Value::one_of(numbers.map(|mut number| {
+        let count = combinations(&values);
+        if !self
+            .scope
+            .budget()
+            .spend(count.saturating_mul(values.len()))
+        {
+            return self.scope.budget().out_of_steps();
+        }
+        Value::one_of((0..count).map(|mut number| {
             let pick = |value: &Value| {
                 let choices = value.alternatives();
                 let choice = choices[number % choices.len()].clone();

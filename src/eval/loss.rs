@@ -32,7 +32,7 @@ pub(crate) enum LossCause {
 }
 
 /// A value of which some or all was lost.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Lost {
     pub(crate) loss: Loss,
     /// What is left of a string, with a [`HOLE`] for each part that is not known.
@@ -48,6 +48,62 @@ impl Value {
             text: HOLE.to_string().into(),
         }))
     }
+
+    /// This value with every unknown and every string with holes in it lost. What is known stays.
+    pub(crate) fn marked_lost(&self, loss: &Loss) -> Self {
+        let lost = |text| {
+            let loss = loss.clone();
+            Self::Lost(Arc::new(Lost { loss, text }))
+        };
+        match self {
+            known if known.is_known() => known.clone(),
+            Self::Unknown => lost(HOLE.to_string().into()),
+            Self::Text(text) => lost(text.clone()),
+            other => other.with_parts(|part| part.marked_lost(loss)),
+        }
+    }
+
+    /// This value with every lost part taken as unknown.
+    pub(crate) fn without_loss(&self) -> Self {
+        match self {
+            whole if whole.loss().is_none() => whole.clone(),
+            Self::Lost(lost) => Self::text(lost.text.clone()),
+            other => other.with_parts(Self::without_loss),
+        }
+    }
+
+    /// Gives `site` to each loss within that has none.
+    pub(crate) fn located(&self, site: Option<&Site>) -> Self {
+        match self {
+            whole if whole.loss().is_none() || site.is_none() => whole.clone(),
+            Self::Lost(lost) if lost.loss.site.is_none() => {
+                self.without_loss().marked_lost(&Loss {
+                    cause: lost.loss.cause.clone(),
+                    site: site.cloned(),
+                })
+            }
+            other => other.with_parts(|part| part.located(site)),
+        }
+    }
+}
+
+impl From<LossCause> for Loss {
+    fn from(cause: LossCause) -> Self {
+        Self { cause, site: None }
+    }
+}
+
+/// Runs an operation that knows nothing of loss. It sees what was lost as unknown, and then all that is unknown in its
+/// result counts as lost.
+pub(super) fn carrying_loss(
+    operands: &[Value],
+    operation: impl FnOnce(&[Value]) -> Value,
+) -> Value {
+    let Some(loss) = operands.iter().find_map(Value::loss) else {
+        return operation(operands);
+    };
+    let operands: Vec<Value> = operands.iter().map(Value::without_loss).collect();
+    operation(&operands).marked_lost(loss)
 }
 
 /// Completes a sentence that starts with a position.

@@ -6,19 +6,22 @@ mod evaluator;
 mod functions;
 mod holes;
 mod loss;
+mod markers;
 mod operators;
+mod order;
 pub(crate) mod syntax;
 mod types;
 mod value;
 mod widen;
 
 pub(crate) use budget::Budget;
-pub(crate) use evaluator::{Bindings, Constants, Scope, evaluate, may_be};
-pub(crate) use functions::call as call_function;
+pub(crate) use evaluator::{Bindings, Constants, Scope, evaluate, evaluate_strictly, may_be};
+pub(crate) use functions::{TextOrigin, call as call_function, deep_merge, text_origin};
 pub(crate) use holes::may_be_equal;
 pub(crate) use loss::{Loss, LossCause, Lost};
+pub(crate) use markers::{CHECKOUT, HOLE};
 pub(crate) use types::convert;
-pub(crate) use value::{CHECKOUT, Entries, HOLE, Value};
+pub(crate) use value::{Entries, Rest, Value};
 
 /// Evaluates `source` with every name unknown. A syntax error gives [`Value::Failed`].
 #[cfg(test)]

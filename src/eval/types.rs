@@ -6,7 +6,7 @@ use super::{Entries, Scope, Value, evaluate};
 /// A value that does not fit is left as it is: Terraform would refuse it, and that is not ours to report.
 pub(crate) fn convert(value: &Value, declared: &Expr, scope: &dyn Scope) -> Value {
     if !scope.budget().spend(1) {
-        return Value::Unknown;
+        return scope.budget().out_of_steps();
     }
     value.each(|value| match declared {
         Expr::Variable(name) => primitive(value, name).unwrap_or_else(|| value.clone()),
@@ -22,7 +22,7 @@ pub(crate) fn convert(value: &Value, declared: &Expr, scope: &dyn Scope) -> Valu
 
 fn primitive(value: &Value, name: &str) -> Option<Value> {
     match name {
-        "string" => value.to_text().map(Value::text),
+        "string" if value.loss().is_none() => value.to_text().map(Value::text),
         "number" => value.to_number().map(Value::Number),
         "bool" => value.to_bool().map(Value::Bool),
         _ => None,
@@ -39,14 +39,7 @@ fn collection(value: &Value, kind: &str, inner: &Expr, scope: &dyn Scope) -> Opt
         ("list" | "set", Value::Many(items), _) => {
             Value::many(Value::one_of(items.iter().map(element)))
         }
-        ("map", Value::Map(map), _) => {
-            let entries = map
-                .entries
-                .iter()
-                .map(|(key, value)| (key.clone(), element(value)))
-                .collect();
-            Value::open_map(entries, map.rest.as_ref().map(element), map.origin.clone())
-        }
+        ("map", Value::Map(map), _) => map.with_values(|value| convert(value, inner, scope)),
         ("tuple", Value::List(items), Expr::Tuple(types)) => Value::list(
             items
                 .iter()

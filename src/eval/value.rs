@@ -1,76 +1,130 @@
 //! Values that may be only partly known.
 
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use rustc_hash::{FxHashSet, FxHasher};
+use unicode_normalization::{UnicodeNormalization, is_nfc};
+
+use super::{HOLE, Loss, Lost, order};
 use crate::repo::Site;
-
-/// Stands inside a string for any run of characters that is not known.
-pub(crate) const HOLE: char = '\0';
-
-/// The absolute path of the repository's top. Its real place differs between machines and must not reach an answer.
-pub(crate) const CHECKOUT: &str = "/\u{1}";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
-    /// Anything at all.
+    /// It comes from outside the repository, and may be anything at all.
     Unknown,
     /// The repository determines it, but we gave up on working it out.
-    Lost(Arc<super::Lost>),
+    Lost(Arc<Lost>),
     /// The real tool reports an error here, which `try` and `can` observe.
     Failed,
     Null,
     Bool(bool),
+    /// Always finite.
     Number(f64),
     /// A string, which may hold [`HOLE`]s.
     Text(Arc<str>),
+    /// A list or a tuple. We do not tell the two apart.
     List(Arc<Items>),
-    /// Sorted and without repeats.
+    /// Known values, sorted and without repeats.
     Set(Arc<Items>),
     /// A list or set of unknown length, each element of which is like the one item.
     Many(Arc<Items>),
+    /// A map or an object.
     Map(Arc<Map>),
     /// One of two or more values, none of which is itself a `OneOf`.
     OneOf(Arc<Items>),
 }
 
+/// No number is NaN, so every value equals itself.
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
+        match self {
+            Self::Lost(lost) => lost.hash(state),
+            Self::Bool(flag) => flag.hash(state),
+            // Adding zero turns a negative zero into the zero that it equals.
+            Self::Number(number) => (number + 0.0).to_bits().hash(state),
+            Self::Text(text) => text.hash(state),
+            other => other.summary().map(|summary| summary.hash).hash(state),
+        }
+    }
+}
+
 /// How much a value holds. Collections share their parts, so a few lines can describe more than could be walked.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Size {
     /// One for each value within, and one for each 16 bytes of text.
     pub(crate) weight: usize,
     pub(crate) depth: usize,
 }
 
-impl Size {
-    fn around<'a>(values: impl Iterator<Item = &'a Value>) -> Self {
-        values.map(Value::size).fold(
-            Self {
-                weight: 1,
-                depth: 1,
-            },
-            |sum, size| Self {
-                weight: sum.weight.saturating_add(size.weight),
-                depth: sum.depth.max(size.depth + 1),
-            },
-        )
+/// What holds for all that is within a collection. It is worked out once, so that asking needs no walk.
+#[derive(Debug, PartialEq, Eq)]
+struct Summary {
+    hash: u64,
+    size: Size,
+    is_known: bool,
+    holds_path: bool,
+    first_lost: Option<Arc<Lost>>,
+}
+
+impl Summary {
+    fn of<'a>(
+        keys: impl IntoIterator<Item = &'a Arc<str>>,
+        values: impl IntoIterator<Item = &'a Value>,
+    ) -> Self {
+        let mut hasher = FxHasher::default();
+        let mut size = Size {
+            weight: 1,
+            depth: 1,
+        };
+        let mut is_known = true;
+        let mut holds_path = false;
+        let mut first_lost = None;
+        for key in keys {
+            key.hash(&mut hasher);
+            size.weight = size.weight.saturating_add(key.len() / 16);
+            holds_path = holds_path || is_like_path(key);
+        }
+        for value in values {
+            value.hash(&mut hasher);
+            size.weight = size.weight.saturating_add(value.size().weight);
+            size.depth = size.depth.max(value.size().depth + 1);
+            is_known = is_known && value.is_known();
+            holds_path = holds_path || value.holds_path();
+            first_lost = first_lost.or(value.first_lost());
+        }
+        Self {
+            hash: hasher.finish(),
+            size,
+            is_known,
+            holds_path,
+            first_lost: first_lost.cloned(),
+        }
     }
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(PartialEq, Eq)]
 pub(crate) struct Items {
-    size: Size,
-    holds_path: bool,
+    summary: Summary,
     values: Vec<Value>,
 }
 
 impl Items {
     fn new(values: Vec<Value>) -> Arc<Self> {
         Arc::new(Self {
-            size: Size::around(values.iter()),
-            holds_path: values.iter().any(Value::holds_path),
+            summary: Summary::of([], &values),
             values,
         })
+    }
+}
+
+impl std::fmt::Debug for Items {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.values.fmt(f)
     }
 }
 
@@ -90,15 +144,65 @@ pub(crate) struct Map {
     pub(crate) entries: Entries,
     /// When further keys may exist, what their values are like.
     pub(crate) rest: Option<Value>,
+    /// What those further keys are like: unknown, lost, or strings with holes.
+    pub(crate) rest_keys: Value,
     /// Where the object was written, so that a finding can point at it.
     pub(crate) origin: Option<Site>,
-    size: Size,
-    holds_path: bool,
+    summary: Summary,
 }
 
 impl PartialEq for Map {
     fn eq(&self, other: &Self) -> bool {
-        self.entries == other.entries && self.rest == other.rest
+        self.summary.hash == other.summary.hash
+            && self.entries == other.entries
+            && self.rest == other.rest
+            && self.rest_keys == other.rest_keys
+    }
+}
+
+impl Eq for Map {}
+
+/// Any number of entries of a map whose keys are not known exactly.
+#[derive(Clone)]
+pub(crate) struct Rest {
+    pub(crate) keys: Value,
+    pub(crate) values: Value,
+}
+
+impl Rest {
+    /// What covers all these pairs of a key and a value, if there are any.
+    pub(crate) fn of(pairs: impl IntoIterator<Item = (Value, Value)>) -> Option<Self> {
+        let (keys, values): (Vec<Value>, Vec<Value>) = pairs.into_iter().unzip();
+        if keys.is_empty() {
+            return None;
+        }
+        Some(Self {
+            keys: Value::one_of(keys),
+            values: Value::one_of(values),
+        })
+    }
+}
+
+impl Map {
+    pub(crate) fn further_entries(&self) -> Option<Rest> {
+        self.rest.clone().map(|values| Rest {
+            keys: self.rest_keys.clone(),
+            values,
+        })
+    }
+
+    /// The same keys, with `change` applied to each value.
+    pub(crate) fn with_values(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
+        let entries = self
+            .entries
+            .iter()
+            .map(|(key, value)| (key.clone(), change(value)))
+            .collect();
+        let rest = self.further_entries().map(|rest| Rest {
+            values: change(&rest.values),
+            keys: rest.keys,
+        });
+        Value::map_with_rest(entries, rest, self.origin.clone())
     }
 }
 
@@ -113,12 +217,15 @@ fn is_like_path(text: &str) -> bool {
 }
 
 impl Value {
+    /// A string in which markers have their meaning. Terraform keeps every string in Unicode's form NFC, and so do we.
     pub(crate) fn text(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
         if !text.is_empty() && text.chars().all(|c| c == HOLE) {
             Self::Unknown
-        } else {
+        } else if text.is_ascii() || is_nfc(&text) {
             Self::Text(text)
+        } else {
+            Self::Text(text.nfc().collect::<String>().into())
         }
     }
 
@@ -132,15 +239,7 @@ impl Value {
         if !values.iter().all(Self::is_known) {
             return Self::many(Self::one_of(values));
         }
-        if values.iter().all(|value| matches!(value, Self::Number(_))) {
-            values.sort_by(|a, b| {
-                a.to_number()
-                    .unwrap_or(0.0)
-                    .total_cmp(&b.to_number().unwrap_or(0.0))
-            });
-        } else {
-            values.sort_by_cached_key(Self::identity);
-        }
+        order::sort(&mut values);
         values.dedup();
         Self::Set(Items::new(values))
     }
@@ -150,37 +249,46 @@ impl Value {
     }
 
     pub(crate) fn map(entries: Entries) -> Self {
-        Self::open_map(entries, None, None)
+        Self::map_with_rest(entries, None, None)
     }
 
+    /// With `rest`, a map that may have further keys, which come from outside the repository.
     pub(crate) fn open_map(entries: Entries, rest: Option<Self>, origin: Option<Site>) -> Self {
-        let mut size = Size::around(entries.values().chain(&rest));
-        size.weight = size
-            .weight
-            .saturating_add(entries.keys().map(|key| key.len() / 16).sum());
-        let holds_path = entries.keys().any(|key| is_like_path(key))
-            || entries.values().chain(&rest).any(Self::holds_path);
+        let rest = rest.map(|values| Rest {
+            keys: Self::Unknown,
+            values,
+        });
+        Self::map_with_rest(entries, rest, origin)
+    }
+
+    pub(crate) fn map_with_rest(
+        entries: Entries,
+        rest: Option<Rest>,
+        origin: Option<Site>,
+    ) -> Self {
+        let further = rest.iter().flat_map(|rest| [&rest.keys, &rest.values]);
+        let mut summary = Summary::of(entries.keys(), entries.values().chain(further));
+        summary.is_known &= rest.is_none();
+        let (rest_keys, rest) = match rest {
+            Some(rest) => (rest.keys, Some(rest.values)),
+            None => (Self::Unknown, None),
+        };
         Self::Map(Arc::new(Map {
             entries,
             rest,
+            rest_keys,
             origin,
-            size,
-            holds_path,
+            summary,
         }))
     }
 
-    /// Any of `values`. [`Value::Unknown`] stays beside the known ones, whose paths would otherwise be lost.
+    /// Any of `values`. An unknown or lost one stays beside the known ones, whose paths still count.
     pub(crate) fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
-        let mut seen = rustc_hash::FxHashSet::default();
+        let mut seen = FxHashSet::default();
         let mut distinct: Vec<Self> = Vec::new();
         for value in values {
             for alternative in value.alternatives() {
-                let is_new = match alternative {
-                    Self::Text(text) => seen.insert(text.clone()),
-                    // Repeats do no harm, so a long run of collections is not compared pair by pair.
-                    other => !distinct.iter().take(32).any(|earlier| earlier == other),
-                };
-                if is_new {
+                if seen.insert(alternative.clone()) {
                     distinct.push(alternative.clone());
                 }
             }
@@ -208,20 +316,63 @@ impl Value {
         }
     }
 
-    pub(crate) fn size(&self) -> Size {
+    /// Applies `change` to each value directly within this one: elements, alternatives, and a map's further keys.
+    pub(super) fn with_parts(&self, mut change: impl FnMut(&Self) -> Self) -> Self {
         match self {
-            Self::Text(text) => Size {
-                weight: 1 + text.len() / 16,
-                depth: 0,
-            },
-            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
-                items.size
+            Self::List(items) => Self::list(items.iter().map(change)),
+            Self::Set(items) => Self::set(items.iter().map(change)),
+            Self::Many(items) => Self::many(Self::one_of(items.iter().map(change))),
+            Self::OneOf(items) => Self::one_of(items.iter().map(change)),
+            Self::Map(map) => {
+                let entries = map
+                    .entries
+                    .iter()
+                    .map(|(key, value)| (key.clone(), change(value)))
+                    .collect();
+                let rest = map.further_entries().map(|rest| Rest {
+                    keys: change(&rest.keys),
+                    values: change(&rest.values),
+                });
+                Self::map_with_rest(entries, rest, map.origin.clone())
             }
-            Self::Map(map) => map.size,
-            _ => Size {
-                weight: 1,
-                depth: 0,
-            },
+            scalar => scalar.clone(),
+        }
+    }
+
+    fn summary(&self) -> Option<&Summary> {
+        match self {
+            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
+                Some(&items.summary)
+            }
+            Self::Map(map) => Some(&map.summary),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        if let Some(summary) = self.summary() {
+            return summary.size;
+        }
+        let bytes = match self {
+            Self::Text(text) => text.len(),
+            Self::Lost(lost) => lost.text.len(),
+            _ => 0,
+        };
+        Size {
+            weight: 1 + bytes / 16,
+            depth: 0,
+        }
+    }
+
+    /// The first loss within this value, at any depth. It takes constant time.
+    pub(crate) fn loss(&self) -> Option<&Loss> {
+        self.first_lost().map(|lost| &lost.loss)
+    }
+
+    fn first_lost(&self) -> Option<&Arc<Lost>> {
+        match self {
+            Self::Lost(lost) => Some(lost),
+            other => other.summary()?.first_lost.as_ref(),
         }
     }
 
@@ -231,8 +382,17 @@ impl Value {
             Self::Unknown | Self::Lost(_) | Self::Failed | Self::Many(_) | Self::OneOf(_) => false,
             Self::Null | Self::Bool(_) | Self::Number(_) => true,
             Self::Text(text) => !text.contains(HOLE),
-            Self::List(items) | Self::Set(items) => items.iter().all(Self::is_known),
-            Self::Map(map) => map.rest.is_none() && map.entries.values().all(Self::is_known),
+            Self::List(items) | Self::Set(items) => items.summary.is_known,
+            Self::Map(map) => map.summary.is_known,
+        }
+    }
+
+    /// Whether nothing is known of this value, not even its type: it is unknown, or wholly lost.
+    pub(crate) fn is_opaque(&self) -> bool {
+        match self {
+            Self::Unknown => true,
+            Self::Lost(lost) => lost.text.chars().all(|c| c == HOLE),
+            _ => false,
         }
     }
 
@@ -244,10 +404,11 @@ impl Value {
         }
     }
 
-    /// Converts to a string as Terraform does, with a hole for what is unknown. `None` for null and collections.
+    /// Converts to a string as Terraform does, with a hole for what is unknown or lost. `None` for null and collections.
     pub(crate) fn to_text(&self) -> Option<Arc<str>> {
         match self {
             Self::Text(text) => Some(text.clone()),
+            Self::Lost(lost) => Some(lost.text.clone()),
             Self::Bool(flag) => Some(flag.to_string().into()),
             Self::Number(number) => Some(number.to_string().into()),
             Self::Unknown | Self::OneOf(_) => Some(HOLE.to_string().into()),
@@ -268,7 +429,11 @@ impl Value {
     pub(crate) fn to_bool(&self) -> Option<bool> {
         match self {
             Self::Bool(flag) => Some(*flag),
-            Self::Text(text) => text.parse().ok(),
+            Self::Text(text) => match &**text {
+                "true" | "1" => Some(true),
+                "false" | "0" => Some(false),
+                _ => None,
+            },
             _ => None,
         }
     }
@@ -277,11 +442,8 @@ impl Value {
     pub(crate) fn holds_path(&self) -> bool {
         match self {
             Self::Text(text) => is_like_path(text),
-            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
-                items.holds_path
-            }
-            Self::Map(map) => map.holds_path,
-            _ => false,
+            Self::Lost(lost) => is_like_path(&lost.text),
+            other => other.summary().is_some_and(|summary| summary.holds_path),
         }
     }
 
@@ -289,43 +451,17 @@ impl Value {
     pub(crate) fn any_text(&self, test: &dyn Fn(&str) -> bool) -> bool {
         match self {
             Self::Text(text) => test(text),
+            Self::Lost(lost) => test(&lost.text),
             Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
                 items.iter().any(|item| item.any_text(test))
             }
             Self::Map(map) => {
+                let mut values = map.entries.values().chain(&map.rest);
                 map.entries.keys().any(|key| test(key))
-                    || map
-                        .entries
-                        .values()
-                        .chain(&map.rest)
-                        .any(|value| value.any_text(test))
+                    || map.rest_keys.any_text(test)
+                    || values.any(|value| value.any_text(test))
             }
             _ => false,
-        }
-    }
-
-    /// Text that equal values share and that sorts strings in their own order.
-    pub(crate) fn identity(&self) -> String {
-        match self {
-            Self::Text(text) => text.to_string(),
-            Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
-                format!(
-                    "\u{2}[{}]",
-                    items
-                        .iter()
-                        .map(Self::identity)
-                        .collect::<Vec<_>>()
-                        .join("\u{3}")
-                )
-            }
-            Self::Map(map) => {
-                let entries = map
-                    .entries
-                    .iter()
-                    .map(|(key, value)| format!("{key}\u{4}{}", value.identity()));
-                format!("\u{2}{{{}}}", entries.collect::<Vec<_>>().join("\u{3}"))
-            }
-            scalar => format!("\u{2}{scalar:?}"),
         }
     }
 }

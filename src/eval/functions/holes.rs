@@ -2,10 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+pub(super) use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::{HOLE, Value};
-
-/// The one character of [`crate::eval::CHECKOUT`] that stands for the name of the repository's directory.
-pub(super) const CHECKOUT_NAME: char = '\u{1}';
 
 /// The known text before the first hole.
 pub(super) fn head(text: &str) -> &str {

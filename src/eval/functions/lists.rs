@@ -123,7 +123,7 @@ pub(super) fn distinct(list: &Value) -> Outcome {
     Ok(Value::list(
         unify(list.items.to_vec())?
             .into_iter()
-            .filter(|item| seen.insert(item.identity())),
+            .filter(|item| seen.insert(item.clone())),
     ))
 }
 

@@ -94,7 +94,7 @@ pub(super) fn lookup(arguments: &[Value]) -> Outcome {
     let (map, key, default) = match arguments {
         [map, key] => (map, key, &Value::Failed),
         [map, key, default] => (map, key, default),
-        _ => return Err(Stop::Failed),
+        _ => return Err(Stop::Unsupported),
     };
     let (map, key) = (View::of(map)?, text(key)?);
     if let Some(found) = map.entries.get(&key) {

@@ -87,7 +87,7 @@ pub(super) fn range(arguments: &[Value]) -> Outcome {
         [end] => towards(0.0, end),
         [start, end] => towards(start, end),
         [start, end, step] => (start, end, step),
-        _ => return Err(Stop::Failed),
+        _ => return Err(Stop::Unsupported),
     };
     let length = ((end - start) / step).ceil();
     if !(0.0..=RANGE_LENGTH as f64).contains(&length) || (end - start) * step < 0.0 {

@@ -118,15 +118,11 @@ pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome
         return Err(Stop::Failed);
     }
     let mut all_keys = unify([keys.items, wanted.items].concat())?;
-    let wanted: FxHashSet<String> = all_keys
-        .split_off(keys.items.len())
-        .iter()
-        .map(Value::identity)
-        .collect();
+    let wanted: FxHashSet<Value> = all_keys.split_off(keys.items.len()).into_iter().collect();
     let pairs = unify(values.items.to_vec())?.into_iter().zip(all_keys);
     Ok(Value::list(
         pairs
-            .filter(|(_, key)| wanted.contains(&key.identity()))
+            .filter(|(_, key)| wanted.contains(key))
             .map(|(value, _)| value),
     ))
 }

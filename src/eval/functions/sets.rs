@@ -28,7 +28,7 @@ pub(super) fn setintersection(sets: &[Value]) -> Outcome {
     };
     for other in known {
         let other = identities(&other);
-        common.retain(|member| other.contains(&member.identity()));
+        common.retain(|member| other.contains(member));
     }
     Ok(set_or_many(common, !sets.iter().all(|set| set.is_known())))
 }
@@ -38,7 +38,7 @@ pub(super) fn setsubtract(from: &Value, removed: &Value) -> Outcome {
     let mut kept = unify([from.items, removed.items].concat())?;
     let unwanted = identities(&kept.split_off(from.items.len()));
     if !removed.is_open {
-        kept.retain(|member| !unwanted.contains(&member.identity()));
+        kept.retain(|member| !unwanted.contains(member));
     }
     Ok(set_or_many(kept, from.is_open || !removed.is_known()))
 }
@@ -83,11 +83,11 @@ fn members(sets: &[Sequence]) -> Outcome<Vec<Vec<Value>>> {
         .collect())
 }
 
-fn identities(members: &[Value]) -> FxHashSet<String> {
+fn identities(members: &[Value]) -> FxHashSet<Value> {
     members
         .iter()
         .filter(|member| member.is_known())
-        .map(Value::identity)
+        .cloned()
         .collect()
 }
 

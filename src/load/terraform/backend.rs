@@ -47,7 +47,7 @@ impl Instance<'_> {
                     .filter_map(|file| VariableFile::read(view.store, file))
                     .map(|file| file.values(view.budget));
                 let completed = settings.filter_map(|settings| {
-                    call_function("merge", &[written.clone(), settings]).ok()
+                    Some(call_function("merge", &[written.clone(), settings]))
                 });
                 let completed: Vec<_> = completed.flat_map(|config| describe(&config)).collect();
                 found = if completed.is_empty() {

@@ -171,9 +171,7 @@ impl At<'_> {
                 document,
             }
             .values(&budget);
-            call_function("jsonencode", &[values])
-                .ok()
-                .filter(|_| budget.exceeded().is_none())
+            Some(call_function("jsonencode", &[values])).filter(|_| budget.exceeded().is_none())
         });
         encoded.unwrap_or_else(|| {
             view.budget.exceed("the size of a value");

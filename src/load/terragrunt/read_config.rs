@@ -140,8 +140,8 @@ impl Config<'_> {
                     let is_merged =
                         matches!(&**name, "terraform" | "generate" | "dependency" | "feature");
                     let earlier = entries.remove(name).filter(|_| is_merged);
-                    let merged = earlier
-                        .and_then(|earlier| call_function("merge", &[earlier, later.clone()]).ok());
+                    let merged =
+                        earlier.map(|earlier| call_function("merge", &[earlier, later.clone()]));
                     entries.insert(name.clone(), merged.unwrap_or_else(|| later.clone()));
                 }
             }

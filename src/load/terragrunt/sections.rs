@@ -105,12 +105,13 @@ impl Config<'_> {
                         .as_ref()
                         .is_some_and(|include| include.merge == Merge::Deep);
                     let merge = |under: &Value, over: &Value| {
-                        let merged = call_function(
-                            if is_deep { "deep_merge" } else { "merge" },
-                            &[under.clone(), over.clone()],
-                        );
-                        merged
-                            .ok()
+                        let maps = [under.clone(), over.clone()];
+                        let merged = if is_deep {
+                            crate::eval::deep_merge(&maps)
+                        } else {
+                            call_function("merge", &maps)
+                        };
+                        Some(merged)
                             .filter(|merged| *merged != Value::Failed)
                             .unwrap_or(Value::Unknown)
                     };

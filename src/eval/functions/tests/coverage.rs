@@ -62,7 +62,7 @@ proptest! {
         let hide = |(piece, is_hidden): &(String, bool)| if *is_hidden { HOLE.to_string() } else { piece.clone() };
         let partial: String = pieces.iter().map(hide).collect();
         for ((name, exact), (_, partial)) in calls(&exact, &other).into_iter().zip(calls(&partial, &other)) {
-            let (wide, narrow) = (call(name, &partial).unwrap(), call(name, &exact).unwrap());
+            let (wide, narrow) = (call(name, &partial), call(name, &exact));
             prop_assert!(covers(&wide, &narrow), "{name}{partial:?} gives {wide:?}, but {exact:?} gives {narrow:?}");
         }
     }

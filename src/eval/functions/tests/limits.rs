@@ -1,13 +1,14 @@
 //! Small arguments that describe huge results.
 
-use crate::eval::Value;
-use crate::eval::functions::{TooLarge, call};
+use crate::eval::functions::call;
+use crate::eval::{LossCause, Value};
 
 #[track_caller]
 fn assert_too_large(name: &str, arguments: &[Value]) {
+    let result = call(name, arguments);
     assert_eq!(
-        call(name, arguments).map(|value| value.size()),
-        Err(TooLarge)
+        result.loss().map(|loss| &loss.cause),
+        Some(&LossCause::Limit("the size of a value"))
     );
 }
 
@@ -55,7 +56,7 @@ fn collections_stop_growing() {
         "split",
         &[Value::text(""), Value::text("a".repeat(1_100_000))],
     );
-    assert_eq!(call("range", &[Value::Number(1e18)]), Ok(Value::Failed));
+    assert_eq!(call("range", &[Value::Number(1e18)]), Value::Failed);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 mod coverage;
 mod limits;
+mod origins;
 mod partial;
 mod table;

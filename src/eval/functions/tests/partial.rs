@@ -1,6 +1,6 @@
 //! Results for arguments that are only partly known. The name `x` is unknown, and `TOP` is the repository's path.
 
-use crate::eval::functions::call;
+use crate::eval::functions::{call, deep_merge};
 use crate::eval::{CHECKOUT, Entries, HOLE, Value, evaluate_constant};
 use crate::repo::{RepoPath, Site};
 
@@ -10,6 +10,8 @@ fn show(value: &Value) -> String {
         |items: &[Value], separator| items.iter().map(show).collect::<Vec<_>>().join(separator);
     match value {
         Value::Unknown => "?".to_owned(),
+        Value::Lost(_) if value.is_opaque() => "lost".to_owned(),
+        Value::Lost(_) => format!("lost {}", show(&value.without_loss())),
         Value::Failed => "error".to_owned(),
         Value::Null => "null".to_owned(),
         Value::Bool(flag) => flag.to_string(),
@@ -77,7 +79,6 @@ fn strings_keep_their_known_text() {
         length("a${x}") ==> ?
         substr("a${x}", 0, 2) ==> ?
         regex("b", "a${x}") ==> ?
-        uuid() ==> ?
         "#,
     );
 }
@@ -160,13 +161,55 @@ fn collections_keep_their_known_elements() {
 
 #[test]
 fn deep_merge_joins_maps_and_appends_lists() {
+    let merged = |maps: &str| match evaluate_constant(maps) {
+        Value::List(maps) => show(&deep_merge(&maps)),
+        other => panic!("{other:?}"),
+    };
+    assert_eq!(
+        merged("[{ a = { b = 1, c = [1] } }, null, { a = { c = [2], d = 3 } }]"),
+        "{a = {b = 1, c = [1, 2], d = 3}}"
+    );
+    assert_eq!(
+        merged(r#"[{ a = "b", c = 1, d = {} }, { a = "", c = null, d = 2 }]"#),
+        "{a = '', c = null, d = 2}"
+    );
+    assert_eq!(
+        merged(r#"[{ a = ["b"] }, { a = x }]"#),
+        "{a = ['b' | ? ...] | ?}"
+    );
+    assert_eq!(merged("[x, { a = 1 }]"), "{a = 1, ... = ?}");
+    assert_eq!(merged(r#"[{}, "a"]"#), "error");
+}
+
+#[test]
+fn what_is_made_of_a_lost_value_is_lost() {
     check(
         r#"
-        deep_merge({ a = { b = 1, c = [1] } }, null, { a = { c = [2], d = 3 } }) ==> {a = {b = 1, c = [1, 2], d = 3}}
-        deep_merge({ a = "b", c = 1, d = {} }, { a = "", c = null, d = 2 }) ==> {a = '', c = null, d = 2}
-        deep_merge({ a = ["b"] }, { a = x }) ==> {a = ['b' | ? ...] | ?}
-        deep_merge(x, { a = 1 }) ==> {a = 1, ... = ?}
-        can(deep_merge({}, "a")) ==> false
+        novel() ==> lost
+        lower("a", "b") ==> lost
+        "a/${novel()}.json" ==> lost 'a/*.json'
+        upper("a/${novel()}") ==> lost 'A/*'
+        novel() + 1 ==> lost
+        novel().a[0] ==> lost
+        novel()[*].a ==> lost
+        max(novel()...) ==> lost
+        [for k, v in novel() : "${k}/a"] ==> [lost '*/a' ...]
+        [for k, v in { (novel()) = 1 } : k] ==> [lost ...]
+        keys({ for v in novel() : v => 1 }) ==> [lost ...] | []
+        coalesce(novel(), "a") ==> lost | 'a'
+        try(novel(), "a") ==> lost | 'a'
+        "#,
+    );
+}
+
+#[test]
+fn choosing_by_a_lost_value_loses_nothing() {
+    check(
+        r#"
+        novel() ? "a" : "b" ==> 'a' | 'b'
+        { a = "1", b = "2" }[novel()] ==> '1' | '2'
+        lookup({ a = "1" }, novel(), "2") ==> '1' | '2'
+        [novel(), "a"][1] ==> 'a'
         "#,
     );
 }
@@ -196,7 +239,7 @@ fn maps_remember_where_they_were_written() {
     };
     let map = |line: Option<u32>| Value::open_map(Entries::new(), None, line.map(site));
     let origin = |name, arguments: &[Value]| match call(name, arguments) {
-        Ok(Value::Map(map)) => map.origin.clone(),
+        Value::Map(map) => map.origin.clone(),
         other => panic!("{other:?}"),
     };
     assert_eq!(
@@ -204,10 +247,6 @@ fn maps_remember_where_they_were_written() {
             "merge",
             &[map(Some(1)), map(Some(2)), map(None), Value::Unknown]
         ),
-        Some(site(2))
-    );
-    assert_eq!(
-        origin("deep_merge", &[map(Some(1)), map(Some(2)), map(None)]),
         Some(site(2))
     );
     assert_eq!(origin("tomap", &[map(Some(1))]), Some(site(1)));
