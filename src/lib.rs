@@ -16,6 +16,8 @@ mod limits;
 mod load;
 mod memo;
 mod output;
+mod plain;
+mod quote;
 mod repo;
 mod run;
 mod select;

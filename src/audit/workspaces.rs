@@ -9,7 +9,7 @@ use crate::analysis::Analysis;
 use crate::finding::{Fault, Finding};
 use crate::graph::{Filter, Root, Target, Workspace};
 use crate::load::{Candidate, names};
-use crate::output::quote;
+use crate::quote;
 use crate::repo::{Node, RepoPath};
 use crate::triggers::{Coverage, Glob, fewest};
 use crate::warning::some_of;

@@ -7,7 +7,7 @@ use anstyle::AnsiColor;
 use anyhow::Result;
 
 use super::args::{Color, GlobalArgs};
-use crate::output::plain::visible;
+use crate::plain::visible;
 use crate::warning::Warning;
 
 /// More than this would bury the rest of a log.

@@ -14,7 +14,8 @@ use super::range::Need;
 use super::session::{Session, heed_warnings};
 use crate::analysis::{Analysis, Digests};
 use crate::graph::Archive;
-use crate::output::{hash, json, plain};
+use crate::output::{hash, json};
+use crate::plain;
 use crate::repo::RepoPath;
 use crate::select::{Selection, Status};
 

@@ -154,7 +154,8 @@ pub(super) fn report(
     if args.format == Format::Terragrunt {
         let roots = report.roots.iter().map(|listed| &*listed.root);
         let mut warnings = terragrunt::warnings(roots.clone(), &start, !args.null);
-        warnings.extend(terragrunt::not_generated(roots, &place.top, *style));
+        let is_on_disk = |unit: &RepoPath| unit.to_host(&place.top).exists();
+        warnings.extend(terragrunt::not_generated(roots, is_on_disk, *style));
         report.add_warnings(warnings);
     }
     heed_warnings(&report, is_strict, console)?;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::plain::visible;
+use crate::plain::visible;
 use crate::repo::RepoPath;
 
 pub(crate) struct Annotation<'a> {

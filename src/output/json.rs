@@ -224,7 +224,7 @@ pub(crate) fn write(out: &mut dyn Write, value: &impl Serialize) -> io::Result<(
 
 /// The same JSON, with nothing in its strings that a CI runner would obey.
 pub(crate) fn for_log(json: String) -> String {
-    super::plain::without_commands(json, "\\u0023")
+    crate::plain::without_commands(json, "\\u0023")
 }
 
 /// The paths as an array on one line.

@@ -8,8 +8,6 @@ pub(crate) mod hash;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
-pub(crate) mod plain;
-pub(crate) mod quote;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
-use super::plain::{line, visible};
+use crate::plain::{line, visible};
 use crate::run::{Outcome, Task};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();

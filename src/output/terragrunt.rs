@@ -1,7 +1,5 @@
 //! `terragrunt`: flags that make Terragrunt run exactly the listed units.
 
-use std::path::Path;
-
 use crate::graph::{Root, RootKind};
 use crate::repo::{PathPattern, RepoPath};
 use crate::warning::{Code, Warning, some_of};
@@ -176,26 +174,32 @@ pub(crate) fn warnings<'a>(
 /// The older flags drop a path that is not yet on disk, unless it lies under `.terragrunt-stack`.
 pub(crate) fn not_generated<'a>(
     roots: impl Iterator<Item = &'a Root>,
-    top: &Path,
+    is_on_disk: impl Fn(&RepoPath) -> bool,
     style: Style,
 ) -> Option<Warning> {
     if style == Style::Filter {
         return None;
     }
-    let beside = roots.flat_map(|root| {
-        root.units
-            .iter()
-            .filter(|unit| !root.path.child(Root::GENERATED).contains(unit))
-    });
-    let absent: Vec<&RepoPath> = beside.filter(|unit| !unit.to_host(top).exists()).collect();
-    (!absent.is_empty()).then(|| {
-        let cure = "Run `terragrunt stack generate` first";
-        Warning::new(
-            Code::NotGenerated,
-            format!(
-                "this Terragrunt skips units that do not exist yet: {}. {cure}",
-                some_of(absent)
-            ),
-        )
-    })
+    let absent: Vec<&RepoPath> = roots
+        .flat_map(units_outside_generated)
+        .filter(|unit| !is_on_disk(unit))
+        .collect();
+    if absent.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "this Terragrunt skips units that do not exist yet: {}. \
+         Run `terragrunt stack generate` first",
+        some_of(absent)
+    );
+    Some(Warning::new(Code::NotGenerated, message))
+}
+
+/// The units that a stack generates elsewhere than under its `.terragrunt-stack`.
+fn units_outside_generated(stack: &Root) -> impl Iterator<Item = &RepoPath> {
+    let generated = stack.path.child(Root::GENERATED);
+    stack
+        .units
+        .iter()
+        .filter(move |unit| !generated.contains(unit))
 }

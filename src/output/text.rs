@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::plain::{line, visible};
 use crate::graph::Via;
+use crate::plain::{line, visible};
 use crate::repo::{ChangeKind, RepoPath};
 use crate::select::{ListedRoot, Reason, Report, Status};
 

@@ -5,8 +5,9 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::{json, quote};
+use super::json;
 use crate::graph::RootKind;
+use crate::quote;
 use crate::repo::RepoPath;
 use crate::triggers::{Glob, Triggers, fewest};
 

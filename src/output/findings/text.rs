@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Severity};
-use crate::output::plain::visible;
+use crate::plain::visible;
 use crate::repo::{RepoPath, Site};
 
 /// Paths are relative to `start`. `excerpt` gives the line at a site, where it may be shown.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::remote_name;
 use crate::explain::{EdgeKind, Map, Node, Standing};
-use crate::output::plain::visible;
+use crate::plain::visible;
 use crate::repo::RepoPath;
 use crate::select::Status;
 

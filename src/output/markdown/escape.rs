@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::output::plain::visible;
+use crate::plain::visible;
 
 /// `text` as a code span.
 pub(crate) fn code(text: &str) -> String {

@@ -6,8 +6,8 @@ use anstyle::{AnsiColor, Style};
 
 use crate::explain::{Cause, Changed, Guess, Link, Standing, TreeNode, Why};
 use crate::graph::Via;
-use crate::output::plain::{line, visible};
 use crate::output::text::{change_name, status_style};
+use crate::plain::{line, visible};
 use crate::repo::Site;
 use crate::select::Status;
 

@@ -15,7 +15,7 @@ use self::groups::Groups;
 pub(super) use self::progress::Progress;
 use super::child::{Output, Stream, Wiring};
 use super::lines::Lines;
-use crate::output::plain::visible;
+use crate::plain::visible;
 use crate::repo::RepoPath;
 
 /// How the children's output reaches the user.

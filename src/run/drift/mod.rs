@@ -23,7 +23,7 @@ use super::lines::Lines;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
 use crate::graph::Root;
-use crate::output::plain::visible;
+use crate::plain::visible;
 use crate::repo::RepoPath;
 
 /// A root to plan, or the reason why it cannot be planned here.
