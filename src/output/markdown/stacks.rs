@@ -44,7 +44,7 @@ pub(super) fn section(report: &Report, start: &RepoPath, bytes: usize) -> String
         .map(|(path, deployment)| deployment_line(path, deployment))
         .chain(removed)
         .collect();
-    let head = "| Stack | StackDeployment | Approval | Replan |\n| --- | --- | --- | --- |\n";
+    let head = "| Stack | Deployment | Approval | Replan |\n| --- | --- | --- | --- |\n";
     text += &List {
         noun: "deployment",
         head,
