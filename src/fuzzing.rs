@@ -6,7 +6,7 @@ use crate::repo::PathPattern;
 
 /// The scanner, the repairs, the lowering and the salvage.
 pub fn syntax(bytes: &[u8]) {
-    for syntax in [Syntax::Native, Syntax::Json, Syntax::JsonData] {
+    for syntax in [Syntax::Native, Syntax::JsonData] {
         let document = Document::new(bytes, syntax, &Default::default());
         let is_whole = document.fault().is_none();
         for item in document.items() {

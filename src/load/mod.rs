@@ -10,6 +10,7 @@ pub(crate) mod names;
 mod reader;
 mod record;
 mod roots;
+mod schema;
 mod search;
 mod stacks;
 mod store;

@@ -102,16 +102,15 @@ impl Store {
         Some(self.parse(
             &place.path?,
             place.node?.file_content()?,
-            Syntax::of_file(path.name()),
+            crate::load::schema::syntax_of(path.name()),
         ))
     }
 
     /// Text that Terragrunt would write into the file `name`.
     pub(super) fn generated(&self, name: &str, text: &str) -> Arc<Document> {
-        let text = crate::eval::syntax::with_holes_as_names(text);
-        Arc::new(Document::new(
-            text.as_bytes(),
-            Syntax::of_file(name),
+        Arc::new(Document::generated(
+            text,
+            crate::load::schema::syntax_of(name),
             &self.cache.parses,
         ))
     }

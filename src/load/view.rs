@@ -7,7 +7,7 @@ use super::locate::Located;
 use super::record::Record;
 use super::store::Store;
 use crate::eval::Budget;
-use crate::eval::syntax::{Document, Item, Syntax};
+use crate::eval::syntax::{Document, Item};
 use crate::graph::{Files, Holder, Look, Sense, Target, Via};
 use crate::limits;
 use crate::repo::{Content, Node, PathPattern, RepoPath, Site, Unreadable};
@@ -341,9 +341,11 @@ impl<'a> View<'a> {
     }
 
     pub(super) fn document(&self, file: &Opened) -> Option<Arc<Document>> {
-        let document =
-            self.store
-                .parse(&file.real, file.content, Syntax::of_file(file.path.name()));
+        let document = self.store.parse(
+            &file.real,
+            file.content,
+            crate::load::schema::syntax_of(file.path.name()),
+        );
         let document = document
             .inspect_err(|cause| self.unreadable(&file.real, cause))
             .ok()?;

@@ -3,41 +3,15 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::fragments::Fragments;
+use super::lines::Lines;
+use super::lower::Layout;
+use super::marks::Mask;
 use super::parse::{check, parse_body};
-use super::scan::{is_name_byte, scan, split_by_margin};
-use super::{Body, Fault, Hints, Parsed, json, salvage};
+use super::scan::{scan, split_by_margin};
+use super::tokens::is_name_byte;
+use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, without_marks};
 use crate::memo::Memo;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Syntax {
-    Native,
-    Json,
-    /// JSON whose strings are not templates, as in a variable file.
-    JsonData,
-}
-
-impl Syntax {
-    pub(crate) fn of_file(name: &str) -> Self {
-        match name.strip_suffix(".json") {
-            Some(stem)
-                if [".tf", ".tofu", ".hcl"]
-                    .iter()
-                    .any(|ending| stem.ends_with(ending)) =>
-            {
-                Self::Json
-            }
-            Some(stem)
-                if [".tfcomponent", ".tfstack", ".tfdeploy", ".tftest"]
-                    .iter()
-                    .any(|ending| stem.ends_with(ending)) =>
-            {
-                Self::Json
-            }
-            Some(_) => Self::JsonData,
-            None => Self::Native,
-        }
-    }
-}
 
 /// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
 #[derive(Default)]
@@ -47,12 +21,21 @@ pub(crate) struct ParseCache {
 
 pub(crate) struct Document {
     text: Box<str>,
-    syntax: Syntax,
+    form: Form,
     entries: Box<[Entry]>,
-    /// What is wrong with the file as a whole, with its line counted from 0.
+    /// What is wrong with the file as a whole, with its line counted from 1.
     whole_fault: Option<Fault>,
     first_fault: OnceLock<Option<Fault>>,
     cache: Arc<ParseCache>,
+}
+
+#[derive(Clone, Copy)]
+enum Form {
+    Native,
+    /// The text has its marks hidden by the mask.
+    Json(&'static Schema, Mask),
+    /// Made from part of another document's tree.
+    Nested,
 }
 
 struct Entry {
@@ -73,100 +56,120 @@ pub(crate) struct Item<'a> {
     entry: &'a Entry,
 }
 
+impl Entry {
+    /// `parsed` is given for an item that is not to be parsed from its own text later.
+    fn new(text: &str, range: Range<usize>, line: u32, parsed: Option<Parsed>) -> Self {
+        let own = &text[range.clone()];
+        Self {
+            range: range.start as u32..range.end as u32,
+            line,
+            kind_length: first_name(own).len().try_into().unwrap_or(0),
+            label: plain_label(own),
+            hints: Hints::of(own),
+            parsed: parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into()),
+        }
+    }
+}
+
+/// The items of a file, and what is wrong with it as a whole.
+type Split = (Vec<Entry>, Option<Fault>);
+
+fn split_native(text: &str) -> Split {
+    let scan = scan(text);
+    let mut ranges = scan.items;
+    let mut whole_fault = None;
+    if let Some(at) = scan.broken_at {
+        ranges = split_by_margin(text);
+        // The parser's message is more precise, but it lets a quoted string run over several lines.
+        let unclosed = || Fault::syntax(Lines::of(text).at(at), "a quote or bracket is not closed");
+        whole_fault = Some(check(text).unwrap_or_else(unclosed));
+    }
+    let mut entries = Vec::with_capacity(ranges.len());
+    let mut line = 1;
+    let mut counted = 0;
+    for range in ranges {
+        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
+        counted = range.start;
+        let is_crowded = scan.crowded.contains(&range.start);
+        let refused = is_crowded.then(|| Parsed::too_large(&text[range.clone()]));
+        entries.push(Entry::new(text, range, line, refused));
+    }
+    (entries, whole_fault)
+}
+
+fn split_json(text: &str, schema: &Schema, mask: Mask) -> Split {
+    match json::items(text, schema, mask, Layout::KEPT) {
+        Ok(items) => {
+            let lines = Lines::of(text);
+            let entries = items.into_iter().map(|item| {
+                let line = lines.at(item.range.start) + 1;
+                let parsed = match item.body.fault_of_unknown_name() {
+                    Some(fault) => {
+                        let own = mask.reveal(&text[item.range.clone()]);
+                        Parsed::broken(item.body, fault, Fragments::of_json(&own))
+                    }
+                    None => Parsed::whole(item.body),
+                };
+                Entry::new(text, item.range, line, Some(parsed))
+            });
+            (entries.collect(), None)
+        }
+        Err(fault) => {
+            let fragments = Fragments::of_json(&mask.reveal(text));
+            let parsed = Parsed::broken(Body::default(), fault, fragments);
+            let fault = parsed.fault.clone();
+            (
+                vec![Entry::new(text, 0..text.len(), 1, Some(parsed))],
+                fault,
+            )
+        }
+    }
+}
+
 impl Document {
+    /// A file as it is stored.
     pub(crate) fn new(bytes: &[u8], syntax: Syntax, cache: &Arc<ParseCache>) -> Self {
         let text = match std::str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => String::from_utf8_lossy(bytes),
         };
-        let text = text.trim_start_matches('\u{feff}');
-        let (mut items, mut whole_fault): (Vec<(Range<usize>, Option<Parsed>)>, _) =
-            (Vec::new(), None);
+        let text = without_marks(&text);
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            whole_fault = Some(Fault {
-                line: 0,
-                message: "it is saved as UTF-16, not UTF-8".to_owned(),
-                is_limit: false,
-            });
-        } else if syntax == Syntax::Native {
-            let scan = scan(text);
-            let ranges = if scan.broken_at.is_some() {
-                split_by_margin(text)
-            } else {
-                scan.items
-            };
-            // The parser lets a quoted string run over several lines, which Terraform does not.
-            whole_fault = scan.broken_at.map(|at| {
-                let line = text.bytes().take(at).filter(|byte| *byte == b'\n').count() as u32;
-                let message = "a quote or bracket is not closed".to_owned();
-                check(text).unwrap_or(Fault {
-                    line,
-                    message,
-                    is_limit: false,
-                })
-            });
-            let refused = |range: &Range<usize>| {
-                scan.crowded
-                    .contains(&range.start)
-                    .then(|| Parsed::too_large(&text[range.clone()]))
-            };
-            items.extend(
-                ranges
-                    .into_iter()
-                    .map(|range| (range.clone(), refused(&range))),
-            );
-        } else {
-            match json::items(text, syntax == Syntax::JsonData, true) {
-                Ok(found) => items.extend(found.into_iter().map(|(range, body)| {
-                    (
-                        range,
-                        Some(Parsed {
-                            body,
-                            ..Parsed::default()
-                        }),
-                    )
-                })),
-                Err(fault) => {
-                    let body = if text.contains("\"backend\"") {
-                        salvage::body("terraform {\nbackend \"unknown\" {")
-                    } else {
-                        Body::default()
-                    };
-                    items.push((
-                        0..text.len(),
-                        Some(Parsed {
-                            body,
-                            fault: None,
-                            salvaged_paths: salvage::paths(text),
-                        }),
-                    ));
-                    whole_fault = Some(fault);
-                }
-            }
+            let fault = Fault::syntax(0, "it is saved as UTF-16, not UTF-8");
+            return Self::of_split(&text, Form::Native, (Vec::new(), Some(fault)), cache);
         }
-        let (mut line, mut counted) = (1, 0);
-        let entries = items.into_iter().map(|(range, parsed)| {
-            line +=
-                memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
-            counted = range.start;
-            let parsed = parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into());
-            let own = &text[range.clone()];
-            let kind_length = first_name(own).len().try_into().unwrap_or(0);
-            Entry {
-                range: range.start as u32..range.end as u32,
-                line,
-                kind_length,
-                label: plain_label(own).filter(|_| syntax == Syntax::Native),
-                hints: Hints::of(own),
-                parsed,
-            }
-        });
-        let entries = entries.collect();
+        Self::generated(&text, syntax, cache)
+    }
+
+    /// Text that evaluation made, which may hold holes and the checkout's mark.
+    pub(crate) fn generated(text: &str, syntax: Syntax, cache: &Arc<ParseCache>) -> Self {
+        let text = text.trim_start_matches('\u{feff}');
+        let schema = match syntax {
+            Syntax::Native => return Self::of_split(text, Form::Native, split_native(text), cache),
+            Syntax::Json(schema) => schema,
+            Syntax::JsonData => &json::DATA,
+        };
+        let mask = Mask::for_text(text);
+        let quoted = json::with_holes_quoted(text);
+        let text = mask.hide(&quoted);
+        let split = split_json(&text, schema, mask);
+        Self::of_split(&text, Form::Json(schema, mask), split, cache)
+    }
+
+    fn of_split(
+        text: &str,
+        form: Form,
+        (entries, whole_fault): Split,
+        cache: &Arc<ParseCache>,
+    ) -> Self {
         Self {
             text: text.into(),
-            syntax,
-            entries,
-            whole_fault,
+            form,
+            entries: entries.into(),
+            whole_fault: whole_fault.map(|fault| Fault {
+                line: fault.line + 1,
+                ..fault
+            }),
             first_fault: OnceLock::new(),
             cache: cache.clone(),
         }
@@ -190,29 +193,18 @@ impl Document {
         })
     }
 
+    /// What keeps the file from being split into items with certainty, with its line counted from 1.
+    pub(crate) fn whole_fault(&self) -> Option<&Fault> {
+        self.whole_fault.as_ref()
+    }
+
     /// The first thing wrong with the file, with its line counted from 1. This parses all of it.
     pub(crate) fn fault(&self) -> Option<&Fault> {
-        let find = || {
-            let in_item = self.items().find_map(|item| {
-                let fault = item
-                    .entry
-                    .parsed
-                    .get()
-                    .map_or_else(|| check(item.text()), |parsed| parsed.fault.clone())?;
-                Some(Fault {
-                    line: item.line() + fault.line,
-                    ..fault
-                })
-            });
-            self.whole_fault
-                .clone()
-                .map(|fault| Fault {
-                    line: fault.line + 1,
-                    ..fault
-                })
-                .or(in_item)
-        };
-        self.first_fault.get_or_init(find).as_ref()
+        self.whole_fault().or_else(|| {
+            self.first_fault
+                .get_or_init(|| self.items().find_map(Item::fault))
+                .as_ref()
+        })
     }
 
     /// Whether brackets and quotes pair up, and every item that may look at the repository parses.
@@ -234,26 +226,13 @@ impl Document {
         if self.whole_fault.is_some() {
             return None;
         }
-        match self.syntax {
-            Syntax::Native => {
-                // A block that was refused for its size must not be parsed here either.
-                let is_sound = |item: &Item<'_>| {
-                    item.entry
-                        .parsed
-                        .get()
-                        .is_none_or(|parsed| parsed.fault.is_none())
-                };
-                self.items()
-                    .map(|item| parse_body(Some(item).filter(is_sound)?.text(), false).ok())
-                    .collect()
+        match self.form {
+            Form::Native => self.items().map(Item::meaning).collect(),
+            Form::Json(schema, mask) => {
+                let items = json::items(&self.text, schema, mask, Layout::Dropped).ok()?;
+                Some(items.into_iter().map(|item| item.body).collect())
             }
-            json => Some(
-                json::items(&self.text, json == Syntax::JsonData, false)
-                    .ok()?
-                    .into_iter()
-                    .map(|(_, body)| body)
-                    .collect(),
-            ),
+            Form::Nested => None,
         }
     }
 }
@@ -261,6 +240,36 @@ impl Document {
 impl<'a> Item<'a> {
     pub(crate) fn text(self) -> &'a str {
         &self.document.text[self.entry.range.start as usize..self.entry.range.end as usize]
+    }
+
+    /// Whether [`text`](Self::text) is native syntax and exactly this item's source.
+    pub(crate) fn is_plain_text(self) -> bool {
+        matches!(self.document.form, Form::Native)
+    }
+
+    /// With its line counted from 1 at the start of the file.
+    fn fault(self) -> Option<Fault> {
+        let fault = match self.entry.parsed.get() {
+            Some(parsed) => parsed.fault.clone()?,
+            None => check(self.text())?,
+        };
+        Some(Fault {
+            line: self.line() + fault.line,
+            ..fault
+        })
+    }
+
+    fn meaning(self) -> Option<Body> {
+        // A block that was refused for its size must not be parsed here either.
+        if self
+            .entry
+            .parsed
+            .get()
+            .is_some_and(|parsed| parsed.fault.is_some())
+        {
+            return None;
+        }
+        parse_body(self.text(), Layout::Dropped).ok()
     }
 
     /// From 1. Lines inside the item count on from here.
@@ -286,41 +295,28 @@ impl<'a> Item<'a> {
 
     /// `body`, which is nested in this item, as a document. Its items keep this one's text, line and hints.
     pub(crate) fn nested_document(self, body: &Body) -> Document {
-        let attributes = body.attributes.iter().map(|one| Body {
-            attributes: vec![one.clone()],
-            blocks: Vec::new(),
-        });
-        let blocks = body.blocks.iter().map(|one| Body {
-            attributes: Vec::new(),
-            blocks: vec![one.clone()],
-        });
+        let attributes = body.attributes.iter().cloned().map(Body::of_attribute);
+        let blocks = body.blocks.iter().cloned().map(Body::of_block);
         let entries = attributes.chain(blocks).map(|body| Entry {
             label: None,
             kind_length: 0,
             range: 0..self.text().len() as u32,
             line: self.line(),
             hints: self.hints(),
-            parsed: Arc::new(Parsed {
-                body,
-                ..Parsed::default()
-            })
-            .into(),
+            parsed: Arc::new(Parsed::whole(body)).into(),
         });
-        Document {
-            text: self.text().into(),
-            // As with JSON, only the trees say what the items are.
-            syntax: Syntax::Json,
-            entries: entries.collect(),
-            whole_fault: None,
-            first_fault: OnceLock::new(),
-            cache: self.document.cache.clone(),
-        }
+        Document::of_split(
+            self.text(),
+            Form::Nested,
+            (entries.collect(), None),
+            &self.document.cache,
+        )
     }
 
     /// The block's type or the attribute's name.
     #[inline]
     pub(crate) fn kind(self) -> &'a str {
-        if self.document.syntax == Syntax::Native {
+        if self.is_plain_text() {
             let start = self.entry.range.start as usize;
             return &self.document.text[start..start + usize::from(self.entry.kind_length)];
         }
@@ -339,8 +335,10 @@ impl<'a> Item<'a> {
     /// The block's first label, or nothing. A plain one is read without parsing.
     pub(crate) fn label(self) -> &'a str {
         match &self.entry.label {
-            Some(label) => &self.text()[label.start.into()..label.end.into()],
-            None => self.parsed().block().map_or("", |block| block.label()),
+            Some(label) if self.is_plain_text() => {
+                &self.text()[label.start.into()..label.end.into()]
+            }
+            _ => self.parsed().block().map_or("", |block| block.label()),
         }
     }
 }

@@ -1,234 +1,249 @@
-//! HCL's JSON syntax. Only a schema tells its blocks from its attributes, so the blocks that we act on are listed.
+//! HCL's JSON syntax, read into the same trees as native syntax.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
+use regex::{Captures, Regex};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::parse::{parse_expression, parse_template};
-use super::{Attribute, Block, Body, Expr, Fault};
-use crate::eval::Value;
+use super::lines::Lines;
+use super::lower::Layout;
+use super::marks::Mask;
+use super::parse::{expression_with, template_with};
+use super::{Attribute, Block, Body, Expr, Fault, JsonString, Name, Schema};
+use crate::eval::HOLE;
 
 const DEEPEST: usize = 64;
 
-/// How many labels a block of `kind` has inside a block of kind `parent`; `None` for an attribute.
-fn labels(parent: &str, kind: &str) -> Option<usize> {
-    Some(match (parent, kind) {
-        ("", "resource" | "data" | "ephemeral" | "action" | "orchestrate" | "store")
-        | ("check", "data") => 2,
-        (
-            "",
-            "module" | "variable" | "output" | "provider" | "check" | "component" | "deployment"
-            | "run",
-        ) => 1,
-        (
-            "",
-            "deployment_group" | "deployment_auto_approve" | "upstream_input" | "publish_output",
-        ) => 1,
-        ("", "include" | "dependency" | "generate" | "unit" | "stack" | "feature") => 1,
-        (
-            "",
-            "terraform" | "locals" | "remote_state" | "dependencies" | "removed" | "import"
-            | "moved",
-        ) => 0,
-        (
-            "terraform",
-            "backend" | "extra_arguments" | "before_hook" | "after_hook" | "error_hook",
-        ) => 1,
-        ("resource" | "data" | "provider" | "content" | "removed", "provisioner" | "dynamic") => 1,
-        ("terraform", "cloud") | ("cloud" | "backend", "workspaces") | ("dynamic", "content") => 0,
-        ("resource", "vcs_repo" | "lifecycle")
-        | ("run", "module")
-        | ("orchestrate" | "deployment_auto_approve", "check") => 0,
-        _ => return None,
-    })
+/// The name of a member that is a comment.
+const COMMENT: &str = "//";
+
+/// A string, which the end of its line may cut short.
+const STRING: &str = r#""(?:\\.|[^"\\\n])*"?"#;
+
+/// The schema of a file that holds only data.
+pub(super) static DATA: Schema = Schema {
+    name: "data",
+    labels: |_, _| None,
+    strings: |_, _| JsonString::Literal,
+};
+
+/// A top-level block or attribute.
+pub(super) struct JsonItem {
+    /// Where its value is in the text.
+    pub(super) range: Range<usize>,
+    pub(super) body: Body,
 }
 
-/// Each top-level block or attribute, with the part of `text` that holds it. `is_data` marks a variable file.
+/// `text` has its marks hidden by `mask`.
 pub(super) fn items(
     text: &str,
-    is_data: bool,
-    keeps_layout: bool,
-) -> Result<Vec<(Range<usize>, Body)>, Fault> {
-    let fault = |line: usize, message| Fault {
-        line: line.saturating_sub(1) as u32,
-        message,
-        is_limit: false,
-    };
-    let whole: &RawValue =
-        serde_json::from_str(text).map_err(|error| fault(error.line(), error.to_string()))?;
-    let objects = elements(whole).unwrap_or_else(|| vec![whole]);
-    let members = objects.into_iter().map(members).collect::<Option<Vec<_>>>();
-    let members = members.ok_or_else(|| fault(1, "the file must hold a JSON object".to_owned()))?;
-
-    let newlines: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes())
-        .filter(|_| keeps_layout)
-        .collect();
-    let file = Json {
+    schema: &Schema,
+    mask: Mask,
+    layout: Layout,
+) -> Result<Vec<JsonItem>, Fault> {
+    let whole: &RawValue = serde_json::from_str(text)
+        .map_err(|error| Fault::syntax(error.line().saturating_sub(1) as u32, error.to_string()))?;
+    let mut reader = Reader {
         text,
-        newlines: &newlines,
+        lines: Lines::of(text),
         first_line: 0,
-        keeps_layout,
+        schema,
+        mask,
+        layout,
     };
     let mut items = Vec::new();
-    for (name, value) in members
-        .into_iter()
-        .flatten()
-        .filter(|(name, _)| name != "//")
-    {
-        let blocks = labels("", &name)
-            .filter(|_| !is_data)
-            .map(|count| labelled(&name, value, count));
-        for (labels, value) in blocks.clone().unwrap_or_else(|| vec![(Vec::new(), value)]) {
-            let (item, mut body) = (
-                Json {
-                    first_line: file.line(value),
-                    ..file
-                },
-                Body::default(),
-            );
-            match blocks {
-                Some(_) => body.blocks.push(item.block(&name, labels, value, 0)),
-                None => body.attributes.push(item.attribute(&name, value, is_data)),
+    for object in repeats(whole) {
+        let members =
+            members(object).ok_or_else(|| Fault::syntax(0, "the file must hold a JSON object"))?;
+        for (name, value) in members {
+            if name != COMMENT {
+                reader.add_items(&name, value, &mut items);
             }
-            items.push((
-                file.offset(value)..file.offset(value) + value.get().len(),
-                body,
-            ));
         }
     }
     Ok(items)
 }
 
-#[derive(Clone, Copy)]
-struct Json<'a> {
-    text: &'a str,
-    newlines: &'a [usize],
-    first_line: u32,
-    keeps_layout: bool,
+/// Puts quotes around each hole that stands for a whole value, since a string that is only a hole is unknown.
+pub(super) fn with_holes_quoted(text: &str) -> Cow<'_, str> {
+    static STRING_OR_HOLE: LazyLock<Option<Regex>> =
+        LazyLock::new(|| Regex::new(&format!(r"{STRING}|[\w.+-]*\x00[\w.+\x00-]*")).ok());
+    match &*STRING_OR_HOLE {
+        Some(pattern) if text.contains(HOLE) => {
+            pattern.replace_all(text, |found: &Captures<'_>| {
+                if found[0].starts_with('"') {
+                    found[0].to_owned()
+                } else {
+                    format!("\"{HOLE}\"")
+                }
+            })
+        }
+        _ => text.into(),
+    }
 }
 
-impl Json<'_> {
+/// Where the strings are in text that need not be valid JSON.
+pub(super) fn strings(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static PATTERN: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(STRING).ok());
+    let found = PATTERN.iter().flat_map(|pattern| pattern.find_iter(text));
+    found.map(|string| string.range())
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    lines: Lines,
+    /// The line on which the item being read starts.
+    first_line: u32,
+    schema: &'a Schema,
+    mask: Mask,
+    layout: Layout,
+}
+
+impl Reader<'_> {
+    fn add_items(&mut self, name: &str, value: &RawValue, items: &mut Vec<JsonItem>) {
+        let Some(label_count) = (self.schema.labels)("", name) else {
+            let range = self.start_item(value);
+            let body = Body::of_attribute(self.attribute("", name, value));
+            items.push(JsonItem { range, body });
+            return;
+        };
+        for (labels, value) in labelled(value, label_count) {
+            let range = self.start_item(value);
+            let body = Body::of_block(self.block(name, &labels, value, 0));
+            items.push(JsonItem { range, body });
+        }
+    }
+
+    fn start_item(&mut self, value: &RawValue) -> Range<usize> {
+        let start = self.offset(value);
+        self.first_line = self.lines.at(start);
+        start..start + value.get().len()
+    }
+
     fn offset(&self, value: &RawValue) -> usize {
         value.get().as_ptr().addr() - self.text.as_ptr().addr()
     }
 
     fn line(&self, value: &RawValue) -> u32 {
-        self.newlines.partition_point(|at| *at < self.offset(value)) as u32 - self.first_line
+        match self.layout {
+            Layout::Kept { .. } => self.lines.at(self.offset(value)) - self.first_line,
+            Layout::Dropped => 0,
+        }
     }
 
-    fn block(
-        &self,
-        kind: &str,
-        block_labels: Vec<String>,
-        value: &RawValue,
-        depth: usize,
-    ) -> Block {
+    fn name(&self, name: &str) -> Name {
+        self.mask.reveal(name).into()
+    }
+
+    fn block(&self, kind: &str, labels: &[String], value: &RawValue, depth: usize) -> Block {
         let mut body = Body::default();
-        for (name, value) in members(value)
-            .into_iter()
-            .flatten()
-            .filter(|(name, _)| name != "//")
-        {
-            match labels(kind, &name).filter(|_| depth < DEEPEST) {
-                Some(count) => {
-                    let blocks = labelled(&name, value, count).into_iter();
-                    body.blocks.extend(
-                        blocks.map(|(labels, value)| self.block(&name, labels, value, depth + 1)),
-                    );
+        for (name, value) in members(value).unwrap_or_default() {
+            if name == COMMENT {
+                continue;
+            }
+            match (self.schema.labels)(kind, &name) {
+                Some(label_count) if depth < DEEPEST => {
+                    for (labels, value) in labelled(value, label_count) {
+                        body.blocks
+                            .push(self.block(&name, &labels, value, depth + 1));
+                    }
                 }
-                None => {
-                    let mut attribute = self.attribute(&name, value, kind == "variable");
-                    let written_type = attribute
-                        .value
-                        .as_literal()
-                        .filter(|_| kind == "variable" && name == "type");
-                    attribute.value = written_type
-                        .and_then(|text| parse_expression(text).ok())
-                        .unwrap_or(attribute.value);
-                    body.attributes.push(attribute);
-                }
+                _ => body.attributes.push(self.attribute(kind, &name, value)),
             }
         }
         Block {
-            kind: kind.into(),
-            labels: block_labels.into_iter().map(Into::into).collect(),
+            kind: self.name(kind),
+            labels: labels.iter().map(|label| self.name(label)).collect(),
             body,
             line: self.line(value),
         }
     }
 
-    fn attribute(&self, name: &str, value: &RawValue, is_data: bool) -> Attribute {
-        let source = if self.keeps_layout { value.get() } else { "" };
-        Attribute::new(
-            name,
-            self.expression(value, is_data, 0),
-            self.line(value),
-            source,
-        )
+    fn attribute(&self, block: &str, name: &str, value: &RawValue) -> Attribute {
+        let source = match self.layout {
+            Layout::Kept { .. } => self.mask.reveal(value.get()),
+            Layout::Dropped => "".into(),
+        };
+        let expression = self.expression(value, (self.schema.strings)(block, name), 0);
+        Attribute::new(&self.name(name), expression, self.line(value), &source)
     }
 
-    fn expression(&self, value: &RawValue, is_data: bool, depth: usize) -> Expr {
-        let string = |text: &str| match is_data {
-            true => Expr::text(text),
-            false => parse_template(text).unwrap_or_else(|_| Expr::text(text)),
-        };
-        let inner = |value| self.expression(value, is_data, depth + 1);
+    fn expression(&self, value: &RawValue, strings: JsonString, depth: usize) -> Expr {
+        let inner = |value| self.expression(value, strings, depth + 1);
+        let line = self.line(value);
         if depth > DEEPEST {
-            // As text, so that a change in here still compares unequal.
-            Expr::Conditional(Box::new([
-                Expr::Literal(Value::Bool(true)),
-                Expr::Literal(Value::Unknown),
-                Expr::text(value.get()),
-            ]))
+            self.layout.lost(value.get())
         } else if let Some(members) = members(value) {
-            Expr::Object {
-                items: members
-                    .into_iter()
-                    .map(|(key, value)| (string(&key), inner(value)))
-                    .collect(),
-                line: self.line(value),
-            }
+            let keys = match strings {
+                JsonString::Template => JsonString::Template,
+                JsonString::Literal | JsonString::Expression => JsonString::Literal,
+            };
+            let items = members
+                .into_iter()
+                .map(|(key, value)| (self.string(&key, keys, line), inner(value)))
+                .collect();
+            Expr::Object { items, line }
         } else if let Some(elements) = elements(value) {
             Expr::Tuple(elements.into_iter().map(inner).collect())
         } else if let Ok(text) = serde_json::from_str::<String>(value.get()) {
-            string(&text)
+            self.string(&text, strings, line)
         } else {
-            parse_expression(value.get()).unwrap_or_else(|_| Expr::text(value.get()))
+            // Numbers, booleans and null are spelled as in native syntax.
+            self.string(value.get(), JsonString::Expression, line)
         }
+    }
+
+    fn string(&self, text: &str, meaning: JsonString, line: u32) -> Expr {
+        let text = self.mask.reveal(text);
+        let layout = self.layout.starting_at(line);
+        let parsed = match meaning {
+            JsonString::Literal => Ok(Expr::text(&text)),
+            JsonString::Template => template_with(&text, layout),
+            JsonString::Expression => expression_with(&text, layout),
+        };
+        parsed.unwrap_or_else(|_| layout.lost(&text))
     }
 }
 
-/// The bodies under `count` levels of labels. An array repeats a level.
-fn labelled<'a>(kind: &str, value: &'a RawValue, count: usize) -> Vec<(Vec<String>, &'a RawValue)> {
-    let repeats = elements(value).unwrap_or_else(|| vec![value]);
-    let found = repeats
-        .into_iter()
-        .filter_map(|value| Some((value, members(value)?)))
-        .flat_map(|(value, members)| {
-            let is_bare_include = kind == "include"
-                && members
-                    .iter()
-                    .any(|(name, value)| name == "path" && value.get().starts_with('"'));
-            if count == 0 || is_bare_include {
-                return vec![(Vec::new(), value)];
+/// The bodies under `count` levels of labels, each with its labels.
+fn labelled(value: &RawValue, count: usize) -> Vec<(Vec<String>, &RawValue)> {
+    let mut bodies = Vec::new();
+    for object in repeats(value) {
+        let Some(members) = members(object) else {
+            continue;
+        };
+        // A label leads to an object, an array or null. Any other value is an attribute of a block that omits its label.
+        let omits_label = members
+            .iter()
+            .any(|(name, value)| name != COMMENT && !value.get().starts_with(['{', '[', 'n']));
+        if count == 0 || omits_label {
+            bodies.push((Vec::new(), object));
+            continue;
+        }
+        for (label, value) in members {
+            for (mut labels, body) in labelled(value, count - 1) {
+                labels.insert(0, label.clone());
+                bodies.push((labels, body));
             }
-            let nested = members.into_iter().flat_map(|(label, value)| {
-                labelled(kind, value, count - 1)
-                    .into_iter()
-                    .map(move |(rest, body)| ([vec![label.clone()], rest].concat(), body))
-            });
-            nested.collect()
-        });
-    found.collect()
+        }
+    }
+    bodies
+}
+
+/// Where an object is expected, an array stands for several.
+fn repeats(value: &RawValue) -> Vec<&RawValue> {
+    elements(value).unwrap_or_else(|| vec![value])
 }
 
 fn elements(value: &RawValue) -> Option<Vec<&RawValue>> {
-    value
-        .get()
-        .starts_with('[')
-        .then(|| serde_json::from_str(value.get()).ok())?
+    if !value.get().starts_with('[') {
+        return None;
+    }
+    serde_json::from_str(value.get()).ok()
 }
 
 /// In order and with repeated keys, which stand for repeated blocks.
@@ -245,9 +260,10 @@ fn members(value: &RawValue) -> Option<Vec<(String, &RawValue)>> {
             std::iter::from_fn(|| map.next_entry().transpose()).collect()
         }
     }
-    value.get().starts_with('{').then(|| {
-        serde_json::Deserializer::from_str(value.get())
-            .deserialize_map(Members)
-            .ok()
-    })?
+    if !value.get().starts_with('{') {
+        return None;
+    }
+    serde_json::Deserializer::from_str(value.get())
+        .deserialize_map(Members)
+        .ok()
 }

@@ -183,6 +183,7 @@ impl<'a> Reader<'a> {
 mod tests {
     use proptest::prelude::*;
 
+    use super::super::lower::Layout;
     use super::super::parse::parse_body;
     use super::body;
 
@@ -190,7 +191,7 @@ mod tests {
 
     #[test]
     fn a_plain_block_needs_no_parser() {
-        assert_eq!(body(BLOCK), Some(parse_body(BLOCK, true).unwrap()));
+        assert_eq!(body(BLOCK), Some(parse_body(BLOCK, Layout::KEPT).unwrap()));
     }
 
     proptest! {
@@ -200,7 +201,7 @@ mod tests {
         fn what_it_accepts_the_parser_reads_alike(at in 0..BLOCK.len() - 2, cut in 0..3_usize, added in "[ac1 \n\"{}\\[\\],=$#.\\\\]{0,2}") {
             let text = [&BLOCK[..at], &added, &BLOCK[at + cut..]].concat();
             if let Some(read) = body(&text) {
-                prop_assert_eq!(Ok(read), parse_body(&text, true));
+                prop_assert_eq!(Ok(read), parse_body(&text, Layout::KEPT));
             }
         }
     }

@@ -8,31 +8,71 @@ use hcl::edit::expr::{Expression, ObjectKey, TraversalOperator};
 use hcl::edit::structure::{self, Structure};
 use hcl::edit::template::{Directive, Element, Strip, Template};
 
+use super::lines::Lines;
+use super::marks::Mask;
 use super::parse::PLACEHOLDER;
-use super::{Attribute, Block, Body, Call, Expr, For, Step};
+use super::{Attribute, Block, Body, Call, Expr, For, Name, Step};
 use crate::eval::{HOLE, Value};
+
+/// Whether a tree records lines and source text.
+#[derive(Clone, Copy)]
+pub(super) enum Layout {
+    Kept {
+        first_line: u32,
+    },
+    /// For trees that must compare equal when only their layout differs.
+    Dropped,
+}
+
+impl Layout {
+    pub(super) const KEPT: Self = Self::Kept { first_line: 0 };
+
+    pub(super) fn starting_at(self, first_line: u32) -> Self {
+        match self {
+            Self::Kept { .. } => Self::Kept { first_line },
+            Self::Dropped => Self::Dropped,
+        }
+    }
+
+    /// Stands for `source`, which we give up on. A tree made for comparing keeps it, so that a change there still shows.
+    pub(super) fn lost(self, source: &str) -> Expr {
+        match self {
+            Self::Kept { .. } => Expr::lost(),
+            Self::Dropped => Expr::Template(vec![Expr::lost(), Expr::text(source)]),
+        }
+    }
+}
 
 pub(super) struct Lower<'a> {
     text: &'a str,
-    /// `None` leaves out every trace of layout, so that trees compare equal when only that differs.
-    newlines: Option<Vec<usize>>,
+    lines: Lines,
+    mask: Mask,
+    layout: Layout,
 }
 
 impl<'a> Lower<'a> {
-    pub(super) fn new(text: &'a str, keeps_layout: bool) -> Self {
+    pub(super) fn new(text: &'a str, mask: Mask, layout: Layout) -> Self {
         Self {
             text,
-            newlines: keeps_layout.then(|| memchr::memchr_iter(b'\n', text.as_bytes()).collect()),
+            lines: Lines::of(text),
+            mask,
+            layout,
         }
     }
 
     fn line(&self, span: Option<Range<usize>>) -> u32 {
-        let line = self
-            .newlines
-            .as_ref()
-            .zip(span)
-            .map(|(newlines, span)| newlines.partition_point(|at| *at < span.start));
-        line.unwrap_or(0) as u32
+        match (self.layout, span) {
+            (Layout::Kept { first_line }, Some(span)) => first_line + self.lines.at(span.start),
+            _ => 0,
+        }
+    }
+
+    fn name(&self, name: &str) -> Name {
+        self.mask.reveal(name).into()
+    }
+
+    fn literal(&self, text: &str) -> Expr {
+        Expr::text(&self.mask.reveal(text))
     }
 
     fn source(&self, span: Option<Range<usize>>) -> &'a str {
@@ -49,25 +89,28 @@ impl<'a> Lower<'a> {
         for structure in body.iter() {
             match structure {
                 Structure::Attribute(attribute) => {
-                    let whole = self.source(attribute.span().filter(|_| self.newlines.is_some()));
+                    let whole = match self.layout {
+                        Layout::Kept { .. } => self.source(attribute.span()),
+                        Layout::Dropped => "",
+                    };
                     let source = whole.strip_prefix(attribute.key.as_str()).unwrap_or(whole);
                     let (value, line) = (
                         self.expression(&attribute.value),
                         self.line(attribute.key.span()),
                     );
                     lowered.attributes.push(Attribute::new(
-                        attribute.key.as_str(),
+                        &self.name(&attribute.key),
                         value,
                         line,
-                        source,
+                        &self.mask.reveal(source),
                     ));
                 }
                 Structure::Block(block) => lowered.blocks.push(Block {
-                    kind: block.ident.as_str().into(),
+                    kind: self.name(&block.ident),
                     labels: block
                         .labels
                         .iter()
-                        .map(|label| label.as_str().into())
+                        .map(|label| self.name(label.as_str()))
                         .collect(),
                     body: self.body(&block.body),
                     line: self.line(block.ident.span()),
@@ -89,7 +132,7 @@ impl<'a> Lower<'a> {
                 }
                 (source, _) => Expr::text(source),
             },
-            Expression::String(text) => literal(text.value()),
+            Expression::String(text) => self.literal(text.value()),
             Expression::Array(items) => Expr::Tuple(items.iter().map(lower).collect()),
             Expression::Object(object) => Expr::Object {
                 items: object
@@ -101,7 +144,14 @@ impl<'a> Lower<'a> {
             Expression::StringTemplate(template) => self.template(template, true),
             Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template, false),
             Expression::Parenthesis(inner) => lower(inner.inner()),
-            Expression::Variable(name) => Expr::Variable(name.as_str().into()),
+            Expression::Variable(name) => {
+                let name = self.name(name);
+                if name.contains(HOLE) {
+                    Expr::Literal(Value::Unknown)
+                } else {
+                    Expr::Variable(name)
+                }
+            }
             Expression::Conditional(choice) => Expr::Conditional(Box::new(
                 [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower),
             )),
@@ -116,7 +166,7 @@ impl<'a> Lower<'a> {
                     .map(|part| part.as_str())
                     .collect();
                 Expr::Call(Box::new(Call {
-                    name: parts.join("::").into(),
+                    name: self.name(&parts.join("::")),
                     arguments: call.args.iter().map(lower).collect(),
                     expands_last: call.args.expand_final(),
                     line: self.line(expression.span()),
@@ -148,7 +198,7 @@ impl<'a> Lower<'a> {
 
     fn key(&self, key: &ObjectKey) -> Expr {
         let key = match key {
-            ObjectKey::Ident(name) => return Expr::text(name.as_str()),
+            ObjectKey::Ident(name) => return self.literal(name),
             ObjectKey::Expression(key) => key,
         };
         // A repeated key was made distinct for the parser by a conditional in front of it.
@@ -162,7 +212,7 @@ impl<'a> Lower<'a> {
             .filter(|choice| marks_repeat(&choice.cond_expr))
             .map(|choice| &choice.false_expr)
         {
-            Some(Expression::Variable(name)) => Expr::text(name.as_str()),
+            Some(Expression::Variable(name)) => self.literal(name),
             Some(repeated) => self.expression(repeated),
             None => self.expression(key),
         }
@@ -179,14 +229,19 @@ impl<'a> Lower<'a> {
                 )
             };
             steps.push(match operator.value() {
-                TraversalOperator::GetAttr(name) => Step::Attribute(name.as_str().into()),
+                TraversalOperator::GetAttr(name) => {
+                    let name = self.name(name);
+                    if name.contains(HOLE) {
+                        Step::Index(Expr::text(&name))
+                    } else {
+                        Step::Attribute(name)
+                    }
+                }
                 TraversalOperator::Index(index) => Step::Index(self.expression(index)),
                 TraversalOperator::LegacyIndex(index) => {
                     Step::Index(Expr::Literal(Value::Number(*index.value() as f64)))
                 }
-                _ if splats >= crate::limits::VALUE_DEPTH => {
-                    Step::Index(Expr::Literal(Value::Unknown))
-                }
+                _ if splats >= crate::limits::VALUE_DEPTH => Step::Index(Expr::lost()),
                 // `[*]` takes all that follows it; `.*` only the dotted steps.
                 splat => {
                     let is_full = matches!(splat, TraversalOperator::FullSplat(_));
@@ -241,7 +296,7 @@ impl<'a> Lower<'a> {
                     } else {
                         text.value().clone()
                     };
-                    literal(strip(
+                    self.literal(strip(
                         &text,
                         before.strip_end(),
                         after.strip_start(),
@@ -347,12 +402,4 @@ fn strip(mut text: &str, at_start: bool, at_end: bool, is_quoted: bool) -> &str 
         text = &text[..text.len() - (line.len() - line.trim_end().len())];
     }
     text
-}
-
-fn literal(text: &str) -> Expr {
-    if text.is_ascii() {
-        Expr::text(text)
-    } else {
-        Expr::Literal(Value::text(text.replace(PLACEHOLDER, &HOLE.to_string())))
-    }
 }

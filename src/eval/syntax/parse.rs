@@ -6,13 +6,14 @@ use std::sync::LazyLock;
 use hcl::edit::parser;
 use regex::Regex;
 
-use super::lower::Lower;
+use super::fragments::Fragments;
+use super::lower::{Layout, Lower};
+use super::marks::Mask;
 use super::scan::{MOST_KEY_PAIRS, scan};
-use super::{Attribute, Block, Body, Expr, literal, salvage};
-use crate::eval::HOLE;
+use super::{Attribute, Block, Body, Expr, Name, literal, salvage};
 use crate::limits;
 
-/// A letter that nobody writes. It parses as a name, which is unknown, and turns back into a hole inside a string.
+/// A letter that nobody writes. The repairs make names of it.
 pub(super) const PLACEHOLDER: char = '\u{a66e}';
 
 /// How many bytes the repairs of one item may parse again.
@@ -28,6 +29,14 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    pub(super) fn syntax(line: u32, message: impl Into<String>) -> Self {
+        Self {
+            line,
+            message: message.into(),
+            is_limit: false,
+        }
+    }
+
     fn too_large() -> Self {
         let (keys, megabytes) = (limits::OBJECT_KEYS, limits::ITEM_BYTES >> 20);
         let message = format!(
@@ -47,33 +56,45 @@ pub(crate) struct Parsed {
     /// Holds just the item. After a fault, as much of it as could be made out.
     pub(crate) body: Body,
     pub(crate) fault: Option<Fault>,
-    /// After a fault, the quoted paths in the text.
-    pub(crate) salvaged_paths: Vec<Attribute>,
+    /// After a fault, each string, reference and call in the text that parses on its own.
+    /// Each is named after the nearest `name =` before it.
+    pub(crate) fragments: Vec<Attribute>,
+    /// After a fault, the functions whose calls did not parse on their own.
+    pub(crate) unparsed_calls: Vec<Name>,
 }
 
 impl Parsed {
     pub(super) fn new(text: &str) -> Self {
-        match literal::body(text).map_or_else(|| parse_body(text, true), Ok) {
-            Ok(body) => Self {
-                body,
-                ..Self::default()
-            },
-            Err(fault) => Self {
-                body: salvage::body(text),
-                fault: Some(fault),
-                salvaged_paths: salvage::paths(text),
-            },
+        match literal::body(text).map_or_else(|| parse_body(text, Layout::KEPT), Ok) {
+            Ok(body) => Self::whole(body),
+            Err(mut fault) => {
+                fault.is_limit |= text.lines().count() > salvage::MOST_LINES;
+                Self::broken(salvage::body(text), fault, Fragments::of_native(text))
+            }
+        }
+    }
+
+    pub(super) fn whole(body: Body) -> Self {
+        Self {
+            body,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn broken(body: Body, mut fault: Fault, fragments: Fragments) -> Self {
+        fault.is_limit |= fragments.is_past_limit();
+        Self {
+            body,
+            fault: Some(fault),
+            fragments: fragments.attributes,
+            unparsed_calls: fragments.unparsed_calls,
         }
     }
 
     /// Keeps only what the item's first line says.
     pub(super) fn too_large(text: &str) -> Self {
         let body = salvage::body(text.lines().next().unwrap_or_default());
-        Self {
-            body,
-            fault: Some(Fault::too_large()),
-            salvaged_paths: Vec::new(),
-        }
+        Self::broken(body, Fault::too_large(), Fragments::default())
     }
 
     pub(crate) fn block(&self) -> Option<&Block> {
@@ -81,40 +102,70 @@ impl Parsed {
     }
 }
 
-/// Makes generated text, in which unknown values left holes, fit to parse.
-pub(crate) fn with_holes_as_names(text: &str) -> String {
-    text.replace(HOLE, PLACEHOLDER.encode_utf8(&mut [0; 4]))
+pub(super) fn parse_body(text: &str, layout: Layout) -> Result<Body, Fault> {
+    let mask = Mask::for_text(text);
+    let masked = mask.hide(text);
+    let (text, body) = parse_repaired(prepare(&masked)?, parser::parse_body)?;
+    let body = Lower::new(&text, mask, layout).body(&body);
+    body.fault_of_unknown_name().map_or(Ok(body), Err)
 }
 
-pub(super) fn parse_body(text: &str, keeps_layout: bool) -> Result<Body, Fault> {
-    let (text, body) = parse_repaired(prepare(text)?, parser::parse_body)?;
-    Ok(Lower::new(&text, keeps_layout).body(&body))
+impl Body {
+    /// A hole in the name of an attribute or block of generated text may hide any of them.
+    pub(super) fn fault_of_unknown_name(&self) -> Option<Fault> {
+        let attributes = self
+            .attributes
+            .iter()
+            .map(|attribute| (&attribute.name, attribute.line));
+        let blocks = self.blocks.iter().map(|block| (&block.kind, block.line));
+        match attributes
+            .chain(blocks)
+            .find(|(name, _)| name.contains(crate::eval::HOLE))
+        {
+            Some((_, line)) => Some(Fault::syntax(line, "a name here is not known")),
+            None => self
+                .blocks
+                .iter()
+                .find_map(|block| block.body.fault_of_unknown_name()),
+        }
+    }
 }
 
-/// The fault of an item, without the cost of keeping its tree.
+/// The fault of an item, without keeping its tree.
 pub(super) fn check(text: &str) -> Option<Fault> {
     if literal::body(text).is_some() {
         return None;
     }
-    prepare(text)
-        .and_then(|text| parse_repaired(text, parser::parse_body))
-        .err()
+    parse_body(text, Layout::KEPT).err()
 }
 
+/// `text` may hold marks, so the text of a file must first go through [`without_marks`](super::without_marks).
 pub(crate) fn parse_expression(text: &str) -> Result<Expr, Fault> {
-    let (text, expression) = parse_repaired(prepare(text)?, parser::parse_expr)?;
-    Ok(Lower::new(&text, true).expression(&expression))
+    expression_with(text, Layout::KEPT)
 }
 
+/// `text` may hold marks, as for [`parse_expression`].
 pub(crate) fn parse_template(text: &str) -> Result<Expr, Fault> {
+    template_with(text, Layout::KEPT)
+}
+
+pub(super) fn expression_with(text: &str, layout: Layout) -> Result<Expr, Fault> {
+    let mask = Mask::for_text(text);
+    let masked = mask.hide(text);
+    let (text, expression) = parse_repaired(prepare(&masked)?, parser::parse_expr)?;
+    Ok(Lower::new(&text, mask, layout).expression(&expression))
+}
+
+pub(super) fn template_with(text: &str, layout: Layout) -> Result<Expr, Fault> {
     if !text.contains('{') {
         return Ok(Expr::text(text));
     }
     if text.len() > limits::OBJECT_KEYS {
         prepare(&format!("a = <<{PLACEHOLDER}\n{text}\n{PLACEHOLDER}\n"))?;
     }
-    let (text, template) = parse_repaired(text.into(), parser::parse_template)?;
-    Ok(Lower::new(&text, true).template(&template, false))
+    let mask = Mask::for_text(text);
+    let (text, template) = parse_repaired(mask.hide(text), parser::parse_template)?;
+    Ok(Lower::new(&text, mask, layout).template(&template, false))
 }
 
 /// Refuses what would take the parser too long, and keeps it from ending a heredoc too soon.

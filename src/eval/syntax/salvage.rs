@@ -4,12 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::parse::parse_expression;
+use super::lower::Layout;
+use super::parse::expression_with;
 use super::{Attribute, Block, Body, Expr};
 use crate::eval::Value;
 
 /// Salvage is for mistakes, not for bulk: each line costs a parse.
-const MOST_LINES: usize = 20_000;
+pub(super) const MOST_LINES: usize = 20_000;
 const DEEPEST: usize = 32;
 
 /// A quoted string, with one level of quotes inside its interpolations.
@@ -132,42 +133,19 @@ fn attribute(text: &str, line: u32) -> Option<Attribute> {
         LazyLock::new(|| Regex::new(&format!(r"^([\w-]+)\s*=\s*({QUOTED})?")).ok());
     let start = START.as_ref()?.captures(text)?;
     let written = text.split_once('=')?.1.trim().trim_end_matches(',');
-    let parsed = parse_expression(written)
-        .ok()
-        .or_else(|| parse_expression(start.get(2)?.as_str()).ok());
-    // A string that lacks only its closing quote.
-    let parsed = parsed.or_else(|| parse_expression(&format!("{written}\"")).ok());
+    let value = expression(written, line).or_else(|| expression(start.get(2)?.as_str(), line));
     Some(Attribute::new(
         start.get(1)?.as_str(),
-        parsed.unwrap_or(Expr::Literal(Value::Unknown)),
+        value.unwrap_or_else(Expr::lost),
         line,
         written,
     ))
 }
 
-/// Every quoted string, outside comment lines, that looks like a relative path.
-pub(super) fn paths(text: &str) -> Vec<Attribute> {
-    static STRING: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(QUOTED).ok());
-    let lines = (0..)
-        .zip(text.lines())
-        .filter(|(_, text)| !text.trim_start().starts_with(['#', '/']));
-    let strings = lines.flat_map(|(line, text)| {
-        STRING
-            .iter()
-            .flat_map(move |string| string.find_iter(text))
-            .map(move |found| (line, found.as_str()))
-    });
-    let paths = strings
-        .filter(|(_, quoted)| super::Hints::of(quoted).makes_path)
-        .take(MOST_LINES);
-    paths
-        .filter_map(|(line, quoted)| {
-            Some(Attribute::new(
-                "quoted",
-                parse_expression(quoted).ok()?,
-                line,
-                quoted,
-            ))
-        })
-        .collect()
+/// Also reads a string that lacks only its closing quote.
+pub(super) fn expression(text: &str, first_line: u32) -> Option<Expr> {
+    let layout = Layout::Kept { first_line };
+    expression_with(text, layout)
+        .or_else(|_| expression_with(&format!("{}\"", text.trim_end()), layout))
+        .ok()
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3, memmem};
 
+use super::tokens::is_name_byte;
 use crate::limits;
 
 pub(super) const MOST_KEY_PAIRS: usize = limits::OBJECT_KEYS * limits::OBJECT_KEYS;
@@ -234,10 +235,6 @@ impl<'a> Scanner<'a> {
         }
         Some(())
     }
-}
-
-pub(super) fn is_name_byte(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
 }
 
 /// Items of a file whose brackets do not pair up: each line that starts with a word in the first column starts one.

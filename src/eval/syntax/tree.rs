@@ -7,7 +7,7 @@ use std::sync::Arc;
 use hcl::edit::expr::{BinaryOperator, UnaryOperator};
 
 use super::Hints;
-use crate::eval::Value;
+use crate::eval::{LossCause, Value};
 
 pub(crate) type Name = Arc<str>;
 
@@ -84,6 +84,20 @@ pub(crate) struct For {
 }
 
 impl Body {
+    pub(super) fn of_attribute(attribute: Attribute) -> Self {
+        Self {
+            attributes: vec![attribute],
+            blocks: Vec::new(),
+        }
+    }
+
+    pub(super) fn of_block(block: Block) -> Self {
+        Self {
+            attributes: Vec::new(),
+            blocks: vec![block],
+        }
+    }
+
     pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes
             .iter()
@@ -116,7 +130,12 @@ impl Block {
 
 impl Expr {
     pub(crate) fn text(text: &str) -> Self {
-        Self::Literal(Value::Text(text.into()))
+        Self::Literal(Value::text(text))
+    }
+
+    /// Stands for what could not be parsed.
+    pub(super) fn lost() -> Self {
+        Self::Literal(Value::lost(LossCause::Syntax, None))
     }
 
     /// The string, when it is written out with nothing to evaluate.

@@ -48,7 +48,7 @@ impl Visit<'_> {
         for definition in self.touched(|_| true, is_always) {
             for part in definition.parts() {
                 self.instance.walk.view.check_item(part.item, &part.start());
-                for attribute in &part.item.parsed().salvaged_paths {
+                for attribute in &part.item.parsed().fragments {
                     self.note_paths(
                         part,
                         attribute,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::definition::{Definition, Part};
-use crate::eval::syntax::{Attribute, Block, Document, Item, Name, Syntax};
+use crate::eval::syntax::{Attribute, Block, Document, Item, Name};
 use crate::graph::{Holder, Sense, Target, Via};
 use crate::load::locate::Located;
 use crate::load::names;
@@ -67,7 +67,7 @@ impl Module {
             let Some((path, content)) = path.zip(content) else {
                 continue;
             };
-            match store.parse(&path, content, Syntax::of_file(&entry.name)) {
+            match store.parse(&path, content, crate::load::schema::syntax_of(&entry.name)) {
                 Ok(document) => module.files.push(ModuleFile {
                     name: entry.name.clone(),
                     path,

@@ -238,7 +238,7 @@ impl Config<'_> {
             .filter(|part| part.item.hints().makes_path)
         {
             self.view.check_item(part.item, &part.start());
-            for path in &part.item.parsed().salvaged_paths {
+            for path in &part.item.parsed().fragments {
                 arguments(part, path.line).note(&path.name, &self.evaluate(part, path));
             }
         }

@@ -35,7 +35,7 @@ fn check(table: &str) {
     let mut wrong = Vec::new();
     for row in table.trim().lines() {
         let (expression, expected) = row.trim().split_once(" ==> ").unwrap();
-        let result = show(&evaluate_constant(&expression.replace("TOP", r"/\u0001")));
+        let result = show(&evaluate_constant(&expression.replace("TOP", "/\u{1}")));
         if result != expected {
             wrong.push(format!("{expression} gives {result}, not {expected}"));
         }

@@ -1,0 +1,70 @@
+//! How the marks that values hold, [`HOLE`] and the name in [`CHECKOUT`], get through parsers that refuse them.
+//!
+//! A mark is always the raw character. Files are cleared of those when they are read, and an escape never makes one.
+//!
+//! [`CHECKOUT`]: crate::eval::CHECKOUT
+
+use std::borrow::Cow;
+
+use crate::eval::HOLE;
+
+const CHECKOUT_NAME: char = '\u{1}';
+
+fn holds_marks(text: &str) -> bool {
+    memchr::memchr2(HOLE as u8, CHECKOUT_NAME as u8, text.as_bytes()).is_some()
+}
+
+/// Text that a user wrote, with Unicode's pictures in place of the two control characters that serve as marks.
+pub(crate) fn without_marks(text: &str) -> Cow<'_, str> {
+    if !holds_marks(text) {
+        return text.into();
+    }
+    text.replace(HOLE, "\u{2400}")
+        .replace(CHECKOUT_NAME, "\u{2401}")
+        .into()
+}
+
+/// The letters that stand for the marks of one text while it is parsed. A letter is valid in a name and in a string.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Mask {
+    /// For a hole, then for the checkout. `None` when the text holds no mark.
+    letters: Option<[char; 2]>,
+}
+
+impl Mask {
+    /// Picks letters that `text` neither holds nor spells as an escape.
+    pub(crate) fn for_text(text: &str) -> Self {
+        if !holds_marks(text) {
+            return Self::default();
+        }
+        let lowercase = text.to_ascii_lowercase();
+        let yi_syllables = '\u{a000}'..='\u{a48c}';
+        let mut unused = yi_syllables.filter(|letter| {
+            !text.contains(*letter) && !lowercase.contains(&format!("{:x}", u32::from(*letter)))
+        });
+        Self {
+            letters: unused.next().zip(unused.next()).map(Into::into),
+        }
+    }
+
+    pub(crate) fn hide(self, text: &str) -> Cow<'_, str> {
+        let Some([hole, checkout]) = self.letters else {
+            return text.into();
+        };
+        text.replace(HOLE, &hole.to_string())
+            .replace(CHECKOUT_NAME, &checkout.to_string())
+            .into()
+    }
+
+    /// A string or name that the parser gave, with its marks back in place.
+    pub(crate) fn reveal(self, parsed: &str) -> Cow<'_, str> {
+        let parsed = without_marks(parsed);
+        let Some([hole, checkout]) = self.letters else {
+            return parsed;
+        };
+        parsed
+            .replace(hole, &HOLE.to_string())
+            .replace(checkout, &CHECKOUT_NAME.to_string())
+            .into()
+    }
+}

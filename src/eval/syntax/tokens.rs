@@ -1,0 +1,239 @@
+//! Splits native syntax into tokens. It accepts any text, so it also serves for text that does not parse.
+
+use std::ops::Range;
+
+use memchr::{memchr, memmem};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Space,
+    Newline,
+    /// A line comment does not include the end of its line.
+    Comment,
+    Name,
+    Number,
+    /// `(`, `[` or `{`.
+    Open(u8),
+    /// `)`, `]` or `}`.
+    Close(u8),
+    /// Any other character of code.
+    Symbol(u8),
+    QuoteStart,
+    /// Empty when the line ends before the string does.
+    QuoteEnd,
+    /// From `<<` to the end of that line, included.
+    HeredocStart,
+    /// The delimiter with the spaces around it.
+    HeredocEnd,
+    /// Literal text of a template. Outside quotes it does not go past the end of a line.
+    Text,
+    /// `${` or `%{`, with any `~`.
+    SequenceStart,
+    /// The `}` that closes one of those, with any `~`.
+    SequenceEnd,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Token {
+    pub(super) kind: Kind,
+    pub(super) range: Range<usize>,
+}
+
+impl Token {
+    pub(super) fn is_layout(&self) -> bool {
+        matches!(self.kind, Kind::Space | Kind::Newline | Kind::Comment)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Context<'a> {
+    Brace,
+    /// The code of an interpolation or a directive.
+    Sequence,
+    Quote,
+    Heredoc {
+        delimiter: &'a str,
+    },
+    /// A template that is the whole text.
+    Template,
+}
+
+pub(super) struct Tokens<'a> {
+    text: &'a str,
+    at: usize,
+    contexts: Vec<Context<'a>>,
+    /// Set once a `/*` has no end, so that the next one does not search again.
+    lacks_comment_end: bool,
+}
+
+impl<'a> Tokens<'a> {
+    pub(super) fn of_code(text: &'a str) -> Self {
+        Self {
+            text,
+            at: 0,
+            contexts: Vec::new(),
+            lacks_comment_end: false,
+        }
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    /// This and the methods below give the kind and length of the next token.
+    fn code(&mut self) -> (Kind, usize) {
+        let rest = self.rest();
+        let is_in_sequence = matches!(self.contexts.last(), Some(Context::Sequence));
+        match *rest.as_bytes() {
+            [b'\n', ..] => (Kind::Newline, 1),
+            [b'\r', b'\n', ..] => (Kind::Newline, 2),
+            [b' ' | b'\t', ..] => (Kind::Space, count(rest, |byte| b" \t".contains(byte))),
+            [b'#', ..] | [b'/', b'/', ..] => (Kind::Comment, first_line(rest).len()),
+            [b'/', b'*', ..] if let Some(length) = self.block_comment() => (Kind::Comment, length),
+            [b'<', b'<', ..] if let Some((delimiter, length)) = heredoc_start(rest) => {
+                self.contexts.push(Context::Heredoc { delimiter });
+                (Kind::HeredocStart, length)
+            }
+            [b'"', ..] => {
+                self.contexts.push(Context::Quote);
+                (Kind::QuoteStart, 1)
+            }
+            [b'}', ..] | [b'~', b'}', ..] if is_in_sequence => {
+                self.contexts.pop();
+                (Kind::SequenceEnd, 1 + usize::from(rest.starts_with('~')))
+            }
+            [b'{', ..] => {
+                self.contexts.push(Context::Brace);
+                (Kind::Open(b'{'), 1)
+            }
+            [b'}', ..] => {
+                self.contexts.pop();
+                (Kind::Close(b'}'), 1)
+            }
+            [bracket @ (b'(' | b'['), ..] => (Kind::Open(bracket), 1),
+            [bracket @ (b')' | b']'), ..] => (Kind::Close(bracket), 1),
+            [b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
+            [first, ..] if first == b'-' || !is_name_byte(&first) => (Kind::Symbol(first), 1),
+            _ => (Kind::Name, count(rest, is_name_byte)),
+        }
+    }
+
+    fn block_comment(&mut self) -> Option<usize> {
+        if self.lacks_comment_end {
+            return None;
+        }
+        let end = memmem::find(&self.rest().as_bytes()[2..], b"*/");
+        self.lacks_comment_end = end.is_none();
+        Some(end? + 4)
+    }
+
+    fn quoted(&mut self) -> (Kind, usize) {
+        let rest = self.rest().as_bytes();
+        let mut length = 0;
+        loop {
+            length += match rest[length..] {
+                [] | [b'"' | b'\n', ..] | [b'$' | b'%', b'{', ..] => break,
+                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
+                [b'\\', b'"' | b'\\', ..] => 2,
+                _ => 1,
+            };
+        }
+        match rest {
+            _ if length > 0 => (Kind::Text, length),
+            [b'$' | b'%', ..] => self.sequence_start(),
+            _ => {
+                self.contexts.pop();
+                (Kind::QuoteEnd, usize::from(rest.starts_with(b"\"")))
+            }
+        }
+    }
+
+    fn heredoc(&mut self, delimiter: &str) -> (Kind, usize) {
+        if self.text[..self.at].ends_with('\n') {
+            let line = first_line(self.rest());
+            if line.trim() == delimiter {
+                self.contexts.pop();
+                return (Kind::HeredocEnd, line.len());
+            }
+        }
+        self.unquoted()
+    }
+
+    fn unquoted(&mut self) -> (Kind, usize) {
+        let rest = self.rest().as_bytes();
+        let mut length = 0;
+        loop {
+            length += match rest[length..] {
+                [b'\n', ..] => return (Kind::Text, length + 1),
+                [b'$' | b'%', b'{', ..] if length == 0 => return self.sequence_start(),
+                [] | [b'$' | b'%', b'{', ..] => return (Kind::Text, length),
+                [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
+                _ => 1,
+            };
+        }
+    }
+
+    fn sequence_start(&mut self) -> (Kind, usize) {
+        self.contexts.push(Context::Sequence);
+        let has_marker = self.rest()[2..].starts_with('~');
+        (Kind::SequenceStart, 2 + usize::from(has_marker))
+    }
+}
+
+impl Iterator for Tokens<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        if self.rest().is_empty() {
+            return None;
+        }
+        let (kind, length) = match self.contexts.last() {
+            None | Some(Context::Brace | Context::Sequence) => self.code(),
+            Some(Context::Quote) => self.quoted(),
+            Some(&Context::Heredoc { delimiter }) => self.heredoc(delimiter),
+            Some(Context::Template) => self.unquoted(),
+        };
+        let range = self.at..self.at + length;
+        self.at = range.end;
+        Some(Token { kind, range })
+    }
+}
+
+/// The two lowest bytes are the marks of generated text, which may stand for part of a name.
+pub(super) fn is_name_byte(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0 | 1 | 0x80..)
+}
+
+/// The delimiter of the heredoc that `text` starts with, and the length of its first line.
+pub(super) fn heredoc_start(text: &str) -> Option<(&str, usize)> {
+    let after_marker = text.strip_prefix("<<-").or(text.strip_prefix("<<"))?;
+    let (delimiter, rest) = after_marker.split_at(count(after_marker, is_name_byte));
+    let body = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n'))?;
+    if delimiter.is_empty() {
+        return None;
+    }
+    Some((delimiter, text.len() - body.len()))
+}
+
+fn count(text: &str, is_taken: impl Fn(&u8) -> bool) -> usize {
+    text.bytes().take_while(is_taken).count()
+}
+
+fn first_line(text: &str) -> &str {
+    match memchr(b'\n', text.as_bytes()) {
+        Some(end) => text[..end].strip_suffix('\r').unwrap_or(&text[..end]),
+        None => text,
+    }
+}
+
+fn number_length(text: &str) -> usize {
+    let mut length = 0;
+    loop {
+        length += match text.as_bytes()[length..] {
+            [b'0'..=b'9', ..] => 1,
+            [b'.' | b'e' | b'E', b'0'..=b'9', ..] => 2,
+            [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => 3,
+            _ => return length,
+        };
+    }
+}
