@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use git2::Oid;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Address, Root};
 use crate::load::names;
-use crate::repo::{RepoPath, Snapshot};
+use crate::repo::{ObjectId, RepoPath, Snapshot};
 
 /// For each removed root that has moved, its new path. The same state says so; failing that, mostly the same files.
 pub(super) fn pair(
@@ -21,9 +20,9 @@ pub(super) fn pair(
     }
     let (mut by_state, mut by_content) = (
         FxHashMap::<&Address, Vec<usize>>::default(),
-        FxHashMap::<Oid, Vec<usize>>::default(),
+        FxHashMap::<ObjectId, Vec<usize>>::default(),
     );
-    let new_contents: Vec<FxHashSet<Oid>> = added
+    let new_contents: Vec<FxHashSet<ObjectId>> = added
         .iter()
         .map(|root| contents(head, &root.path))
         .collect();
@@ -95,7 +94,7 @@ fn exact_states(root: &Root) -> impl Iterator<Item = &Address> {
 }
 
 /// The ids of the files that `dir` owns.
-fn contents(snapshot: &Snapshot, dir: &RepoPath) -> FxHashSet<Oid> {
+fn contents(snapshot: &Snapshot, dir: &RepoPath) -> FxHashSet<ObjectId> {
     let mut ids = FxHashSet::default();
     if let Some(node) = snapshot.node(dir) {
         snapshot.for_each_leaf(dir, node, &mut |path, node| {

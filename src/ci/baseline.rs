@@ -3,10 +3,9 @@
 use std::fmt;
 
 use anyhow::{Context, Result, bail};
-use git2::Oid;
 
 use super::event::{Event, EventKind, PullRequest};
-use crate::repo::Git;
+use crate::repo::{Git, ObjectId};
 
 pub(crate) struct Baseline {
     pub(super) anchor: Anchor,
@@ -21,7 +20,7 @@ pub(crate) struct Baseline {
 pub(super) enum Anchor {
     /// Anything that git understands.
     Revision(String),
-    Commit(Oid),
+    Commit(ObjectId),
     /// A branch as the remote has it.
     Branch(String),
     DefaultBranch,
@@ -37,7 +36,7 @@ impl Baseline {
         }
     }
 
-    pub(super) fn commit(commit: Oid, role: &str) -> Self {
+    pub(super) fn commit(commit: ObjectId, role: &str) -> Self {
         Self::merge_base(Anchor::Commit(commit), role).exact_if(true)
     }
 
@@ -49,7 +48,7 @@ impl Baseline {
     }
 
     /// Says that this led to `commit`.
-    pub(crate) fn explain(&self, commit: Oid) -> String {
+    pub(crate) fn explain(&self, commit: ObjectId) -> String {
         format!("the base is {:.10}: {self}", commit.to_string())
     }
 
@@ -62,7 +61,7 @@ impl Baseline {
     }
 
     /// The base that `--base` names. When that is the pull request's own target, the event may know a shorter way.
-    pub(crate) fn named(revision: &str, event: Option<&Event>, git: &Git, head: Oid) -> Self {
+    pub(crate) fn named(revision: &str, event: Option<&Event>, git: &Git, head: ObjectId) -> Self {
         let is_target = |request: &PullRequest| {
             revision.strip_prefix("origin/").unwrap_or(revision) == request.target
         };
@@ -79,7 +78,7 @@ impl Baseline {
             })
     }
 
-    pub(crate) fn of_event(event: &Event, git: &Git, head: Oid) -> Result<Self> {
+    pub(crate) fn of_event(event: &Event, git: &Git, head: ObjectId) -> Result<Self> {
         let default_branch = || {
             let anchor = event
                 .default_branch
@@ -114,9 +113,10 @@ impl Baseline {
         })
     }
 
-    fn of_pull_request(request: &PullRequest, git: &Git, head: Oid) -> Result<Self> {
-        let is =
-            |known: &Option<String>, commit: Oid| known.as_deref() == Some(&commit.to_string());
+    fn of_pull_request(request: &PullRequest, git: &Git, head: ObjectId) -> Result<Self> {
+        let is = |known: &Option<String>, commit: ObjectId| {
+            known.as_deref() == Some(&commit.to_string())
+        };
         if let [target, source] = git.recorded_parents(head)[..]
             && (is(&request.source, source)
                 || is(&request.trial_merge, head) && !is(&request.source, head))
@@ -137,12 +137,9 @@ impl Baseline {
     }
 }
 
-/// libgit2 would complete a short id with zeros, and git take other text for a ref or an option.
-pub(super) fn commit_id(text: &str) -> Result<Oid> {
-    text.parse()
-        .ok()
-        .filter(|_| text.len() == 40)
-        .with_context(|| format!("{text:?} is not a commit id"))
+/// Only a whole id will do, since git would take other text for a ref or an option.
+pub(super) fn commit_id(text: &str) -> Result<ObjectId> {
+    ObjectId::from_hex(text).with_context(|| format!("{text:?} is not a commit id"))
 }
 
 impl fmt::Display for Baseline {

@@ -1,12 +1,11 @@
 //! Finds the commit to read in a clone that may lack it, and refuses one that is not what the event is about.
 
 use anyhow::{Result, anyhow, bail, ensure};
-use git2::Oid;
 
 use super::baseline::commit_id;
 use super::event::Event;
 use super::search::{is_short_id, start_of};
-use crate::repo::{Depth, Fetch, Git};
+use crate::repo::{Depth, Fetch, Git, ObjectId};
 
 /// The commit that `--head` names.
 pub(crate) fn find_head(
@@ -14,7 +13,7 @@ pub(crate) fn find_head(
     revision: &str,
     may_fetch: bool,
     note: &dyn Fn(&str),
-) -> Result<Oid> {
+) -> Result<ObjectId> {
     let unknown = match git.commit(revision, "--head") {
         Ok(commit) => return Ok(commit),
         Err(error) => error,
@@ -48,7 +47,7 @@ fn fetch_for(revision: &str, git: &Git) -> Result<Option<Fetch>> {
     let name = start_of(revision);
     let (wanted, depth) = match git.find_commit(name) {
         Some(start) => (
-            git.cuts(&[start], None)?.first().map(Oid::to_string),
+            git.cuts(&[start], None)?.first().map(ObjectId::to_string),
             Depth::Whole,
         ),
         // A remote cannot be asked for an abbreviated id.
@@ -72,7 +71,7 @@ fn fetch_for(revision: &str, git: &Git) -> Result<Option<Fetch>> {
 }
 
 /// `pull_request_target` checks out a branch of the target's, in which the pull request would seem to affect nothing.
-pub(crate) fn ensure_request_is_in(head: Oid, event: &Event, git: &Git) -> Result<()> {
+pub(crate) fn ensure_request_is_in(head: ObjectId, event: &Event, git: &Git) -> Result<()> {
     let Some(request) = event.request_beside_checkout() else {
         return Ok(());
     };

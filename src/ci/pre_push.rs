@@ -3,19 +3,18 @@
 use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
-use git2::Oid;
 
 use super::baseline::{Baseline, commit_id};
 use super::event::Variables;
-use crate::repo::{Git, Unpushed};
+use crate::repo::{Git, ObjectId, Unpushed};
 
 /// One ref that the push moves.
 pub(crate) struct Update {
     pub(crate) remote_ref: String,
     /// `None` when the ref is deleted.
-    new: Option<Oid>,
+    new: Option<ObjectId>,
     /// `None` when the ref is created.
-    old: Option<Oid>,
+    old: Option<ObjectId>,
 }
 
 /// What one ref gains.
@@ -25,11 +24,11 @@ pub(crate) enum Pushed {
     },
     Since {
         baseline: Baseline,
-        head: Oid,
+        head: ObjectId,
     },
     /// The remote has none of the history.
     Everything {
-        head: Oid,
+        head: ObjectId,
     },
 }
 

@@ -1,10 +1,9 @@
 //! Finds the commit that a [`Baseline`] means, in a clone that may lack it.
 
 use anyhow::{Context, Result, bail};
-use git2::Oid;
 
 use super::baseline::{Anchor, Baseline};
-use crate::repo::{Depth, Fetch, Git};
+use crate::repo::{Depth, Fetch, Git, ObjectId};
 
 /// As many commit ids as fit on a command line on Windows. The rest wait for the next round.
 const IDS_IN_ONE_FETCH: usize = 500;
@@ -14,11 +13,11 @@ enum Gap {
     /// A branch, tag or commit. `is_enough` when its history is of no interest.
     Name { name: String, is_enough: bool },
     /// The history behind these commits.
-    Behind(Vec<Oid>),
+    Behind(Vec<ObjectId>),
 }
 
 enum Search {
-    Found(Oid),
+    Found(ObjectId),
     Lacks(Gap),
 }
 
@@ -27,10 +26,10 @@ impl Baseline {
     pub(crate) fn find(
         &self,
         git: &mut Git,
-        head: Oid,
+        head: ObjectId,
         may_fetch: bool,
         note: &dyn Fn(&str),
-    ) -> Result<Oid> {
+    ) -> Result<ObjectId> {
         let (mut reach, mut asked) = (1_usize, Vec::new());
         loop {
             let gap = match self.search(git, head)? {
@@ -54,7 +53,7 @@ impl Baseline {
                     (
                         cuts.iter()
                             .take(IDS_IN_ONE_FETCH)
-                            .map(Oid::to_string)
+                            .map(ObjectId::to_string)
                             .collect(),
                         reach.saturating_add(1),
                     )
@@ -85,7 +84,7 @@ impl Baseline {
         }
     }
 
-    fn search(&self, git: &Git, head: Oid) -> Result<Search> {
+    fn search(&self, git: &Git, head: ObjectId) -> Result<Search> {
         let tip = match self.search_anchor(git, head)? {
             Search::Found(tip) if !self.is_exact => tip,
             other => return Ok(other),
@@ -107,7 +106,7 @@ impl Baseline {
         }
     }
 
-    fn search_anchor(&self, git: &Git, head: Oid) -> Result<Search> {
+    fn search_anchor(&self, git: &Git, head: ObjectId) -> Result<Search> {
         let remote = git.main_remote().unwrap_or_default();
         let (found, name) = match &self.anchor {
             Anchor::Revision(revision) => return self.search_revision(git, head, revision),
@@ -141,7 +140,7 @@ impl Baseline {
     }
 
     /// In `main~3`, either the branch or the commits behind it may be what is missing.
-    fn search_revision(&self, git: &Git, head: Oid, revision: &str) -> Result<Search> {
+    fn search_revision(&self, git: &Git, head: ObjectId, revision: &str) -> Result<Search> {
         let unknown = match git.commit(revision, "--base") {
             Ok(commit) => return Ok(Search::Found(commit)),
             Err(error) => error,

@@ -1,16 +1,15 @@
 //! Which commit the options, or else the CI event, say to compare with.
 
 use anyhow::Result;
-use git2::Oid;
 
 use super::args::RangeArgs;
 use super::console;
 use crate::ci::{Baseline, Event};
-use crate::repo::Git;
+use crate::repo::{Git, ObjectId};
 
 pub(super) struct Base {
     /// `None` for the time before the first commit, when every file is new.
-    pub(super) commit: Option<Oid>,
+    pub(super) commit: Option<ObjectId>,
     /// Whether the user or an event asked for it, so that it is no mistake when it equals the head.
     pub(super) is_named: bool,
 }
@@ -21,7 +20,7 @@ impl Base {
         git: &mut Git,
         args: &RangeArgs,
         event: Option<&Event>,
-        tip: Option<Oid>,
+        tip: Option<ObjectId>,
     ) -> Result<Self> {
         let Some(tip) = tip else {
             return Self::before_first_commit(git, args);

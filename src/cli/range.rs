@@ -5,14 +5,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use git2::Oid;
 
 use super::args::RangeArgs;
 use super::base::Base;
 use super::console;
 use super::place::Place;
 use crate::ci::{self, Event};
-use crate::repo::{Change, Git, Snapshot, diff, listed_changes};
+use crate::repo::{Change, Git, ObjectId, Snapshot, diff, listed_changes};
 use crate::warning::{Code, Warning};
 
 /// How much a command needs a base.
@@ -30,9 +29,9 @@ pub(super) enum Need {
 pub(super) struct Range {
     pub(super) base: Option<Arc<Snapshot>>,
     pub(super) head: Arc<Snapshot>,
-    pub(super) base_id: Option<Oid>,
+    pub(super) base_id: Option<ObjectId>,
     /// `None` for the work tree.
-    pub(super) head_id: Option<Oid>,
+    pub(super) head_id: Option<ObjectId>,
     pub(super) changes: Vec<Change>,
     pub(super) warnings: Vec<Warning>,
 }
@@ -59,7 +58,7 @@ impl Range {
         Ok(range)
     }
 
-    fn of_head(head: Snapshot, head_id: Option<Oid>) -> Self {
+    fn of_head(head: Snapshot, head_id: Option<ObjectId>) -> Self {
         Self {
             base: None,
             head: Arc::new(head),
@@ -73,8 +72,8 @@ impl Range {
     /// From the commit `base`, or from nothing, to the commit `head`, or to the work tree.
     pub(super) fn between(
         git: &mut Git,
-        base_id: Option<Oid>,
-        head_id: Option<Oid>,
+        base_id: Option<ObjectId>,
+        head_id: Option<ObjectId>,
         args: &RangeArgs,
     ) -> Result<Self> {
         let range = Self::without_base(git, head_id, args)?;
@@ -95,7 +94,7 @@ impl Range {
         })
     }
 
-    fn without_base(git: &mut Git, head_id: Option<Oid>, args: &RangeArgs) -> Result<Self> {
+    fn without_base(git: &mut Git, head_id: Option<ObjectId>, args: &RangeArgs) -> Result<Self> {
         if let Some(commit) = head_id.or_else(|| git.head()).filter(|_| args.fetch) {
             git.fetch_contents(&[commit])?;
         }

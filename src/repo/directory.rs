@@ -1,11 +1,12 @@
 //! A plain directory, for when there is no git to ask.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
-use super::snapshot::Disk;
+use super::disk::Disk;
 use super::tree::{Content, Dir, Node, is_cache};
 use super::{RepoPath, Snapshot};
 
@@ -30,14 +31,8 @@ impl Snapshot {
             );
         }
         files.sort_by(|a, b| a.0.cmp(&b.0));
-        let disk = Disk {
-            top: top.to_owned(),
-            repository: None,
-        };
-        Ok(Self::new(
-            Node::from_dir(Dir::from_sorted_files(files)),
-            None,
-            Some(disk),
-        ))
+        let files = Node::from_dir(Dir::from_sorted_files(files));
+        let disk = Disk::plain(top.to_owned());
+        Ok(Self::new(files, None, Some(disk), Arc::default()))
     }
 }

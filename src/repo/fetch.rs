@@ -4,9 +4,10 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use git2::{Oid, Reference};
+use git2::Reference;
 
-use super::Git;
+use super::git::Git;
+use super::id::ObjectId;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Fetch {
@@ -34,7 +35,7 @@ impl Git {
 
     /// What to ask of `remote` so that [`Self::find_commit`] finds `name`. `None` when nothing would.
     pub(crate) fn refspec(name: &str, remote: &str) -> Option<String> {
-        if name.len() == 40 && name.parse::<Oid>().is_ok() {
+        if ObjectId::from_hex(name).is_some() {
             return Some(name.to_owned());
         }
         let branch_prefixes = [
@@ -90,7 +91,7 @@ impl Git {
     }
 
     /// Gets the directories and files of `commits` that a partial clone left on the remote.
-    pub(crate) fn fetch_contents(&mut self, commits: &[Oid]) -> Result<()> {
+    pub(crate) fn fetch_contents(&mut self, commits: &[ObjectId]) -> Result<()> {
         let config = self.repository.config()?;
         let is_promisor = |remote: &String| {
             config
@@ -110,7 +111,7 @@ impl Git {
                 "--missing=print",
                 "--no-walk",
             ]);
-            let objects = output_of(list.args(commits.iter().map(Oid::to_string)), "")?;
+            let objects = output_of(list.args(commits.iter().map(ObjectId::to_string)), "")?;
             let missing: Vec<&str> = objects
                 .lines()
                 .filter_map(|line| line.strip_prefix('?'))

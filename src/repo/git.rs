@@ -3,19 +3,22 @@
 use std::env;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Once};
 
 use anyhow::{Context, Result, anyhow};
-use git2::{ErrorCode, Oid, Repository, RepositoryOpenFlags};
+use git2::{ErrorCode, Repository, RepositoryOpenFlags};
 
+use super::disk::Disk;
+use super::id::ObjectId;
 use super::objects::Objects;
-use super::snapshot::Disk;
+use super::remotes::Remotes;
 use super::tree::{Dir, Node};
 use super::{Snapshot, work_tree};
 
 pub(crate) struct Git {
     pub(super) repository: Repository,
     objects: Arc<Objects>,
+    remotes: Arc<Remotes>,
     start: PathBuf,
     /// The top of the work tree, free of links. A bare repository has none.
     top: Option<PathBuf>,
@@ -37,6 +40,7 @@ impl Git {
             Objects::open(&repository.commondir().join("objects")).map_err(OpenError::Unusable)?;
         let top = repository.workdir().and_then(|top| top.canonicalize().ok());
         Ok(Self {
+            remotes: Arc::new(Remotes::of(&repository)),
             repository,
             objects: Arc::new(objects),
             start: start.to_owned(),
@@ -58,14 +62,20 @@ impl Git {
     }
 
     /// The files of `commit`. `None` stands for the time before the first commit.
-    pub(crate) fn snapshot(&self, commit: Option<Oid>) -> Result<Snapshot> {
+    pub(crate) fn snapshot(&self, commit: Option<ObjectId>) -> Result<Snapshot> {
         let top = match commit {
-            Some(commit) => {
-                Node::from_git(0o040_000, self.repository.find_commit(commit)?.tree_id())
-            }
+            Some(commit) => Node::from_git(
+                0o040_000,
+                self.repository.find_commit(commit.into())?.tree_id().into(),
+            ),
             None => Node::from_dir(Dir::default()),
         };
-        Ok(Snapshot::new(top, Some(self.objects.clone()), None))
+        Ok(Snapshot::new(
+            top,
+            Some(self.objects.clone()),
+            None,
+            self.remotes.clone(),
+        ))
     }
 
     /// Staged, unstaged and untracked files, but not ignored ones.
@@ -82,14 +92,12 @@ impl Git {
             repository.set_index(&mut { index })?;
         }
         let files = work_tree::read(&repository)?;
-        let disk = Disk {
-            top,
-            repository: Some(Mutex::new(repository)),
-        };
+        let disk = Disk::work_tree(top, repository);
         Ok(Snapshot::new(
             Node::from_dir(files),
             Some(self.objects.clone()),
             Some(disk),
+            self.remotes.clone(),
         ))
     }
 }

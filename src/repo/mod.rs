@@ -3,15 +3,24 @@
 mod changes;
 mod checkout;
 mod directory;
+mod disk;
 mod fetch;
 mod git;
+mod gitignore;
 mod glob;
 mod history;
+mod id;
 mod listed;
+#[cfg(test)]
+mod memory;
 mod objects;
 mod path;
+mod questions;
+mod remotes;
 mod revision;
 mod snapshot;
+#[cfg(test)]
+mod tests;
 mod tree;
 mod work_tree;
 
@@ -21,7 +30,13 @@ pub(crate) use fetch::{Depth, Fetch};
 pub(crate) use git::{Git, OpenError};
 pub(crate) use glob::{Globs, PathPattern};
 pub(crate) use history::Unpushed;
+pub(crate) use id::ObjectId;
 pub(crate) use listed::listed_changes;
+#[cfg(test)]
+pub(crate) use memory::MemoryFile;
 pub(crate) use path::{RepoPath, Site};
-pub(crate) use snapshot::{Snapshot, Unreadable};
+#[cfg(test)]
+pub(crate) use questions::Question;
+pub(crate) use remotes::Remotes;
+pub(crate) use snapshot::{Resolved, Snapshot, Unreadable};
 pub(crate) use tree::{Content, Dir, Node};

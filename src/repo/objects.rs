@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use git2::{Odb, OdbObject, Oid};
+use git2::{Odb, OdbObject};
 
+use super::id::ObjectId;
 use super::tree::{Dir, Entry, Node};
 use crate::memo::Memo;
 
 pub(super) struct Objects {
     store: Odb<'static>,
     /// The base and the head share most of their trees.
-    trees: Memo<Oid, Option<Arc<Dir>>>,
+    trees: Memo<ObjectId, Option<Arc<Dir>>>,
 }
 
 impl Objects {
@@ -28,14 +29,31 @@ impl Objects {
         })
     }
 
-    pub(super) fn read(&self, id: Oid) -> Option<OdbObject<'_>> {
-        self.store.read(id).ok()
+    pub(super) fn read(&self, id: ObjectId) -> Option<OdbObject<'_>> {
+        self.store.read(id.into()).ok()
     }
 
-    pub(super) fn tree(&self, id: Oid) -> Option<Arc<Dir>> {
+    pub(super) fn tree(&self, id: ObjectId) -> Option<Arc<Dir>> {
         self.trees.get(id, || {
             Some(Arc::new(Dir::new(parse_tree(self.read(id)?.data())?)))
         })
+    }
+}
+
+#[cfg(test)]
+impl Objects {
+    pub(super) fn in_memory() -> Self {
+        let store = Odb::new().unwrap();
+        store.add_new_mempack_backend(1).unwrap();
+        Self {
+            store,
+            trees: Memo::default(),
+        }
+    }
+
+    pub(super) fn write_blob(&self, content: &[u8]) -> ObjectId {
+        let id = self.store.write(git2::ObjectType::Blob, content);
+        id.unwrap().into()
     }
 }
 
@@ -45,12 +63,12 @@ fn parse_tree(mut data: &[u8]) -> Option<Vec<Entry>> {
     while !data.is_empty() {
         let (mode, rest) = data.split_at(memchr::memchr(b' ', data)?);
         let (name, rest) = rest.split_at(memchr::memchr(0, rest)?);
-        let (id, rest) = rest.get(1..)?.split_at_checked(20)?;
+        let (id, rest) = ObjectId::split_from(rest.get(1..)?)?;
         let mode = u32::from_str_radix(std::str::from_utf8(mode).ok()?, 8).ok()?;
         let name = String::from_utf8_lossy(name.get(1..)?).into();
         entries.push(Entry {
             name,
-            node: Node::from_git(mode, Oid::from_bytes(id).ok()?),
+            node: Node::from_git(mode, id),
         });
         data = rest;
     }

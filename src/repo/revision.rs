@@ -1,13 +1,15 @@
 //! From what the user calls a revision to a commit, and from two commits to where they part.
 
 use anyhow::{Result, bail};
-use git2::{BranchType, ErrorCode, Oid};
+use git2::{BranchType, ErrorCode};
 
-use super::Git;
+use super::git::Git;
+use super::id::ObjectId;
+use super::remotes::USUAL_DEFAULT_BRANCHES;
 
 impl Git {
     /// The commit that `revision` names. A branch that exists only on a remote is found there.
-    pub(crate) fn find_commit(&self, revision: &str) -> Option<Oid> {
+    pub(crate) fn find_commit(&self, revision: &str) -> Option<ObjectId> {
         let find = |name: &str| {
             Some(
                 self.repository
@@ -15,7 +17,8 @@ impl Git {
                     .ok()?
                     .peel_to_commit()
                     .ok()?
-                    .id(),
+                    .id()
+                    .into(),
             )
         };
         let branch = revision.strip_prefix("refs/heads/").unwrap_or(revision);
@@ -27,7 +30,7 @@ impl Git {
     }
 
     /// Like [`Self::find_commit`], with the cause and the cure when there is none. `option` is the flag that gave it.
-    pub(crate) fn commit(&self, revision: &str, option: &str) -> Result<Oid> {
+    pub(crate) fn commit(&self, revision: &str, option: &str) -> Result<ObjectId> {
         if let Some(commit) = self.find_commit(revision) {
             return Ok(commit);
         }
@@ -52,8 +55,16 @@ impl Git {
     }
 
     /// The checked-out commit; `None` before the first one.
-    pub(crate) fn head(&self) -> Option<Oid> {
-        Some(self.repository.head().ok()?.peel_to_commit().ok()?.id())
+    pub(crate) fn head(&self) -> Option<ObjectId> {
+        Some(
+            self.repository
+                .head()
+                .ok()?
+                .peel_to_commit()
+                .ok()?
+                .id()
+                .into(),
+        )
     }
 
     /// The name of the remote's default branch, else of `main`, else of `master`.
@@ -68,7 +79,7 @@ impl Git {
             Some(String::from_utf8_lossy(reference.shorthand_bytes()).into_owned())
         });
         remote_default.or_else(|| {
-            ["main", "master"]
+            USUAL_DEFAULT_BRANCHES
                 .into_iter()
                 .find(|name| self.find_commit(name).is_some())
                 .map(Into::into)
@@ -76,17 +87,18 @@ impl Git {
     }
 
     /// The best common ancestor, or `None` when the history at hand shows none.
-    pub(crate) fn merge_base(&self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+    pub(crate) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
         // Usually one is a few commits behind the other. libgit2 may walk all history to see that, if dates are out of order.
-        let mut behind = std::iter::successors(self.repository.find_commit(other).ok(), |commit| {
-            commit.parent(0).ok()
-        })
-        .take(50);
-        if behind.any(|commit| commit.id() == one) {
+        let mut behind =
+            std::iter::successors(self.repository.find_commit(other.into()).ok(), |commit| {
+                commit.parent(0).ok()
+            })
+            .take(50);
+        if behind.any(|commit| commit.id() == one.into()) {
             return Ok(Some(one));
         }
-        match self.repository.merge_base(one, other) {
-            Ok(commit) => Ok(Some(commit)),
+        match self.repository.merge_base(one.into(), other.into()) {
+            Ok(commit) => Ok(Some(commit.into())),
             Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
             Err(error) => Err(error.into()),
         }

@@ -1,30 +1,31 @@
 //! One state of the repository: a commit, the work tree or a plain directory.
 
 use std::collections::BTreeMap;
-use std::io::Read;
-use std::path::PathBuf;
+use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use git2::{ObjectType, Oid, Repository};
-
+use super::disk::Disk;
+use super::gitignore::IgnoreFiles;
+use super::id::ObjectId;
 use super::objects::Objects;
+use super::path::RepoPath;
+use super::questions::QuestionLog;
+use super::remotes::Remotes;
 use super::tree::{Content, Dir, Node};
-use super::{RepoPath, work_tree};
 use crate::limits;
 
 pub(crate) struct Snapshot {
     top: Node,
+    /// Holds what is [`Content::Stored`].
     objects: Option<Arc<Objects>>,
+    /// Holds what is [`Content::OnDisk`].
     disk: Option<Disk>,
-    absent: Mutex<BTreeMap<RepoPath, Oid>>,
+    remotes: Arc<Remotes>,
+    ignore_files: IgnoreFiles,
+    absent: Mutex<BTreeMap<RepoPath, ObjectId>>,
     /// Stands in for a directory that a partial clone lacks.
     empty: Dir,
-}
-
-pub(super) struct Disk {
-    pub(super) top: PathBuf,
-    /// Knows what git would store for a file, after its line-ending rules.
-    pub(super) repository: Option<Mutex<Repository>>,
+    pub(super) questions: QuestionLog,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,7 +36,7 @@ pub(crate) enum Unreadable {
     Io(String),
 }
 
-/// Reads on from "this file".
+/// Completes a sentence that starts with "this file".
 impl std::fmt::Display for Unreadable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
@@ -52,7 +53,7 @@ impl std::fmt::Display for Unreadable {
 
 /// Where a path leads once links are followed.
 #[derive(Debug)]
-pub(crate) struct Place<'a> {
+pub(crate) struct Resolved<'a> {
     /// `None` when a link leaves the repository or loops.
     pub(crate) path: Option<RepoPath>,
     /// `None` when nothing is there. A path inside a submodule gives the submodule.
@@ -62,13 +63,21 @@ pub(crate) struct Place<'a> {
 }
 
 impl Snapshot {
-    pub(super) fn new(top: Node, objects: Option<Arc<Objects>>, disk: Option<Disk>) -> Self {
+    pub(super) fn new(
+        top: Node,
+        objects: Option<Arc<Objects>>,
+        disk: Option<Disk>,
+        remotes: Arc<Remotes>,
+    ) -> Self {
         Self {
             top,
             objects,
             disk,
+            remotes,
+            ignore_files: IgnoreFiles::default(),
             absent: Mutex::default(),
             empty: Dir::default(),
+            questions: QuestionLog::default(),
         }
     }
 
@@ -94,71 +103,36 @@ impl Snapshot {
         }
     }
 
-    /// What is at `path`, without following links.
-    pub(crate) fn node(&self, path: &RepoPath) -> Option<&Node> {
-        path.components()
-            .try_fold(&self.top, |node, name| self.open(node)?.get(name))
+    pub(crate) fn remotes(&self) -> &Remotes {
+        &self.remotes
     }
 
+    /// What is at `path`, without following links.
+    pub(crate) fn node(&self, path: &RepoPath) -> Option<&Node> {
+        self.questions.entry(path);
+        self.find(path)
+    }
+
+    /// The entries of the directory at `path`, without following links.
     pub(crate) fn dir(&self, path: &RepoPath) -> Option<&Dir> {
-        self.open(self.node(path)?)
+        self.questions.listing(path);
+        self.open(self.find(path)?)
     }
 
     /// Follows the links on the way to `path` as the operating system would, but never out of the repository.
-    pub(crate) fn resolve(&self, path: &RepoPath) -> Place<'_> {
-        let mut node = Some(&self.top);
-        for name in path.components() {
-            match node {
-                Some(Node::Link(_) | Node::Submodule(_)) | None => break,
-                Some(parent) => node = self.open(parent).and_then(|dir| dir.get(name)),
-            }
+    pub(crate) fn resolve(&self, path: &RepoPath) -> Resolved<'_> {
+        self.questions.entry(path);
+        let mut links = Vec::new();
+        let node = self.find_until_redirect(path);
+        if !matches!(node, Some(Node::Link(_))) {
+            let path = Some(path.clone());
+            return Resolved { path, node, links };
         }
-        match node {
-            Some(Node::Link(_)) => self.follow_links(path),
-            node => Place {
-                path: Some(path.clone()),
-                node,
-                links: Vec::new(),
-            },
-        }
-    }
-
-    fn follow_links(&self, path: &RepoPath) -> Place<'_> {
-        let mut pending: Vec<String> = path.components().rev().map(str::to_owned).collect();
-        let (mut here, mut links) = (RepoPath::top(), Vec::new());
-        while let Some(name) = pending.pop() {
-            let Some(next) = here.join(&name) else {
-                return Place {
-                    path: None,
-                    node: None,
-                    links,
-                };
-            };
-            let Some(Node::Link(content)) = self.node(&next) else {
-                here = next;
-                continue;
-            };
-            let target = self.read(&next, *content, |bytes| {
-                String::from_utf8_lossy(bytes).into_owned()
-            });
-            links.push(next);
-            match target {
-                Ok(target) if !target.starts_with('/') && links.len() <= limits::LINKS => {
-                    pending.extend(target.rsplit('/').map(str::to_owned));
-                }
-                _ => {
-                    return Place {
-                        path: None,
-                        node: None,
-                        links,
-                    };
-                }
-            }
-        }
-        Place {
-            links,
-            ..self.resolve(&here)
-        }
+        let path = self.follow_links(path, &mut links);
+        let node = path
+            .as_ref()
+            .and_then(|path| self.find_until_redirect(path));
+        Resolved { path, node, links }
     }
 
     /// Lends the bytes of the file at `path`, or the target of the link there.
@@ -168,72 +142,105 @@ impl Snapshot {
         content: Content,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, Unreadable> {
-        let within_limit = |bytes: &[u8]| (bytes.len() <= limits::FILE_BYTES).then(|| take(bytes));
-        let taken = match content {
+        self.questions.content(path);
+        self.with_bytes(path, content, take)
+    }
+
+    /// Whether git would ignore a file or a directory at `path`, which need not exist.
+    ///
+    /// Only the snapshot's own `.gitignore` files count, so that a commit and a work tree agree.
+    /// The tools' cache directories are always ignored.
+    pub(crate) fn ignores(&self, path: &RepoPath) -> bool {
+        self.ignore_files.ignores(path, |file| {
+            let content = self.find(file)?.file_content()?;
+            self.with_bytes(file, content, <[u8]>::to_vec).ok()
+        })
+    }
+
+    fn find(&self, path: &RepoPath) -> Option<&Node> {
+        let mut node = &self.top;
+        for name in path.components() {
+            node = self.open(node)?.get(name)?;
+        }
+        Some(node)
+    }
+
+    /// What is at `path`, or else the first link or submodule on the way there.
+    fn find_until_redirect(&self, path: &RepoPath) -> Option<&Node> {
+        let mut node = &self.top;
+        for name in path.components() {
+            if node.redirects() {
+                break;
+            }
+            node = self.open(node)?.get(name)?;
+        }
+        Some(node)
+    }
+
+    /// The same place as `path`, with no link on the way. Adds each link that it follows to `links`.
+    fn follow_links(&self, path: &RepoPath, links: &mut Vec<RepoPath>) -> Option<RepoPath> {
+        // A stack, with the next name to enter on top.
+        let mut pending: Vec<String> = path.components().rev().map(str::to_owned).collect();
+        let mut here = RepoPath::top();
+        while let Some(name) = pending.pop() {
+            let next = here.join(&name)?;
+            let Some(Node::Link(content)) = self.find(&next) else {
+                here = next;
+                continue;
+            };
+            links.push(next.clone());
+            let target = self.with_bytes(&next, *content, <[u8]>::to_vec).ok()?;
+            let target = String::from_utf8_lossy(&target);
+            if target.starts_with('/') || links.len() > limits::LINKS {
+                return None;
+            }
+            pending.extend(target.rsplit('/').map(str::to_owned));
+        }
+        Some(here)
+    }
+
+    fn with_bytes<T>(
+        &self,
+        path: &RepoPath,
+        content: Content,
+        take: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, Unreadable> {
+        let take_within_limit = |bytes: &[u8]| {
+            if bytes.len() > limits::FILE_BYTES {
+                return Err(Unreadable::TooLarge);
+            }
+            Ok(take(bytes))
+        };
+        match content {
             Content::Stored(id) => {
-                let Some(object) = self.objects.as_ref().and_then(|objects| objects.read(id))
-                else {
+                let object = self.objects.as_ref().and_then(|objects| objects.read(id));
+                let Some(object) = object else {
                     self.note_absent(path, id);
                     return Err(Unreadable::Absent);
                 };
-                within_limit(object.data())
+                take_within_limit(object.data())
             }
-            Content::OnDisk => within_limit(
-                &self
-                    .read_disk(path)
-                    .map_err(|error| Unreadable::Io(error.to_string()))?,
-            ),
-        };
-        taken.ok_or(Unreadable::TooLarge)
-    }
-
-    /// At most one byte more than the limit.
-    fn read_disk(&self, path: &RepoPath) -> std::io::Result<Vec<u8>> {
-        let host = path.to_host(&self.disk.as_ref().ok_or(std::io::ErrorKind::NotFound)?.top);
-        if host.is_symlink() {
-            return Ok(host
-                .read_link()?
-                .to_string_lossy()
-                .replace(std::path::MAIN_SEPARATOR, "/")
-                .into_bytes());
+            Content::OnDisk => {
+                let bytes = match &self.disk {
+                    Some(disk) => disk.read(path),
+                    None => Err(io::ErrorKind::NotFound.into()),
+                };
+                take_within_limit(&bytes.map_err(|error| Unreadable::Io(error.to_string()))?)
+            }
         }
-        let mut bytes = Vec::new();
-        std::fs::File::open(host)?
-            .take(limits::FILE_BYTES as u64 + 1)
-            .read_to_end(&mut bytes)?;
-        Ok(bytes)
     }
 
     /// The id that git has, or would give, for the content at `path`. `None` when that cannot be told.
-    pub(crate) fn id(&self, path: &RepoPath, node: &Node) -> Option<Oid> {
+    pub(crate) fn id(&self, path: &RepoPath, node: &Node) -> Option<ObjectId> {
         match node {
-            Node::File {
-                content: Content::Stored(id),
-                ..
-            }
-            | Node::Link(Content::Stored(id)) => Some(*id),
+            Node::File { content, .. } => match content {
+                Content::Stored(id) => Some(*id),
+                Content::OnDisk => self.disk.as_ref()?.file_id(path),
+            },
+            Node::Link(Content::Stored(id)) => Some(*id),
+            Node::Link(Content::OnDisk) => self.disk.as_ref()?.link_id(path),
             Node::Submodule(id) => *id,
             Node::Dir(subtree) => subtree.id,
-            Node::Link(Content::OnDisk) => {
-                Oid::hash_object(ObjectType::Blob, &self.read_disk(path).ok()?).ok()
-            }
-            Node::File {
-                content: Content::OnDisk,
-                ..
-            } => {
-                let disk = self.disk.as_ref()?;
-                let host = path.to_host(&disk.top);
-                let has_crlf = self.read(path, Content::OnDisk, |bytes| {
-                    memchr::memmem::find(bytes, b"\r\n").is_some()
-                });
-                match &disk.repository {
-                    Some(repository) if has_crlf == Ok(true) => work_tree::filtered_id(
-                        &repository.lock().unwrap_or_else(PoisonError::into_inner),
-                        &host,
-                    ),
-                    _ => Oid::hash_file(ObjectType::Blob, host).ok(),
-                }
-            }
         }
     }
 
@@ -244,16 +251,16 @@ impl Snapshot {
         node: &'a Node,
         visit: &mut impl FnMut(RepoPath, &'a Node),
     ) {
-        match self.open(node) {
-            Some(dir) => dir
-                .entries()
-                .iter()
-                .for_each(|entry| self.for_each_leaf(&path.child(&entry.name), &entry.node, visit)),
-            None => visit(path.clone(), node),
+        let Some(dir) = self.open(node) else {
+            visit(path.clone(), node);
+            return;
+        };
+        for entry in dir.entries() {
+            self.for_each_leaf(&path.child(&entry.name), &entry.node, visit);
         }
     }
 
-    fn note_absent(&self, path: &RepoPath, id: Oid) {
+    fn note_absent(&self, path: &RepoPath, id: ObjectId) {
         self.absent
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
@@ -261,7 +268,7 @@ impl Snapshot {
     }
 
     /// The objects that were asked for and that this clone lacks. A missing directory is listed as the top.
-    pub(crate) fn absent(&self) -> BTreeMap<RepoPath, Oid> {
+    pub(crate) fn absent(&self) -> BTreeMap<RepoPath, ObjectId> {
         self.absent
             .lock()
             .unwrap_or_else(PoisonError::into_inner)

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use git2::Oid;
+use super::id::ObjectId;
 
 /// What the tools download or generate is no part of the repository, even when somebody commits it.
 pub(super) fn is_cache(name: &str) -> bool {
@@ -15,7 +15,7 @@ pub(super) fn is_cache(name: &str) -> bool {
 /// Where the bytes of a file or link are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Content {
-    Stored(Oid),
+    Stored(ObjectId),
     OnDisk,
 }
 
@@ -27,13 +27,13 @@ pub(crate) enum Node {
     },
     Link(Content),
     /// The commit that it points at, or `None` when its checkout holds something else.
-    Submodule(Option<Oid>),
+    Submodule(Option<ObjectId>),
     Dir(Subtree),
 }
 
 impl Node {
     /// A git tree or index entry. Directories are read when first entered.
-    pub(super) fn from_git(mode: u32, id: Oid) -> Self {
+    pub(super) fn from_git(mode: u32, id: ObjectId) -> Self {
         match mode & 0o170_000 {
             0o040_000 => Self::Dir(Subtree {
                 id: Some(id),
@@ -81,7 +81,7 @@ impl Node {
 
 #[derive(Debug)]
 pub(crate) struct Subtree {
-    pub(super) id: Option<Oid>,
+    pub(super) id: Option<ObjectId>,
     pub(super) dir: OnceLock<Arc<Dir>>,
 }
 

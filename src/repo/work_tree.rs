@@ -1,10 +1,9 @@
 //! The work tree as `git add -A` would record it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Result, anyhow};
-use git2::{Delta, DiffOptions, FileMode, IndexEntryExtendedFlag, Oid, Repository};
+use git2::{Delta, DiffOptions, FileMode, IndexEntryExtendedFlag, Repository};
 use rustc_hash::FxHashSet;
 
 use super::tree::{Content, Dir, Node};
@@ -23,7 +22,7 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
         }
         let stage = (entry.flags >> 12) & 3;
         if stage == 0 && !flags.is_intent_to_add() {
-            staged.push((path, Node::from_git(entry.mode, entry.id)));
+            staged.push((path, Node::from_git(entry.mode, entry.id.into())));
         } else {
             unmerged.push((path, entry.mode));
         }
@@ -55,7 +54,7 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
             (Delta::Deleted, _) if outside_checkout.contains(&path) => continue,
             (Delta::Deleted, _) => None,
             (_, FileMode::Commit) if new.id() != old.id() && !new.id().is_zero() => {
-                Some(Node::Submodule(Some(new.id())))
+                Some(Node::Submodule(Some(new.id().into())))
             }
             // A directory is reported whole only when it is a repository of its own.
             (_, FileMode::Commit | FileMode::Tree) => Some(Node::Submodule(None)),
@@ -83,14 +82,6 @@ fn disk_node(mode: u32) -> Node {
     } else {
         Node::from_mode(mode, Content::OnDisk)
     }
-}
-
-/// git2 applies line-ending rules only while it writes an object, so this writes one to a store in memory.
-pub(super) fn filtered_id(repository: &Repository, file: &Path) -> Option<Oid> {
-    let store = git2::Odb::new().ok()?;
-    store.add_new_mempack_backend(1).ok()?;
-    repository.set_odb(&store).ok()?;
-    repository.blob_path(file).ok()
 }
 
 fn explain_index(error: git2::Error) -> anyhow::Error {
