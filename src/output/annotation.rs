@@ -19,12 +19,12 @@ impl fmt::Display for Annotation<'_> {
         let data = |text: &str| visible(text).replace('%', "%25");
         let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
         write!(f, "::{} title={}", self.level, property(self.title))?;
-        self.file
-            .iter()
-            .try_for_each(|file| write!(f, ",file={}", property(file.as_str())))?;
-        self.line
-            .iter()
-            .try_for_each(|line| write!(f, ",line={line}"))?;
+        if let Some(file) = self.file {
+            write!(f, ",file={}", property(file.as_str()))?;
+        }
+        if let Some(line) = self.line {
+            write!(f, ",line={line}")?;
+        }
         write!(f, "::{}", data(self.message))
     }
 }

@@ -229,8 +229,6 @@ pub(crate) fn for_log(json: String) -> String {
 
 /// The paths as an array on one line.
 pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
-    for_log(
-        serde_json::Value::from_iter(report.roots.iter().map(|root| shown(root.path(), start)))
-            .to_string(),
-    )
+    let paths = report.roots.iter().map(|root| shown(root.path(), start));
+    for_log(serde_json::Value::from_iter(paths).to_string())
 }

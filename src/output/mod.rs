@@ -1,4 +1,5 @@
-//! One file for each format. None knows how the answer was found.
+//! One file for each format. Each turns a value into text: none knows how the answer was found, and
+//! none reads the disk or the environment.
 
 pub(crate) mod annotation;
 pub(crate) mod drift;
@@ -11,5 +12,7 @@ pub(crate) mod matrix;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;
+mod tree;
 pub(crate) mod triggers;
 pub(crate) mod why;
+mod words;

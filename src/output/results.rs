@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 
+use super::text::root_column_width;
 use crate::plain::{line, visible};
 use crate::run::{Outcome, Task};
 
@@ -24,7 +25,8 @@ pub(super) struct Row {
 }
 
 pub(crate) fn of_run(out: &mut dyn Write, tasks: &[Task], outcomes: &[Outcome]) -> io::Result<()> {
-    let row = |(task, outcome): (&Task, &Outcome)| {
+    let mut rows = Vec::new();
+    for (task, outcome) in tasks.iter().zip(outcomes) {
         let (result, style, time, remark) = match outcome {
             Outcome::Succeeded(time) => ("ok", GOOD, Some(*time), String::new()),
             Outcome::Failed { how, time } => ("failed", BAD, Some(*time), how.clone()),
@@ -34,28 +36,20 @@ pub(crate) fn of_run(out: &mut dyn Write, tasks: &[Task], outcomes: &[Outcome]) 
             Outcome::Skipped { needs } => ("skipped", IDLE, None, format!("needs {needs}")),
             Outcome::NotStarted => ("not started", IDLE, None, String::new()),
         };
-        Row {
+        rows.push(Row {
             root: task.root.to_string(),
             result,
             style,
             time,
             remark,
             details: Vec::new(),
-        }
-    };
-    table(
-        out,
-        &tasks.iter().zip(outcomes).map(row).collect::<Vec<_>>(),
-    )
+        });
+    }
+    table(out, &rows)
 }
 
 pub(super) fn table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
-    let root_width = rows
-        .iter()
-        .map(|row| line(&row.root).chars().count())
-        .max()
-        .unwrap_or(0)
-        .clamp(4, 72);
+    let root_width = root_column_width(rows.iter().map(|row| line(&row.root)));
     let result_width = rows
         .iter()
         .map(|row| row.result.len())
@@ -66,33 +60,27 @@ pub(super) fn table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {
         "{bold}{:root_width$}  {:result_width$}  {:>7}{bold:#}",
         "ROOT", "RESULT", "TIME"
     )?;
-    for Row {
-        root,
-        result,
-        style,
-        time,
-        remark,
-        details,
-    } in rows
-    {
-        let (padding, time) = (
-            result_width - result.len(),
-            time.map(brief).unwrap_or_default(),
-        );
-        let rest = format!("{:padding$}  {time:>7}  {}", "", visible(remark));
-        writeln!(
+    for row in rows {
+        let Row { result, style, .. } = row;
+        write!(
             out,
-            "{:root_width$}  {style}{result}{style:#}{}",
-            line(root),
-            rest.trim_end()
+            "{:root_width$}  {style}{result}{style:#}",
+            line(&row.root)
         )?;
-        details
-            .iter()
-            .try_for_each(|detail| writeln!(out, "  - {}", visible(detail)))?;
+
+        // The padding stands outside the style, so that it can be trimmed when nothing follows.
+        let padding = " ".repeat(result_width - result.len());
+        let time = row.time.map(brief).unwrap_or_default();
+        let rest = format!("{padding}  {time:>7}  {}", visible(&row.remark));
+        writeln!(out, "{}", rest.trim_end())?;
+        for detail in &row.details {
+            writeln!(out, "  - {}", visible(detail))?;
+        }
     }
     Ok(())
 }
 
+/// Such as `4.2s` or `3m07s`.
 fn brief(time: Duration) -> String {
     match time.as_secs() {
         0..60 => format!("{:.1}s", time.as_secs_f64()),

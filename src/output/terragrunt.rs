@@ -4,7 +4,8 @@ use crate::graph::{Root, RootKind};
 use crate::repo::{PathPattern, RepoPath};
 use crate::warning::{Code, Warning, some_of};
 
-/// Every release stops at this at once. With no flag at all, as after a failed `$(…)`, it would run everything.
+/// A flag that every release of Terragrunt refuses. It is printed after an error, because a failed `$(…)`
+/// would otherwise leave Terragrunt with no flag, and it would run everything.
 pub(crate) const STOP: &str = "--terragrunt-parallelism=tfaffected-failed";
 
 /// A directory that does not exist, so that an empty answer runs nothing.
@@ -30,19 +31,18 @@ impl Style {
                 .map(PathPattern::escape)
                 .collect::<Vec<_>>()
                 .join("?"),
-            // A backslash quotes nothing in 0.67, and `?` is no wildcard. A choice of one is literal in every release.
+            // A backslash quotes nothing in 0.67, and `?` is no wildcard. `{c}`, a choice among
+            // one alternative, matches just `c` in every release.
             Self::IncludeDir | Self::Queue => {
-                let quote = |c: char| {
-                    if "*{[\\$".contains(c) {
-                        format!("{{{c}}}")
+                let mut glob = String::new();
+                for c in path.chars() {
+                    if matches!(c, '*' | '{' | '[' | '\\' | '$') {
+                        glob.extend(['{', c, '}']);
                     } else {
-                        c.to_string()
+                        glob.push(c);
                     }
-                };
-                path.chars()
-                    .map(quote)
-                    .collect::<String>()
-                    .replace("!(", "!{(}")
+                }
+                glob.replace("!(", "!{(}")
             }
         }
     }
@@ -57,6 +57,23 @@ impl Style {
             format!("{glob}/**")
         } else {
             format!("{glob}/**/*")
+        }
+    }
+
+    /// The flag that keeps Terragrunt from adding the dependencies of the units that are named.
+    fn strict_flag(self) -> Option<&'static str> {
+        match self {
+            Self::IncludeDir => Some("--terragrunt-strict-include"),
+            Self::Queue => Some("--queue-strict-include"),
+            Self::Filter => None,
+        }
+    }
+
+    fn include_flag(self, glob: &str) -> String {
+        match self {
+            Self::IncludeDir => format!("--terragrunt-include-dir={glob}"),
+            Self::Queue => format!("--queue-include-dir={glob}"),
+            Self::Filter => filter(glob),
         }
     }
 }
@@ -74,20 +91,14 @@ pub(crate) fn flags<'a>(
     if globs.is_empty() {
         globs.push(NONE.to_owned());
     }
-    let (strict, each): (_, fn(&str) -> String) = match style {
-        Style::IncludeDir => (Some("--terragrunt-strict-include"), |glob| {
-            format!("--terragrunt-include-dir={glob}")
-        }),
-        Style::Queue => (Some("--queue-strict-include"), |glob| {
-            format!("--queue-include-dir={glob}")
-        }),
-        Style::Filter => (None, filter),
-    };
-    strict
-        .map(str::to_owned)
-        .into_iter()
-        .chain(globs.iter().map(|glob| each(glob)))
-        .collect()
+    let mut flags = Vec::new();
+    if let Some(strict) = style.strict_flag() {
+        flags.push(strict.to_owned());
+    }
+    for glob in &globs {
+        flags.push(style.include_flag(glob));
+    }
+    flags
 }
 
 fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
@@ -95,21 +106,19 @@ fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
     match root.kind {
         RootKind::Terragrunt => vec![glob(&root.path)],
         RootKind::TerragruntStack => {
-            let generated = root.path.child(Root::GENERATED);
-            let is_beside = |unit: &&RepoPath| !generated.contains(unit);
-            // The older flags are expanded before the stack is generated, when only a plain name can find a unit.
-            let named = root
-                .units
-                .iter()
-                .filter(|unit| style != Style::Filter || is_beside(unit));
-            // A stack from another repository has units that we cannot name.
-            let holders = [&generated]
-                .into_iter()
-                .chain(root.units.iter().filter(is_beside));
-            holders
-                .map(|dir| style.all_beneath(&glob(dir)))
-                .chain(named.map(glob))
-                .collect()
+            // A stack from another repository has units that we cannot name, so whole trees are matched.
+            let mut globs = vec![style.all_beneath(&glob(&root.path.child(Root::GENERATED)))];
+            for unit in units_outside_generated(root) {
+                globs.push(style.all_beneath(&glob(unit)));
+            }
+            if style == Style::Filter {
+                globs.extend(units_outside_generated(root).map(glob));
+            } else {
+                // The older flags are expanded before the stack is generated, when only a plain name
+                // can find a unit.
+                globs.extend(root.units.iter().map(glob));
+            }
+            globs
         }
         RootKind::Terraform | RootKind::Stack => Vec::new(),
     }
@@ -144,31 +153,33 @@ fn is_blank(c: char) -> bool {
 
 /// What the flags cannot do for `roots`. `is_substituted` says that they will pass through `$(…)`.
 pub(crate) fn warnings<'a>(
-    roots: impl Iterator<Item = &'a Root> + Clone,
+    roots: impl Iterator<Item = &'a Root>,
     start: &RepoPath,
     is_substituted: bool,
 ) -> Vec<Warning> {
-    let is_unit =
-        |root: &&Root| matches!(root.kind, RootKind::Terragrunt | RootKind::TerragruntStack);
-    let others = roots.clone().filter(|root| !is_unit(root)).map(|root| {
-        Warning::new(
-            Code::NotAUnit,
-            format!(
-                "{} is affected but is no Terragrunt unit, so these flags leave it out. Plan it separately",
+    let mut warnings = Vec::new();
+    let mut with_blanks = Vec::new();
+    for root in roots {
+        if !matches!(root.kind, RootKind::Terragrunt | RootKind::TerragruntStack) {
+            let message = format!(
+                "{} is affected but is no Terragrunt unit, so these flags leave it out. \
+                 Plan it separately",
                 root.path
-            ),
-        )
-    });
-    let split: Vec<&RepoPath> = roots
-        .filter(is_unit)
-        .map(|root| &root.path)
-        .filter(|path| path.relative_to(start).contains(is_blank))
-        .collect();
-    let split = (is_substituted && !split.is_empty()).then(|| {
-        let message = format!("a space does not survive `$(…)`, so a wildcard stands for it in: {}. For exact flags use `-0` with `xargs -0`", some_of(split));
-        Warning::new(Code::SplitsInShell, message)
-    });
-    others.chain(split).collect()
+            );
+            warnings.push(Warning::new(Code::NotAUnit, message));
+        } else if root.path.relative_to(start).contains(is_blank) {
+            with_blanks.push(&root.path);
+        }
+    }
+    if is_substituted && !with_blanks.is_empty() {
+        let message = format!(
+            "a space does not survive `$(…)`, so a wildcard stands for it in: {}. \
+             For exact flags use `-0` with `xargs -0`",
+            some_of(with_blanks)
+        );
+        warnings.push(Warning::new(Code::SplitsInShell, message));
+    }
+    warnings
 }
 
 /// The older flags drop a path that is not yet on disk, unless it lies under `.terragrunt-stack`.

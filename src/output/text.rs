@@ -15,15 +15,12 @@ pub(crate) fn paths(
     start: &RepoPath,
     ends_with_nul: bool,
 ) -> io::Result<()> {
-    for path in report
-        .roots
-        .iter()
-        .map(|root| root.path().relative_to(start))
-    {
+    for root in &report.roots {
+        let path = root.path().relative_to(start);
         if ends_with_nul {
-            write!(out, "{path}\0")?
+            write!(out, "{path}\0")?;
         } else {
-            writeln!(out, "{}", line(&path))?
+            writeln!(out, "{}", line(&path))?;
         }
     }
     Ok(())
@@ -38,20 +35,17 @@ pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> i
         .iter()
         .map(|root| visible(&root.path().relative_to(start)).into_owned())
         .collect();
-    let width = paths
-        .iter()
-        .map(|path| path.chars().count())
-        .max()
-        .unwrap_or(0)
-        .clamp(4, 72);
-    let (bold, dim) = (Style::new().bold(), Style::new().dimmed());
+    let width = root_column_width(&paths);
+    let bold = Style::new().bold();
+    let dim = Style::new().dimmed();
     writeln!(
         out,
         "{bold}WAVE  {:width$}  STATUS      REASON{bold:#}",
         "ROOT"
     )?;
     for (root, path) in report.roots.iter().zip(&paths) {
-        let (color, reason) = (status_style(root.status), first_reason(root));
+        let color = status_style(root.status);
+        let reason = first_reason(root, describe).unwrap_or_default();
         writeln!(
             out,
             "{dim}{:<4}{dim:#}  {path:width$}  {color}{:10}{color:#}  {}",
@@ -61,6 +55,13 @@ pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> i
         )?;
     }
     Ok(())
+}
+
+/// Fits the heading `ROOT` and the longest path, unless that would push the other columns far away.
+pub(super) fn root_column_width(paths: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+    const WIDEST: usize = 72;
+    let lengths = paths.into_iter().map(|path| path.as_ref().chars().count());
+    lengths.max().unwrap_or(0).clamp("ROOT".len(), WIDEST)
 }
 
 pub(crate) fn status_style(status: Status) -> Style {
@@ -81,13 +82,15 @@ pub(crate) fn change_name(change: ChangeKind) -> &'static str {
     }
 }
 
-fn first_reason(root: &ListedRoot) -> String {
-    let Some(reason) = root.reasons.first() else {
-        return String::new();
-    };
-    match root.reasons.len() - 1 + root.more_reasons {
-        0 => describe(reason),
-        more => format!("{} (and {more} more)", describe(reason)),
+/// The root's first reason as `render` puts it, and how many others it has.
+pub(super) fn first_reason(
+    root: &ListedRoot,
+    render: impl Fn(&Reason) -> String,
+) -> Option<String> {
+    let (first, others) = root.reasons.split_first()?;
+    match others.len() + root.more_reasons {
+        0 => Some(render(first)),
+        more => Some(format!("{} (and {more} more)", render(first))),
     }
 }
 

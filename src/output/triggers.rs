@@ -61,10 +61,9 @@ pub(crate) fn hcp(out: &mut dyn Write, filters: &[Triggers]) -> io::Result<()> {
     writeln!(out, "trigger_patterns = {{")?;
     for (path, filter) in by_path {
         writeln!(out, "  {} = [", quote::hcl(&path.to_string()))?;
-        filter
-            .globs
-            .iter()
-            .try_for_each(|glob| writeln!(out, "    {},", quote::hcl(&glob.for_hcp())))?;
+        for glob in &filter.globs {
+            writeln!(out, "    {},", quote::hcl(&glob.for_hcp()))?;
+        }
         writeln!(out, "  ]")?;
     }
     writeln!(out, "}}")
@@ -76,72 +75,73 @@ pub(crate) fn paths_filter(out: &mut dyn Write, filters: &[Triggers]) -> io::Res
         return writeln!(out, "{{}}");
     }
     let mut groups = BTreeMap::<&str, Vec<Glob>>::new();
-    filters.iter().for_each(|filter| {
-        groups
-            .entry(&filter.group)
-            .or_default()
-            .extend_from_slice(&filter.globs)
-    });
+    for filter in filters {
+        let globs = groups.entry(&filter.group).or_default();
+        globs.extend_from_slice(&filter.globs);
+    }
     for (name, globs) in groups {
         writeln!(out, "{}:", quote::yaml(name))?;
-        fewest(globs)
-            .iter()
-            .try_for_each(|glob| writeln!(out, "  - {}", quote::yaml(&glob.for_picomatch())))?;
+        for glob in fewest(globs) {
+            writeln!(out, "  - {}", quote::yaml(&glob.for_picomatch()))?;
+        }
     }
     Ok(())
 }
 
+/// An `atlantis.yaml` with a project for each root.
 pub(crate) fn atlantis(
     out: &mut dyn Write,
     filters: &[Triggers],
     terragrunt_workflow: Option<&str>,
 ) -> io::Result<()> {
-    writeln!(
-        out,
-        "version: 3\nprojects:{}",
-        if filters.is_empty() { " []" } else { "" }
-    )?;
-    for Triggers {
-        root,
-        wave,
-        globs,
-        except,
-        ..
-    } in filters
-    {
+    writeln!(out, "version: 3")?;
+    if filters.is_empty() {
+        return writeln!(out, "projects: []");
+    }
+    writeln!(out, "projects:")?;
+    for filter in filters {
+        let root = &filter.root;
         let dir = quote::yaml(&root.path.to_string());
         writeln!(out, "  - dir: {dir}")?;
-        // Atlantis refuses a name that a URL would have to escape.
-        if !root.path.is_top()
-            && root
-                .path
-                .as_str()
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || "/-_.~".contains(c))
-        {
+        if is_atlantis_name(&root.path) {
             writeln!(out, "    name: {dir}")?;
         }
-        if let Some(workflow) = terragrunt_workflow.filter(|_| root.kind != RootKind::Terraform) {
+        if let Some(workflow) = terragrunt_workflow
+            && root.kind != RootKind::Terraform
+        {
             writeln!(out, "    workflow: {}", quote::yaml(workflow))?;
         }
-        writeln!(
-            out,
-            "    execution_order_group: {wave}\n    autoplan:\n      enabled: true\n      when_modified:"
-        )?;
-        // The last pattern that matches decides. One with a stand-in `?` might exclude more than the nested root.
-        let excluded = except
-            .iter()
-            .map(|dir| Glob::beneath(dir.clone()).for_atlantis(&root.path));
-        let excluded = excluded
-            .filter(|pattern| !pattern.contains('?'))
-            .map(|pattern| format!("!{pattern}"));
-        for pattern in globs
-            .iter()
-            .map(|glob| glob.for_atlantis(&root.path))
-            .chain(excluded)
-        {
+        writeln!(out, "    execution_order_group: {}", filter.wave)?;
+        writeln!(out, "    autoplan:")?;
+        writeln!(out, "      enabled: true")?;
+        writeln!(out, "      when_modified:")?;
+        for pattern in when_modified(filter) {
             writeln!(out, "        - {}", quote::yaml(&pattern))?;
         }
     }
     Ok(())
+}
+
+/// Atlantis refuses a name that a URL would have to escape.
+fn is_atlantis_name(path: &RepoPath) -> bool {
+    let is_unreserved = |c: char| c.is_ascii_alphanumeric() || "/-_.~".contains(c);
+    !path.is_top() && path.as_str().chars().all(is_unreserved)
+}
+
+/// The exclusions come last, because in Atlantis the last pattern that matches decides.
+fn when_modified(filter: &Triggers) -> Vec<String> {
+    let project = &filter.root.path;
+    let mut patterns: Vec<String> = filter
+        .globs
+        .iter()
+        .map(|glob| glob.for_atlantis(project))
+        .collect();
+    for nested_root in &filter.except {
+        let pattern = Glob::beneath(nested_root.clone()).for_atlantis(project);
+        // A `?` stands in for a character that cannot be escaped, and might exclude other directories too.
+        if !pattern.contains('?') {
+            patterns.push(format!("!{pattern}"));
+        }
+    }
+    patterns
 }

@@ -14,7 +14,7 @@ use super::supervisor::Supervisor;
 /// How often a quiet child is checked on.
 const TICK: Duration = Duration::from_millis(5);
 
-/// How long a child that is out of time has between its interrupt and its death.
+/// How long a child that is out of time may take to stop after its interrupt, before it is killed.
 const GRACE: Duration = Duration::from_secs(10);
 
 /// How long to wait for more output after a child ends. A daemon that it started may hold the pipe for ever.
@@ -30,10 +30,11 @@ pub(super) enum Stream {
     Err,
 }
 
-/// Which of a child's streams are ours, and which pass through us.
+/// How a child's standard streams are connected.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Wiring {
-    pub(super) shares_input: bool,
+    /// It reads our standard input. Otherwise it reads nothing.
+    pub(super) inherits_input: bool,
     pub(super) output: Output,
 }
 
@@ -41,14 +42,21 @@ pub(super) struct Wiring {
 pub(super) enum Output {
     /// One pipe for both streams, which keeps their order. It all arrives as [`Stream::Out`].
     Merged,
-    /// A pipe for each stream that is not shared.
-    Apart { shares_out: bool, shares_err: bool },
+    /// Each stream is either inherited from us or has a pipe of its own.
+    Apart {
+        inherits_out: bool,
+        inherits_err: bool,
+    },
 }
 
-impl Output {
-    pub(super) const PIPED: Self = Self::Apart {
-        shares_out: false,
-        shares_err: false,
+impl Wiring {
+    /// No input, and a pipe for each stream.
+    pub(super) const PIPED: Self = Self {
+        inherits_input: false,
+        output: Output::Apart {
+            inherits_out: false,
+            inherits_err: false,
+        },
     };
 }
 
@@ -113,14 +121,13 @@ pub(super) fn execute(
         return Ending::Broken("the root is not in the work tree: check it out first".to_owned());
     }
     let program = command.get_program().display().to_string();
-    watch(supervisor, command, wiring, deadline, sink).unwrap_or_else(|error| {
-        Ending::Broken(match error.kind() {
-            ErrorKind::NotFound => {
-                format!("`{program}` was not found: install it, or check its name and PATH")
-            }
-            _ => format!("cannot run `{program}`: {error}"),
-        })
-    })
+    match watch(supervisor, command, wiring, deadline, sink) {
+        Ok(ending) => ending,
+        Err(error) if error.kind() == ErrorKind::NotFound => Ending::Broken(format!(
+            "`{program}` was not found: install it, or check its name and PATH"
+        )),
+        Err(error) => Ending::Broken(format!("cannot run `{program}`: {error}")),
+    }
 }
 
 type Chunk = (Stream, Vec<u8>);
@@ -136,7 +143,7 @@ fn watch(
     let Some(mut child) = supervisor.spawn(&mut command)? else {
         return Ok(Ending::Prevented);
     };
-    // It holds our copies of the pipes' writing ends.
+    // The command holds our copies of the pipes' writing ends, which would keep the pipes open.
     drop(command);
 
     let mut timed_out = false;
@@ -149,56 +156,64 @@ fn watch(
         if let Some(status) = child.try_wait()? {
             break status;
         }
-        if let Some(overdue) =
-            deadline.and_then(|deadline| Instant::now().checked_duration_since(deadline))
+        if let Some(deadline) = deadline
+            && let Some(overdue) = Instant::now().checked_duration_since(deadline)
         {
             timed_out = true;
             if overdue < GRACE {
-                child.interrupt()
+                child.interrupt();
             } else {
-                child.kill()
+                child.kill();
             }
         }
     };
+    // The supervisor must not signal a process id that the system may now reuse.
     drop(child);
 
-    // Only waiting uses up the patience, so a slow reader of our own output loses nothing.
-    let mut patience = LINGER;
-    while !patience.is_zero() {
-        let asked = Instant::now();
-        let Ok((stream, bytes)) = chunks.recv_timeout(patience) else {
+    drain(&chunks, sink);
+    if timed_out {
+        Ok(Ending::TimedOut)
+    } else {
+        Ok(Ending::Exited(status))
+    }
+}
+
+/// Passes on what is still in the pipes of a child that has ended.
+///
+/// Time spent in `sink` does not count against [`LINGER`], so a slow reader of our own output loses
+/// nothing.
+fn drain(chunks: &Receiver<Chunk>, mut sink: impl FnMut(Stream, &[u8])) {
+    let mut time_left = LINGER;
+    while !time_left.is_zero() {
+        let waiting_since = Instant::now();
+        let Ok((stream, bytes)) = chunks.recv_timeout(time_left) else {
             break;
         };
-        patience = patience.saturating_sub(asked.elapsed());
+        time_left = time_left.saturating_sub(waiting_since.elapsed());
         sink(stream, &bytes);
     }
-    Ok(if timed_out {
-        Ending::TimedOut
-    } else {
-        Ending::Exited(status)
-    })
 }
 
 fn connect(command: &mut Command, wiring: Wiring) -> io::Result<Receiver<Chunk>> {
     let (sender, chunks) = mpsc::sync_channel(CHUNKS);
-    command.stdin(if wiring.shares_input {
-        Stdio::inherit()
+    if wiring.inherits_input {
+        command.stdin(Stdio::inherit());
     } else {
-        Stdio::null()
-    });
+        command.stdin(Stdio::null());
+    }
     match wiring.output {
         Output::Merged => {
             let pipe = pipe_to(Stream::Out, sender)?;
             command.stdout(pipe.try_clone()?).stderr(pipe);
         }
         Output::Apart {
-            shares_out,
-            shares_err,
+            inherits_out,
+            inherits_err,
         } => {
-            if !shares_out {
+            if !inherits_out {
                 command.stdout(pipe_to(Stream::Out, sender.clone())?);
             }
-            if !shares_err {
+            if !inherits_err {
                 command.stderr(pipe_to(Stream::Err, sender)?);
             }
         }
@@ -212,8 +227,10 @@ fn pipe_to(stream: Stream, sender: SyncSender<Chunk>) -> io::Result<PipeWriter> 
         let mut buffer = vec![0; CHUNK_BYTES];
         loop {
             match reader.read(&mut buffer) {
-                // Reading goes on when nobody listens, since a closed pipe would kill the writer.
-                Ok(length @ 1..) => drop(sender.send((stream, buffer[..length].to_vec()))),
+                Ok(length @ 1..) => {
+                    // Reading goes on when nobody listens, since a closed pipe would kill the writer.
+                    sender.send((stream, buffer[..length].to_vec())).ok();
+                }
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
                 Ok(0) | Err(_) => break,
             }

@@ -67,13 +67,8 @@ pub(crate) fn run_in_each(
         command.args(arguments);
         let mut log = console.open(&task.root);
         let started = Instant::now();
-        let ending = execute(
-            &supervisor,
-            command,
-            relay.wiring(),
-            None,
-            |stream, bytes| log.write(stream, bytes),
-        );
+        let sink = |stream, bytes: &[u8]| log.write(stream, bytes);
+        let ending = execute(&supervisor, command, relay.wiring(), None, sink);
         let time = started.elapsed();
         log.close();
         match ending {
@@ -96,23 +91,29 @@ pub(crate) fn run_in_each(
 
     let mut outcomes = Vec::with_capacity(tasks.len());
     for (task, result) in tasks.iter().zip(results) {
-        let blocker = |&earlier: &usize| match outcomes.get(earlier)? {
-            Outcome::Failed { .. } | Outcome::Interrupted { .. } => {
-                Some(tasks[earlier].root.clone())
-            }
-            Outcome::Skipped { needs } => Some(needs.clone()),
-            Outcome::Succeeded(_) | Outcome::NotStarted => None,
+        let outcome = match result {
+            Some(outcome) => outcome,
+            None => why_not_run(task, tasks, &outcomes),
         };
-        let skipped = || {
-            task.follows
-                .iter()
-                .find_map(blocker)
-                .map(|needs| Outcome::Skipped { needs })
-        };
-        outcomes.push(result.or_else(skipped).unwrap_or(Outcome::NotStarted));
+        outcomes.push(outcome);
     }
     Ok(Summary {
         outcomes,
         interrupted: supervisor.interrupted(),
     })
+}
+
+/// The outcome of a task that never started, given the outcomes of the tasks before it.
+fn why_not_run(task: &Task, tasks: &[Task], outcomes: &[Outcome]) -> Outcome {
+    for &earlier in &task.follows {
+        let needs = match outcomes.get(earlier) {
+            Some(Outcome::Failed { .. } | Outcome::Interrupted { .. }) => &tasks[earlier].root,
+            Some(Outcome::Skipped { needs }) => needs,
+            Some(Outcome::Succeeded(_) | Outcome::NotStarted) | None => continue,
+        };
+        return Outcome::Skipped {
+            needs: needs.clone(),
+        };
+    }
+    Outcome::NotStarted
 }

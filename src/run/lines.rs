@@ -21,6 +21,7 @@ impl Lines {
         self.unfinished.extend_from_slice(&bytes[start..]);
 
         while self.unfinished.len() > LINE_BYTES {
+            // A UTF-8 character has up to three bytes after its first, each of the form 10xxxxxx.
             let starts_character = |&at: &usize| self.unfinished[at] & 0xC0 != 0x80;
             let cut = (LINE_BYTES - 3..=LINE_BYTES)
                 .rev()
@@ -44,11 +45,12 @@ mod tests {
     use super::*;
 
     fn lines_of(text: &str, chunk: usize) -> Vec<String> {
-        let (mut lines, mut found) = (Lines::default(), Vec::new());
+        let mut lines = Lines::default();
+        let mut found = Vec::new();
         let mut keep = |line: &[u8]| found.push(String::from_utf8(line.to_vec()).unwrap());
-        text.as_bytes()
-            .chunks(chunk)
-            .for_each(|bytes| lines.feed(bytes, &mut keep));
+        for bytes in text.as_bytes().chunks(chunk) {
+            lines.feed(bytes, &mut keep);
+        }
         lines.finish(keep);
         found
     }

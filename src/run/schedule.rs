@@ -18,30 +18,25 @@ pub(crate) struct Limits {
 /// The same tasks, last first, each following those that followed it.
 pub(crate) fn reversed(tasks: Vec<Task>) -> Vec<Task> {
     let count = tasks.len();
-    let mirrored = |positions: Vec<usize>| {
-        positions
-            .into_iter()
-            .map(|position| count - 1 - position)
-            .collect()
-    };
     let followers = followers(&tasks);
-    tasks
-        .into_iter()
-        .zip(followers)
-        .rev()
-        .map(|(task, those)| Task {
-            follows: mirrored(those),
-            ..task
-        })
-        .collect()
+    let mut reversed = Vec::with_capacity(count);
+    for (task, followers) in tasks.into_iter().zip(followers).rev() {
+        let follows = followers
+            .iter()
+            .map(|position| count - 1 - position)
+            .collect();
+        reversed.push(Task { follows, ..task });
+    }
+    reversed
 }
 
+/// For each task, the positions of the tasks that follow it.
 fn followers(tasks: &[Task]) -> Vec<Vec<usize>> {
     let mut followers = vec![Vec::new(); tasks.len()];
     for (position, task) in tasks.iter().enumerate() {
-        task.follows
-            .iter()
-            .for_each(|&earlier| followers[earlier].push(position));
+        for &earlier in &task.follows {
+            followers[earlier].push(position);
+        }
     }
     followers
 }
@@ -56,13 +51,15 @@ pub(super) fn schedule<R: Send>(
     interrupted: impl Fn() -> bool,
 ) -> Vec<Option<R>> {
     let followers = followers(tasks);
+    // For each task, how many of those that it follows have yet to succeed.
     let mut awaited: Vec<usize> = tasks.iter().map(|task| task.follows.len()).collect();
     let mut ready: BTreeSet<usize> = (0..tasks.len())
         .filter(|&position| awaited[position] == 0)
         .collect();
     let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
-    let (finish, finished) = mpsc::channel();
-    let (mut running, mut halted) = (0, false);
+    let (sender, finished) = mpsc::channel();
+    let mut running = 0;
+    let mut halted = false;
 
     thread::scope(|scope| {
         loop {
@@ -71,20 +68,19 @@ pub(super) fn schedule<R: Send>(
                 && !interrupted()
                 && let Some(position) = ready.pop_first()
             {
-                let (work, finish) = (&work, finish.clone());
-                // A panic is sent on like a result, or this loop would wait for ever.
+                let work = &work;
+                let sender = sender.clone();
                 scope.spawn(move || {
-                    finish
-                        .send((
-                            position,
-                            panic::catch_unwind(AssertUnwindSafe(|| work(position))),
-                        ))
-                        .ok();
+                    // A panic is sent on like a result, or this loop would wait for ever.
+                    let result = panic::catch_unwind(AssertUnwindSafe(|| work(position)));
+                    sender.send((position, result)).ok();
                 });
                 running += 1;
             }
-            let Some((position, result)) = (running > 0).then(|| finished.recv().ok()).flatten()
-            else {
+            if running == 0 {
+                break;
+            }
+            let Ok((position, result)) = finished.recv() else {
                 break;
             };
             let result = result.unwrap_or_else(|cause| panic::resume_unwind(cause));
@@ -96,8 +92,8 @@ pub(super) fn schedule<R: Send>(
                         ready.insert(follower);
                     }
                 }
-            } else {
-                halted = !limits.keep_going;
+            } else if !limits.keep_going {
+                halted = true;
             }
             results[position] = Some(result);
         }
@@ -132,7 +128,8 @@ mod tests {
         #[test]
         fn a_task_runs_exactly_when_all_it_follows_succeeded(tasks in any_tasks(), fails: (u16, u16), jobs in 1..5_usize) {
             let limits = Limits { jobs: NonZeroUsize::new(jobs).unwrap(), keep_going: true };
-            let (done, running) = (Mutex::new(BTreeSet::new()), Mutex::new(0));
+            let done = Mutex::new(BTreeSet::new());
+            let running = Mutex::new(0);
             let work = |position: usize| {
                 *running.lock().unwrap() += 1;
                 assert!(tasks[position].follows.iter().all(|earlier| done.lock().unwrap().contains(earlier)));

@@ -31,36 +31,32 @@ struct Change<'a> {
 }
 
 pub(crate) fn write(out: &mut dyn Write, report: &super::Report) -> io::Result<()> {
-    let roots = report.findings.iter().map(
-        |finding @ Finding {
-             verdict,
-             tool,
-             time,
-             ..
-         }| Root {
+    let roots = report
+        .findings
+        .iter()
+        .map(|finding| Root::new(finding, report));
+    let document = Report {
+        schema: 1,
+        slice: report.slice.number.get(),
+        slices: report.slice.count.get(),
+        roots: roots.collect(),
+    };
+    crate::output::json::write(out, &document)
+}
+
+impl<'a> Root<'a> {
+    fn new(finding: &'a Finding, report: &super::Report) -> Self {
+        let changes = finding.verdict.changes().iter().map(|change| Change {
+            address: &change.address,
+            action: &change.action,
+        });
+        Self {
             path: report.path(finding),
-            status: verdict.name(),
-            tool: tool.map(Tool::program),
-            reason: verdict.reason(),
-            changes: verdict
-                .changes()
-                .iter()
-                .map(|it| Change {
-                    address: &it.address,
-                    action: &it.action,
-                })
-                .collect(),
-            seconds: (time.as_secs_f64() * 10.0).round() / 10.0,
-        },
-    );
-    let (slice, slices) = (report.slice.number.get(), report.slice.count.get());
-    crate::output::json::write(
-        out,
-        &Report {
-            schema: 1,
-            slice,
-            slices,
-            roots: roots.collect(),
-        },
-    )
+            status: finding.verdict.name(),
+            tool: finding.tool.map(Tool::program),
+            reason: finding.verdict.reason(),
+            changes: changes.collect(),
+            seconds: (finding.time.as_secs_f64() * 10.0).round() / 10.0,
+        }
+    }
 }

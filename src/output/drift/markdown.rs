@@ -10,7 +10,7 @@ use crate::run::drift::{Finding, Verdict};
 const MOST_BYTES: usize = 60_000;
 
 /// The most roots in a section, and the most changes for a root, from the fullest report to the barest.
-/// Changes go before roots do.
+/// The first that fits is printed, so changes are left out before any root is.
 const DETAIL: [(usize, usize); 8] = [
     (usize::MAX, 100),
     (usize::MAX, 20),
@@ -23,15 +23,13 @@ const DETAIL: [(usize, usize); 8] = [
 ];
 
 pub(crate) fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let mut texts = DETAIL
-        .into_iter()
-        .map(|(most_roots, most_changes)| render(report, most_roots, most_changes));
-    out.write_all(
-        texts
-            .find(|text| text.len() <= MOST_BYTES)
-            .unwrap_or_default()
-            .as_bytes(),
-    )
+    for (most_roots, most_changes) in DETAIL {
+        let text = render(report, most_roots, most_changes);
+        if text.len() <= MOST_BYTES {
+            return out.write_all(text.as_bytes());
+        }
+    }
+    Ok(())
 }
 
 fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {

@@ -34,20 +34,17 @@ impl Report {
         } else {
             String::new()
         };
-        let counts = ["drifted", "failed", "skipped", "clean"]
-            .map(|status| (self.with_status(status).count(), status));
-        let counts: Vec<String> = counts
-            .iter()
-            .filter(|(roots, _)| *roots > 0)
-            .map(|(roots, status)| format!("{roots} {status}"))
-            .collect();
-        format!(
-            "Drift{slice}: {}",
-            if counts.is_empty() {
-                "no roots".to_owned()
-            } else {
-                counts.join(", ")
+        let mut counts = Vec::new();
+        for status in ["drifted", "failed", "skipped", "clean"] {
+            let roots = self.with_status(status).count();
+            if roots > 0 {
+                counts.push(format!("{roots} {status}"));
             }
-        )
+        }
+        if counts.is_empty() {
+            format!("Drift{slice}: no roots")
+        } else {
+            format!("Drift{slice}: {}", counts.join(", "))
+        }
     }
 }

@@ -7,26 +7,37 @@ use crate::output::results::{BAD, DOUBTFUL, GOOD, IDLE, Row, table};
 use crate::run::drift::{Finding, Verdict};
 
 pub(crate) fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let row = |finding @ Finding { verdict, time, .. }: &Finding| Row {
-        root: report.path(finding),
-        result: verdict.name(),
-        style: match verdict {
-            Verdict::Clean => GOOD,
-            Verdict::Drifted(_) => DOUBTFUL,
-            Verdict::Failed(_) => BAD,
-            Verdict::Skipped(_) => IDLE,
-        },
-        time: finding.tool.map(|_| *time),
-        remark: verdict.reason().unwrap_or_default().to_owned(),
-        details: verdict
-            .changes()
-            .iter()
-            .map(|change| format!("{} {}", change.action, change.address))
-            .collect(),
-    };
-    if !report.findings.is_empty() {
-        table(out, &report.findings.iter().map(row).collect::<Vec<_>>())?;
+    let rows: Vec<Row> = report
+        .findings
+        .iter()
+        .map(|finding| row(finding, report))
+        .collect();
+    if !rows.is_empty() {
+        table(out, &rows)?;
         writeln!(out)?;
     }
     writeln!(out, "{}", report.headline())
+}
+
+fn row(finding: &Finding, report: &Report) -> Row {
+    let verdict = &finding.verdict;
+    let style = match verdict {
+        Verdict::Clean => GOOD,
+        Verdict::Drifted(_) => DOUBTFUL,
+        Verdict::Failed(_) => BAD,
+        Verdict::Skipped(_) => IDLE,
+    };
+    let was_planned = finding.tool.is_some();
+    let changes = verdict
+        .changes()
+        .iter()
+        .map(|change| format!("{} {}", change.action, change.address));
+    Row {
+        root: report.path(finding),
+        result: verdict.name(),
+        style,
+        time: was_planned.then_some(finding.time),
+        remark: verdict.reason().unwrap_or_default().to_owned(),
+        details: changes.collect(),
+    }
 }

@@ -11,18 +11,14 @@ pub(crate) fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()>
             Severity::Note => "notice",
             severity => severity.name(),
         };
-        let (title, site, message) = (finding.fault.code(), &finding.site, &finding.message());
-        writeln!(
-            out,
-            "{}",
-            Annotation {
-                level,
-                title,
-                file: Some(&site.file),
-                line: Some(site.line),
-                message
-            }
-        )?;
+        let annotation = Annotation {
+            level,
+            title: finding.fault.code(),
+            file: Some(&finding.site.file),
+            line: Some(finding.site.line),
+            message: &finding.message(),
+        };
+        writeln!(out, "{annotation}")?;
     }
     Ok(())
 }

@@ -29,11 +29,9 @@ pub(crate) fn write(out: &mut dyn Write, findings: &[finding::Finding]) -> io::R
         file: finding.site.file.to_string(),
         line: finding.site.line,
     });
-    crate::output::json::write(
-        out,
-        &Document {
-            schema: 1,
-            findings: findings.collect(),
-        },
-    )
+    let document = Document {
+        schema: 1,
+        findings: findings.collect(),
+    };
+    crate::output::json::write(out, &document)
 }

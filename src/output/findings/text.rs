@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Element, Level, Origin, Renderer, Snippet};
 
 use crate::finding::{Finding, Severity};
+use crate::output::words::count;
 use crate::plain::visible;
 use crate::repo::{RepoPath, Site};
 
@@ -21,55 +22,50 @@ pub(crate) fn write(
             Severity::Warning => Level::WARNING,
             Severity::Note => Level::NOTE,
         };
-        let (path, line) = (
-            visible(&finding.site.file.relative_to(start)).into_owned(),
-            finding.site.line as usize,
-        );
-        let place: Element<'_> = match excerpt(&finding.site).filter(|text| !text.trim().is_empty())
-        {
-            Some(text) => {
-                let text = visible(text.replace('\t', "  ").trim_end()).into_owned();
-                let marked =
-                    AnnotationKind::Primary.span(text.len() - text.trim_start().len()..text.len());
-                Snippet::source(text)
-                    .path(path)
-                    .line_start(line)
-                    .annotation(marked)
-                    .into()
-            }
-            None => Origin::path(path).line(line).into(),
-        };
+        let location = location(&finding.site, start, excerpt(&finding.site));
         let title = level
             .primary_title(visible(&finding.cause))
             .id(finding.fault.code());
         let group = title
-            .element(place)
+            .element(location)
             .element(Level::HELP.message(visible(&finding.cure)));
         writeln!(out, "{}\n", Renderer::styled().render(&[group]))?;
     }
     Ok(())
 }
 
+/// The site's file and line, with the line's text underlined if there is any.
+fn location(site: &Site, start: &RepoPath, excerpt: Option<String>) -> Element<'static> {
+    let path = visible(&site.file.relative_to(start)).into_owned();
+    let line = site.line as usize;
+    let excerpt = excerpt.unwrap_or_default();
+    if excerpt.trim().is_empty() {
+        return Origin::path(path).line(line).into();
+    }
+    let text = visible(excerpt.replace('\t', "  ").trim_end()).into_owned();
+    let indent = text.len() - text.trim_start().len();
+    let underline = AnnotationKind::Primary.span(indent..text.len());
+    Snippet::source(text)
+        .path(path)
+        .line_start(line)
+        .annotation(underline)
+        .into()
+}
+
 /// Such as "1 error, 2 notes".
 pub(crate) fn tally(findings: &[Finding]) -> String {
-    let counts = [Severity::Error, Severity::Warning, Severity::Note]
-        .into_iter()
-        .filter_map(|severity| {
-            let count = findings
-                .iter()
-                .filter(|finding| finding.fault.severity() == severity)
-                .count();
-            (count > 0).then(|| {
-                format!(
-                    "{count} {}{}",
-                    severity.name(),
-                    if count == 1 { "" } else { "s" }
-                )
-            })
-        });
     if findings.is_empty() {
-        "no findings".to_owned()
-    } else {
-        counts.collect::<Vec<_>>().join(", ")
+        return "no findings".to_owned();
     }
+    let mut counts = Vec::new();
+    for severity in [Severity::Error, Severity::Warning, Severity::Note] {
+        let number = findings
+            .iter()
+            .filter(|finding| finding.fault.severity() == severity)
+            .count();
+        if number > 0 {
+            counts.push(count(number, severity.name()));
+        }
+    }
+    counts.join(", ")
 }

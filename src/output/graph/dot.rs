@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use super::picture::{Arrow, FRAME_COLORS, Picture, Role, Shape, arrow_color, colors};
+use super::palette::{self, Colors};
+use super::picture::{Frame, Picture, Role, Shape};
 use crate::explain::EdgeKind;
 
 const OPENING: &str = "\
@@ -15,62 +16,59 @@ digraph tfaffected {
 
 pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     writeln!(out, "{OPENING}")?;
-    let (fill, border) = FRAME_COLORS;
-    for (frame, title) in picture.frames.iter().enumerate() {
+    let Colors { fill, border, .. } = palette::FRAME;
+    for (frame, Frame { title, .. }) in picture.frames.iter().enumerate() {
         writeln!(out, "  subgraph cluster_{frame} {{")?;
         let title = escaped(title);
         writeln!(
             out,
             "    graph [label=\"{title}\", style=\"rounded,filled\", fillcolor=\"{fill}\", color=\"{border}\"];"
         )?;
-        picture
-            .boxes_in(Some(frame))
-            .try_for_each(|(id, shape)| writeln!(out, "    n{id} [{}];", attributes(shape)))?;
+        for (id, shape) in picture.boxes_in(Some(frame)) {
+            writeln!(out, "    n{id} [{}];", attributes(shape))?;
+        }
         writeln!(out, "  }}")?;
     }
-    picture
-        .boxes_in(None)
-        .try_for_each(|(id, shape)| writeln!(out, "  n{id} [{}];", attributes(shape)))?;
-    let ends = chain_ends(picture);
-    for Arrow {
-        from,
-        frame,
-        to,
-        kind,
-    } in &picture.arrows
-    {
-        let style = match kind {
+    for (id, shape) in picture.boxes_in(None) {
+        writeln!(out, "  n{id} [{}];", attributes(shape))?;
+    }
+    let chain_ends = chain_ends(picture);
+    for arrow in &picture.arrows {
+        let mut attributes = format!("color=\"{}\"", palette::of_arrow(arrow.kind));
+        attributes += match arrow.kind {
             EdgeKind::Calls => "",
             EdgeKind::Reads => ", style=dashed",
             EdgeKind::Dependencies => ", penwidth=1.8",
         };
-        let from = frame.and_then(|frame| ends.get(&frame)).unwrap_or(from);
-        let tail = frame
-            .map(|frame| format!(", ltail=cluster_{frame}"))
-            .unwrap_or_default();
-        writeln!(
-            out,
-            "  n{from} -> n{to} [color=\"{}\"{style}{tail}];",
-            arrow_color(*kind)
-        )?;
+        let mut from = arrow.from;
+        if let Some(frame) = arrow.frame {
+            // Graphviz has no arrow from a cluster, only one from a node that is cut at the cluster's edge.
+            attributes += &format!(", ltail=cluster_{frame}");
+            from = chain_ends.get(&frame).copied().unwrap_or(from);
+        }
+        writeln!(out, "  n{from} -> n{} [{attributes}];", arrow.to)?;
     }
     writeln!(out, "}}")
 }
 
 /// For a frame, a box at the end of a chain in it. An arrow that starts there leaves the frame without crossing it.
 fn chain_ends(picture: &Picture) -> BTreeMap<usize, usize> {
-    let frame = |shape: usize| picture.boxes.get(shape)?.frame;
-    let inner = || {
-        picture
-            .arrows
-            .iter()
-            .filter(|arrow| frame(arrow.from) == frame(arrow.to))
-    };
-    let starts: BTreeSet<usize> = inner().map(|arrow| arrow.from).collect();
-    inner()
-        .filter(|arrow| !starts.contains(&arrow.to))
-        .filter_map(|arrow| Some((frame(arrow.to)?, arrow.to)))
-        .collect()
+    let frame_of = |id: usize| picture.boxes.get(id)?.frame;
+    let inner_arrows: Vec<_> = picture
+        .arrows
+        .iter()
+        .filter(|arrow| frame_of(arrow.from) == frame_of(arrow.to))
+        .collect();
+    let starts: BTreeSet<usize> = inner_arrows.iter().map(|arrow| arrow.from).collect();
+    let mut ends = BTreeMap::new();
+    for arrow in inner_arrows {
+        if let Some(frame) = frame_of(arrow.to)
+            && !starts.contains(&arrow.to)
+        {
+            ends.insert(frame, arrow.to);
+        }
+    }
+    ends
 }
 
 fn attributes(shape: &Shape) -> String {
@@ -80,7 +78,7 @@ fn attributes(shape: &Shape) -> String {
         .map(|line| escaped(line))
         .collect::<Vec<_>>()
         .join("\\n");
-    let (_, fill, border) = colors(shape.role, shape.mark);
+    let Colors { fill, border, .. } = palette::of_shape(shape);
     let form = match shape.role {
         Role::Root => "shape=box, style=filled",
         Role::Module => "shape=box, style=\"rounded,filled\"",

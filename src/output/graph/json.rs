@@ -58,7 +58,8 @@ struct Read<'a> {
 impl<'a> Graph<'a> {
     /// `report` gives the range and the warnings.
     pub(crate) fn new(map: &'a Map, report: &'a Report, has_change: bool) -> Self {
-        let (mut roots, mut modules) = (Vec::new(), Vec::new());
+        let mut roots = Vec::new();
+        let mut modules = Vec::new();
         for (path, node) in &map.nodes {
             let module = Module {
                 path: path.to_string(),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::picture::{Arrow, FRAME_COLORS, Picture, Role, Shape, arrow_color, colors};
+use super::palette::{self, Colors};
+use super::picture::{Frame, Picture, Role, Shape};
 use crate::explain::EdgeKind;
 
 /// Mermaid refuses more than these, unless the site that shows the diagram has raised them.
@@ -20,72 +21,75 @@ pub(crate) fn is_too_large(picture: &Picture, text: &[u8]) -> bool {
 
 pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     writeln!(out, "{OPENING}")?;
-    for (frame, title) in picture.frames.iter().enumerate() {
+    for (frame, Frame { title, .. }) in picture.frames.iter().enumerate() {
         writeln!(out, "  subgraph f{frame} [\"{}\"]", escaped(title))?;
         // A frame that no arrow leaves would otherwise turn the other way.
         writeln!(out, "    direction LR")?;
-        picture
-            .boxes_in(Some(frame))
-            .try_for_each(|(id, shape)| writeln!(out, "    n{id}{}", form(shape)))?;
+        for (id, shape) in picture.boxes_in(Some(frame)) {
+            writeln!(out, "    n{id}{}", form(shape))?;
+        }
         writeln!(out, "  end")?;
     }
-    picture
-        .boxes_in(None)
-        .try_for_each(|(id, shape)| writeln!(out, "  n{id}{}", form(shape)))?;
-    let mut arrows = BTreeMap::<_, Vec<String>>::new();
-    for (
-        index,
-        Arrow {
-            from,
-            frame,
-            to,
-            kind,
-        },
-    ) in picture.arrows.iter().enumerate()
-    {
-        let line = match kind {
+    for (id, shape) in picture.boxes_in(None) {
+        writeln!(out, "  n{id}{}", form(shape))?;
+    }
+    for arrow in &picture.arrows {
+        let from = match arrow.frame {
+            Some(frame) => format!("f{frame}"),
+            None => format!("n{}", arrow.from),
+        };
+        let line = match arrow.kind {
             EdgeKind::Calls => "-->",
             EdgeKind::Reads => "-.->",
             EdgeKind::Dependencies => "==>",
         };
-        writeln!(
-            out,
-            "  {} {line} n{to}",
-            frame.map_or(format!("n{from}"), |frame| format!("f{frame}"))
-        )?;
-        arrows
-            .entry(arrow_color(*kind))
-            .or_default()
-            .push(index.to_string());
+        writeln!(out, "  {from} {line} n{}", arrow.to)?;
     }
-    let mut classes = BTreeMap::<_, Vec<String>>::new();
+    color_shapes(out, picture)?;
+    color_arrows(out, picture)
+}
+
+fn color_shapes(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    let mut classes = BTreeMap::<Colors, Vec<String>>::new();
     for (id, shape) in picture.boxes.iter().enumerate() {
-        classes
-            .entry(colors(shape.role, shape.mark))
-            .or_default()
-            .push(format!("n{id}"));
+        let members = classes.entry(palette::of_shape(shape)).or_default();
+        members.push(format!("n{id}"));
     }
     for frame in 0..picture.frames.len() {
-        classes
-            .entry(("frame", FRAME_COLORS.0, FRAME_COLORS.1))
-            .or_default()
-            .push(format!("f{frame}"));
+        let members = classes.entry(palette::FRAME).or_default();
+        members.push(format!("f{frame}"));
     }
-    for ((class, fill, border), ids) in classes {
+    for (colors, members) in classes {
+        let Colors {
+            class,
+            fill,
+            border,
+        } = colors;
         // The text's color is set too, since a dark page would make it light.
         writeln!(
             out,
-            "  classDef {class} fill:{fill},stroke:{border},color:#1b1f24\n  class {} {class}",
-            ids.join(",")
+            "  classDef {class} fill:{fill},stroke:{border},color:#1b1f24"
         )?;
+        writeln!(out, "  class {} {class}", members.join(","))?;
     }
-    arrows.iter().try_for_each(|(color, indexes)| {
+    Ok(())
+}
+
+/// Mermaid knows an arrow only by its number in the order of writing.
+fn color_arrows(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
+    let mut by_color = BTreeMap::<&str, Vec<String>>::new();
+    for (number, arrow) in picture.arrows.iter().enumerate() {
+        let numbers = by_color.entry(palette::of_arrow(arrow.kind)).or_default();
+        numbers.push(number.to_string());
+    }
+    for (color, numbers) in by_color {
+        let numbers = numbers.join(",");
         writeln!(
             out,
-            "  linkStyle {} stroke:{color},stroke-width:1.5px",
-            indexes.join(",")
-        )
-    })
+            "  linkStyle {numbers} stroke:{color},stroke-width:1.5px"
+        )?;
+    }
+    Ok(())
 }
 
 fn form(shape: &Shape) -> String {
@@ -107,17 +111,20 @@ fn form(shape: &Shape) -> String {
 /// A label is read as Markdown, HTML, mathematics and icon names, so only plain characters stand as they are.
 fn escaped(text: &str) -> String {
     let mut escaped = String::new();
-    let before = [' '].into_iter().chain(text.chars());
-    for (before, c) in before.zip(text.chars()) {
-        let is_plain = c.is_ascii_alphanumeric()
-            || matches!(c, '/' | '(' | '…' | '→')
-            || (matches!(c, '.' | '-' | '_' | ' ' | ')')
-                && (before.is_ascii_alphabetic() || before == '→'));
+    let mut previous = ' ';
+    for c in text.chars() {
+        let is_plain = match c {
+            '/' | '(' | '…' | '→' => true,
+            // Elsewhere these can open a Markdown list or emphasis, as in `1.` or `_a_`.
+            '.' | '-' | '_' | ' ' | ')' => previous.is_ascii_alphabetic() || previous == '→',
+            _ => c.is_ascii_alphanumeric(),
+        };
         if is_plain {
-            escaped.push(c)
+            escaped.push(c);
         } else {
-            escaped.push_str(&format!("#{};", u32::from(c)))
+            escaped += &format!("#{};", u32::from(c));
         }
+        previous = c;
     }
     escaped
 }

@@ -3,5 +3,6 @@
 pub(crate) mod dot;
 pub(crate) mod json;
 pub(crate) mod mermaid;
+mod palette;
 pub(crate) mod picture;
 pub(crate) mod text;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::remote_name;
-use crate::explain::{EdgeKind, Map, Node, Standing};
+use crate::explain::{EdgeKind, Map, Standing};
 use crate::plain::visible;
 use crate::repo::RepoPath;
 use crate::select::Status;
@@ -20,12 +20,21 @@ const MOST_ROOT_CALLS: usize = 24;
 /// For a box and a kind of arrow, the boxes that point at it.
 type Users = BTreeMap<(usize, EdgeKind), BTreeSet<usize>>;
 
+/// The box of each root and module.
+type BoxOf<'a> = BTreeMap<&'a RepoPath, usize>;
+
+/// Boxes and frames are known by their indexes here.
 #[derive(Default)]
 pub(crate) struct Picture {
-    /// The title of each frame.
-    pub(super) frames: Vec<String>,
+    pub(super) frames: Vec<Frame>,
     pub(super) boxes: Vec<Shape>,
     pub(super) arrows: Vec<Arrow>,
+}
+
+/// Drawn around the roots, or the modules, that share a directory.
+pub(super) struct Frame {
+    pub(super) title: String,
+    box_count: usize,
 }
 
 pub(super) struct Shape {
@@ -59,305 +68,305 @@ pub(super) struct Arrow {
     pub(super) kind: EdgeKind,
 }
 
-/// A name for each look that a box can have, with its fill and its border.
-pub(super) fn colors(role: Role, mark: Option<Mark>) -> (&'static str, &'static str, &'static str) {
-    match (mark, role) {
-        (Some(Mark::Changed), _) => ("changed", "#ffc46b", "#a85b00"),
-        (Some(Mark::Dependent), _) => ("dependent", "#fff3c4", "#a88600"),
-        (Some(Mark::Removed), _) => ("removed", "#ffd2d2", "#b42323"),
-        (None, Role::Root) => ("rootmodule", "#dbe9fb", "#2f5f9e"),
-        (None, Role::Module) => ("module", "#e1f3e1", "#3d7d46"),
-        (None, Role::Remote | Role::Files) => ("other", "#ffffff", "#8a8f98"),
-    }
+/// A root or a module, before it has a box.
+struct Directory<'a> {
+    /// The directory whose frame it may be drawn in.
+    parent: RepoPath,
+    role: Role,
+    /// `None` for a module.
+    standing: Option<&'a Standing>,
+    has_changes: bool,
 }
 
-pub(super) fn arrow_color(kind: EdgeKind) -> &'static str {
-    match kind {
-        EdgeKind::Calls => "#3d7d46",
-        EdgeKind::Reads => "#8a8f98",
-        EdgeKind::Dependencies => "#2f5f9e",
-    }
+/// A remote module or a file. Arrows lead to it, and none from it.
+#[derive(Default)]
+struct Leaf {
+    is_changed: bool,
+    users: BTreeSet<usize>,
 }
-
-pub(super) const FRAME_COLORS: (&str, &str) = ("#f6f7f9", "#c9cdd4");
 
 impl Picture {
     pub(crate) fn new(map: &Map) -> Self {
         let mut picture = Self::default();
-        let places = picture.add_directories(map);
-        let mut users = Users::new();
-        let mut leaves = BTreeMap::<(Role, String), (bool, BTreeSet<usize>)>::new();
-        for (path, node, from) in map
-            .nodes
-            .iter()
-            .filter_map(|(path, node)| Some((path, node, *places.get(path)?)))
-        {
-            let called = node
-                .calls
-                .iter()
-                .flat_map(|call| &call.targets)
-                .map(|dir| (dir, EdgeKind::Calls));
-            let needed = node
-                .dependencies
-                .iter()
-                .map(|dependence| (&dependence.on, EdgeKind::Dependencies));
-            for (to, kind) in called
-                .chain(needed)
-                .filter_map(|(dir, kind)| Some((*places.get(dir)?, kind)))
-            {
-                users.entry((to, kind)).or_default().insert(from);
-            }
-            for (role, name, is_changed) in leaves_of(path, node) {
-                let leaf = leaves.entry((role, name)).or_default();
-                leaf.0 |= is_changed;
-                leaf.1.insert(from);
-            }
-        }
-        picture.name_modules_in_roots(&places, &mut users);
-        let mut sizes = vec![0; picture.frames.len()];
-        picture
-            .boxes
-            .iter()
-            .filter_map(|shape| shape.frame)
-            .for_each(|frame| sizes[frame] += 1);
+        let box_of = picture.add_directories(map);
+        let mut users = users_of_directories(map, &box_of);
+        picture.name_modules_in_roots(&box_of, &mut users);
         for ((to, kind), from) in users {
-            picture
-                .arrows
-                .extend(picture.arrows_to(to, kind, &from, &sizes));
-        }
-        // Names that have the same users share a box.
-        let mut shared = BTreeMap::<_, Vec<String>>::new();
-        for ((role, name), (is_changed, from)) in leaves {
-            shared
-                .entry((from, role, is_changed))
-                .or_default()
-                .push(name);
-        }
-        for ((from, role, is_changed), names) in shared {
-            let kind = if role == Role::Remote {
-                EdgeKind::Calls
-            } else {
-                EdgeKind::Reads
-            };
-            let (mut arrows, mut lines) = (
-                picture.arrows_to(picture.boxes.len(), kind, &from, &sizes),
-                listed(&names),
-            );
-            if arrows.len() >= HUB_ARROWS && !is_changed {
-                arrows.clear();
-                lines.push(format!("(used by {})", from.len()));
-            }
+            let arrows = picture.arrows_to(to, kind, &from);
             picture.arrows.extend(arrows);
-            picture.boxes.push(Shape {
-                lines,
-                role,
-                mark: is_changed.then_some(Mark::Changed),
-                frame: None,
-            });
         }
+        picture.add_leaves(leaves(map, &box_of));
         picture
     }
 
-    /// Adds a box for each root and module, in a frame with its neighbors, and gives the place of each.
-    fn add_directories<'m>(&mut self, map: &'m Map) -> BTreeMap<&'m RepoPath, usize> {
-        let mut dirs = BTreeMap::<&RepoPath, (RepoPath, Role, Option<&Standing>, bool)>::new();
-        for dependence in map.nodes.values().flat_map(|node| &node.dependencies) {
-            dirs.insert(
-                &dependence.on,
-                (
-                    dependence.on.dir(),
-                    Role::Root,
-                    Some(&dependence.standing),
-                    false,
-                ),
-            );
-        }
-        for (path, node) in &map.nodes {
-            let (role, standing) = node
-                .root
-                .as_ref()
-                .map_or((Role::Module, None), |(_, standing)| {
-                    (Role::Root, Some(standing))
-                });
-            let around = node.group_dir.clone().unwrap_or_else(|| path.dir());
-            dirs.insert(path, (around, role, standing, !node.changes.is_empty()));
-        }
-        let mut members = BTreeMap::<(RepoPath, Role), usize>::new();
-        dirs.values().for_each(|(around, role, ..)| {
-            *members.entry((around.clone(), *role)).or_default() += 1
-        });
-        members.retain(|(around, _), count| *count > 1 && !around.is_top());
-        for ((around, _), frame) in &mut members {
-            *frame = self.frames.len();
-            self.frames.push(shortened(&format!("{around}/")));
-        }
-        let mut places = BTreeMap::new();
-        for (path, (around, role, standing, is_changed)) in dirs {
-            let frame = members.get(&(around.clone(), role)).copied();
-            let name = if frame.is_some() {
-                path.relative_to(&around)
-            } else {
-                path.to_string()
-            };
-            let (mark, status) = match standing {
-                Some(Standing::Present(Status::Unchanged)) => (None, None),
-                Some(Standing::Present(Status::Dependent)) => {
-                    (Some(Mark::Dependent), Some("dependent"))
-                }
-                Some(Standing::Present(status)) => (Some(Mark::Changed), Some(status.name())),
-                Some(Standing::Removed(to)) => (
-                    Some(Mark::Removed),
-                    Some(if to.is_some() { "moved" } else { "removed" }),
-                ),
-                None => (
-                    is_changed.then_some(Mark::Changed),
-                    is_changed.then_some("changed"),
-                ),
-            };
-            // In words too, for those who cannot tell the colors apart.
-            let label = format!(
-                "{}{}",
-                shortened(&name),
-                status
-                    .map(|status| format!(" ({status})"))
-                    .unwrap_or_default()
-            );
-            places.insert(path, self.boxes.len());
-            self.boxes.push(Shape {
-                lines: vec![label],
-                role,
-                mark,
-                frame,
-            });
-        }
-        places
-    }
-
-    /// In a crowded picture, a root names its modules in its box. The changed ones keep their arrows, if few.
-    fn name_modules_in_roots(&mut self, places: &BTreeMap<&RepoPath, usize>, users: &mut Users) {
-        let mut called = BTreeMap::<usize, Vec<(&RepoPath, usize)>>::new();
-        for (path, module) in places {
-            let callers = users.get(&(*module, EdgeKind::Calls)).into_iter().flatten();
-            for root in callers.filter(|caller| self.boxes[**caller].role == Role::Root) {
-                called.entry(*root).or_default().push((path, *module));
-            }
-        }
-        if called.values().map(Vec::len).sum::<usize>() <= MOST_ROOT_CALLS {
-            return;
-        }
-        let of_changed = called
-            .iter()
-            .filter(|(root, _)| self.boxes[**root].mark == Some(Mark::Changed));
-        let are_changed_many =
-            of_changed.map(|(_, modules)| modules.len()).sum::<usize>() > MOST_ROOT_CALLS;
-        for (root, modules) in called {
-            let shape = &mut self.boxes[root];
-            if (are_changed_many || shape.mark != Some(Mark::Changed))
-                && modules.len() <= MOST_LINES
-            {
-                for (path, module) in modules {
-                    shape
-                        .lines
-                        .push(format!("→ {}", shortened(&path.to_string())));
-                    users
-                        .entry((module, EdgeKind::Calls))
-                        .or_default()
-                        .remove(&root);
-                }
-            }
-        }
-    }
-
-    /// One arrow from each box, or from its frame when the whole frame has one.
-    fn arrows_to(
-        &self,
-        to: usize,
-        kind: EdgeKind,
-        from: &BTreeSet<usize>,
-        sizes: &[usize],
-    ) -> Vec<Arrow> {
-        let mut by_frame = BTreeMap::<Option<usize>, Vec<usize>>::new();
-        from.iter().for_each(|from| {
-            by_frame
-                .entry(self.boxes[*from].frame)
-                .or_default()
-                .push(*from)
-        });
-        let own_frame = self.boxes.get(to).and_then(|shape| shape.frame);
-        let arrows = by_frame.into_iter().flat_map(|(frame, mut from)| {
-            let frame =
-                frame.filter(|frame| sizes[*frame] == from.len() && Some(*frame) != own_frame);
-            from.truncate(if frame.is_some() { 1 } else { from.len() });
-            from.into_iter().map(move |from| Arrow {
-                from,
-                frame,
-                to,
-                kind,
-            })
-        });
-        arrows.collect()
-    }
-
-    /// The boxes in `frame`, with their places.
+    /// The boxes in `frame`, with their indexes.
     pub(super) fn boxes_in(&self, frame: Option<usize>) -> impl Iterator<Item = (usize, &Shape)> {
         self.boxes
             .iter()
             .enumerate()
             .filter(move |(_, shape)| shape.frame == frame)
     }
+
+    /// Adds a box for each root and module, in a frame with its neighbors if it has any.
+    fn add_directories<'a>(&mut self, map: &'a Map) -> BoxOf<'a> {
+        let directories = directories(map);
+        let mut neighbors = BTreeMap::<(&RepoPath, Role), usize>::new();
+        for directory in directories.values() {
+            *neighbors
+                .entry((&directory.parent, directory.role))
+                .or_default() += 1;
+        }
+        let mut frame_of = BTreeMap::new();
+        for ((parent, role), box_count) in neighbors {
+            if box_count > 1 && !parent.is_top() {
+                frame_of.insert((parent, role), self.frames.len());
+                let title = shortened(&format!("{parent}/"));
+                self.frames.push(Frame { title, box_count });
+            }
+        }
+
+        let mut box_of = BoxOf::new();
+        for (&path, directory) in &directories {
+            let frame = frame_of.get(&(&directory.parent, directory.role)).copied();
+            let mut label = match frame {
+                Some(_) => shortened(&path.relative_to(&directory.parent)),
+                None => shortened(&path.to_string()),
+            };
+            let mut mark = None;
+            if let Some((color, word)) = directory.status() {
+                mark = Some(color);
+                // In words too, for those who cannot tell the colors apart.
+                label += &format!(" ({word})");
+            }
+            box_of.insert(path, self.boxes.len());
+            self.boxes.push(Shape {
+                lines: vec![label],
+                role: directory.role,
+                mark,
+                frame,
+            });
+        }
+        box_of
+    }
+
+    /// In a crowded picture, a root names its modules in its box instead of pointing at them.
+    /// The changed roots keep their arrows, if those are few.
+    fn name_modules_in_roots(&mut self, box_of: &BoxOf<'_>, users: &mut Users) {
+        let mut modules_of_root = BTreeMap::<usize, Vec<(&RepoPath, usize)>>::new();
+        let mut calls = 0;
+        let mut calls_from_changed = 0;
+        for (&path, &module) in box_of {
+            let Some(callers) = users.get(&(module, EdgeKind::Calls)) else {
+                continue;
+            };
+            for &caller in callers {
+                let shape = &self.boxes[caller];
+                if shape.role != Role::Root {
+                    continue;
+                }
+                modules_of_root
+                    .entry(caller)
+                    .or_default()
+                    .push((path, module));
+                calls += 1;
+                if shape.mark == Some(Mark::Changed) {
+                    calls_from_changed += 1;
+                }
+            }
+        }
+        if calls <= MOST_ROOT_CALLS {
+            return;
+        }
+
+        for (root, modules) in modules_of_root {
+            let shape = &mut self.boxes[root];
+            let keeps_arrows =
+                shape.mark == Some(Mark::Changed) && calls_from_changed <= MOST_ROOT_CALLS;
+            if keeps_arrows || modules.len() > MOST_LINES {
+                continue;
+            }
+            for (path, module) in modules {
+                shape
+                    .lines
+                    .push(format!("→ {}", shortened(&path.to_string())));
+                if let Some(callers) = users.get_mut(&(module, EdgeKind::Calls)) {
+                    callers.remove(&root);
+                }
+            }
+        }
+    }
+
+    /// Leaves that have the same users, and are alike otherwise, share a box.
+    fn add_leaves(&mut self, leaves: BTreeMap<(Role, String), Leaf>) {
+        let mut names_by_box = BTreeMap::<_, Vec<String>>::new();
+        for ((role, name), leaf) in leaves {
+            let key = (leaf.users, role, leaf.is_changed);
+            names_by_box.entry(key).or_default().push(name);
+        }
+        for ((users, role, is_changed), names) in names_by_box {
+            let kind = if role == Role::Remote {
+                EdgeKind::Calls
+            } else {
+                EdgeKind::Reads
+            };
+            let mut lines = listed(&names);
+            let arrows = self.arrows_to(self.boxes.len(), kind, &users);
+            if arrows.len() >= HUB_ARROWS && !is_changed {
+                lines.push(format!("(used by {})", users.len()));
+            } else {
+                self.arrows.extend(arrows);
+            }
+            self.boxes.push(Shape {
+                lines,
+                role,
+                mark: is_changed.then_some(Mark::Changed),
+                frame: None,
+            });
+        }
+    }
+
+    /// One arrow from each of `users`, or one from a frame when all its boxes are among them.
+    fn arrows_to(&self, to: usize, kind: EdgeKind, users: &BTreeSet<usize>) -> Vec<Arrow> {
+        let mut users_by_frame = BTreeMap::<Option<usize>, Vec<usize>>::new();
+        for &user in users {
+            let frame = self.boxes[user].frame;
+            users_by_frame.entry(frame).or_default().push(user);
+        }
+        // The box of a leaf is added after its arrows, and is in no frame.
+        let target_frame = self.boxes.get(to).and_then(|shape| shape.frame);
+        let mut arrows = Vec::new();
+        for (frame, users) in users_by_frame {
+            let is_whole_frame =
+                frame.is_some_and(|frame| self.frames[frame].box_count == users.len());
+            if is_whole_frame && frame != target_frame {
+                arrows.push(Arrow {
+                    from: users[0],
+                    frame,
+                    to,
+                    kind,
+                });
+                continue;
+            }
+            for from in users {
+                arrows.push(Arrow {
+                    from,
+                    frame: None,
+                    to,
+                    kind,
+                });
+            }
+        }
+        arrows
+    }
 }
 
-/// Its remote modules, and the files that it reads, each with whether it has changed.
-///
-/// Unless they have changed, its own files and the places that it searches in vain are left out.
-fn leaves_of(path: &RepoPath, node: &Node) -> impl Iterator<Item = (Role, String, bool)> {
-    let remote = node
-        .calls
-        .iter()
-        .filter(|call| call.targets.is_empty())
-        .map(|call| (Role::Remote, remote_name(call), false));
-    let is_own = move |target: &str| {
-        !path.is_top() && RepoPath::parse(target).is_some_and(|file| path.contains(&file))
-    };
-    let reads = node.reads.iter().filter(move |read| {
-        !read.changes.is_empty() || !(read.is_probe || is_own(&read.link.target))
-    });
-    remote.chain(reads.map(|read| {
-        (
-            Role::Files,
-            read.link.target.clone(),
-            !read.changes.is_empty(),
-        )
-    }))
+impl Directory<'_> {
+    /// What the change did to it, as a color and as a word.
+    fn status(&self) -> Option<(Mark, &'static str)> {
+        match self.standing {
+            Some(Standing::Present(Status::Unchanged)) => None,
+            Some(Standing::Present(Status::Dependent)) => Some((Mark::Dependent, "dependent")),
+            Some(Standing::Present(status)) => Some((Mark::Changed, status.name())),
+            Some(Standing::Removed(Some(_))) => Some((Mark::Removed, "moved")),
+            Some(Standing::Removed(None)) => Some((Mark::Removed, "removed")),
+            None if self.has_changes => Some((Mark::Changed, "changed")),
+            None => None,
+        }
+    }
 }
 
+/// The map's roots and modules, and the roots outside the map that they depend on.
+fn directories(map: &Map) -> BTreeMap<&RepoPath, Directory<'_>> {
+    let mut directories = BTreeMap::new();
+    for dependence in map.nodes.values().flat_map(|node| &node.dependencies) {
+        let directory = Directory {
+            parent: dependence.on.dir(),
+            role: Role::Root,
+            standing: Some(&dependence.standing),
+            has_changes: false,
+        };
+        directories.insert(&dependence.on, directory);
+    }
+    for (path, node) in &map.nodes {
+        let (role, standing) = match &node.root {
+            Some((_, standing)) => (Role::Root, Some(standing)),
+            None => (Role::Module, None),
+        };
+        let directory = Directory {
+            parent: node.group_dir.clone().unwrap_or_else(|| path.dir()),
+            role,
+            standing,
+            has_changes: !node.changes.is_empty(),
+        };
+        directories.insert(path, directory);
+    }
+    directories
+}
+
+fn users_of_directories(map: &Map, box_of: &BoxOf<'_>) -> Users {
+    let mut users = Users::new();
+    for (path, node) in &map.nodes {
+        let mut add = |target: &RepoPath, kind: EdgeKind| {
+            if let Some(&to) = box_of.get(target) {
+                users.entry((to, kind)).or_default().insert(box_of[path]);
+            }
+        };
+        for module in node.calls.iter().flat_map(|call| &call.targets) {
+            add(module, EdgeKind::Calls);
+        }
+        for dependence in &node.dependencies {
+            add(&dependence.on, EdgeKind::Dependencies);
+        }
+    }
+    users
+}
+
+/// The remote modules that are called and the files that are read, by role and name.
+fn leaves(map: &Map, box_of: &BoxOf<'_>) -> BTreeMap<(Role, String), Leaf> {
+    let mut leaves = BTreeMap::<(Role, String), Leaf>::new();
+    for (path, node) in &map.nodes {
+        for call in &node.calls {
+            if call.targets.is_empty() {
+                let leaf = leaves.entry((Role::Remote, remote_name(call))).or_default();
+                leaf.users.insert(box_of[path]);
+            }
+        }
+        for read in &node.reads {
+            let target = &read.link.target;
+            let is_changed = !read.changes.is_empty();
+            // A directory's own files, and those that it only looks for, matter only when they change.
+            if !is_changed && (read.is_probe || is_own_file(path, target)) {
+                continue;
+            }
+            let leaf = leaves.entry((Role::Files, target.clone())).or_default();
+            leaf.is_changed |= is_changed;
+            leaf.users.insert(box_of[path]);
+        }
+    }
+    leaves
+}
+
+fn is_own_file(dir: &RepoPath, target: &str) -> bool {
+    !dir.is_top() && RepoPath::parse(target).is_some_and(|file| dir.contains(&file))
+}
+
+/// At most [`MOST_LINES`] lines, of which the last counts the names that do not fit.
 fn listed(names: &[String]) -> Vec<String> {
-    let named = if names.len() > MOST_LINES {
-        MOST_LINES - 1
-    } else {
-        names.len()
-    };
-    let more = (names.len() > named).then(|| format!("and {} more", names.len() - named));
-    names
-        .iter()
-        .take(named)
-        .map(|name| shortened(name))
-        .chain(more)
-        .collect()
+    if names.len() <= MOST_LINES {
+        return names.iter().map(|name| shortened(name)).collect();
+    }
+    let (shown, rest) = names.split_at(MOST_LINES - 1);
+    let mut lines: Vec<String> = shown.iter().map(|name| shortened(name)).collect();
+    lines.push(format!("and {} more", rest.len()));
+    lines
 }
 
 /// Keeps the end, which tells paths apart.
 fn shortened(name: &str) -> String {
-    match name
-        .chars()
-        .count()
-        .checked_sub(MOST_CHARACTERS)
-        .filter(|excess| *excess > 0)
-    {
-        Some(excess) => format!(
-            "…{}",
-            visible(&name.chars().skip(excess + 1).collect::<String>())
-        ),
-        None => visible(name).into_owned(),
+    let length = name.chars().count();
+    if length <= MOST_CHARACTERS {
+        return visible(name).into_owned();
     }
+    let end: String = name.chars().skip(length - (MOST_CHARACTERS - 1)).collect();
+    format!("…{}", visible(&end))
 }

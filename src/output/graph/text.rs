@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use crate::explain::{Call, Map, Node, Standing};
-use crate::output::why::text::{BOLD, changed, link_rows, position, standing, tree, verb};
+use crate::output::tree::{self, Row};
+use crate::output::why::text::{BOLD, changed, link_rows, position, standing, verb};
 use crate::plain::{line, visible};
 use crate::repo::RepoPath;
 use crate::select::Status;
@@ -24,56 +25,52 @@ pub(crate) fn write(out: &mut dyn Write, map: &Map) -> io::Result<()> {
             "{gap}{BOLD}{}{BOLD:#}: {what}",
             line(&path.to_string())
         )?;
-        tree(out, &rows(node))?;
+        tree::write(out, &rows(node))?;
     }
     Ok(())
 }
 
-fn rows(node: &Node) -> Vec<(usize, String)> {
-    let own = node
-        .changes
-        .iter()
-        .map(changed)
-        .chain(node.calls.iter().map(call))
-        .map(|text| (0, text));
-    let reads = node
-        .reads
-        .iter()
-        .filter(|read| !node.is_told_by_another(read));
-    let reads = reads.flat_map(|read| link_rows(0, &read.link, "", &read.changes));
-    let dependencies = node
-        .dependencies
-        .iter()
-        .flat_map(|dependence| link_rows(0, &dependence.link, "", &[]));
-    own.chain(reads).chain(dependencies).collect()
+fn rows(node: &Node) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for change in &node.changes {
+        rows.push(Row::new(0, changed(change)));
+    }
+    for call in &node.calls {
+        rows.push(Row::new(0, describe_call(call)));
+    }
+    for read in &node.reads {
+        if !node.is_told_by_another(read) {
+            rows.extend(link_rows(0, &read.link, "", &read.changes));
+        }
+    }
+    for dependence in &node.dependencies {
+        rows.extend(link_rows(0, &dependence.link, "", &[]));
+    }
+    rows
 }
 
-fn call(call: &Call) -> String {
-    let name = call
-        .name
-        .as_ref()
-        .map(|name| format!(" as {name}"))
-        .unwrap_or_default();
-    let target = match call.targets.is_empty() {
-        true => remote_name(call),
-        false => call
-            .targets
-            .iter()
-            .map(RepoPath::to_string)
-            .collect::<Vec<_>>()
-            .join(" or "),
+fn describe_call(call: &Call) -> String {
+    let mut target = if call.targets.is_empty() {
+        remote_name(call)
+    } else {
+        let dirs: Vec<String> = call.targets.iter().map(RepoPath::to_string).collect();
+        dirs.join(" or ")
     };
+    if let Some(name) = &call.name {
+        target += &format!(" as {name}");
+    }
     format!(
         "{} {}{}",
         verb(call.via),
-        visible(&format!("{target}{name}")),
+        visible(&target),
         position(Some(&call.site))
     )
 }
 
 pub(super) fn remote_name(call: &Call) -> String {
     let source = call.source.as_deref().unwrap_or("a computed source");
-    call.version
-        .as_ref()
-        .map_or(source.to_owned(), |version| format!("{source} {version}"))
+    match &call.version {
+        Some(version) => format!("{source} {version}"),
+        None => source.to_owned(),
+    }
 }

@@ -11,7 +11,7 @@ pub(crate) fn code(text: &str) -> String {
     let text = visible(text);
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
-    // One space on each side is dropped when it is shown.
+    // A space keeps the text's backticks apart from the fence. Markdown drops one on each side.
     let pad = if longest_run > 0 || text.starts_with(' ') {
         " "
     } else {
@@ -22,32 +22,29 @@ pub(crate) fn code(text: &str) -> String {
 
 /// A sentence of ours that may hold users' names. Whatever is not a plain word becomes a code span.
 pub(crate) fn prose(sentence: &str) -> String {
+    // One word, which is in backticks, plain or anything else, and then its punctuation.
     static PIECE: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(
             r"(?:`(?<quoted>[^`]+)`|(?<plain>[\pL\pN']+)|(?<other>[^ ]+?))(?<stop>[.,:;]?)(?: +|$)",
         )
         .expect("the pattern is valid")
     });
-    let pieces = PIECE.captures_iter(sentence).map(|piece| {
+    let mut words = Vec::new();
+    for piece in PIECE.captures_iter(sentence) {
         let part = |name| piece.name(name).map(|part| part.as_str());
-        let word = part("plain")
-            .map(str::to_owned)
-            .or_else(|| part("quoted").or(part("other")).map(code));
-        word.unwrap_or_default() + part("stop").unwrap_or_default()
-    });
-    pieces.collect::<Vec<_>>().join(" ")
+        let word = match part("plain") {
+            Some(plain) => plain.to_owned(),
+            None => code(part("quoted").or(part("other")).unwrap_or_default()),
+        };
+        words.push(word + part("stop").unwrap_or_default());
+    }
+    words.join(" ")
 }
 
 /// A row of a table, from cells that are Markdown already. A `|` would end a cell even inside a code span.
-pub(crate) fn row(cells: &[String]) -> String {
-    format!(
-        "| {} |",
-        cells
-            .iter()
-            .map(|cell| cell.replace('|', r"\|"))
-            .collect::<Vec<_>>()
-            .join(" | ")
-    )
+pub(crate) fn row(cells: &[&str]) -> String {
+    let cells: Vec<String> = cells.iter().map(|cell| cell.replace('|', r"\|")).collect();
+    format!("| {} |", cells.join(" | "))
 }
 
 #[cfg(test)]

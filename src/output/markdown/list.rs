@@ -1,6 +1,6 @@
 //! A list or table that folds when it is long and keeps within a size.
 
-use super::count;
+use crate::output::words::count;
 
 /// As many lines as a reader takes in without scrolling.
 const MOST_UNFOLDED: usize = 15;
@@ -8,17 +8,29 @@ const MOST_UNFOLDED: usize = 15;
 /// Room for the fold and for the note on what is left out.
 const FRAME_BYTES: usize = 256;
 
-pub(crate) struct List<'a> {
+pub(super) struct List<'a> {
     /// What one line is about, such as "root".
-    pub(crate) noun: &'a str,
+    noun: &'a str,
     /// The head of a table with its newline, or nothing.
-    pub(crate) head: &'a str,
-    pub(crate) lines: Vec<String>,
+    head: &'a str,
+    lines: Vec<String>,
 }
 
-impl List<'_> {
+impl<'a> List<'a> {
+    pub(super) fn bullets(noun: &'a str, lines: Vec<String>) -> Self {
+        Self {
+            noun,
+            head: "",
+            lines,
+        }
+    }
+
+    pub(super) fn table(noun: &'a str, head: &'a str, lines: Vec<String>) -> Self {
+        Self { noun, head, lines }
+    }
+
     /// A block of at most `bytes` that ends with an empty line, or nothing when there are no lines.
-    pub(crate) fn render(&self, bytes: usize) -> String {
+    pub(super) fn render(&self, bytes: usize) -> String {
         if self.lines.is_empty() {
             return String::new();
         }

@@ -4,12 +4,14 @@ mod escape;
 mod list;
 mod stacks;
 
-pub(crate) use escape::{code, prose, row};
-pub(crate) use list::List;
+pub(super) use escape::code;
 
-use super::text::describe;
+use self::escape::{prose, row};
+use self::list::List;
+use super::text::{describe, first_reason};
+use super::words::count;
 use crate::repo::RepoPath;
-use crate::select::{ListedRoot, RemovedRoot, Report, Status};
+use crate::select::{ListedRoot, Report, Status};
 use crate::warning::Warning;
 
 /// GitHub's limit of 65,536 characters, less some room for what a workflow adds.
@@ -21,83 +23,43 @@ pub(crate) const SUMMARY_BYTES: usize = 1_000_000;
 /// The report in at most `bytes`, with paths relative to `start`.
 pub(crate) fn report(report: &Report, start: &RepoPath, bytes: usize) -> String {
     let path = |path: &RepoPath| code(&path.relative_to(start));
-    let (moved, gone): (Vec<&RemovedRoot>, _) = report
-        .removed
-        .iter()
-        .partition(|root| root.moved_to.is_some());
-    let mut text = format!(
-        "<!-- tfaffected -->\n### {}\n\n",
-        headline(report, gone.len(), moved.len())
-    );
+    let mut gone = Vec::new();
+    let mut moved = Vec::new();
+    for root in &report.removed {
+        match &root.moved_to {
+            Some(new) => moved.push(format!("- {} → {}", path(&root.path), path(new))),
+            None => gone.push(format!("- **{}**", path(&root.path))),
+        }
+    }
+    let headline = headline(report, gone.len(), moved.len());
+    let mut text = format!("<!-- tfaffected -->\n### {headline}\n\n");
 
+    // Each section has a share of the size, and the table of roots takes what they leave.
     if !gone.is_empty() {
         text += "> [!CAUTION]\n> **Removed.** No plan covers these. \
                  Their resources stay until they are destroyed from the old commit, in this order.\n\n";
-        let lines = gone
-            .iter()
-            .map(|root| format!("- **{}**", path(&root.path)))
-            .collect();
-        text += &List {
-            noun: "removed root",
-            head: "",
-            lines,
-        }
-        .render(bytes / 4);
+        text += &List::bullets("removed root", gone).render(bytes / 4);
     }
     if !moved.is_empty() {
         text += "> [!IMPORTANT]\n> **Moved.** Do not destroy these.\n\n";
-        let line = |root: &&RemovedRoot| {
-            Some(format!(
-                "- {} → {}",
-                path(&root.path),
-                path(root.moved_to.as_ref()?)
-            ))
-        };
-        text += &List {
-            noun: "moved root",
-            head: "",
-            lines: moved.iter().filter_map(line).collect(),
-        }
-        .render(bytes / 8);
+        text += &List::bullets("moved root", moved).render(bytes / 8);
     }
     if !report.warnings.is_empty() {
-        text += "**Warnings**\n\n";
         let lines = report
             .warnings
             .iter()
-            .map(|warning| warning_line(warning, start))
-            .collect();
-        text += &List {
-            noun: "warning",
-            head: "",
-            lines,
-        }
-        .render(bytes / 8);
+            .map(|warning| warning_line(warning, start));
+        text += "**Warnings**\n\n";
+        text += &List::bullets("warning", lines.collect()).render(bytes / 8);
     }
     text += &stacks::section(report, start, bytes / 4);
 
     let footer = footer(report);
-    let line = |root: &ListedRoot| {
-        row(&[
-            root.wave.to_string(),
-            path(root.path()),
-            root.status.name().into(),
-            why(root),
-        ])
-    };
+    let bytes_left = bytes.saturating_sub(text.len() + footer.len());
     let head = "| Wave | Root | Status | Why |\n| --: | --- | --- | --- |\n";
-    let roots = List {
-        noun: "root",
-        head,
-        lines: report.roots.iter().map(line).collect(),
-    };
-    text += &roots.render(bytes.saturating_sub(text.len() + footer.len()));
+    let rows = report.roots.iter().map(|root| root_row(root, start));
+    text += &List::table("root", head, rows.collect()).render(bytes_left);
     text + &footer
-}
-
-/// Such as "1 root" or "2 roots".
-pub(crate) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 fn headline(report: &Report, gone: usize, moved: usize) -> String {
@@ -106,77 +68,58 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
         .iter()
         .filter(|root| root.status == Status::Unchanged)
         .count();
-    let affected = match report.roots.len() - unchanged {
+    let mut text = match report.roots.len() - unchanged {
         0 => "No root affected".to_owned(),
         number => format!("{} affected", count(number, "root")),
     };
-    let others = [
+    for (number, what) in [
         (gone, "removed"),
         (moved, "moved"),
         (unchanged, "unchanged"),
-    ]
-    .into_iter();
-    others
-        .filter(|(number, _)| *number > 0)
-        .fold(affected, |text, (number, what)| {
-            format!("{text}, {number} {what}")
-        })
+    ] {
+        if number > 0 {
+            text += &format!(", {number} {what}");
+        }
+    }
+    text
 }
 
 fn warning_line(warning: &Warning, start: &RepoPath) -> String {
-    let line = warning
-        .line
-        .map(|line| format!(":{line}"))
-        .unwrap_or_default();
-    let place = warning
-        .file
-        .as_ref()
-        .map(|file| format!(" in {}", code(&(file.relative_to(start) + &line))));
-    format!(
-        "- **{}**{}: {}",
-        warning.code.name(),
-        place.unwrap_or_default(),
-        prose(&warning.message)
-    )
+    let mut text = format!("- **{}**", warning.code.name());
+    if let Some(file) = &warning.file {
+        let mut location = file.relative_to(start);
+        if let Some(line) = warning.line {
+            location += &format!(":{line}");
+        }
+        text += &format!(" in {}", code(&location));
+    }
+    format!("{text}: {}", prose(&warning.message))
 }
 
-fn why(root: &ListedRoot) -> String {
-    let Some(reason) = root.reasons.first() else {
-        return if root.status == Status::Assumed {
-            "see the warnings"
-        } else {
-            ""
-        }
-        .to_owned();
+fn root_row(root: &ListedRoot, start: &RepoPath) -> String {
+    let path = code(&root.path().relative_to(start));
+    let why = match first_reason(root, |reason| prose(&describe(reason))) {
+        Some(reason) => reason,
+        None if root.status == Status::Assumed => "see the warnings".to_owned(),
+        None => String::new(),
     };
-    match root.reasons.len() - 1 + root.more_reasons {
-        0 => prose(&describe(reason)),
-        more => format!("{} (and {more} more)", prose(&describe(reason))),
-    }
+    row(&[&root.wave.to_string(), &path, root.status.name(), &why])
 }
 
 fn footer(report: &Report) -> String {
-    let has_waves = report.roots.last().is_some_and(|root| root.wave > 1);
-    let sentences = [
-        has_waves.then(|| "Apply the waves in order.".to_owned()),
-        (!report.unmatched.is_empty()).then(|| {
-            format!(
-                "No root uses {}.",
-                count(report.unmatched.len(), "changed file")
-            )
-        }),
-        report
-            .base
-            .as_ref()
-            .map(|base| format!("Compared with {base:.10}.")),
-    ];
-    match sentences
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>()
-        .join(" ")
-    {
-        none if none.is_empty() => none,
-        some => format!("<sub>{some}</sub>\n"),
+    let mut sentences = Vec::new();
+    if report.roots.last().is_some_and(|root| root.wave > 1) {
+        sentences.push("Apply the waves in order.".to_owned());
     }
+    if !report.unmatched.is_empty() {
+        let files = count(report.unmatched.len(), "changed file");
+        sentences.push(format!("No root uses {files}."));
+    }
+    if let Some(base) = &report.base {
+        sentences.push(format!("Compared with {base:.10}."));
+    }
+    if sentences.is_empty() {
+        return String::new();
+    }
+    format!("<sub>{}</sub>\n", sentences.join(" "))
 }

@@ -38,23 +38,8 @@ pub(super) fn into_shards(
     predecessors: &[Vec<usize>],
     most: NonZeroUsize,
 ) -> Vec<Job> {
-    let mut joined = UnionFind::new(predecessors.len());
-    let neighbours = groups.iter().flat_map(|job| {
-        job.roots
-            .iter()
-            .copied()
-            .zip(job.roots.iter().copied().skip(1))
-    });
-    for (one, other) in neighbours.chain(edges(predecessors)) {
-        joined.union(one, other);
-    }
-    let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-    for (root, label) in joined.into_labeling().into_iter().enumerate() {
-        clusters.entry(label).or_default().push(root);
-    }
-
     // The largest cluster first, each into the shard that is then the smallest.
-    let mut clusters: Vec<Vec<usize>> = clusters.into_values().collect();
+    let mut clusters = clusters(groups, predecessors);
     clusters.sort_unstable_by_key(|roots| (Reverse(roots.len()), roots.first().copied()));
     let numbers = 1..=most.get().min(MOST_JOBS).min(clusters.len());
     let mut shards: Vec<Job> = numbers
@@ -68,10 +53,28 @@ pub(super) fn into_shards(
             smallest.roots.extend(cluster);
         }
     }
+    for shard in &mut shards {
+        shard.roots.sort_unstable();
+    }
     shards
-        .iter_mut()
-        .for_each(|shard| shard.roots.sort_unstable());
-    shards
+}
+
+/// The sets of roots that must stay together, because a group or a dependency joins them.
+fn clusters(groups: &[Job], predecessors: &[Vec<usize>]) -> Vec<Vec<usize>> {
+    let mut joined = UnionFind::new(predecessors.len());
+    for group in groups {
+        for pair in group.roots.windows(2) {
+            joined.union(pair[0], pair[1]);
+        }
+    }
+    for (root, predecessor) in edges(predecessors) {
+        joined.union(root, predecessor);
+    }
+    let mut clusters: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for (root, label) in joined.into_labeling().into_iter().enumerate() {
+        clusters.entry(label).or_default().push(root);
+    }
+    clusters.into_values().collect()
 }
 
 /// Each root with one that it must follow.

@@ -22,8 +22,9 @@ pub(crate) struct Matrix {
 
 /// What the user should know about how the roots were divided.
 pub(crate) enum Note {
+    /// There were too many groups for a job each.
     Packed(String),
-    /// Of no concern to jobs that only plan.
+    /// A root depends on one in another job. That matters only to jobs that apply.
     OutOfOrder(String),
 }
 
@@ -53,21 +54,19 @@ impl Matrix {
         style: Style,
         shards: Option<NonZeroUsize>,
     ) -> Self {
-        let (groups, predecessors) = (jobs::by_group(report), report.predecessors());
+        let groups = jobs::by_group(report);
+        let predecessors = report.predecessors();
         let (jobs, note) = match shards {
             Some(most) => (jobs::into_shards(&groups, &predecessors, most), None),
             None if groups.len() > MOST_JOBS => {
                 let shards = jobs::into_shards(&groups, &predecessors, NonZeroUsize::MAX);
-                let (wanted, made) = (groups.len(), shards.len());
                 let note = format!(
-                    "{wanted} jobs are more than GitHub's {MOST_JOBS}, so they are packed into {made}"
+                    "{} jobs are more than GitHub's {MOST_JOBS}, so they are packed into {}. \
+                     Each job must run all of its `roots`",
+                    groups.len(),
+                    shards.len()
                 );
-                (
-                    shards,
-                    Some(Note::Packed(
-                        note + ". Each job must run all of its `roots`",
-                    )),
-                )
+                (shards, Some(Note::Packed(note)))
             }
             None => {
                 let note = dependencies_between(&groups, &predecessors, report);
@@ -126,6 +125,7 @@ impl Entry {
     }
 }
 
+/// A sentence that names the dependencies from one job to another, if there are any.
 fn dependencies_between(
     jobs: &[Job],
     predecessors: &[Vec<usize>],
@@ -133,16 +133,19 @@ fn dependencies_between(
 ) -> Option<String> {
     let mut job_of = vec![0; report.roots.len()];
     for (number, job) in jobs.iter().enumerate() {
-        job.roots.iter().for_each(|root| job_of[*root] = number);
+        for &root in &job.roots {
+            job_of[root] = number;
+        }
     }
-    let crossing =
-        jobs::edges(predecessors).filter(|(root, other)| job_of[*root] != job_of[*other]);
     let path = |root: usize| report.roots[root].path();
-    let named =
-        some_of(crossing.map(|(root, other)| format!("{} depends on {}", path(root), path(other))));
-    (!named.is_empty()).then(|| {
-        format!(
-            "the matrix's jobs run side by side, but {named}. To apply in order, pass --shards N"
-        )
-    })
+    let crossing = jobs::edges(predecessors)
+        .filter(|&(root, other)| job_of[root] != job_of[other])
+        .map(|(root, other)| format!("{} depends on {}", path(root), path(other)));
+    let named = some_of(crossing);
+    if named.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "the matrix's jobs run side by side, but {named}. To apply in order, pass --shards N"
+    ))
 }

@@ -7,12 +7,10 @@ use anstyle::{AnsiColor, Style};
 use crate::explain::{Cause, Changed, Guess, Link, Standing, TreeNode, Why};
 use crate::graph::Via;
 use crate::output::text::{change_name, status_style};
+use crate::output::tree::{self, Row};
 use crate::plain::{line, visible};
 use crate::repo::Site;
 use crate::select::Status;
-
-/// Deeper levels are numbered instead of indented, so that the output grows only as a chain does.
-const MOST_INDENTS: usize = 20;
 
 pub(crate) const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -20,33 +18,8 @@ const CHANGE: Style = AnsiColor::Yellow.on_default();
 const GUESS: Style = AnsiColor::Magenta.on_default();
 
 pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
-    let moved = why
-        .moved_from
-        .as_ref()
-        .map(|old| format!(", moved from {}", visible(&old.to_string())));
-    write!(
-        out,
-        "{BOLD}{}{BOLD:#} is {}{}",
-        line(&why.path.to_string()),
-        standing(&why.standing),
-        moved.unwrap_or_default()
-    )?;
-    if why.is_excluded {
-        write!(out, ", but is excluded and so never listed")?;
-    }
-    writeln!(
-        out,
-        "{}",
-        match why.standing {
-            Standing::Present(Status::Unchanged) if why.nodes.is_empty() =>
-                ". It depends only on its own files",
-            Standing::Present(Status::Unchanged) => ". It depends on its own files, and:",
-            Standing::Removed(None) =>
-                ". Its resources stay until they are destroyed from the old commit",
-            _ => "",
-        }
-    )?;
-    tree(out, &rows(why))?;
+    write_verdict(out, why)?;
+    tree::write(out, &rows(why))?;
     for passed in &why.passed_over {
         let cause = match passed.cause {
             Cause::Unread => "it counts only when read, and this root does not read it",
@@ -60,12 +33,10 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
         )?;
     }
     for note in &why.notes {
-        let place = note
-            .file
-            .clone()
-            .zip(note.line)
-            .map(|(file, line)| format!("{}: ", Site { file, line }));
-        let text = format!("{}{}", place.unwrap_or_default(), note.message);
+        let text = match (&note.file, note.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: {}", note.message),
+            _ => note.message.clone(),
+        };
         writeln!(
             out,
             "{BOLD}note[{}]{BOLD:#}: {}",
@@ -76,13 +47,38 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     Ok(())
 }
 
-/// Each line of the tree with its depth, from 0.
-fn rows(why: &Why) -> Vec<(usize, String)> {
-    let mut rows: Vec<(usize, String)> = why
-        .changes
-        .iter()
-        .map(|change| (0, changed(change)))
-        .collect();
+fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
+    let path = why.path.to_string();
+    write!(
+        out,
+        "{BOLD}{}{BOLD:#} is {}",
+        line(&path),
+        standing(&why.standing)
+    )?;
+    if let Some(old) = &why.moved_from {
+        write!(out, ", moved from {}", visible(&old.to_string()))?;
+    }
+    if why.is_excluded {
+        write!(out, ", but is excluded and so never listed")?;
+    }
+    let ending = match why.standing {
+        Standing::Present(Status::Unchanged) if why.nodes.is_empty() => {
+            ". It depends only on its own files"
+        }
+        Standing::Present(Status::Unchanged) => ". It depends on its own files, and:",
+        Standing::Removed(None) => {
+            ". Its resources stay until they are destroyed from the old commit"
+        }
+        _ => "",
+    };
+    writeln!(out, "{ending}")
+}
+
+fn rows(why: &Why) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for change in &why.changes {
+        rows.push(Row::new(0, changed(change)));
+    }
     let mut depths: Vec<usize> = Vec::new();
     for node in &why.nodes {
         let depth = node
@@ -109,49 +105,42 @@ fn remark(node: &TreeNode) -> String {
 }
 
 /// A link, and beneath it the changes that it sees. A change to its very target goes on the same line.
-pub(crate) fn link_rows(
+pub(in crate::output) fn link_rows(
     depth: usize,
     link: &Link,
     remark: &str,
     changes: &[Changed],
-) -> Vec<(usize, String)> {
-    let (itself, others): (Vec<_>, Vec<_>) = changes
-        .iter()
-        .partition(|change| change.file.as_str() == link.target);
-    let itself = itself
-        .first()
-        .map(|change| format!(", {CHANGE}{}{CHANGE:#}", change_name(change.kind)));
-    let guess = link
-        .guess
-        .map(|guess| format!("  {GUESS}[guess: {}]{GUESS:#}", explained(guess, link.via)));
-    let what = match link.via {
+) -> Vec<Row> {
+    let is_target = |change: &Changed| change.file.as_str() == link.target;
+    let mut text = match link.via {
         Via::Limit => "may use any file".to_owned(),
         via => format!("{} {}", verb(via), visible(&link.target)),
     };
-    let (itself, guess) = (itself.unwrap_or_default(), guess.unwrap_or_default());
-    let first = (
-        depth,
-        format!(
-            "{what}{itself}{remark}{}{guess}",
-            position(link.site.as_ref())
-        ),
-    );
-    [first]
-        .into_iter()
-        .chain(
-            others
-                .into_iter()
-                .map(|change| (depth + 1, changed(change))),
-        )
-        .collect()
+    if let Some(change) = changes.iter().find(|change| is_target(change)) {
+        text += &format!(", {CHANGE}{}{CHANGE:#}", change_name(change.kind));
+    }
+    text += remark;
+    text += &position(link.site.as_ref());
+    if let Some(guess) = link.guess {
+        text += &format!("  {GUESS}[guess: {}]{GUESS:#}", explained(guess, link.via));
+    }
+
+    let mut rows = vec![Row::new(depth, text)];
+    for change in changes {
+        if !is_target(change) {
+            rows.push(Row::new(depth + 1, changed(change)));
+        }
+    }
+    rows
 }
 
+/// Where a reference is written. Only `--watch` makes one that is in no file.
 pub(crate) fn position(site: Option<&Site>) -> String {
-    format!(
-        "  {DIM}({}){DIM:#}",
-        site.map_or("--watch".to_owned(), |site| visible(&site.to_string())
-            .into_owned())
-    )
+    let location = match site {
+        Some(site) => site.to_string(),
+        None => "--watch".to_owned(),
+    };
+    format!("  {DIM}({}){DIM:#}", visible(&location))
 }
 
 pub(crate) fn changed(change: &Changed) -> String {
@@ -204,30 +193,4 @@ fn explained(guess: Guess, via: Via) -> &'static str {
         Guess::LooseFile => "no root owns or reads this variable file",
         Guess::Limit => "analysis passed a limit here",
     }
-}
-
-/// Draws rows, each of which is at most one level deeper than the one before.
-pub(crate) fn tree(out: &mut dyn Write, rows: &[(usize, String)]) -> io::Result<()> {
-    let (mut has_later_sibling, mut later) = (vec![false; rows.len()], Vec::new());
-    for ((depth, _), has_one) in rows.iter().zip(&mut has_later_sibling).rev() {
-        later.resize(depth + 1, false);
-        *has_one = std::mem::replace(&mut later[*depth], true);
-    }
-    let mut margins: Vec<&str> = Vec::new();
-    for ((depth, text), has_one) in rows.iter().zip(has_later_sibling) {
-        margins.truncate(*depth);
-        let margin: String = margins.iter().take(MOST_INDENTS).copied().collect();
-        let level = if *depth > MOST_INDENTS {
-            format!("[level {}] ", depth + 1)
-        } else {
-            String::new()
-        };
-        writeln!(
-            out,
-            "{DIM}{margin}{} {level}{DIM:#}{text}",
-            if has_one { "├─" } else { "└─" }
-        )?;
-        margins.push(if has_one { "│  " } else { "   " });
-    }
-    Ok(())
 }

@@ -19,6 +19,7 @@ pub(super) struct Groups<W> {
 struct Group {
     id: usize,
     held: SpooledTempFile,
+    /// The last byte written was not a newline.
     mid_line: bool,
 }
 
@@ -38,24 +39,18 @@ impl<W: Write> Groups<W> {
             held: SpooledTempFile::new(HELD_BYTES),
             mid_line: false,
         });
-        self.write(
-            id,
-            format!("::group::{}\n", title.replace('%', "%25")).as_bytes(),
-        );
+        let opening = format!("::group::{}\n", title.replace('%', "%25"));
+        self.write(id, opening.as_bytes());
     }
 
     pub(super) fn write(&mut self, id: usize, bytes: &[u8]) {
-        let Some((place, group)) = self
-            .open
-            .iter_mut()
-            .enumerate()
-            .find(|(_, group)| group.id == id)
-        else {
+        let Some(position) = self.position(id) else {
             return;
         };
+        let group = &mut self.open[position];
         group.mid_line = !bytes.ends_with(b"\n");
         // With no room on disk, output in the wrong group is better than none.
-        if place == 0 || group.held.write_all(bytes).is_err() {
+        if position == 0 || group.held.write_all(bytes).is_err() {
             self.log
                 .write_all(bytes)
                 .and_then(|()| self.log.flush())
@@ -64,35 +59,39 @@ impl<W: Write> Groups<W> {
     }
 
     pub(super) fn close(&mut self, id: usize) {
-        let Some(place) = self.open.iter().position(|group| group.id == id) else {
+        let Some(position) = self.position(id) else {
             return;
         };
-        self.write(
-            id,
-            if self.open[place].mid_line {
-                b"\n::endgroup::\n"
-            } else {
-                b"::endgroup::\n"
-            },
-        );
-        let Some(mut group) = self.open.remove(place) else {
-            return;
-        };
-        if place == 0 {
-            for held in [&mut self.closed]
-                .into_iter()
-                .chain(self.open.front_mut().map(|next| &mut next.held))
-            {
-                pour(held, &mut self.log).ok();
-                *held = SpooledTempFile::new(HELD_BYTES);
-            }
-        } else if pour(&mut group.held, &mut self.closed).is_err() {
-            pour(&mut group.held, &mut self.log).ok();
+        if self.open[position].mid_line {
+            self.write(id, b"\n");
         }
+        self.write(id, b"::endgroup::\n");
+        let Some(mut group) = self.open.remove(position) else {
+            return;
+        };
+        if position == 0 {
+            // The log is free: first for the groups that are whole, then for the next oldest.
+            release(&mut self.closed, &mut self.log);
+            if let Some(next) = self.open.front_mut() {
+                release(&mut next.held, &mut self.log);
+            }
+        } else if copy_held(&mut group.held, &mut self.closed).is_err() {
+            release(&mut group.held, &mut self.log);
+        }
+    }
+
+    fn position(&self, id: usize) -> Option<usize> {
+        self.open.iter().position(|group| group.id == id)
     }
 }
 
-fn pour(held: &mut SpooledTempFile, into: &mut impl Write) -> io::Result<()> {
+/// Moves what is held to the log.
+fn release(held: &mut SpooledTempFile, log: &mut impl Write) {
+    copy_held(held, log).ok();
+    *held = SpooledTempFile::new(HELD_BYTES);
+}
+
+fn copy_held(held: &mut SpooledTempFile, into: &mut impl Write) -> io::Result<()> {
     held.rewind()?;
     io::copy(held, into)?;
     into.flush()

@@ -42,28 +42,31 @@ impl Relay {
     }
 
     pub(super) fn wiring(self) -> Wiring {
-        // Only a terminal is shared. Ctrl-C kills the `tee` in `… | tee log`, and Terraform would die at its next line.
-        let (shares_out, shares_err) = (io::stdout().is_terminal(), io::stderr().is_terminal());
         match self {
-            Self::Direct if !shares_out && streams_meet() => Wiring {
-                shares_input: true,
-                output: Output::Merged,
-            },
             Self::Direct => Wiring {
-                shares_input: true,
-                output: Output::Apart {
-                    shares_out,
-                    shares_err,
-                },
+                inherits_input: true,
+                output: direct_output(),
             },
-            Self::Prefixed => Wiring {
-                shares_input: false,
-                output: Output::PIPED,
-            },
+            Self::Prefixed => Wiring::PIPED,
             Self::Grouped { alone } => Wiring {
-                shares_input: alone,
+                inherits_input: alone,
                 output: Output::Merged,
             },
+        }
+    }
+}
+
+/// A child inherits a stream only if it is a terminal. In `… | tee log`, Ctrl-C kills the `tee`, and a
+/// Terraform that wrote to that pipe itself would die at its next line.
+fn direct_output() -> Output {
+    let inherits_out = io::stdout().is_terminal();
+    let inherits_err = io::stderr().is_terminal();
+    if !inherits_out && streams_meet() {
+        Output::Merged
+    } else {
+        Output::Apart {
+            inherits_out,
+            inherits_err,
         }
     }
 }
@@ -71,10 +74,9 @@ impl Relay {
 /// Whether stdout and stderr lead to the same place, as after `2>&1`.
 fn streams_meet() -> bool {
     #[cfg(unix)]
-    if let (Ok(out), Ok(err)) = (
-        nix::sys::stat::fstat(io::stdout()),
-        nix::sys::stat::fstat(io::stderr()),
-    ) {
+    if let Ok(out) = nix::sys::stat::fstat(io::stdout())
+        && let Ok(err) = nix::sys::stat::fstat(io::stderr())
+    {
         return (out.st_dev, out.st_ino) == (err.st_dev, err.st_ino);
     }
     false
@@ -105,10 +107,11 @@ impl Console {
 
     pub(super) fn open(&self, root: &RepoPath) -> Log<'_> {
         let name = visible(&root.to_string()).into_owned();
-        let (number, total) = self.progress.start(&name);
+        let number = self.progress.start(&name);
         match self.relay {
             Relay::Direct => {
                 let bold = Style::new().bold();
+                let total = self.progress.total();
                 self.progress
                     .note(&format!("{bold}==> {name} ({number}/{total}){bold:#}"));
             }
@@ -133,15 +136,17 @@ impl Console {
     }
 
     fn print(&self, stream: Stream, bytes: &[u8]) {
-        if !bytes.is_empty() {
-            self.progress.suspend(|| match stream {
-                Stream::Out => io::stdout()
-                    .write_all(bytes)
-                    .and_then(|()| io::stdout().flush())
-                    .ok(),
-                Stream::Err => io::stderr().write_all(bytes).ok(),
-            });
+        if bytes.is_empty() {
+            return;
         }
+        let write = || match stream {
+            Stream::Out => {
+                io::stdout().write_all(bytes)?;
+                io::stdout().flush()
+            }
+            Stream::Err => io::stderr().write_all(bytes),
+        };
+        self.progress.suspend(write).ok();
     }
 }
 
@@ -161,10 +166,9 @@ impl Log<'_> {
             Relay::Grouped { .. } => self.console.groups().write(self.number, bytes),
             Relay::Prefixed => {
                 let mut batch = Vec::new();
-                let lines = if stream == Stream::Out {
-                    &mut self.out
-                } else {
-                    &mut self.err
+                let lines = match stream {
+                    Stream::Out => &mut self.out,
+                    Stream::Err => &mut self.err,
                 };
                 lines.feed(bytes, |line| push_prefixed(&mut batch, &self.name, line));
                 self.console.print(stream, &batch);

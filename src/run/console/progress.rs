@@ -33,22 +33,29 @@ impl Progress {
 
     /// Shows the line from now on, if stderr is a terminal.
     pub(in crate::run) fn draw(&self) {
+        if self.is_quiet {
+            return;
+        }
         let style =
             ProgressStyle::with_template("{spinner} {pos}/{len} done, {elapsed}  {wide_msg}");
-        if let (Ok(style), false) = (style, self.is_quiet) {
+        if let Ok(style) = style {
             self.bar.set_style(style);
             self.bar.set_draw_target(ProgressDrawTarget::stderr());
             self.bar.enable_steady_tick(Duration::from_millis(120));
         }
     }
 
-    /// Gives the root's place among those started, from 1, and the number of all roots.
-    pub(in crate::run) fn start(&self, name: &str) -> (usize, usize) {
+    pub(super) fn total(&self) -> usize {
+        self.total
+    }
+
+    /// Marks the root as running, and returns how many have started, counting this one.
+    pub(in crate::run) fn start(&self, name: &str) -> usize {
         let mut roots = self.roots();
         roots.started += 1;
         roots.running.push(name.to_owned());
         self.bar.set_message(roots.running.join(", "));
-        (roots.started, self.total)
+        roots.started
     }
 
     pub(in crate::run) fn end(&self, name: &str) {
@@ -74,6 +81,7 @@ impl Progress {
         }
     }
 
+    /// [`Self::say`], for another thread to keep.
     pub(in crate::run) fn speaker(&self) -> impl Fn(&str) + Send + Sync + 'static {
         let progress = self.clone();
         move |text| progress.say(text)

@@ -24,8 +24,10 @@ impl SavedLockFile {
     }
 
     pub(super) fn restore(&self) -> io::Result<()> {
+        if self.content == content_of(&self.path)? {
+            return Ok(());
+        }
         match &self.content {
-            before if *before == content_of(&self.path)? => Ok(()),
             Some(before) => fs::write(&self.path, before),
             None => fs::remove_file(&self.path),
         }

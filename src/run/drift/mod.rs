@@ -7,6 +7,7 @@ mod transcript;
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -17,7 +18,7 @@ pub(crate) use self::tool::Tool;
 use self::tool::{Planner, Step};
 use self::transcript::Transcript;
 use super::Task;
-use super::child::{Ending, Output, Stream, Wiring, execute};
+use super::child::{Ending, Stream, Wiring, execute};
 use super::console::Progress;
 use super::lines::Lines;
 use super::schedule::{Limits, schedule};
@@ -49,6 +50,28 @@ impl Check {
     pub(crate) fn root(&self) -> &RepoPath {
         &self.task.root
     }
+
+    fn lock_file(&self) -> RepoPath {
+        self.task.root.child(LOCK_FILE)
+    }
+
+    fn finding(&self, verdict: Verdict, time: Duration) -> Finding {
+        Finding {
+            root: self.task.root.clone(),
+            tool: self.planner.ok().map(Planner::tool),
+            verdict,
+            time,
+        }
+    }
+
+    /// The finding when an interrupt came before this root's turn.
+    fn not_reached(&self) -> Finding {
+        let verdict = match self.planner {
+            Ok(_) => Verdict::interrupted(),
+            Err(reason) => Verdict::Skipped(reason),
+        };
+        self.finding(verdict, Duration::ZERO)
+    }
 }
 
 pub(crate) struct Finding {
@@ -68,6 +91,10 @@ pub(crate) enum Verdict {
 }
 
 impl Verdict {
+    fn interrupted() -> Self {
+        Self::Failed("interrupted".to_owned())
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Clean => "clean",
@@ -113,77 +140,72 @@ pub(crate) fn plan_each(
     is_quiet: bool,
 ) -> anyhow::Result<Vec<Finding>> {
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
-    let lock_error =
-        |check: &Check, verb| format!("cannot {verb} {}", check.task.root.child(LOCK_FILE));
-    let save = |check: &Check| {
-        SavedLockFile::of(&check.task.dir).with_context(|| lock_error(check, "read"))
-    };
-    let lock_files = checks
-        .iter()
-        .map(save)
-        .collect::<anyhow::Result<Vec<_>>>()?;
+    let mut lock_files = Vec::new();
+    for check in checks {
+        let saved = SavedLockFile::of(&check.task.dir)
+            .with_context(|| format!("cannot read {}", check.lock_file()))?;
+        lock_files.push(saved);
+    }
 
     let progress = Progress::new(checks.len(), is_quiet);
     progress.draw();
     let supervisor = Supervisor::install(progress.speaker())?;
-    let work = |position: usize| {
-        let Check { task, planner } = &checks[position];
-        let name = visible(&task.root.to_string()).into_owned();
-        progress.start(&name);
-        let started = Instant::now();
-        let (verdict, transcript) = match *planner {
-            Ok(planner) => plan(&supervisor, task, planner, started.checked_add(timeout)),
-            Err(reason) => (Verdict::Skipped(reason), Transcript::default()),
-        };
-        let time = started.elapsed();
-        progress.end(&name);
-        if let Verdict::Failed(reason) = &verdict {
-            let lines = transcript
-                .tail()
-                .chain([reason.as_str()])
-                .map(|line| format!("[{name}] {}", visible(line)));
-            progress.say(&lines.collect::<Vec<_>>().join("\n"));
-        } else {
-            progress.note(&format!("[{name}] {}", verdict.name()));
-        }
-        (verdict, time)
-    };
     let tasks: Vec<Task> = checks.iter().map(|check| check.task.clone()).collect();
-    let results = schedule(
-        &tasks,
-        Limits {
-            jobs,
-            keep_going: true,
-        },
-        work,
-        |_| true,
-        || supervisor.interrupted(),
-    );
+    let limits = Limits {
+        jobs,
+        keep_going: true,
+    };
+    let work = |position: usize| check_root(&checks[position], timeout, &supervisor, &progress);
+    let is_clean = |finding: &Finding| matches!(finding.verdict, Verdict::Clean);
+    let results = schedule(&tasks, limits, work, is_clean, || supervisor.interrupted());
     progress.finish();
 
-    for (check, lock_file) in checks.iter().zip(lock_files) {
-        if let Err(error) = lock_file.restore() {
-            progress.say(&format!(
-                "{}: {error}",
-                visible(&lock_error(check, "restore"))
-            ));
+    for (check, saved) in checks.iter().zip(lock_files) {
+        if let Err(error) = saved.restore() {
+            let path = check.lock_file().to_string();
+            progress.say(&format!("cannot restore {}: {error}", visible(&path)));
         }
     }
-    let finding = |(check, result): (&Check, Option<_>)| {
-        let unplanned = || {
-            check.planner.map_or_else(Verdict::Skipped, |_| {
-                Verdict::Failed("interrupted".to_owned())
-            })
-        };
-        let (verdict, time) = result.unwrap_or_else(|| (unplanned(), Duration::ZERO));
-        Finding {
-            root: check.task.root.clone(),
-            tool: check.planner.ok().map(Planner::tool),
-            verdict,
-            time,
-        }
+    let findings = checks
+        .iter()
+        .zip(results)
+        .map(|(check, finding)| finding.unwrap_or_else(|| check.not_reached()));
+    Ok(findings.collect())
+}
+
+/// Plans one root, and tells the user how it went.
+fn check_root(
+    check: &Check,
+    timeout: Duration,
+    supervisor: &Supervisor,
+    progress: &Progress,
+) -> Finding {
+    let name = visible(&check.task.root.to_string()).into_owned();
+    progress.start(&name);
+    let started = Instant::now();
+    let (verdict, transcript) = match check.planner {
+        Ok(planner) => plan(
+            supervisor,
+            &check.task,
+            planner,
+            started.checked_add(timeout),
+        ),
+        Err(reason) => (Verdict::Skipped(reason), Transcript::default()),
     };
-    Ok(checks.iter().zip(results).map(finding).collect())
+    let time = started.elapsed();
+    progress.end(&name);
+
+    if let Verdict::Failed(reason) = &verdict {
+        let lines: Vec<String> = transcript
+            .tail()
+            .chain([reason.as_str()])
+            .map(|line| format!("[{name}] {}", visible(line)))
+            .collect();
+        progress.say(&lines.join("\n"));
+    } else {
+        progress.note(&format!("[{name}] {}", verdict.name()));
+    }
+    check.finding(verdict, time)
 }
 
 /// The verdict, with the transcript of the step that decided it.
@@ -193,42 +215,36 @@ fn plan(
     planner: Planner,
     deadline: Option<Instant>,
 ) -> (Verdict, Transcript) {
-    let perform = |step| -> (Ending, Transcript) {
-        let (mut out, mut err, mut transcript) =
-            (Lines::default(), Lines::default(), Transcript::default());
-        let wiring = Wiring {
-            shares_input: false,
-            output: Output::PIPED,
-        };
-        let ending = execute(
-            supervisor,
-            planner.command(task, step),
-            wiring,
-            deadline,
-            |stream, bytes| match stream {
-                Stream::Out => out.feed(bytes, |line| transcript.read(line)),
-                Stream::Err => err.feed(bytes, |line| transcript.keep(line)),
-            },
-        );
-        out.finish(|line| transcript.read(line));
-        err.finish(|line| transcript.keep(line));
-        (ending, transcript)
-    };
-
-    let (ending, transcript) = perform(Step::Init);
+    let run_step = |step| record(supervisor, planner.command(task, step), deadline);
+    let (ending, transcript) = run_step(Step::Init);
     let (verdict, transcript) = if ending.code() == Some(0) {
-        let (ending, transcript) = perform(Step::Plan);
+        let (ending, transcript) = run_step(Step::Plan);
         (transcript.verdict(&ending), transcript)
     } else {
         (Verdict::Failed(format!("init: {ending}")), transcript)
     };
-    // A plan that was cut short may have seen only some of the resources.
-    (
-        if supervisor.interrupted() {
-            Verdict::Failed("interrupted".to_owned())
-        } else {
-            verdict
-        },
-        transcript,
-    )
+    if supervisor.interrupted() {
+        // A plan that was cut short may have seen only some of the resources.
+        return (Verdict::interrupted(), transcript);
+    }
+    (verdict, transcript)
+}
+
+/// Runs `command`, and reads its output into a transcript.
+fn record(
+    supervisor: &Supervisor,
+    command: Command,
+    deadline: Option<Instant>,
+) -> (Ending, Transcript) {
+    let mut out = Lines::default();
+    let mut err = Lines::default();
+    let mut transcript = Transcript::default();
+    let sink = |stream, bytes: &[u8]| match stream {
+        Stream::Out => out.feed(bytes, |line| transcript.read(line)),
+        Stream::Err => err.feed(bytes, |line| transcript.keep(line)),
+    };
+    let ending = execute(supervisor, command, Wiring::PIPED, deadline, sink);
+    out.finish(|line| transcript.read(line));
+    err.finish(|line| transcript.keep(line));
+    (ending, transcript)
 }

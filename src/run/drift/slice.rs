@@ -24,7 +24,7 @@ impl Slice {
         Ok(Self { number, count })
     }
 
-    /// The slice of the UTC day that holds `time`. Days are counted from 1970, so no month or year breaks the round.
+    /// The slice of the UTC day that holds `time`. Days are counted from 1970, so the slices take turns across months and years.
     pub(crate) fn of_day(time: SystemTime, count: NonZeroU32) -> Self {
         let seconds = time
             .duration_since(SystemTime::UNIX_EPOCH)
@@ -33,9 +33,10 @@ impl Slice {
         Self::wrapping(seconds / (24 * 60 * 60), count)
     }
 
-    /// Users' schedules rest on this hash, so it never changes.
+    /// Whether the root is in this slice. Users' schedules rest on this hash, so it must never change.
     pub(crate) fn holds(self, root: &RepoPath) -> bool {
         let digest = Sha256::digest(root.to_string());
+        // The first eight bytes, as a big-endian number.
         let hash = digest
             .iter()
             .take(8)

@@ -88,16 +88,19 @@ impl Planner {
         {
             return Err("its plans run remotely");
         }
-        Ok(match (root.kind, tool) {
-            (RootKind::TerragruntStack, None | Some(Tool::Terragrunt)) => Self::TerragruntStack,
-            (RootKind::TerragruntStack, Some(_)) => {
-                return Err("only Terragrunt can plan its units");
-            }
-            (_, Some(tool)) => Self::Single(tool),
-            (RootKind::Terragrunt, None) => Self::Single(Tool::Terragrunt),
-            (_, None) if root.has_tofu_files => Self::Single(Tool::Tofu),
-            (_, None) => Self::Single(Tool::for_plain(dir)),
-        })
+        if root.kind == RootKind::TerragruntStack {
+            return match tool {
+                None | Some(Tool::Terragrunt) => Ok(Self::TerragruntStack),
+                Some(Tool::Terraform | Tool::Tofu) => Err("only Terragrunt can plan its units"),
+            };
+        }
+        let tool = match tool {
+            Some(tool) => tool,
+            None if root.kind == RootKind::Terragrunt => Tool::Terragrunt,
+            None if root.has_tofu_files => Tool::Tofu,
+            None => Tool::for_plain(dir),
+        };
+        Ok(Self::Single(tool))
     }
 
     pub(super) fn tool(self) -> Tool {

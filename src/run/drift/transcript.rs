@@ -67,8 +67,9 @@ struct Position {
 #[derive(Default)]
 pub(super) struct Transcript {
     changes: BTreeSet<Change>,
+    /// The plan reached its summary.
     completed: bool,
-    erred: bool,
+    has_error: bool,
     tail: VecDeque<String>,
 }
 
@@ -78,29 +79,30 @@ impl Transcript {
         match serde_json::from_slice(line) {
             Ok(Message::PlannedChange { change }) => self.add(change.resource.addr, change.action),
             Ok(Message::Outputs { outputs }) => {
-                for (name, action) in outputs
-                    .into_iter()
-                    .filter_map(|(name, output)| Some((name, output.action?)))
-                {
-                    self.add(format!("output.{name}"), action);
+                for (name, output) in outputs {
+                    if let Some(action) = output.action {
+                        self.add(format!("output.{name}"), action);
+                    }
                 }
             }
             Ok(Message::ChangeSummary) => self.completed = true,
             Ok(Message::Diagnostic { diagnostic }) if diagnostic.severity == "error" => {
-                self.erred = true;
-                let place = diagnostic
-                    .range
-                    .map(|range| format!(" ({}:{})", range.filename, range.start.line));
-                let text = format!(
-                    "Error: {}{}\n{}",
-                    diagnostic.summary,
-                    place.unwrap_or_default(),
-                    diagnostic.detail
-                );
-                text.lines().for_each(|line| self.keep(line.as_bytes()));
+                self.keep_error(&diagnostic);
             }
             Ok(Message::Diagnostic { .. } | Message::Other) => {}
             Err(_) => self.keep(line),
+        }
+    }
+
+    fn keep_error(&mut self, error: &Diagnostic) {
+        self.has_error = true;
+        let location = match &error.range {
+            Some(range) => format!(" ({}:{})", range.filename, range.start.line),
+            None => String::new(),
+        };
+        let text = format!("Error: {}{location}\n{}", error.summary, error.detail);
+        for line in text.lines() {
+            self.keep(line.as_bytes());
         }
     }
 
@@ -124,7 +126,7 @@ impl Transcript {
     /// The exit code alone is not trusted: a crash also exits with 2, and some wrappers turn 2, or everything, into 0.
     pub(super) fn verdict(&self, ending: &Ending) -> Verdict {
         match ending.code() {
-            Some(0 | 2) if self.erred => Verdict::Failed("plan: reported an error".to_owned()),
+            Some(0 | 2) if self.has_error => Verdict::Failed("plan: reported an error".to_owned()),
             Some(0 | 2) if !self.completed => {
                 Verdict::Failed(format!("plan: {ending} with no finished plan"))
             }

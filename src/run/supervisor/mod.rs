@@ -22,8 +22,15 @@ use anyhow::Context;
 pub(super) struct Supervisor {
     /// Set by the signal handler itself, so nothing starts while the listening thread wakes.
     interrupted: Arc<AtomicBool>,
-    /// The running children by process id, and whether each has had its interrupt.
-    children: Mutex<HashMap<u32, bool>>,
+    /// The running children, by process id.
+    children: Mutex<HashMap<u32, ChildState>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ChildState {
+    Running,
+    /// It has had its one interrupt.
+    Interrupted,
 }
 
 impl Supervisor {
@@ -46,20 +53,21 @@ impl Supervisor {
             return Ok(None);
         }
         let child = system::isolate(command).spawn()?;
-        children.insert(child.id(), false);
+        children.insert(child.id(), ChildState::Running);
         Ok(Some(Supervised {
             supervisor: self,
             child,
         }))
     }
 
-    fn children(&self) -> MutexGuard<'_, HashMap<u32, bool>> {
+    fn children(&self) -> MutexGuard<'_, HashMap<u32, ChildState>> {
         self.children.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn interrupt_once(id: u32, already: &mut bool) {
-    if !std::mem::replace(already, true) {
+fn interrupt_once(id: u32, state: &mut ChildState) {
+    if *state == ChildState::Running {
+        *state = ChildState::Interrupted;
         system::interrupt(id);
     }
 }
@@ -72,8 +80,8 @@ pub(super) struct Supervised<'a> {
 
 impl Supervised<'_> {
     pub(super) fn interrupt(&self) {
-        if let Some(already) = self.supervisor.children().get_mut(&self.child.id()) {
-            interrupt_once(self.child.id(), already);
+        if let Some(state) = self.supervisor.children().get_mut(&self.child.id()) {
+            interrupt_once(self.child.id(), state);
         }
     }
 
@@ -84,12 +92,15 @@ impl Supervised<'_> {
     /// How the child ended, if it has. After an interrupt, all that it started must have ended too: a wrapper script
     /// may die at once while its Terraform still writes the state.
     pub(super) fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        let Some(status) = self.child.try_wait()? else {
+            return Ok(None);
+        };
         let id = self.child.id();
-        let interrupted = || self.supervisor.children().get(&id) == Some(&true);
-        Ok(self
-            .child
-            .try_wait()?
-            .filter(|_| !(interrupted() && system::has_survivors(id))))
+        let state = self.supervisor.children().get(&id).copied();
+        if state == Some(ChildState::Interrupted) && system::has_survivors(id) {
+            return Ok(None);
+        }
+        Ok(Some(status))
     }
 }
 

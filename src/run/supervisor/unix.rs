@@ -2,8 +2,8 @@
 
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::sync::{Arc, mpsc};
 use std::{io, thread};
 
 use nix::sys::signal::{self, SigHandler, Signal};
@@ -14,6 +14,9 @@ use signal_hook::iterator::Signals;
 
 use super::{Supervisor, interrupt_once};
 
+const KILLING: &str = "killing the running commands";
+const WAITING: &str = "interrupted: waiting for the running commands to stop (Ctrl-\\ kills them)";
+
 pub(super) fn listen(
     supervisor: Arc<Supervisor>,
     say: impl Fn(&str) + Send + Sync + 'static,
@@ -22,54 +25,79 @@ pub(super) fn listen(
     #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true).ok();
 
+    let mut interrupts = vec![SIGINT, SIGTERM];
     // SAFETY: ignoring a signal installs no handler.
-    let under_nohup = matches!(
-        unsafe { signal::signal(Signal::SIGHUP, SigHandler::SigIgn) }?,
-        SigHandler::SigIgn
-    );
-    let interrupts = || {
-        [SIGINT, SIGTERM]
-            .into_iter()
-            .chain((!under_nohup).then_some(SIGHUP))
-    };
-    let mut signals = Signals::new(interrupts().chain([SIGQUIT, SIGTSTP]))?;
-    for signal in interrupts() {
+    let on_hangup = unsafe { signal::signal(Signal::SIGHUP, SigHandler::SigIgn) }?;
+    // Under `nohup` a hangup was ignored already, and must stay so.
+    if !matches!(on_hangup, SigHandler::SigIgn) {
+        interrupts.push(SIGHUP);
+    }
+    let mut signals = Signals::new(interrupts.iter().chain(&[SIGQUIT, SIGTSTP]))?;
+    for signal in interrupts {
         signal_hook::flag::register(signal, Arc::clone(&supervisor.interrupted))?;
     }
 
     // Writing can block on a full pipe, and the next signal must not wait for that.
-    let (tell, told) = std::sync::mpsc::channel();
-    thread::spawn(move || told.into_iter().for_each(say));
+    let (sender, messages) = mpsc::channel();
+    thread::spawn(move || {
+        for message in messages {
+            say(message);
+        }
+    });
     thread::spawn(move || {
         for signal in &mut signals {
-            let mut children = supervisor.children();
-            if signal == SIGTSTP {
-                children.keys().for_each(|&id| send(id, Signal::SIGSTOP));
-                signal::raise(Signal::SIGSTOP).ok();
-                children.keys().for_each(|&id| send(id, Signal::SIGCONT));
-                continue;
-            }
-            supervisor.interrupted.store(true, Ordering::SeqCst);
-            if signal == SIGQUIT {
-                children.keys().for_each(|&id| send(id, Signal::SIGKILL));
-                tell.send("killing the running commands").ok();
-            } else {
-                children
-                    .iter_mut()
-                    .for_each(|(&id, already)| interrupt_once(id, already));
-                tell.send(
-                    "interrupted: waiting for the running commands to stop (Ctrl-\\ kills them)",
-                )
-                .ok();
+            match signal {
+                SIGTSTP => suspend_all(&supervisor),
+                SIGQUIT => {
+                    kill_all(&supervisor);
+                    sender.send(KILLING).ok();
+                }
+                _ => {
+                    interrupt_all(&supervisor);
+                    sender.send(WAITING).ok();
+                }
             }
         }
     });
     Ok(())
 }
 
+/// Ctrl-Z: stops the children and then us, and lets them go on when we do.
+fn suspend_all(supervisor: &Supervisor) {
+    let children = supervisor.children();
+    for &id in children.keys() {
+        send(id, Signal::SIGSTOP);
+    }
+    signal::raise(Signal::SIGSTOP).ok();
+    for &id in children.keys() {
+        send(id, Signal::SIGCONT);
+    }
+}
+
+fn kill_all(supervisor: &Supervisor) {
+    let children = supervisor.children();
+    supervisor.interrupted.store(true, Ordering::SeqCst);
+    for &id in children.keys() {
+        send(id, Signal::SIGKILL);
+    }
+}
+
+fn interrupt_all(supervisor: &Supervisor) {
+    let mut children = supervisor.children();
+    supervisor.interrupted.store(true, Ordering::SeqCst);
+    for (&id, state) in children.iter_mut() {
+        interrupt_once(id, state);
+    }
+}
+
+/// Makes the child lead a session of its own.
 pub(super) fn isolate(command: &mut Command) -> &mut Command {
+    let start_session = || {
+        setsid()?;
+        Ok(())
+    };
     // SAFETY: `setsid` is async-signal-safe, and the closure allocates nothing.
-    unsafe { command.pre_exec(|| Ok(setsid().map(drop)?)) }
+    unsafe { command.pre_exec(start_session) }
 }
 
 /// Always SIGINT, whatever we received: Terraform's providers ignore it and finish their calls, but die of SIGTERM.
@@ -83,10 +111,14 @@ pub(super) fn kill(child: &mut Child) {
 
 /// Whether any process is left in the group of a child that has ended.
 pub(super) fn has_survivors(id: u32) -> bool {
+    // A negative id names the whole group.
     let members = Pid::from_raw(-id.cast_signed());
-    while waitpid(members, Some(WaitPidFlag::WNOHANG))
-        .is_ok_and(|status| status != WaitStatus::StillAlive)
-    {}
+    // A member that has ended still counts until it is reaped.
+    while let Ok(status) = waitpid(members, Some(WaitPidFlag::WNOHANG)) {
+        if status == WaitStatus::StillAlive {
+            break;
+        }
+    }
     signal::kill(members, None).is_ok()
 }
 

@@ -12,7 +12,8 @@ pub(super) fn listen(
     supervisor: Arc<Supervisor>,
     _say: impl Fn(&str) + Send + Sync + 'static,
 ) -> io::Result<()> {
-    signal_hook::flag::register(SIGINT, Arc::clone(&supervisor.interrupted)).map(drop)
+    signal_hook::flag::register(SIGINT, Arc::clone(&supervisor.interrupted))?;
+    Ok(())
 }
 
 pub(super) fn isolate(command: &mut Command) -> &mut Command {
