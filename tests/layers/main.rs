@@ -1,0 +1,154 @@
+//! Holds the library to its layers: which module may import which, and where git, HCL and the machine
+//! may be named. Code under `#[cfg(test)]` is free of these rules.
+
+mod imports;
+mod rules;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use walkdir::WalkDir;
+
+use imports::{Import, is_within};
+use rules::MayImport::{Earlier, EarlierExcept, Only};
+use rules::{Confined, Layer};
+
+/// From the bottom up. No layer imports a later one.
+const LAYERS: &[Layer] = &[
+    ("limits", Earlier),
+    ("memo", Earlier),
+    ("plain", Earlier),
+    ("quote", Earlier),
+    ("shell", Earlier),
+    ("suggest", Earlier),
+    ("repo", Earlier),
+    ("warning", Earlier),
+    ("finding", Earlier),
+    ("names", Earlier),
+    ("eval", Earlier),
+    ("graph", Earlier),
+    ("load", Earlier),
+    ("dialect::terraform", EarlierExcept(DIALECTS)),
+    ("dialect::terragrunt", EarlierExcept(DIALECTS)),
+    ("dialect::stacks", EarlierExcept(DIALECTS)),
+    ("dialect", Earlier),
+    ("discover", Earlier),
+    ("select", Only(&["repo", "warning", "names", "graph"])),
+    ("analysis", Earlier),
+    ("declared", Earlier),
+    ("triggers", Earlier),
+    ("explain", Earlier),
+    ("audit", Earlier),
+    (
+        "ci",
+        Only(&[
+            "limits", "memo", "plain", "quote", "shell", "suggest", "repo",
+        ]),
+    ),
+    ("run", Earlier),
+    (
+        "output",
+        EarlierExcept(&[
+            "eval",
+            "load",
+            "dialect::terraform",
+            "dialect::terragrunt",
+            "dialect::stacks",
+            "dialect",
+            "discover",
+            "analysis",
+        ]),
+    ),
+    ("cli", Earlier),
+    ("fuzzing", Earlier),
+];
+
+const DIALECTS: &[&str] = &[
+    "dialect::terraform",
+    "dialect::terragrunt",
+    "dialect::stacks",
+];
+
+/// The modules that deal with the machine. All others are functions of what they are given.
+const EDGES: &[&str] = &["repo", "ci", "run", "cli"];
+
+const CONFINED: &[Confined] = &[
+    ("git2", &["repo"]),
+    ("hcl", &["eval"]),
+    ("std::env", EDGES),
+    ("std::fs", EDGES),
+    // A host path reaches the disk through its methods, such as `exists`.
+    ("std::path", EDGES),
+    ("std::process", EDGES),
+];
+
+/// Imports that break a rule and are let through: the module, and what it names. The list may only
+/// shrink, so an entry that is no longer needed fails a test.
+const EXCEPTIONS: &[(&str, &str)] = &[
+    ("crate::ci::step", "crate::output"),
+    ("crate::ci::step", "crate::select"),
+];
+
+#[test]
+fn each_module_imports_only_what_its_layer_allows() {
+    assert_none(&rules::against_layers(&imports_to_check(), LAYERS));
+}
+
+#[test]
+fn git_hcl_and_the_machine_are_named_only_where_they_belong() {
+    assert_none(&rules::against_confinement(&imports_to_check(), CONFINED));
+}
+
+#[test]
+fn no_top_level_modules_import_each_other() {
+    assert_none(&rules::circles(&imports_to_check()));
+}
+
+#[test]
+fn every_exception_is_still_needed() {
+    let imports = library_imports();
+    let mut unused = BTreeSet::new();
+    for exception in EXCEPTIONS {
+        if !imports.iter().any(|import| is_excepted(import, exception)) {
+            unused.insert(format!("remove {exception:?} from EXCEPTIONS"));
+        }
+    }
+    assert_none(&unused);
+}
+
+#[track_caller]
+fn assert_none(breaches: &BTreeSet<String>) {
+    let lines: Vec<&str> = breaches.iter().map(String::as_str).collect();
+    assert!(lines.is_empty(), "\n{}\n", lines.join("\n"));
+}
+
+fn imports_to_check() -> Vec<Import> {
+    let mut imports = library_imports();
+    imports.retain(|import| {
+        !EXCEPTIONS
+            .iter()
+            .any(|exception| is_excepted(import, exception))
+    });
+    imports
+}
+
+fn is_excepted(import: &Import, (module, path): &(&str, &str)) -> bool {
+    is_within(&import.module, module) && is_within(&import.path, path)
+}
+
+fn library_imports() -> Vec<Import> {
+    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let mut sources = Vec::new();
+    for entry in WalkDir::new(&src) {
+        let path = entry.unwrap().into_path();
+        let file = path.strip_prefix(&src).unwrap().to_str().unwrap();
+        // `main.rs` is the binary, a crate of its own.
+        if file.ends_with(".rs") && file != "main.rs" {
+            sources.push((file.to_owned(), fs::read_to_string(&path).unwrap()));
+        }
+    }
+    let imports = imports::find(&sources);
+    assert!(!imports.is_empty(), "{} holds no code", src.display());
+    imports
+}
