@@ -13,6 +13,7 @@ mod real_terragrunt;
 mod run;
 mod safety;
 mod saved_files;
+mod snapshots;
 mod stacks;
 mod support;
 mod triggers;
