@@ -130,7 +130,9 @@ fn join(dir: &str, relative: &str) -> String {
     for part in dir.split('/').chain(relative.split('/')) {
         match part {
             "" | "." => {}
-            ".." => _ = parts.pop(),
+            ".." => {
+                parts.pop();
+            }
             name => parts.push(name),
         }
     }

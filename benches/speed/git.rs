@@ -85,7 +85,9 @@ impl Commit {
     }
 
     pub fn finish(mut self) -> Result<()> {
-        drop(self.stream.into_inner()?);
+        // The importer ends when its input is closed.
+        let input = self.stream.into_inner()?;
+        drop(input);
         ensure!(self.importer.wait()?.success(), "git fast-import failed");
         Ok(())
     }

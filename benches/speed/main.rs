@@ -126,7 +126,9 @@ fn compare(
         "{}, {scenario}: tfaffected listed no root",
         subject.name
     );
-    if let Some(want) = subject.roots.filter(|_| scenario == Scenario::Shared) {
+    if let Some(want) = subject.roots
+        && scenario == Scenario::Shared
+    {
         ensure!(
             ours.lines == want,
             "{}, {scenario}: {} roots listed, not {want}",

@@ -59,9 +59,11 @@ impl Rival<'_> {
             }
             Self::Tftargets(path) => Job::new(&subject.top, path, &["--base-commit-sha", "main"]),
         };
-        let result = watch.once(&job).and_then(|first| match first.time > SLOW {
-            true => Ok(first),
-            false => Ok(watch.medians(&[job], runs)?.pop().unwrap_or(first)),
+        let result = watch.once(&job).and_then(|first| {
+            if first.time > SLOW {
+                return Ok(first);
+            }
+            Ok(watch.medians(&[job], runs)?.pop().unwrap_or(first))
         });
         // Terragrunt leaves its work trees registered when it is stopped.
         git(&subject.top, &["worktree", "prune"])

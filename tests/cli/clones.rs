@@ -124,7 +124,8 @@ fn bare_needs_a_head() {
 
 #[test]
 fn a_moved_submodule_changes_everything_beneath_it() {
-    let (library, repo) = (origin(), Repo::new());
+    let library = origin();
+    let repo = Repo::new();
     repo.git(&[
         "-c",
         "protocol.file.allow=always",
@@ -278,7 +279,8 @@ fn follow_advice(repo: &Repo, cause: &str, start: &str) -> crate::support::Outco
 
 #[test]
 fn sparse_and_split_indexes_name_a_way_round() {
-    let (sparse, split) = (origin().clone_with(&[]), origin());
+    let sparse = origin().clone_with(&[]);
+    let split = origin();
     sparse.git(&["sparse-checkout", "set", "--sparse-index", "modules"]);
     split.git(&["update-index", "--split-index"]);
     for (repo, cause) in [(sparse, "sparse index"), (split, "split index")] {

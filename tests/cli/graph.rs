@@ -277,9 +277,9 @@ fn names_stay_text() {
     let repo = oddly_named();
     let [text, json, dot, mermaid] =
         FORMATS.map(|format| graph(&repo, &["--affected", "-f", format]));
-    [&text, &json, &dot, &mermaid]
-        .iter()
-        .for_each(|answer| assert_inert(&answer.stdout));
+    for answer in [&text, &json, &dot, &mermaid] {
+        assert_inert(&answer.stdout);
+    }
     assert_eq!(text.lines().len(), 5);
     assert_eq!(
         json.json()["roots"][0]["calls"][0]["source"],

@@ -73,43 +73,44 @@ fn a_digest_changes_just_when_the_root_is_selected() {
     type Change = fn(&Repo);
     let changes: [(&str, &str, Change); 19] = [
         ("a module", "app", |repo| {
-            _ = repo.edit("modules/net/main.tf")
+            repo.edit("modules/net/main.tf");
         }),
         ("a name", "app", |repo| {
-            _ = repo
-                .delete("modules/net/setup.sh")
-                .write("modules/net/start.sh", "# same\n")
+            repo.delete("modules/net/setup.sh")
+                .write("modules/net/start.sh", "# same\n");
         }),
         ("a script's run bit", "app", |repo| {
             set_mode(repo, "modules/net/setup.sh", 0o755)
         }),
         ("a document", "", |repo| {
-            _ = repo.write("modules/net/README.md", "")
+            repo.write("modules/net/README.md", "");
         }),
         ("an ignored file", "", |repo| {
-            _ = repo.write("app/diagram.png", "")
+            repo.write("app/diagram.png", "");
         }),
         ("a link's target", "app", |repo| {
-            _ = repo.edit("data/one.json")
+            repo.edit("data/one.json");
         }),
         ("a link", "app", |repo| {
-            _ = repo.link("data/current", "two.json")
+            repo.link("data/current", "two.json");
         }),
-        ("an unread file", "", |repo| _ = repo.edit("data/two.json")),
+        ("an unread file", "", |repo| {
+            repo.edit("data/two.json");
+        }),
         ("a read file's run bit", "", |repo| {
             set_mode(repo, "data/one.json", 0o755)
         }),
         ("an absent file", "app", |repo| {
-            _ = repo.write("data/flag", "")
+            repo.write("data/flag", "");
         }),
         ("a new match", "app", |repo| {
-            _ = repo.write("data/names/b.txt", "")
+            repo.write("data/names/b.txt", "");
         }),
         ("a match that is only listed", "", |repo| {
-            _ = repo.edit("data/names/a.txt")
+            repo.edit("data/names/a.txt");
         }),
         ("an excluded file", "", |repo| {
-            _ = repo.write("src/loose/debug.log", "")
+            repo.write("src/loose/debug.log", "");
         }),
         ("an archived run bit", "app", |repo| {
             set_mode(repo, "src/loose/main.py", 0o755)
@@ -118,16 +119,16 @@ fn a_digest_changes_just_when_the_root_is_selected() {
             set_mode(repo, "src/fixed/main.py", 0o755)
         }),
         ("a watched file", "other", |repo| {
-            _ = repo.edit("ci/plan.yml")
+            repo.edit("ci/plan.yml");
         }),
         ("a loose value", "other", |repo| {
-            _ = repo.write("vars/common.tfvars", "size = 1\nzone = \"b\"\n")
+            repo.write("vars/common.tfvars", "size = 1\nzone = \"b\"\n");
         }),
         ("a loose file's layout", "", |repo| {
-            _ = repo.write("vars/common.tfvars", "# Hi\nzone=\"a\"\nsize=1\n")
+            repo.write("vars/common.tfvars", "# Hi\nzone=\"a\"\nsize=1\n");
         }),
         ("a loose file's removal", "app other", |repo| {
-            _ = repo.delete("vars")
+            repo.delete("vars");
         }),
     ];
     let repo = repo();

@@ -88,7 +88,8 @@ fn reasons_stop_at_ten_and_long_chains_are_cut() {
         ),
         (10, &json!(3))
     );
-    let (last, chain) = (&roots[39], &roots[39]["reasons"][0]);
+    let last = &roots[39];
+    let chain = &roots[39]["reasons"][0];
     assert_eq!((&last["path"], &last["wave"]), (&json!("u39"), &json!(40)));
     assert_eq!(
         (

@@ -50,7 +50,8 @@ const V1_0: Version = Version {
 impl Version {
     /// Runs a shell line in `live`, and gives the units that were planned, relative to it.
     fn shell(self, repo: &Repo, line: &str) -> (Outcome, Vec<String>) {
-        let (live, log) = (repo.top().join("live"), repo.home().join("planned"));
+        let live = repo.top().join("live");
+        let log = repo.home().join("planned");
         fs::write(&log, "").unwrap();
         let mut shell = repo.command("sh");
         let outcome = shell

@@ -122,7 +122,8 @@ fn names_stay_text_in_lines_and_flags() {
 
 #[test]
 fn no_name_is_a_runner_command_in_the_middle_of_a_line() {
-    let (repo, names) = (Repo::new(), ["a##[error]b", "c##vso[task.complete]"]);
+    let repo = Repo::new();
+    let names = ["a##[error]b", "c##vso[task.complete]"];
     for name in names {
         repo.write(
             &format!("{name}/terragrunt.hcl"),

@@ -107,10 +107,8 @@ fn filters(repo: &Repo, format: &str, arguments: &[&str]) -> Filters {
         }
         _ => {
             let projects = yaml()["projects"].clone().into_iter().map(|project| {
-                let (dir, patterns) = (
-                    string(&project["dir"]),
-                    strings(&project["autoplan"]["when_modified"]),
-                );
+                let dir = string(&project["dir"]);
+                let patterns = strings(&project["autoplan"]["when_modified"]);
                 (
                     dir.clone(),
                     patterns
@@ -144,11 +142,11 @@ fn joined(dir: &str, pattern: &str) -> String {
 
 /// The last pattern that matches decides. For Atlantis, one that matches a directory matches all within it.
 fn starts(format: &str, patterns: &[String], file: &str) -> bool {
-    let dirs = file
-        .match_indices('/')
-        .map(|(at, _)| &file[..at])
-        .filter(|_| format == "atlantis");
-    let paths: Vec<&str> = dirs.chain([file]).collect();
+    let mut paths = Vec::new();
+    if format == "atlantis" {
+        paths.extend(file.match_indices('/').map(|(at, _)| &file[..at]));
+    }
+    paths.push(file);
     let matches = |pattern: &&String| {
         let glob = GlobBuilder::new(pattern.trim_start_matches('!'))
             .literal_separator(true)
@@ -390,7 +388,8 @@ fn a_root_that_was_cut_short_takes_every_file() {
 
 #[test]
 fn odd_names_stay_text() {
-    let (repo, root) = (Repo::new(), "!a: \"${b}\" %{c} #é\n- d");
+    let repo = Repo::new();
+    let root = "!a: \"${b}\" %{c} #é\n- d";
     repo.write(&format!("{root}/terragrunt.hcl"), "");
     for format in FORMATS {
         let filters = filters(&repo, format, &[]);

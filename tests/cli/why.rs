@@ -259,10 +259,8 @@ fn each_guess_is_named() {
             "[guess: analysis passed a limit here]",
         ),
     ] {
-        let (text, answer) = (
-            why(&repo, &[root]).ok().stdout,
-            why(&repo, &[root, "-f", "json"]).ok().json(),
-        );
+        let text = why(&repo, &[root]).ok().stdout;
+        let answer = why(&repo, &[root, "-f", "json"]).ok().json();
         assert!(text.contains(words) && !text.contains("31415"), "{text}");
         assert_eq!(
             (&answer["status"], &answer["steps"][0]["guess"]),

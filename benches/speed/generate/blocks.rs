@@ -29,7 +29,8 @@ pub fn some(
 }
 
 pub fn resource(rng: &mut Rng) -> String {
-    let (name, number) = (name(rng), rng.u32(1..250));
+    let name = name(rng);
+    let number = rng.u32(1..250);
     match rng.u8(..5) {
         0 => format!(
             r#"resource "aws_s3_bucket" "{name}" {{
@@ -110,7 +111,8 @@ resource "aws_security_group" "{name}" {{
 }
 
 pub fn variable(rng: &mut Rng) -> String {
-    let (name, number) = (name(rng), rng.u32(1..5_000));
+    let name = name(rng);
+    let number = rng.u32(1..5_000);
     let (kind, default) = match rng.u8(..3) {
         0 => ("number", number.to_string()),
         1 => ("string", format!("\"team-{number}@example.com\"")),

@@ -85,13 +85,13 @@ impl Writer {
 }
 
 /// Where the root with this number lives: ten services in each of four environments make an account.
-struct Place {
+struct Slot {
     account: String,
     environment: &'static str,
     service: String,
 }
 
-impl Place {
+impl Slot {
     const SERVICES: usize = 10;
 
     fn of(index: usize) -> Self {

@@ -27,7 +27,8 @@ pub fn diamonds(out: &mut Writer, layers: usize) -> Result<String> {
         }
     }
     for index in 0..DIAMOND_ROOTS {
-        let (dir, environment) = (format!("live/root-{index}"), format!("env-{}", index % 4));
+        let dir = format!("live/root-{index}");
+        let environment = format!("env-{}", index % 4);
         out.file(&dir, "backend.tf", &blocks::backend(&dir))?;
         out.file(
             "config",

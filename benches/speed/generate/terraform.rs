@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::library::{self, LABELS};
-use super::{Place, Writer, blocks};
+use super::{Slot, Writer, blocks};
 
 const TOP: &str = "../../../..";
 
@@ -15,15 +15,17 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
         out.file("policies", &format!("shared-{index}.json"), &policy)?;
     }
     for index in 0..roots {
-        let place = Place::of(index);
-        let dir = place.dir();
+        let slot = Slot::of(index);
+        let dir = slot.dir();
         let mut head = blocks::call("labels", &format!("{TOP}/{LABELS}"));
         for call in 0..out.rng.usize(1..=3) {
             let module = &modules[out.rng.usize(..modules.len())];
             head += &blocks::call(&format!("part_{call}"), &format!("{TOP}/modules/{module}"));
         }
-        if let Some(upstream) = Place::upstream(index, &mut out.rng).filter(|_| index % 2 == 1) {
-            head += &blocks::remote_state(&Place::of(upstream).dir());
+        if let Some(upstream) = Slot::upstream(index, &mut out.rng)
+            && index % 2 == 1
+        {
+            head += &blocks::remote_state(&Slot::of(upstream).dir());
         }
         if index % 5 == 0 {
             head += &read_policy(&format!(
@@ -39,13 +41,13 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
             out.file(
                 &dir,
                 "terraform.tfvars",
-                &format!("# {dir}\nenvironment = \"{}\"\n", place.environment),
+                &format!("# {dir}\nenvironment = \"{}\"\n", slot.environment),
             )?;
         }
         out.file(&dir, "backend.tf", &blocks::backend(&dir))?;
-        library::module(out, &dir, &head, Some(place.environment))?;
+        library::module(out, &dir, &head, Some(slot.environment))?;
     }
-    Ok(format!("{}/main.tf", Place::of(roots / 2).dir()))
+    Ok(format!("{}/main.tf", Slot::of(roots / 2).dir()))
 }
 
 fn read_policy(path: &str) -> String {

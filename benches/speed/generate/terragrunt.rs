@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Place, Writer, blocks, library};
+use super::{Slot, Writer, blocks, library};
 
 const ROOT: &str = r#"locals {
   account     = read_terragrunt_config(find_in_parent_folders("account.hcl")).locals
@@ -39,12 +39,12 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
     let modules = library::modules(out, roots)?;
     out.file(".", "root.hcl", ROOT)?;
     for index in 0..roots {
-        let place @ Place {
+        let slot @ Slot {
             account,
             environment,
             ..
-        } = &Place::of(index);
-        if index % Place::SERVICES == 0 {
+        } = &Slot::of(index);
+        if index % Slot::SERVICES == 0 {
             let text = format!(
                 "locals {{\n  name = \"{environment}\"\n  cidr = \"10.{}.0.0/16\"\n}}\n",
                 out.rng.u8(..)
@@ -55,27 +55,27 @@ pub fn monorepo(out: &mut Writer, roots: usize) -> Result<String> {
                 &format!("# {account}\n{text}"),
             )?;
         }
-        if index % (Place::SERVICES * 4) == 0 {
+        if index % (Slot::SERVICES * 4) == 0 {
             let text = format!("locals {{\n  name = \"{account}\"\n  id   = \"{index:012}\"\n}}\n");
             out.file(&format!("live/{account}"), "account.hcl", &text)?;
         }
         let module = &modules[out.rng.usize(..modules.len())];
         let upstream =
-            Place::upstream(index, &mut out.rng).map(|upstream| Place::of(upstream).service);
+            Slot::upstream(index, &mut out.rng).map(|upstream| Slot::of(upstream).service);
         let mut inputs = blocks::some(&mut out.rng, 4..=12, blocks::input);
         if index % 5 == 0 {
             inputs += "\n  policy = file(\"policy.json\")";
             let policy = blocks::policy(&mut out.rng);
-            out.file(&place.dir(), "policy.json", &policy)?;
+            out.file(&slot.dir(), "policy.json", &policy)?;
         }
         let source = format!("${{get_repo_root()}}/modules//{module}");
         out.file(
-            &place.dir(),
+            &slot.dir(),
             "terragrunt.hcl",
             &unit(&source, upstream.as_deref(), &inputs),
         )?;
     }
-    Ok(format!("{}/terragrunt.hcl", Place::of(roots / 2).dir()))
+    Ok(format!("{}/terragrunt.hcl", Slot::of(roots / 2).dir()))
 }
 
 /// A unit that includes `root.hcl` and may depend on a sibling.

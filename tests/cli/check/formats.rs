@@ -56,7 +56,8 @@ fn json_and_sarif_hold_the_same_finding() {
     );
 
     let sarif = repo.run(&["check", "-f", "sarif"]).exits(1).json();
-    let (run, result) = (&sarif["runs"][0], &sarif["runs"][0]["results"][0]);
+    let run = &sarif["runs"][0];
+    let result = &sarif["runs"][0]["results"][0];
     assert_eq!(
         [
             &sarif["version"],
@@ -116,7 +117,8 @@ fn a_code_is_allowed_by_an_option_or_the_configuration_file() {
 
 #[test]
 fn a_comment_allows_its_codes_at_its_place_only() {
-    let (repo, call) = (dangling("app"), calls("../gone"));
+    let repo = dangling("app");
+    let call = calls("../gone");
     for text in [
         call.replace("gone\"", "gone\" # tfaffected:allow dangling"),
         call.replace(

@@ -9,7 +9,8 @@ fn app() -> Repo {
 
 #[test]
 fn a_broken_file_is_unparsable_unless_it_is_a_fixture() {
-    let (repo, broken) = (app(), "locals {\n  a = = 1\n}\n");
+    let repo = app();
+    let broken = "locals {\n  a = = 1\n}\n";
     // The parser refuses a repeated key, but Terraform does not.
     finds(
         repo.write("app/main.tf", "locals {\n  a = { k = 1, k = 2 }\n}\n")

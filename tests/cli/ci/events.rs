@@ -238,10 +238,8 @@ fn pull_request_target_after_a_squash_reads_the_target() {
 fn pull_request_target_on_the_default_branch_is_not_compared_with_another_target() {
     let world = diverged();
     world.origin.git(&["branch", "release", &world.fork_point]);
-    let (payload, tip) = (
-        json!({"pull_request": {"base": {"ref": "release"}}}),
-        world.origin.git(&["rev-parse", "main"]),
-    );
+    let payload = json!({"pull_request": {"base": {"ref": "release"}}});
+    let tip = world.origin.git(&["rev-parse", "main"]);
     let variables = [
         ("GITHUB_REF", "refs/heads/main"),
         ("GITHUB_SHA", tip.trim()),

@@ -219,10 +219,8 @@ fn a_head_that_the_clone_lacks_is_fetched_or_the_printed_fetch_gets_it() {
             .ok();
         assert_eq!(fetched.lines().join(" "), want, "{head}");
 
-        let (clone, options) = (
-            origin.clone_with(&["--depth=1"]),
-            ["--base", "main", "--exact", "--head", head],
-        );
+        let clone = origin.clone_with(&["--depth=1"]);
+        let options = ["--base", "main", "--exact", "--head", head];
         let error = clone.run(&options).exits(2).says("--fetch").stderr;
         let cure = error
             .split('`')

@@ -114,7 +114,9 @@ fn odd_names_stay_text_in_outputs_and_in_a_shell() {
     let repo = Repo::new();
     repo.commit();
     let names = ["a b", "it's $(touch x) `touch y`", "line\nany=false"];
-    names.iter().for_each(|name| unit(&repo, name, &[]));
+    for name in &names {
+        unit(&repo, name, &[]);
+    }
     let (outcome, outputs) = step(&repo, &["-f", "targets"]);
     outcome.ok();
     assert_eq!(outputs["any"], "true");

@@ -58,7 +58,9 @@ fn an_empty_answer_says_so_with_its_warning() {
 #[test]
 fn a_list_folds_past_15_lines() {
     let repo = four_roots();
-    (0..15).for_each(|number| _ = repo.backend(&format!("root-{number}")));
+    for number in 0..15 {
+        repo.backend(&format!("root-{number}"));
+    }
     assert!(!comment(&repo).contains("<details>"));
     assert!(
         comment(repo.backend("one-more"))
@@ -68,11 +70,16 @@ fn a_list_folds_past_15_lines() {
 
 #[test]
 fn a_huge_report_fits_a_comment_and_counts_what_it_left_out() {
-    let (repo, long) = (Repo::new(), "é".repeat(100));
-    (0..200).for_each(|number| _ = repo.backend(&format!("old/{long}{number}")));
+    let repo = Repo::new();
+    let long = "é".repeat(100);
+    for number in 0..200 {
+        repo.backend(&format!("old/{long}{number}"));
+    }
     repo.commit();
     repo.delete("old");
-    (0..300).for_each(|number| unit(&repo, &format!("new/{long}{number}"), &["../nowhere"]));
+    for number in 0..300 {
+        unit(&repo, &format!("new/{long}{number}"), &["../nowhere"]);
+    }
 
     let text = comment(&repo);
     assert!(

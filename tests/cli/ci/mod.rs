@@ -54,7 +54,8 @@ fn unit(repo: &Repo, dir: &str, after: &[&str]) {
 
 /// What CI systems leave on disk: one commit, detached, with no branch of the remote.
 fn checkout(origin: &Repo, revision: &str) -> Repo {
-    let (clone, id) = (Repo::new(), origin.git(&["rev-parse", revision]));
+    let clone = Repo::new();
+    let id = origin.git(&["rev-parse", revision]);
     clone.git(&[
         "remote",
         "add",

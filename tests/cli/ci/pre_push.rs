@@ -179,12 +179,14 @@ fn the_pre_commit_framework_runs_the_shipped_hook() {
         ".pre-commit-hooks.yaml",
         fs::read(project_file(".pre-commit-hooks.yaml")).unwrap(),
     );
-    let (source, revision) = (hooks.top().display(), hooks.commit());
+    let source = hooks.top().display();
+    let revision = hooks.commit();
     let config = format!(
         "repos:\n- repo: {source}\n  rev: {revision}\n  hooks:\n  - id: tfaffected-system\n"
     );
 
-    let (remote, repo) = (Repo::without_git(), four_roots());
+    let remote = Repo::without_git();
+    let repo = four_roots();
     remote.git(&["init", "-q", "--bare"]);
     repo.write(".pre-commit-config.yaml", config).commit();
     repo.git(&["remote", "add", "origin", remote.top().to_str().unwrap()]);

@@ -70,7 +70,7 @@ fn terragrunt_by_environment_plans_the_affected_units_or_nothing() {
     );
 
     let outcome = pull_request(&origin, recipe, &TERRAGRUNT, || {
-        _ = origin.write("README.md", "text")
+        origin.write("README.md", "text");
     });
     assert!(outcome.ok().stdout.contains("any=false"));
     assert_eq!(journal.take(), [""; 0]);
@@ -88,7 +88,9 @@ fn the_terraform_matrix_plans_each_affected_root() {
         origin.write(&format!("{root}/main.tf"), text);
     }
     origin.commit();
-    let edit = || _ = origin.edit("a/main.tf").edit("c/main.tf");
+    let edit = || {
+        origin.edit("a/main.tf").edit("c/main.tf");
+    };
     let log = pull_request(&origin, "terraform-matrix.yaml", &[Tool::Terraform], edit)
         .ok()
         .stdout;
@@ -205,10 +207,8 @@ fn the_gitlab_and_azure_scripts_plan_the_affected_units() {
             .unwrap()
             .remove(0)
     };
-    let (gitlab, azure) = (
-        load("docs/recipes/gitlab-ci.yml"),
-        load("docs/recipes/azure-pipelines.yml"),
-    );
+    let gitlab = load("docs/recipes/gitlab-ci.yml");
+    let azure = load("docs/recipes/azure-pipelines.yml");
     let lines = gitlab["plan"]["script"]
         .as_vec()
         .unwrap()

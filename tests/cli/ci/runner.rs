@@ -26,7 +26,8 @@ pub fn add_action(repo: &Repo, dir: &str) {
 
 /// Runs `workflow`. In place of `actions/checkout`, `act` copies `clone` into each job.
 pub fn act(clone: &Repo, workflow: &Path, event: &str, payload: &Value, tools: &[Tool]) -> Outcome {
-    let (event_file, no_op) = (clone.home().join("event.json"), clone.home().join("no-op"));
+    let event_file = clone.home().join("event.json");
+    let no_op = clone.home().join("no-op");
     fs::write(&event_file, payload.to_string()).unwrap();
     fs::create_dir_all(&no_op).unwrap();
     let steps = "runs:\n  using: composite\n  steps:\n    - { run: 'true', shell: bash }\n";

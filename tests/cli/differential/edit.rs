@@ -98,10 +98,8 @@ fn replace_one(
     };
     let found = rng.choice(pattern.find_iter(text).collect::<Vec<_>>())?;
     let new = replacement(found.as_str(), rng).filter(|new| new != found.as_str())?;
-    let (detail, range) = (
-        format!("{path}: {} to {new}", found.as_str()),
-        found.range(),
-    );
+    let detail = format!("{path}: {} to {new}", found.as_str());
+    let range = found.range();
     text.replace_range(range, &new);
     Some(detail)
 }

@@ -71,7 +71,9 @@ fn kept_in() -> Option<PathBuf> {
 
 /// A chain of edits, in which the plans after one are the plans before the next.
 fn trials(seed: u64) -> Vec<Trial> {
-    let (setup, mut rng, repo) = (Setup::of(seed), Rng::with_seed(seed), Repo::new());
+    let setup = Setup::of(seed);
+    let mut rng = Rng::with_seed(seed);
+    let repo = Repo::new();
     let mut world = generate::world(setup, &mut rng);
     world.tree.write_over(&Tree::default(), &repo);
     repo.commit();
@@ -100,7 +102,8 @@ fn trials(seed: u64) -> Vec<Trial> {
         } else {
             // Later edits would teach nothing about a root that stays broken or gone. The repair is a change too.
             let repair = Answer::to_change(&repo, &edited.tree, &world.tree);
-            let (undo, roots) = (edit.undone(), plans.count());
+            let undo = edit.undone();
+            let roots = plans.count();
             trials.push(Trial {
                 seed,
                 edit,

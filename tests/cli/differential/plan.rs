@@ -158,9 +158,7 @@ fn actions(outcome: Outcome) -> Result<String, String> {
 /// Plans do not depend on tfaffected, so a later run can reuse them.
 fn saved_at(repo: &Repo, setup: Setup) -> Option<PathBuf> {
     let dir = super::kept_in()?;
-    let (tool, tree) = (
-        setup.terragrunt.unwrap_or(setup.engine),
-        repo.git(&["rev-parse", "HEAD^{tree}"]),
-    );
+    let tool = setup.terragrunt.unwrap_or(setup.engine);
+    let tree = repo.git(&["rev-parse", "HEAD^{tree}"]);
     Some(dir.join(format!("{tool:?}-{tree}.json")))
 }

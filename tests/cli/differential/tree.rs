@@ -43,12 +43,11 @@ impl Tree {
         for path in old.0.keys().filter(|path| !self.0.contains_key(*path)) {
             repo.delete(path);
             // As after a checkout, no empty directory stays.
-            repo.top()
-                .join(path)
-                .ancestors()
-                .skip(1)
-                .take_while(|dir| fs::remove_dir(dir).is_ok())
-                .for_each(drop);
+            for dir in repo.top().join(path).ancestors().skip(1) {
+                if fs::remove_dir(dir).is_err() {
+                    break;
+                }
+            }
         }
         for (path, entry) in self
             .0
@@ -56,7 +55,9 @@ impl Tree {
             .filter(|(path, entry)| old.0.get(*path) != Some(entry))
         {
             match entry {
-                Entry::Link { targets } => _ = repo.link(path, &targets[0]),
+                Entry::Link { targets } => {
+                    repo.link(path, &targets[0]);
+                }
                 Entry::File { text, executable } => {
                     let mode = fs::Permissions::from_mode(if *executable { 0o755 } else { 0o644 });
                     fs::set_permissions(repo.write(path, text).top().join(path), mode).unwrap();
@@ -80,7 +81,7 @@ impl Tree {
             let mut parts: Vec<&str> = path.split('/').collect();
             for part in [".."].into_iter().chain(targets[0].split('/')) {
                 if part == ".." {
-                    _ = parts.pop()
+                    parts.pop();
                 } else {
                     parts.push(part)
                 }

@@ -6,12 +6,11 @@ use super::{for_each_edit, paths, report};
 
 #[test]
 fn the_digests_that_change_are_those_of_the_selected_roots() {
-    let (mut changed, mut kept) = (0, 0);
+    let mut changed = 0;
+    let mut kept = 0;
     for_each_edit(|trial| {
-        let (before, after) = (
-            trial.repo.run(&["hash", "--head", "HEAD"]).ok(),
-            trial.repo.run(&["hash"]).ok(),
-        );
+        let before = trial.repo.run(&["hash", "--head", "HEAD"]).ok();
+        let after = trial.repo.run(&["hash"]).ok();
         let new_lines = after
             .lines()
             .into_iter()

@@ -27,22 +27,23 @@ fn agreed_report(repo: &Repo, title: &str) -> Value {
 
 #[test]
 fn both_paths_agree_on_any_edit() {
-    for_each_edit(|trial| _ = agreed_report(trial.repo, &trial.title));
+    for_each_edit(|trial| {
+        agreed_report(trial.repo, &trial.title);
+    });
 }
 
 #[test]
 fn both_paths_follow_a_path_wherever_it_travels() {
     for_each_seed(20, |seed, rng| {
-        let (repo, journeys) = (Repo::new(), journeys::generate(rng));
-        journeys
-            .files
-            .iter()
-            .for_each(|(file, text)| _ = repo.write(file, text));
+        let repo = Repo::new();
+        let journeys = journeys::generate(rng);
+        for (file, text) in &journeys.files {
+            repo.write(file, text);
+        }
         repo.commit();
-        journeys
-            .ends
-            .iter()
-            .for_each(|(file, _)| _ = repo.edit(file));
+        for (file, _) in &journeys.ends {
+            repo.edit(file);
+        }
         let report = agreed_report(&repo, &format!("seed {seed}"));
         let text = |value: &Value| value.as_str().unwrap().to_owned();
         let found = report["roots"].as_array().unwrap().iter().flat_map(|root| {
@@ -52,10 +53,8 @@ fn both_paths_follow_a_path_wherever_it_travels() {
                 .iter()
                 .map(|reason| (text(&reason["file"]), text(&root["path"])))
         });
-        let (found, ends) = (
-            BTreeSet::from_iter(found),
-            BTreeSet::from_iter(journeys.ends),
-        );
+        let found = BTreeSet::from_iter(found);
+        let ends = BTreeSet::from_iter(journeys.ends);
         assert_eq!(
             Vec::from_iter(found.symmetric_difference(&ends)),
             [] as [&(String, String); 0],

@@ -62,7 +62,8 @@ pub fn generate(rng: &mut Rng) -> Journeys {
     );
     let mut ends = Vec::new();
     for number in 0..ROOTS {
-        let (root, is_unit) = (format!("live/r{number}"), number % 2 == 1);
+        let root = format!("live/r{number}");
+        let is_unit = number % 2 == 1;
         let module = if is_unit && writer.rng.bool() {
             format!("modules/r{number}")
         } else {
@@ -81,19 +82,19 @@ pub fn generate(rng: &mut Rng) -> Journeys {
         for _ in 0..JOURNEYS_PER_ROOT {
             let name = writer.name();
             // A document counts only when something names it, even inside the root.
-            let (end, path) = match module == root && writer.rng.u8(..4) == 0 {
-                true => {
-                    let folder = ["docs", "notes-eu", "notes_eu"][writer.rng.usize(..3)];
-                    (
-                        format!("{root}/{folder}/{name}.md"),
-                        format!("{folder}/{name}.md"),
-                    )
-                }
-                false => (format!("data/{name}.sh"), format!("../../data/{name}.sh")),
+            let (end, path) = if module == root && writer.rng.u8(..4) == 0 {
+                let folder = ["docs", "notes-eu", "notes_eu"][writer.rng.usize(..3)];
+                (
+                    format!("{root}/{folder}/{name}.md"),
+                    format!("{folder}/{name}.md"),
+                )
+            } else {
+                (format!("data/{name}.sh"), format!("../../data/{name}.sh"))
             };
-            let start = match is_unit && writer.rng.u8(..4) > 0 {
-                true => writer.unit_input(&root, &module, &path, &mut inputs),
-                false => writer.start(&module, &path),
+            let start = if is_unit && writer.rng.u8(..4) > 0 {
+                writer.unit_input(&root, &module, &path, &mut inputs)
+            } else {
+                writer.start(&module, &path)
             };
             writer.travel(module.clone(), start);
             writer.add(&end, "");
@@ -191,10 +192,8 @@ impl Writer<'_> {
         match self.rng.u8(..12) {
             0 | 8 => self.spelled(path),
             9 => {
-                let (value, call) = (
-                    self.spelled(path),
-                    format!("source = \"../../modules/{name}\""),
-                );
+                let value = self.spelled(path);
+                let call = format!("source = \"../../modules/{name}\"");
                 self.block(
                     &format!("modules/{name}"),
                     &format!("output \"place\" {{ value = {value} }}"),
@@ -257,11 +256,10 @@ impl Writer<'_> {
         path: &str,
         inputs: &mut Vec<String>,
     ) -> String {
-        let (name, unit) = (self.name(), format!("{root}/terragrunt.hcl"));
-        let (shared, way) = (
-            format!("shared/{name}.hcl"),
-            format!("\"../../shared/{name}.hcl\""),
-        );
+        let name = self.name();
+        let unit = format!("{root}/terragrunt.hcl");
+        let shared = format!("shared/{name}.hcl");
+        let way = format!("\"../../shared/{name}.hcl\"");
         let value = if self.rng.u8(..4) == 0 {
             self.stored(path, "${get_repo_root()}")
         } else {
@@ -333,7 +331,8 @@ impl Writer<'_> {
     /// Takes `value` through a few names and modules, and then uses it.
     fn travel(&mut self, mut module: String, mut value: String) {
         for _ in 0..self.rng.usize(..5) {
-            let (name, inner) = (self.name(), self.name());
+            let name = self.name();
+            let inner = self.name();
             let callee = format!("modules/{name}");
             let call = |arguments: &str| {
                 format!("module \"{name}\" {{\n  source = \"../../{callee}\"\n{arguments}\n}}")

@@ -27,7 +27,9 @@ fn for_each_seed(count: u64, mut check: impl FnMut(u64, &mut Rng)) {
         .expect("PROPERTY_SEEDS is a range such as 0..500");
     let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
     assert!(!seeds.is_empty(), "PROPERTY_SEEDS holds no seed");
-    seeds.for_each(|seed| check(seed, &mut Rng::with_seed(seed)));
+    for seed in seeds {
+        check(seed, &mut Rng::with_seed(seed));
+    }
 }
 
 /// A repository whose `HEAD` holds `before` and whose work tree holds `after`.
@@ -42,7 +44,8 @@ struct Trial<'a> {
 /// Each edit builds on the last, so later ones meet dangling calls and missing files.
 fn for_each_edit(mut check: impl FnMut(&mut Trial<'_>)) {
     for_each_seed(Setup::COUNT, |seed, rng| {
-        let (repo, setup) = (Repo::new(), Setup::of(seed));
+        let repo = Repo::new();
+        let setup = Setup::of(seed);
         let mut world = generate::world(setup, rng);
         world.tree.write_over(&Tree::default(), &repo);
         for _ in 0..EDITS_PER_SEED {

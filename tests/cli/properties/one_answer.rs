@@ -18,7 +18,8 @@ fn answers(repo: &Repo, head: &[&str], threads: &str) -> [Value; 2] {
 #[test]
 fn on_disk_staged_and_committed_agree_on_any_number_of_threads() {
     for_each_edit(|trial| {
-        let (repo, title) = (trial.repo, &trial.title);
+        let repo = trial.repo;
+        let title = &trial.title;
         let on_disk = answers(repo, &[], "1");
         repo.git(&["add", "-A"]);
         assert_eq!(

@@ -20,13 +20,16 @@ fn name(root: usize) -> String {
 fn write(repo: &Repo, rng: &mut Rng) -> Needs {
     let mut ranks = Vec::from_iter(0..ROOTS);
     rng.shuffle(&mut ranks);
-    let (mut needs, mut rules) = (Needs::new(), String::new());
+    let mut needs = Needs::new();
+    let mut rules = String::new();
     for root in 0..ROOTS {
         let chance = |other: usize| if ranks[other] < ranks[root] { 20 } else { 1 };
         let needed = BTreeSet::from_iter(
             (0..ROOTS).filter(|other| *other != root && rng.u8(..100) < chance(*other)),
         );
-        let (own, mut module, mut unit) = (name(root), String::new(), String::new());
+        let own = name(root);
+        let mut module = String::new();
+        let mut unit = String::new();
         for (other, are_units) in needed
             .iter()
             .map(|other| (name(*other), root % 2 == 0 && other % 2 == 0))
@@ -62,10 +65,9 @@ fn write(repo: &Repo, rng: &mut Rng) -> Needs {
 fn closure(mut needs: Needs) -> Needs {
     for through in 0..ROOTS {
         let further = needs[through].clone();
-        needs
-            .iter_mut()
-            .filter(|needed| needed.contains(&through))
-            .for_each(|needed| needed.extend(&further));
+        for needed in needs.iter_mut().filter(|needed| needed.contains(&through)) {
+            needed.extend(&further);
+        }
     }
     needs
 }
@@ -76,9 +78,9 @@ fn a_root_comes_in_the_first_wave_after_all_that_it_depends_on() {
         let repo = Repo::new();
         let needs = closure(write(&repo, rng));
         let edited = BTreeSet::from_iter((0..5).map(|_| rng.usize(..ROOTS)));
-        edited
-            .iter()
-            .for_each(|root| _ = repo.edit(&format!("{}/main.tf", name(*root))));
+        for root in &edited {
+            repo.edit(&format!("{}/main.tf", name(*root)));
+        }
         let dependents =
             (0..ROOTS).filter(|root| edited.contains(root) || !needs[*root].is_disjoint(&edited));
         let dependencies = edited

@@ -81,7 +81,9 @@ fn listed(repo: &Repo, options: &[&str]) -> BTreeSet<String> {
 
 fn many_roots() -> Repo {
     let repo = planning(&[]);
-    (0..30).for_each(|number| _ = repo.backend(&format!("env/r{number}")));
+    for number in 0..30 {
+        repo.backend(&format!("env/r{number}"));
+    }
     repo.commit();
     repo
 }
@@ -115,7 +117,9 @@ fn slices_cover_every_root_once_and_a_new_root_moves_no_other() {
 fn the_slice_follows_the_utc_date() {
     let repo = many_roots();
     let today = || SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() / 86_400 % 3 + 1;
-    let (before, unasked, after) = (today(), listed(&repo, &["--slices=3"]), today());
+    let before = today();
+    let unasked = listed(&repo, &["--slices=3"]);
+    let after = today();
     assert!(
         [before, after]
             .iter()

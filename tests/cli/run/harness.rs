@@ -118,9 +118,8 @@ impl Running {
         )
         .unwrap();
         // Copies, unlike the originals, are closed on exec, so that no other test's command keeps them.
-        let (master, slave) = (File::from(pty.master.try_clone().unwrap()), || {
-            pty.slave.try_clone().unwrap()
-        });
+        let master = File::from(pty.master.try_clone().unwrap());
+        let slave = || pty.slave.try_clone().unwrap();
         command
             .env("TERM", "xterm")
             .stdin(slave())

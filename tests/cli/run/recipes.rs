@@ -90,7 +90,9 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
     // One root in each slice, so that the day does not matter.
     let root =
         "terraform {\n  backend \"local\" {}\n}\nresource \"terraform_data\" \"missing\" {}\n";
-    (0..40).for_each(|number| _ = repo.write(&format!("r{number}/main.tf"), root));
+    for number in 0..40 {
+        repo.write(&format!("r{number}/main.tf"), root);
+    }
     let mut kept = Vec::new();
     for slice in 1..=7 {
         let listed = repo
@@ -98,7 +100,9 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
             .ok();
         let roots = listed.lines();
         kept.push(roots[0].to_owned());
-        roots[1..].iter().for_each(|root| _ = repo.delete(root));
+        for root in &roots[1..] {
+            repo.delete(root);
+        }
     }
     repo.commit();
     let gh = r#"case $2 in
@@ -111,12 +115,12 @@ fn the_drift_recipe_opens_updates_and_closes_an_issue() {
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
     assert!(noted(repo, "body").contains("`create` `terraform_data.missing`"));
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
-    kept.iter().for_each(|root| {
-        _ = repo.write(
+    for root in &kept {
+        repo.write(
             &format!("{root}/main.tf"),
             "terraform {\n  backend \"local\" {}\n}\n",
-        )
-    });
+        );
+    }
     run_job(&estate, "nightly-drift.yaml", "drift").ok();
     assert_eq!(noted(repo, "calls"), "create\nedit 12\nclose 12\n");
 }

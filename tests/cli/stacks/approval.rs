@@ -31,8 +31,13 @@ fn rule(header: &str, conditions: &[&str]) -> String {
     format!("{header} {{\n{}}}\n", checks.concat())
 }
 
-fn deployment(name: &str, approval: &str, conditions: &[&str], replan: bool) -> Value {
-    json!({"name": name, "approval": approval, "conditions": conditions, "replan": replan})
+fn deployment(name: &str, approval: &str, conditions: &[&str]) -> Value {
+    json!({"name": name, "approval": approval, "conditions": conditions, "replan": false})
+}
+
+fn with_replan(mut deployment: Value) -> Value {
+    deployment["replan"] = json!(true);
+    deployment
 }
 
 #[test]
@@ -56,8 +61,8 @@ fn beta_rules_leave_only_what_a_plan_decides_however_the_file_is_saved() {
     ]
     .concat();
     let want = json!([
-        deployment("dev", "conditional", &[NO_REMOVAL], false),
-        deployment("production", "manual", &[], true)
+        deployment("dev", "conditional", &[NO_REMOVAL]),
+        with_replan(deployment("production", "manual", &[]))
     ]);
     assert_eq!(deployments(&text), want);
     let spread = text
@@ -89,8 +94,8 @@ fn any_one_beta_rule_approves() {
     ];
     let either = format!("({NO_REMOVAL}) && (context.success) || (context.plan.changes.total < 3)");
     let want = json!([
-        deployment("dev", "auto", &[], false),
-        deployment("production", "conditional", &[&either], false)
+        deployment("dev", "auto", &[]),
+        deployment("production", "conditional", &[&either])
     ]);
     assert_eq!(deployments(&text.concat()), want);
 }
@@ -116,11 +121,11 @@ fn every_rule_of_a_group_must_hold() {
         ),
     ];
     let want = json!([
-        deployment("dev", "auto", &[], false),
-        deployment("staging", "conditional", &[NO_REMOVAL], false),
-        deployment("production", "manual", &[], false),
-        deployment("legacy", "manual", &[], false),
-        deployment("alone", "manual", &[], false),
+        deployment("dev", "auto", &[]),
+        deployment("staging", "conditional", &[NO_REMOVAL]),
+        deployment("production", "manual", &[]),
+        deployment("legacy", "manual", &[]),
+        deployment("alone", "manual", &[]),
     ]);
     assert_eq!(deployments(&text.concat()), want);
 }
@@ -133,10 +138,8 @@ fn json_syntax_gives_the_same() {
         "deployment_auto_approve": {"safe": {"check": {"condition": format!("${{{NO_REMOVAL}}}")}}},
     });
     let repo = with_deployments("main.tfdeploy.json", &file.to_string());
-    let (dev, production) = (
-        deployment("dev", "conditional", &[NO_REMOVAL], false),
-        deployment("production", "manual", &[], false),
-    );
+    let dev = deployment("dev", "conditional", &[NO_REMOVAL]);
+    let production = deployment("production", "manual", &[]);
     assert_eq!(
         stack(&repo, &["--all"])["deployments"],
         json!([dev, production])
@@ -164,7 +167,7 @@ fn a_local_in_an_undecided_check_touches_the_deployments_that_wait_on_it() {
     let root = stack(&repo, &["--base", "HEAD"]);
     assert_eq!(
         root["deployments"],
-        json!([deployment("dev", "conditional", &checks[..1], false)])
+        json!([deployment("dev", "conditional", &checks[..1])])
     );
     assert_eq!(root["components"], json!([]));
 }

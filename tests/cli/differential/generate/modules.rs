@@ -26,10 +26,8 @@ pub fn write(out: &mut Builder) {
         module(out, &dir);
         if number < LINKED && out.chance(25) {
             call(out, &dir, "../current");
-        } else if let Some(later) = out
-            .rng
-            .choice(number + 1..MODULES)
-            .filter(|_| out.chance(60))
+        } else if let Some(later) = out.rng.choice(number + 1..MODULES)
+            && out.chance(60)
         {
             call(out, &dir, &format!("../mod-{later}"));
         } else if out.chance(40) {
@@ -72,7 +70,8 @@ pub fn body(out: &mut Builder, dir: &str, more: &str) {
 
 /// Adds to `dir` a file that calls the module at `source`.
 pub fn call(out: &mut Builder, dir: &str, source: &str) {
-    let (name, data) = (out.name(), reads::data_from(out, dir));
+    let name = out.name();
+    let data = reads::data_from(out, dir);
     let block = |source: &str, arguments: &str| {
         format!(
             "module \"{name}\" {{\n  source = \"{source}\"\n  note = \"<token>\"\n  {arguments}\n}}\n"

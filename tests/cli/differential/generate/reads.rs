@@ -57,7 +57,8 @@ pub fn expression(out: &mut Builder, data: &str) -> String {
 
 /// Adds to `dir` a file that reads something, so many times in a hundred.
 pub fn write(out: &mut Builder, dir: &str, percent: u8) {
-    let (name, data) = (out.name(), data_from(out, dir));
+    let name = out.name();
+    let data = data_from(out, dir);
     let read = expression(out, &data);
     let repeated = |repeat: &str, path: &str| {
         shown(&name, &format!("file(\"{data}/{path}\")")).replacen(

@@ -35,9 +35,9 @@ fn variable_files(out: &mut Builder, dir: &str) {
     let values = "env  = \"<env>\"\nnote = \"<token>\"\n";
     if out.chance(25) {
         let targets = ["one", "two"].map(|name| format!("../../vars/{name}.tfvars"));
-        targets
-            .iter()
-            .for_each(|target| out.file(target.trim_start_matches("../"), values));
+        for target in &targets {
+            out.file(target.trim_start_matches("../"), values);
+        }
         out.link(&format!("{dir}/terraform.tfvars"), targets);
     } else {
         out.file_or_spare(&format!("{dir}/terraform.tfvars"), values, 50);

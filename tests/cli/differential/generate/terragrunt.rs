@@ -151,7 +151,8 @@ fn source(out: &mut Builder) -> String {
 
 /// A `generate` block that puts the digest of something read in the plan.
 fn generate_from_read(out: &mut Builder, top: &str) -> String {
-    let (name, read) = (out.name(), out.pick(&READS).replace("TOP", top));
+    let name = out.name();
+    let read = out.pick(&READS).replace("TOP", top);
     generate(
         &name,
         &shown(&name, &format!("\"${{md5(jsonencode({read}))}}\"")),
