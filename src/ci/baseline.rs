@@ -37,19 +37,20 @@ impl Baseline {
     }
 
     pub(super) fn commit(commit: ObjectId, role: &str) -> Self {
-        Self::merge_base(Anchor::Commit(commit), role).exact_if(true)
+        Self::merge_base(Anchor::Commit(commit), role).exact()
     }
 
-    pub(crate) fn exact_if(self, is_exact: bool) -> Self {
+    /// Makes the anchor itself the base.
+    pub(crate) fn exact(self) -> Self {
         Self {
-            is_exact: self.is_exact || is_exact,
+            is_exact: true,
             ..self
         }
     }
 
-    /// Says that this led to `commit`.
+    /// A note for the log on why `commit` is the base.
     pub(crate) fn explain(&self, commit: ObjectId) -> String {
-        format!("the base is {:.10}: {self}", commit.to_string())
+        format!("the base is {commit:.10}: {self}")
     }
 
     /// The base when nothing names one.
@@ -60,22 +61,22 @@ impl Baseline {
         }
     }
 
-    /// The base that `--base` names. When that is the pull request's own target, the event may know a shorter way.
-    pub(crate) fn named(revision: &str, event: Option<&Event>, git: &Git, head: ObjectId) -> Self {
-        let is_target = |request: &PullRequest| {
-            revision.strip_prefix("origin/").unwrap_or(revision) == request.target
-        };
-        let shortcut = event.and_then(|event| match &event.kind {
-            EventKind::PullRequest(request) if is_target(request) => {
-                Self::of_event(event, git, head).ok()
-            }
-            _ => None,
-        });
-        shortcut
-            .filter(|baseline| matches!(baseline.anchor, Anchor::Commit(_)))
-            .unwrap_or_else(|| {
-                Self::merge_base(Anchor::Revision(revision.to_owned()), "named by --base")
-            })
+    /// The base that `--base` names.
+    pub(crate) fn named(revision: &str) -> Self {
+        Self::merge_base(Anchor::Revision(revision.to_owned()), "named by --base")
+    }
+
+    /// When `--base` names the pull request's own target, the event may know the commit, which saves a fetch.
+    pub(crate) fn named_in_event(revision: &str, event: &Event, git: &Git, head: ObjectId) -> Self {
+        let branch = revision.strip_prefix("origin/").unwrap_or(revision);
+        if let EventKind::PullRequest(request) = &event.kind
+            && request.target == branch
+            && let Ok(baseline) = Self::of_event(event, git, head)
+            && matches!(baseline.anchor, Anchor::Commit(_))
+        {
+            return baseline;
+        }
+        Self::named(revision)
     }
 
     pub(crate) fn of_event(event: &Event, git: &Git, head: ObjectId) -> Result<Self> {
@@ -159,7 +160,7 @@ impl fmt::Display for Anchor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Revision(name) | Self::Branch(name) => write!(f, "`{name}`"),
-            Self::Commit(commit) => write!(f, "commit {:.10}", commit.to_string()),
+            Self::Commit(commit) => write!(f, "commit {commit:.10}"),
             Self::DefaultBranch => write!(f, "the remote's HEAD"),
         }
     }

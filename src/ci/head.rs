@@ -4,14 +4,14 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::baseline::commit_id;
 use super::event::Event;
-use super::search::{is_short_id, start_of};
+use super::search::{Fetching, is_short_id, start_of};
 use crate::repo::{Depth, Fetch, Git, ObjectId};
 
 /// The commit that `--head` names.
 pub(crate) fn find_head(
     git: &mut Git,
     revision: &str,
-    may_fetch: bool,
+    fetching: Fetching,
     note: &dyn Fn(&str),
 ) -> Result<ObjectId> {
     let unknown = match git.commit(revision, "--head") {
@@ -28,7 +28,7 @@ pub(crate) fn find_head(
     );
     let command = git.fetch_command(&fetch);
     ensure!(
-        may_fetch,
+        fetching == Fetching::Allowed,
         "{lack}. First run `{command}`, or pass --fetch to a command that takes it"
     );
     note(&format!("running `{command}`"));

@@ -1,14 +1,13 @@
-//! The base that a CI event or a git hook implies, and GitHub's step outputs. Knows nothing of HCL.
+//! The commits that a CI event or a git hook means, and how to get them into a clone. Knows nothing of HCL.
 
 mod baseline;
 mod event;
 mod head;
 mod pre_push;
 mod search;
-mod step;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use event::{Event, is_ci, variable};
 pub(crate) use head::{ensure_request_is_in, find_head};
 pub(crate) use pre_push::{Pushed, Update};
-pub(crate) use step::{StepOutputs, fail_step};
+pub(crate) use search::Fetching;

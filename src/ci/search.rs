@@ -8,6 +8,13 @@ use crate::repo::{Depth, Fetch, Git, ObjectId};
 /// As many commit ids as fit on a command line on Windows. The rest wait for the next round.
 const IDS_IN_ONE_FETCH: usize = 500;
 
+/// Whether `git fetch` may be run for what the clone lacks. If not, the error names the command.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fetching {
+    Allowed,
+    Forbidden,
+}
+
 /// What the clone lacks.
 enum Gap {
     /// A branch, tag or commit. `is_enough` when its history is of no interest.
@@ -22,12 +29,12 @@ enum Search {
 }
 
 impl Baseline {
-    /// The commit to compare `head` with. With `may_fetch`, each round doubles the history that it asks for.
+    /// The commit to compare `head` with. Each round of fetching doubles the history that it asks for.
     pub(crate) fn find(
         &self,
         git: &mut Git,
         head: ObjectId,
-        may_fetch: bool,
+        fetching: Fetching,
         note: &dyn Fn(&str),
     ) -> Result<ObjectId> {
         let (mut reach, mut asked) = (1_usize, Vec::new());
@@ -64,7 +71,7 @@ impl Baseline {
                 depth: Depth::Commits(depth),
                 wanted,
             };
-            if !may_fetch {
+            if fetching == Fetching::Forbidden {
                 let cure = git.fetch_command(&cure(&gap, step));
                 bail!(
                     "{lack}. Pass --fetch to fetch no more than is needed, or first run `{cure}`"

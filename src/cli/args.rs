@@ -1,18 +1,19 @@
-//! The command line as it is typed.
+//! The command line as it is typed. The comments on commands and fields are the text of `--help`.
 
 use std::ffi::OsString;
-use std::num::{IntErrorKind, ParseIntError};
+use std::num::{IntErrorKind, NonZeroU32, NonZeroUsize, ParseIntError};
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
-use super::check::CheckArgs;
-use super::drift::DriftArgs;
-use super::hash::HashArgs;
-use super::list::ListArgs;
-use super::run::RunArgs;
-use super::triggers::TriggersArgs;
+use super::console::Color;
+use super::formats::{CheckFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat};
+use crate::explain::EdgeKind;
+use crate::finding::Fault;
+use crate::run::drift::Tool;
 use crate::select::Dependents;
 
 const EXAMPLES: &str = "\
@@ -40,9 +41,9 @@ pub(super) enum Command {
     /// List the affected roots (the default)
     List(ListArgs),
     /// Show every chain from a changed file to a root, or why there is none
-    Why(super::why::WhyArgs),
+    Why(WhyArgs),
     /// Show roots, modules, reads and dependencies, as text, JSON or a picture
-    Graph(super::graph::GraphArgs),
+    Graph(GraphArgs),
     /// Print a fingerprint of each root's inputs
     Hash(HashArgs),
     /// Find the faults that make CI skip or repeat a plan
@@ -78,16 +79,8 @@ pub(super) struct GlobalArgs {
     pub(super) color: Color,
 }
 
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub(super) enum Color {
-    #[default]
-    Auto,
-    Always,
-    Never,
-}
-
 /// Which change to look at.
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "The change")]
 pub(super) struct RangeArgs {
     /// Compare from the merge base of REV and the head [default: the CI event's base, else the default branch]
@@ -111,7 +104,7 @@ pub(super) struct RangeArgs {
 }
 
 /// What adds to `.tfaffected.hcl`.
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "The roots")]
 pub(super) struct RuleArgs {
     /// A matching change selects every root; repeatable
@@ -126,7 +119,7 @@ pub(super) struct RuleArgs {
 }
 
 /// Everything that decides which roots are listed.
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 pub(super) struct SelectArgs {
     /// Report only the roots under these directories [default: the current directory]
     #[arg(value_name = "PATH")]
@@ -156,8 +149,231 @@ pub(super) struct SelectArgs {
     pub(super) strict: bool,
 }
 
-/// Parses a `NonZero` number, whose own error speaks of types.
-pub(super) fn at_least_one<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
+#[derive(Args)]
+pub(super) struct ListArgs {
+    #[command(flatten)]
+    pub(super) select: SelectArgs,
+    #[command(flatten)]
+    pub(super) print: PrintArgs,
+    /// Exit 1 when any root is affected or removed
+    #[arg(long)]
+    pub(super) exit_code: bool,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(super) struct PrintArgs {
+    /// How to print the roots
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: ListFormat,
+    /// Which flags `--format terragrunt` prints
+    #[arg(long, value_name = "STYLE", value_enum, default_value_t)]
+    pub(super) terragrunt_style: StyleChoice,
+    /// Print paths relative to DIR
+    #[arg(long, value_name = "DIR")]
+    pub(super) relative_to: Option<PathBuf>,
+    /// End each path or flag with NUL, for `xargs -0`
+    #[arg(short = '0', long)]
+    pub(super) null: bool,
+    /// Make a matrix of at most N jobs; roots joined by dependencies share a job
+    #[arg(long, value_name = "N", value_parser = at_least_one::<NonZeroUsize>)]
+    pub(super) shards: Option<NonZeroUsize>,
+    /// Also write GitHub's step outputs, job summary and annotations
+    #[arg(long)]
+    pub(super) github_output: bool,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum StyleChoice {
+    /// Ask the `terragrunt` on PATH; `include-dir` without one
+    #[default]
+    Auto,
+    /// Up to Terragrunt 0.84
+    IncludeDir,
+    /// From 0.73 until `--filter`
+    Queue,
+    /// From 0.97
+    Filter,
+}
+
+#[derive(Args)]
+pub(super) struct WhyArgs {
+    /// The root's directory
+    #[arg(value_name = "ROOT")]
+    pub(super) root: PathBuf,
+    /// How to print the chains
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: WhyFormat,
+    #[command(flatten)]
+    pub(super) range: RangeArgs,
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+    /// How far to follow dependencies
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    pub(super) dependents: Dependents,
+}
+
+#[derive(Args)]
+pub(super) struct GraphArgs {
+    /// Show only the roots under these directories, and what they use [default: the current directory]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// How to print the graph
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: GraphFormat,
+    /// Show only what lies between a changed file and a root. Without this, `--base` marks what has changed
+    #[arg(long)]
+    pub(super) affected: bool,
+    /// Which edges to show, separated by commas
+    #[arg(
+        long,
+        value_name = "KINDS",
+        value_enum,
+        value_delimiter = ',',
+        default_value = "calls,reads,dependencies"
+    )]
+    pub(super) edges: Vec<EdgeKind>,
+    #[command(flatten)]
+    pub(super) range: RangeArgs,
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+    /// Count the roots that depend on an affected one as affected
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    pub(super) dependents: Dependents,
+}
+
+#[derive(Args)]
+pub(super) struct HashArgs {
+    /// Report only the roots under these directories [default: the current directory]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Read this commit from git, with no checkout [default: the work tree]
+    #[arg(long, value_name = "REV")]
+    pub(super) head: Option<String>,
+    /// Matching files count for every root; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) watch: Vec<String>,
+    /// Directories that are never reported; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) exclude: Vec<String>,
+    /// How to print the digests
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: HashFormat,
+    /// Exit 2 on any warning
+    #[arg(long)]
+    pub(super) strict: bool,
+}
+
+#[derive(Args)]
+pub(super) struct SurveyArgs {
+    /// Report only on the roots under these directories [default: the current directory]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Read this commit from git, with no checkout [default: the work tree]
+    #[arg(long, value_name = "REV")]
+    pub(super) head: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct CheckArgs {
+    #[command(flatten)]
+    pub(super) survey: SurveyArgs,
+    /// Directories that are never reported; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) exclude: Vec<String>,
+    /// Do not report this code; repeatable
+    #[arg(long, value_name = "CODE", value_enum, value_delimiter = ',')]
+    pub(super) allow: Vec<Fault>,
+    /// How to print the findings
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: CheckFormat,
+}
+
+#[derive(Args)]
+pub(super) struct TriggersArgs {
+    #[command(flatten)]
+    pub(super) survey: SurveyArgs,
+    /// Whose filters to print
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: TriggersFormat,
+    /// Also start a root for the inputs of the roots that it depends on
+    #[arg(long, value_name = "WHICH", value_enum, default_value = "none")]
+    pub(super) dependents: Dependents,
+    /// With `atlantis`: the custom workflow that runs Terragrunt roots
+    #[arg(long, value_name = "NAME")]
+    pub(super) terragrunt_workflow: Option<String>,
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+}
+
+#[derive(Args)]
+pub(super) struct RunArgs {
+    /// Run up to N roots at once. With one, the command has the terminal
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
+    pub(super) jobs: NonZeroUsize,
+    /// After a failure, go on with the roots that do not depend on it
+    #[arg(long)]
+    pub(super) keep_going: bool,
+    /// Run dependents first, as `destroy` needs
+    #[arg(long)]
+    pub(super) reverse: bool,
+    /// Print the roots in order and run nothing
+    #[arg(long)]
+    pub(super) dry_run: bool,
+    #[command(flatten)]
+    pub(super) select: SelectArgs,
+    /// The program and its arguments. It starts in each root with no shell, and gets TFAFFECTED_ROOT
+    #[arg(value_name = "COMMAND", last = true, required = true, help_heading = None)]
+    pub(super) command: Vec<OsString>,
+}
+
+const DRIFT_FORMAT_HELP: &str =
+    "How to print each root's verdict: text, json or markdown. With --list, any format of `list`";
+
+#[derive(Args)]
+#[command(mut_arg("base", |arg| arg.help("Leave out the roots that the change since REV affects")))]
+#[command(mut_arg("format", |arg| arg.help(DRIFT_FORMAT_HELP).hide_possible_values(true)))]
+pub(super) struct DriftArgs {
+    /// Plan only the roots under these directories [default: the current directory]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// Divide the roots into N slices, by a stable hash of their paths
+    #[arg(long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroU32>)]
+    pub(super) slices: NonZeroU32,
+    /// Plan slice K, from 1 [default: by the UTC date]
+    #[arg(long, value_name = "K", value_parser = at_least_one::<NonZeroU32>)]
+    pub(super) slice: Option<NonZeroU32>,
+    /// Plan every root with this program [default: chosen for each root]
+    #[arg(long, value_name = "NAME", value_enum)]
+    pub(super) tool: Option<Tool>,
+    /// The time limit for each root, such as 90s or 1h
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = time_limit)]
+    pub(super) timeout: Duration,
+    /// Plan up to N roots at once
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
+    pub(super) jobs: NonZeroUsize,
+    /// Print the slice as `list` would, and plan nothing
+    #[arg(long)]
+    pub(super) list: bool,
+    /// Exit 2 on any warning
+    #[arg(long)]
+    pub(super) strict: bool,
+    #[command(flatten)]
+    pub(super) range: RangeArgs,
+    #[command(flatten)]
+    pub(super) rules: RuleArgs,
+    #[command(flatten)]
+    pub(super) print: PrintArgs,
+}
+
+fn time_limit(text: &str) -> Result<Duration> {
+    let limit = humantime::parse_duration(text)?;
+    ensure!(!limit.is_zero(), "no plan can finish in no time");
+    Ok(limit)
+}
+
+/// Parses a `NonZero` number. Its own error message speaks of Rust types, which mean nothing to a user.
+fn at_least_one<T: FromStr<Err = ParseIntError>>(text: &str) -> Result<T, &'static str> {
     text.parse()
         .map_err(|error: ParseIntError| match error.kind() {
             IntErrorKind::PosOverflow => "it is too large",
@@ -170,11 +386,12 @@ impl Cli {
     pub(super) fn parse_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
         let mut command = Self::command();
         let mut matches = command.try_get_matches_from_mut(&words)?;
-        let place = matches
-            .subcommand_name()
-            .and_then(|name| words.iter().skip(1).position(|word| word == name));
-        if let Some(place) = place.filter(|place| *place > 0) {
-            words[1..=place + 1].rotate_right(1);
+        if let Some(subcommand) = matches.subcommand_name()
+            && let Some(words_before) = words.iter().skip(1).position(|word| word == subcommand)
+            && words_before > 0
+        {
+            // Move the subcommand to just after the program's name.
+            words[1..=words_before + 1].rotate_right(1);
             matches = command.try_get_matches_from_mut(&words)?;
         }
         Self::from_arg_matches(&matches)

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use super::args::RangeArgs;
-use super::console;
-use crate::ci::{Baseline, Event};
+use super::console::Console;
+use super::options::BaseOptions;
+use crate::ci::{Baseline, Event, Fetching};
 use crate::repo::{Git, ObjectId};
 
 pub(super) struct Base {
@@ -18,24 +18,29 @@ impl Base {
     /// The base for the commit `tip`. A choice that the user did not make is explained on stderr.
     pub(super) fn choose(
         git: &mut Git,
-        args: &RangeArgs,
+        options: &BaseOptions,
         event: Option<&Event>,
         tip: Option<ObjectId>,
+        fetching: Fetching,
+        console: &Console,
     ) -> Result<Self> {
         let Some(tip) = tip else {
-            return Self::before_first_commit(git, args);
+            return Self::before_first_commit(git, options);
         };
-        let baseline = match (&args.base, event) {
-            (Some(revision), _) => {
-                Baseline::named(revision, event.filter(|_| !args.exact), git, tip)
+        let mut baseline = match (&options.revision, event) {
+            (Some(revision), Some(event)) if !options.is_exact => {
+                Baseline::named_in_event(revision, event, git, tip)
             }
+            (Some(revision), _) => Baseline::named(revision),
             (None, Some(event)) => Baseline::of_event(event, git, tip)?,
             (None, None) => Baseline::unnamed(),
         };
-        let baseline = baseline.exact_if(args.exact);
-        let commit = baseline.find(git, tip, args.fetch, &console::note)?;
-        if args.base.is_none() || event.is_some() {
-            console::note(&baseline.explain(commit));
+        if options.is_exact {
+            baseline = baseline.exact();
+        }
+        let commit = baseline.find(git, tip, fetching, &|message| console.note(message))?;
+        if options.revision.is_none() || event.is_some() {
+            console.note(&baseline.explain(commit));
         }
         Ok(Self {
             commit: Some(commit),
@@ -43,18 +48,15 @@ impl Base {
         })
     }
 
-    fn before_first_commit(git: &Git, args: &RangeArgs) -> Result<Self> {
-        let revision = args
-            .base
-            .clone()
-            .or_else(|| git.default_base())
-            .filter(|revision| revision != "HEAD");
-        let commit = revision
-            .map(|revision| git.commit(&revision, "--base"))
-            .transpose()?;
+    /// `HEAD` names no commit yet, but another branch may.
+    fn before_first_commit(git: &Git, options: &BaseOptions) -> Result<Self> {
+        let commit = match options.revision.clone().or_else(|| git.default_base()) {
+            Some(revision) if revision != "HEAD" => Some(git.commit(&revision, "--base")?),
+            _ => None,
+        };
         Ok(Self {
             commit,
-            is_named: args.base.is_some(),
+            is_named: options.revision.is_some(),
         })
     }
 }

@@ -1,83 +1,53 @@
 //! `tfaffected check`.
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
 
-use super::Outcome;
-use super::args::RuleArgs;
 use super::console::Console;
-use super::place::Place;
-use super::survey::SurveyArgs;
+use super::formats::CheckFormat;
+use super::options::CheckOptions;
+use super::outcome::Outcome;
+use super::session::Session;
+use super::working_dir::WorkingDir;
 use crate::audit;
-use crate::finding::{Fault, Severity};
+use crate::finding::Severity;
 use crate::output::findings::{github, json, sarif, text};
 
-#[derive(Args)]
-pub(super) struct CheckArgs {
-    #[command(flatten)]
-    survey: SurveyArgs,
-    /// Directories that are never reported; repeatable
-    #[arg(long, value_name = "GLOB")]
-    exclude: Vec<String>,
-    /// Do not report this code; repeatable
-    #[arg(long, value_name = "CODE", value_enum, value_delimiter = ',')]
-    allow: Vec<Fault>,
-    /// How to print the findings
-    #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    /// As a compiler shows them, with the source line and the fix
-    #[default]
-    Text,
-    /// For programs
-    Json,
-    /// Workflow commands, which GitHub shows as annotations
-    Github,
-    /// SARIF 2.1.0, for code scanning
-    Sarif,
-}
-
-pub(super) fn run(args: &CheckArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let rules = RuleArgs {
-        exclude: args.exclude.clone(),
-        ..RuleArgs::default()
-    };
-    let session = args.survey.open(place, &rules, console, |store| {
-        store.finds_workspaces = true
-    })?;
+pub(super) fn run(
+    options: &CheckOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
+    let session = Session::open(&options.session, dir, console)?;
+    console.warn(&session.warnings_without_report());
     let analysis = &*session.analysis;
-    // A commit has no untracked files.
-    let checkout = session
-        .range
-        .head_id
-        .is_none()
-        .then(|| place.git()?.checkout())
-        .transpose()?;
+    let checkout = match session.range.head_id {
+        // A commit has no untracked files.
+        Some(_) => None,
+        None => Some(dir.git()?.checkout()?),
+    };
     let findings = audit::check(
         analysis,
-        &session.selection(),
+        &session.selection,
         checkout.as_ref(),
-        &args.allow,
+        &options.allowed,
     );
-    match args.format {
-        Format::Text => {
+
+    match options.format {
+        CheckFormat::Text => {
             let excerpt = |site: &_| audit::excerpt(&analysis.store, site);
-            console.print_styled(|out| text::write(out, &findings, &place.here(), excerpt))?;
+            console.print_styled(|out| text::write(out, &findings, &dir.here(), excerpt))?;
             console.note(&text::tally(&findings));
         }
-        Format::Json => console.print(|out| json::write(out, &findings))?,
-        Format::Github => console.print(|out| github::write(out, &findings))?,
-        Format::Sarif => console.print(|out| sarif::write(out, &findings))?,
+        CheckFormat::Json => console.print(|out| json::write(out, &findings))?,
+        CheckFormat::Github => console.print(|out| github::write(out, &findings))?,
+        CheckFormat::Sarif => console.print(|out| sarif::write(out, &findings))?,
     }
-    let is_fine = findings
+    let has_only_notes = findings
         .iter()
         .all(|finding| finding.fault.severity() == Severity::Note);
-    Ok(if is_fine {
-        Outcome::Fine
+    if has_only_notes {
+        Ok(Outcome::Fine)
     } else {
-        Outcome::Flagged
-    })
+        Ok(Outcome::Flagged)
+    }
 }

@@ -1,45 +1,60 @@
 //! Results go to stdout, and everything else to stderr.
 
-use std::io::{self, IsTerminal, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use anstyle::AnsiColor;
-use anyhow::Result;
+use anyhow::{Result, bail};
+use clap::ValueEnum;
 
-use super::args::{Color, GlobalArgs};
+use super::options::OnWarning;
 use crate::plain::visible;
 use crate::warning::Warning;
 
 /// More than this would bury the rest of a log.
 const MOST_WARNINGS: usize = 50;
+const BUFFER_BYTES: usize = 64 << 10;
 
-/// Like the choice of color, this holds for the whole process.
-static IS_QUIET: AtomicBool = AtomicBool::new(false);
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub(super) enum Color {
+    #[default]
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Verbosity {
+    Quiet,
+    Normal,
+    Verbose,
+}
 
 pub(super) struct Console {
-    pub(super) is_quiet: bool,
+    verbosity: Verbosity,
 }
 
 impl Console {
-    pub(super) fn new(args: &GlobalArgs) -> Self {
-        match args.color {
+    /// The choice of color and the log hold for the whole process.
+    pub(super) fn new(color: Color, verbosity: Verbosity) -> Self {
+        match color {
             Color::Auto => {}
             Color::Always => anstream::ColorChoice::Always.write_global(),
             Color::Never => anstream::ColorChoice::Never.write_global(),
         }
-        if args.verbose > 0 {
-            let log = tracing_subscriber::fmt()
+        if verbosity == Verbosity::Verbose {
+            tracing_subscriber::fmt()
                 .with_writer(io::stderr)
                 .with_target(false)
-                .with_max_level(tracing::Level::DEBUG);
-            log.with_timer(tracing_subscriber::fmt::time::uptime())
+                .with_max_level(tracing::Level::DEBUG)
+                .with_timer(tracing_subscriber::fmt::time::uptime())
                 .try_init()
                 .ok();
         }
-        IS_QUIET.store(args.quiet, Ordering::Relaxed);
-        Self {
-            is_quiet: args.quiet,
-        }
+        Self { verbosity }
+    }
+
+    pub(super) fn is_quiet(&self) -> bool {
+        self.verbosity == Verbosity::Quiet
     }
 
     pub(super) fn is_terminal(&self) -> bool {
@@ -48,7 +63,7 @@ impl Console {
 
     /// Writes a result, byte for byte.
     pub(super) fn print(&self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-        let mut out = io::BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
         write(&mut out)?;
         Ok(out.flush()?)
     }
@@ -58,44 +73,32 @@ impl Console {
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        let mut out = io::BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+        let mut out = BufWriter::with_capacity(BUFFER_BYTES, anstream::stdout().lock());
         write(&mut out)?;
         Ok(out.flush()?)
     }
 
     pub(super) fn note(&self, message: &str) {
-        if !self.is_quiet {
+        if !self.is_quiet() {
             say(AnsiColor::Cyan, "note", message);
         }
     }
 
     pub(super) fn warn(&self, warnings: &[Warning]) {
-        for warning in warnings
-            .iter()
-            .take(MOST_WARNINGS)
-            .filter(|_| !self.is_quiet)
-        {
-            let line = warning
-                .line
-                .map(|line| format!(":{line}"))
-                .unwrap_or_default();
-            let place = warning
-                .file
-                .as_ref()
-                .map(|file| format!("{file}{line}: "))
-                .unwrap_or_default();
-            say(
-                AnsiColor::Yellow,
-                &format!("warning[{}]", warning.code.name()),
-                &format!("{place}{}", warning.message),
-            );
+        if !self.is_quiet() {
+            say_warnings(warnings);
         }
-        if warnings.len() > MOST_WARNINGS {
-            self.note(&format!(
-                "{} more warnings; `--format json` has them all",
-                warnings.len() - MOST_WARNINGS
-            ));
+    }
+
+    /// Shows the warnings, and under `--strict` refuses to go on after any.
+    pub(super) fn warn_or_fail(&self, warnings: &[Warning], on_warning: OnWarning) -> Result<()> {
+        if on_warning == OnWarning::Fail && !warnings.is_empty() {
+            // They are the cause of the error, so `--quiet` does not hide them.
+            say_warnings(warnings);
+            bail!("--strict allows no warning. Cure those above, or leave the option out");
         }
+        self.warn(warnings);
+        Ok(())
     }
 
     pub(super) fn error(&self, error: &anyhow::Error) {
@@ -103,26 +106,32 @@ impl Console {
     }
 }
 
-/// [`Console::note`], for the steps that come before there is anything to print.
-pub(super) fn note(message: &str) {
-    Console {
-        is_quiet: IS_QUIET.load(Ordering::Relaxed),
+fn say_warnings(warnings: &[Warning]) {
+    for warning in warnings.iter().take(MOST_WARNINGS) {
+        let label = format!("warning[{}]", warning.code.name());
+        let message = &warning.message;
+        let text = match (&warning.file, warning.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
+            (Some(file), None) => format!("{file}: {message}"),
+            (None, _) => message.to_string(),
+        };
+        say(AnsiColor::Yellow, &label, &text);
     }
-    .note(message);
+    if warnings.len() > MOST_WARNINGS {
+        let rest = warnings.len() - MOST_WARNINGS;
+        let message = format!("{rest} more warnings; `--format json` has them all");
+        say(AnsiColor::Cyan, "note", &message);
+    }
 }
 
 fn say(color: AnsiColor, label: &str, message: &str) {
     let style = color.on_default().bold();
+    let message = visible(message);
     // There is nowhere to report that stderr is closed.
-    writeln!(
-        anstream::stderr(),
-        "{style}{label}{style:#}: {}",
-        visible(message)
-    )
-    .ok();
+    writeln!(anstream::stderr(), "{style}{label}{style:#}: {message}").ok();
 }
 
-/// The reader has all that it wants, as with `| head`.
+/// Whether the reader of stdout left early, as `| head` does once it has all that it wants.
 pub(super) fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error
         .chain()

@@ -4,29 +4,32 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::CommandFactory;
+use clap::Command;
 use clap_complete::Shell;
 use schemars::generate::SchemaSettings;
 
-use super::Outcome;
-use super::args::Cli;
 use super::console::Console;
-use super::place::Place;
+use super::outcome::Outcome;
+use super::working_dir::WorkingDir;
 use crate::output::json;
 
-pub(super) fn completions(shell: Shell, console: &Console) -> Result<Outcome> {
+pub(super) fn completions(
+    mut command: Command,
+    shell: Shell,
+    console: &Console,
+) -> Result<Outcome> {
     // The generator panics when a write fails, as one to a closed pipe does.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tfaffected", &mut script);
+    clap_complete::generate(shell, &mut command, "tfaffected", &mut script);
     console.print(|out| out.write_all(&script))?;
     Ok(Outcome::Fine)
 }
 
-pub(super) fn man(directory: &Path, place: &Place) -> Result<Outcome> {
-    let target = place.start.join(directory);
+pub(super) fn man(command: Command, typed: &Path, dir: &WorkingDir) -> Result<Outcome> {
+    let target = dir.start.join(typed);
     fs::create_dir_all(&target)
-        .and_then(|()| clap_mangen::generate_to(Cli::command(), &target))
-        .with_context(|| format!("cannot write the man pages to {}", directory.display()))?;
+        .and_then(|()| clap_mangen::generate_to(command, &target))
+        .with_context(|| format!("cannot write the man pages to {}", typed.display()))?;
     Ok(Outcome::Fine)
 }
 

@@ -1,97 +1,47 @@
 //! `tfaffected graph`.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
-use clap::{Args, ValueEnum};
 
-use super::Outcome;
-use super::args::{RangeArgs, RuleArgs};
 use super::console::Console;
-use super::place::Place;
-use super::range::Need;
+use super::formats::GraphFormat;
+use super::options::GraphOptions;
+use super::outcome::Outcome;
 use super::session::Session;
-use crate::explain::{EdgeKind, Extent, Findings, Map};
+use super::working_dir::WorkingDir;
+use crate::explain::{Extent, Findings, Map};
 use crate::output::graph::picture::Picture;
 use crate::output::{graph, json};
-use crate::select::{Dependents, Selection, Status};
 
-#[derive(Args)]
-pub(super) struct GraphArgs {
-    /// Show only the roots under these directories, and what they use [default: the current directory]
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// How to print the graph
-    #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
-    /// Show only what lies between a changed file and a root. Without this, `--base` marks what has changed
-    #[arg(long)]
-    affected: bool,
-    /// Which edges to show, separated by commas
-    #[arg(
-        long,
-        value_name = "KINDS",
-        value_enum,
-        value_delimiter = ',',
-        default_value = "calls,reads,dependencies"
-    )]
-    edges: Vec<EdgeKind>,
-    #[command(flatten)]
-    range: RangeArgs,
-    #[command(flatten)]
-    rules: RuleArgs,
-    /// Count the roots that depend on an affected one as affected
-    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
-    dependents: Dependents,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Format {
-    /// Each root and module, with its edges beneath it
-    #[default]
-    Text,
-    /// The same, with each call's name, source and position
-    Json,
-    /// A picture for Graphviz
-    Dot,
-    /// A picture for Mermaid
-    Mermaid,
-}
-
-pub(super) fn run(args: &GraphArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let need = if args.affected {
-        Need::Required
-    } else {
-        Need::OnRequest
-    };
-    let session = Session::open(place, &args.paths, &args.range, &args.rules, need)?;
+pub(super) fn run(
+    options: &GraphOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
+    let session = Session::open(&options.session, dir, console)?;
     let comparison = session.compare();
-    let all = (!args.affected).then_some(Status::Unchanged);
-    let report = session.report(
-        &comparison,
-        &Selection {
-            dependents: args.dependents,
-            all,
-            ..session.selection()
-        },
-    );
+    let report = session.report(&comparison);
     let extent = Extent {
-        paths: &session.paths,
-        edges: &args.edges,
-        is_only_affected: args.affected,
+        paths: &session.selection.paths,
+        edges: &options.edges,
+        is_only_affected: options.is_only_affected,
     };
-    let map = Map::new(&Findings::new(&comparison, args.dependents), &extent);
+    let findings = Findings::new(&comparison, options.session.dependents);
+    let map = Map::new(&findings, &extent);
+
     console.warn(&report.warnings);
-    if args.affected && map.nodes.is_empty() {
+    if options.is_only_affected && map.nodes.is_empty() {
         console.note("no root is affected");
     }
-    let has_change = session.range.base.is_some() || args.range.changed_files.is_some();
-    match args.format {
-        Format::Text => console.print_styled(|out| graph::text::write(out, &map))?,
-        Format::Json => console
-            .print(|out| json::write(out, &graph::json::Graph::new(&map, &report, has_change)))?,
-        Format::Dot => console.print(|out| graph::dot::write(out, &Picture::new(&map)))?,
-        Format::Mermaid => print_mermaid(&Picture::new(&map), console)?,
+    match options.format {
+        GraphFormat::Text => console.print_styled(|out| graph::text::write(out, &map))?,
+        GraphFormat::Json => {
+            let has_change =
+                session.range.base.is_some() || options.session.range.changed_files.is_some();
+            let document = graph::json::Graph::new(&map, &report, has_change);
+            console.print(|out| json::write(out, &document))?;
+        }
+        GraphFormat::Dot => console.print(|out| graph::dot::write(out, &Picture::new(&map)))?,
+        GraphFormat::Mermaid => print_mermaid(&Picture::new(&map), console)?,
     }
     Ok(Outcome::Fine)
 }

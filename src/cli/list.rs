@@ -1,32 +1,25 @@
 //! `tfaffected list`.
 
 use anyhow::Result;
-use clap::Args;
 
-use super::args::SelectArgs;
 use super::console::Console;
-use super::place::Place;
-use super::print::{self, PrintArgs};
-use super::{Outcome, session};
+use super::options::ListOptions;
+use super::outcome::Outcome;
+use super::working_dir::WorkingDir;
+use super::{print, session};
 
-#[derive(Args)]
-pub(super) struct ListArgs {
-    #[command(flatten)]
-    select: SelectArgs,
-    #[command(flatten)]
-    pub(super) print: PrintArgs,
-    /// Exit 1 when any root is affected or removed
-    #[arg(long)]
-    exit_code: bool,
-}
-
-pub(super) fn run(args: &ListArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let report = session::select(&args.select, place)?;
-    let is_flagged = args.exit_code && report.has_effect();
-    print::report(report, &args.print, args.select.strict, place, console)?;
-    Ok(if is_flagged {
+pub(super) fn run(
+    options: &ListOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
+    let report = session::select(&options.select, dir, console)?;
+    let outcome = if options.flags_any_effect && report.has_effect() {
         Outcome::Flagged
     } else {
         Outcome::Fine
-    })
+    };
+    let on_warning = options.select.on_warning;
+    print::report(report, &options.print, on_warning, dir, console)?;
+    Ok(outcome)
 }

@@ -1,136 +1,102 @@
-//! The command line: one small file for each subcommand.
+//! The command line.
+//!
+//! [`args`] is what the user typed, and [`settle`] turns it into [`options`], once. Each subcommand has a file
+//! that reads its options, opens a [`session`], prints, and returns an [`Outcome`].
 
 mod args;
 mod base;
 mod check;
 mod console;
 mod drift;
+mod formats;
 mod generate;
+mod github_step;
 mod graph;
 mod hash;
 mod list;
-mod place;
+mod options;
+mod outcome;
 mod pre_push;
 mod print;
 mod range;
 mod run;
 mod session;
-mod survey;
+mod settle;
+mod threads;
 mod triggers;
 mod why;
+mod working_dir;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
+use clap::CommandFactory;
 
 use self::args::{Cli, Command};
 use self::console::Console;
-use self::place::Place;
-
-/// Room for the deepest evaluation that the limits allow.
-const STACK_BYTES: usize = 32 << 20;
-const MOST_THREADS: usize = 16;
-
-/// How a command that gave an answer ended.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Outcome {
-    Fine,
-    /// Findings, drift, a failed command, or `--exit-code`.
-    Flagged,
-}
+use self::options::Options;
+use self::outcome::Outcome;
+use self::working_dir::WorkingDir;
 
 /// Runs the command line `words`, of which the first is the program's name.
 pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
     let words: Vec<OsString> = words.into_iter().collect();
-    let cli = match Cli::parse_words(words.clone()) {
-        Ok(cli) => cli,
-        Err(error) => {
-            if error.use_stderr() {
-                print::stop_terragrunt_after_usage_error(&words);
-            }
-            error.print().ok();
-            return ExitCode::from(if error.use_stderr() { 2 } else { 0 });
-        }
+    let outcome = match Cli::parse_words(words.clone()) {
+        Ok(cli) => run_and_report_failure(cli),
+        Err(error) => print_usage(&error, &words),
     };
-    let console = Console::new(&cli.global);
+    outcome.into()
+}
+
+/// clap gives `--help` and `--version` as errors too, which go to stdout.
+fn print_usage(error: &clap::Error, words: &[OsString]) -> Outcome {
+    if !error.use_stderr() {
+        error.print().ok();
+        return Outcome::Fine;
+    }
+    print::stop_terragrunt(&settle::on_usage_error(words));
+    error.print().ok();
+    Outcome::Failed
+}
+
+fn run_and_report_failure(cli: Cli) -> Outcome {
+    let console = Console::new(cli.global.color, settle::verbosity(&cli.global));
     let command = cli.command.unwrap_or(Command::List(cli.list));
-    let run = || {
-        dispatch(
-            &command,
-            &Place::find(cli.global.directory.as_deref())?,
-            &console,
-        )
-    };
-    match on_large_stacks(run) {
-        Ok(Outcome::Fine) => ExitCode::SUCCESS,
-        Ok(Outcome::Flagged) => ExitCode::from(1),
-        Err(error) if console::is_closed_pipe(&error) => ExitCode::SUCCESS,
+    let on_failure = settle::on_failure(&command);
+    let start = cli.global.directory.as_deref().unwrap_or(Path::new("."));
+
+    let result = threads::on_large_stacks(|| {
+        let mut dir = WorkingDir::open(start)?;
+        dispatch(&settle::options(command)?, &mut dir, &console)
+    });
+    match result {
+        Ok(outcome) => outcome,
+        Err(error) if console::is_closed_pipe(&error) => Outcome::Fine,
         Err(error) => {
-            command
-                .print_args()
-                .into_iter()
-                .for_each(print::stop_terragrunt);
+            print::stop_terragrunt(&on_failure);
             console.error(&error);
-            if command.print_args().is_some_and(|args| args.github_output) {
-                crate::ci::fail_step(&error);
+            if on_failure.is_github_step {
+                github_step::fail(&error);
             }
-            ExitCode::from(2)
+            Outcome::Failed
         }
     }
 }
 
-fn dispatch(command: &Command, place: &Place, console: &Console) -> Result<Outcome> {
-    match command {
-        Command::List(args) => list::run(args, place, console),
-        Command::Why(args) => why::run(args, place, console),
-        Command::Graph(args) => graph::run(args, place, console),
-        Command::Hash(args) => hash::run(args, place, console),
-        Command::Check(args) => check::run(args, place, console),
-        Command::Triggers(args) => triggers::run(args, place, console),
-        Command::Run(args) => run::run(args, place, console),
-        Command::Drift(args) => drift::run(args, place, console),
-        Command::Completions { shell } => generate::completions(*shell, console),
-        Command::Man { dir } => generate::man(dir, place),
-        Command::Schema => generate::schema(console),
+fn dispatch(options: &Options, dir: &mut WorkingDir, console: &Console) -> Result<Outcome> {
+    match options {
+        Options::List(options) => list::run(options, dir, console),
+        Options::Why(options) => why::run(options, dir, console),
+        Options::Graph(options) => graph::run(options, dir, console),
+        Options::Hash(options) => hash::run(options, dir, console),
+        Options::Check(options) => check::run(options, dir, console),
+        Options::Triggers(options) => triggers::run(options, dir, console),
+        Options::Run(options) => run::run(options, dir, console),
+        Options::Drift(options) => drift::run(options, dir, console),
+        Options::Completions(shell) => generate::completions(Cli::command(), *shell, console),
+        Options::Man(target) => generate::man(Cli::command(), target, dir),
+        Options::Schema => generate::schema(console),
     }
-}
-
-impl Command {
-    /// How it prints roots, if it does.
-    fn print_args(&self) -> Option<&print::PrintArgs> {
-        match self {
-            Self::List(args) => Some(&args.print),
-            Self::Drift(args) => Some(&args.print),
-            _ => None,
-        }
-    }
-}
-
-/// A panic, too, must end as an error: an empty `$(…)` makes Terragrunt run everything.
-fn on_large_stacks(work: impl FnOnce() -> Result<Outcome> + Send) -> Result<Outcome> {
-    let cores = std::thread::available_parallelism()
-        .map_or(1, usize::from)
-        .min(MOST_THREADS);
-    let threads = if std::env::var_os("RAYON_NUM_THREADS").is_some() {
-        0
-    } else {
-        cores
-    };
-    // A program that calls this twice keeps the first pool.
-    rayon::ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .stack_size(STACK_BYTES)
-        .build_global()
-        .ok();
-    std::thread::scope(|scope| {
-        let worker = std::thread::Builder::new()
-            .stack_size(STACK_BYTES)
-            .spawn_scoped(scope, work)?;
-        worker.join().unwrap_or_else(|_| {
-            Err(anyhow!(
-                "tfaffected has a fault of its own; the message above says where"
-            ))
-        })
-    })
 }

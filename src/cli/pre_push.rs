@@ -2,39 +2,40 @@
 
 use anyhow::Result;
 
-use super::args::RangeArgs;
-use super::console;
-use super::place::Place;
+use super::console::Console;
+use super::options::{PrePush, RangeOptions};
 use super::range::Range;
 use crate::ci::{self, Pushed, Update};
+use crate::repo::Git;
 
 /// `None` when there is no push to answer for, and the usual range serves.
 pub(super) fn ranges(
-    remote: Option<&str>,
-    args: &RangeArgs,
-    place: &Place,
+    push: &PrePush,
+    options: &RangeOptions,
+    git: &mut Git,
+    console: &Console,
 ) -> Result<Option<Vec<Range>>> {
-    let mut git = place.git()?;
-    let Some(updates) = Update::read(&ci::variable, &git)? else {
+    let Some(updates) = Update::read(&ci::variable, git)? else {
         return Ok(None);
     };
+    let note = |message: &str| console.note(message);
     let mut ends = Vec::new();
     for update in updates {
-        let (base, head) = match update.pushed(&git, remote)? {
+        let (base, head) = match update.pushed(git, push.remote.as_deref())? {
             Pushed::Nothing { why } => {
-                console::note(&why);
+                note(&why);
                 continue;
             }
             Pushed::Everything { head } => {
-                console::note(&format!(
+                note(&format!(
                     "the remote has nothing of {}, so every root is new",
                     update.remote_ref
                 ));
                 (None, head)
             }
             Pushed::Since { baseline, head } => {
-                let base = baseline.find(&mut git, head, args.fetch, &console::note)?;
-                console::note(&baseline.explain(base));
+                let base = baseline.find(git, head, options.fetching, &note)?;
+                note(&baseline.explain(base));
                 (Some(base), head)
             }
         };
@@ -43,8 +44,9 @@ pub(super) fn ranges(
             ends.push((base, head));
         }
     }
-    ends.into_iter()
-        .map(|(base, head)| Range::between(&mut git, base, Some(head), args))
-        .collect::<Result<_>>()
-        .map(Some)
+    let mut ranges = Vec::new();
+    for (base, head) in ends {
+        ranges.push(Range::between(git, base, Some(head), options)?);
+    }
+    Ok(Some(ranges))
 }

@@ -1,19 +1,18 @@
 //! What every command starts with: a range, and the analysis of its head.
 
 use std::mem::ManuallyDrop;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::args::{RangeArgs, RuleArgs, SelectArgs};
 use super::console::Console;
-use super::place::Place;
+use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
 use super::pre_push;
-use super::range::{Need, Range};
+use super::range::Range;
+use super::working_dir::WorkingDir;
 use crate::analysis::{Analysis, Comparison};
 use crate::graph::{Rules, Watch};
 use crate::load::{Effort, Store, names, read_rules};
-use crate::repo::{Globs, RepoPath, Snapshot};
+use crate::repo::{Globs, RepoPath};
 use crate::select::{Report, Selection, Status, group_dir};
 use crate::warning::{Code, Warning, some_of};
 
@@ -21,130 +20,36 @@ pub(super) struct Session {
     pub(super) range: Range,
     /// Never freed: the process is about to end, and freeing takes a tenth of the run.
     pub(super) analysis: ManuallyDrop<Analysis>,
-    /// The directories whose roots are reported.
-    pub(super) paths: Vec<RepoPath>,
+    pub(super) selection: Selection,
+    /// About the range and the options. Those about roots come with a report.
+    warnings: Vec<Warning>,
     ignores_cosmetic: bool,
 }
 
 impl Session {
     pub(super) fn open(
-        place: &Place,
-        paths: &[PathBuf],
-        range_args: &RangeArgs,
-        rule_args: &RuleArgs,
-        need: Need,
+        options: &SessionOptions,
+        dir: &mut WorkingDir,
+        console: &Console,
     ) -> Result<Self> {
-        Self::open_with(place, paths, range_args, rule_args, need, |_| ())
+        let range = Range::open(&options.range, dir, console)?;
+        Self::of_range(range, options, dir)
     }
 
-    /// `prepare` asks the store for what only one command needs.
-    pub(super) fn open_with(
-        place: &Place,
-        paths: &[PathBuf],
-        range_args: &RangeArgs,
-        rule_args: &RuleArgs,
-        need: Need,
-        prepare: impl FnOnce(&mut Store),
-    ) -> Result<Self> {
-        Self::of_range(
-            Range::open(range_args, place, need)?,
-            place,
-            paths,
-            range_args,
-            rule_args,
-            prepare,
-        )
-    }
-
-    fn of_range(
-        range: Range,
-        place: &Place,
-        paths: &[PathBuf],
-        range_args: &RangeArgs,
-        rule_args: &RuleArgs,
-        prepare: impl FnOnce(&mut Store),
-    ) -> Result<Self> {
-        let snapshots: Vec<&Snapshot> = [Some(&*range.head), range.base.as_deref()]
-            .into_iter()
-            .flatten()
-            .collect();
-        let typed = paths
-            .iter()
-            .map(PathBuf::as_path)
-            .chain(paths.is_empty().then_some(Path::new(".")));
-        let paths = typed
-            .map(|path| place.directory(path, &snapshots))
-            .collect::<Result<_>>()?;
-        // For the tests that hold the shortcuts to the long way.
-        let effort = if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() {
-            Effort::Exhaustive
-        } else {
-            Effort::Needed
-        };
-        let mut store = Store::new(range.head.clone(), effort);
-        prepare(&mut store);
-        let rules = with_options(read_rules(&store)?, rule_args)?;
-        let analysis = ManuallyDrop::new(Analysis::new(store, rules));
-        let mut session = Self {
+    fn of_range(range: Range, options: &SessionOptions, dir: &WorkingDir) -> Result<Self> {
+        let selection = selection(options, &range, dir)?;
+        let analysis = ManuallyDrop::new(analyse(options, &range)?);
+        let mut warnings = range.warnings.clone();
+        // Only now that the analysis has asked for them is it known which files are absent.
+        warnings.extend(check_absent_objects(&range)?);
+        warnings.extend(check_groups(&analysis));
+        Ok(Self {
             range,
             analysis,
-            paths,
-            ignores_cosmetic: range_args.ignore_cosmetic,
-        };
-        session.check_objects()?;
-        session.check_groups();
-        Ok(session)
-    }
-
-    fn check_groups(&mut self) {
-        let (roots, rules) = (&self.analysis.graph.roots, &self.analysis.rules);
-        if !rules.group_by.is_empty()
-            && roots
-                .iter()
-                .all(|root| group_dir(&root.path, rules).is_none())
-        {
-            let message = format!(
-                "no root is in or under a directory that `{}` matches, so each is a group of its own. \
-                 Start the glob of --group-by or `group_by` at the top of the repository",
-                rules.group_by.texts().join("` or `")
-            );
-            self.range
-                .warnings
-                .push(Warning::new(Code::NoGroups, message));
-        }
-    }
-
-    /// A partial clone may lack files. Without configuration there is no answer; without data there is a wider one.
-    fn check_objects(&mut self) -> Result<()> {
-        const CURE: &str = "Pass `--fetch`, or check the commit out in full";
-        let absent = self.range.head.absent();
-        if absent.contains_key(&RepoPath::top())
-            || self
-                .range
-                .base
-                .as_ref()
-                .is_some_and(|base| base.absent().contains_key(&RepoPath::top()))
-        {
-            bail!("this partial clone lacks directories of the commits to compare. {CURE}");
-        }
-        let configuration: Vec<&RepoPath> = absent
-            .keys()
-            .filter(|path| names::is_hcl(path.name()))
-            .collect();
-        if !configuration.is_empty() {
-            bail!(
-                "this partial clone lacks {}. {CURE}",
-                some_of(configuration)
-            );
-        }
-        let message =
-            format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
-        self.range.warnings.extend(
-            absent
-                .keys()
-                .map(|path| Warning::new(Code::Unreadable, &message).in_file(path)),
-        );
-        Ok(())
+            selection,
+            warnings,
+            ignores_cosmetic: options.range.ignores_cosmetic,
+        })
     }
 
     pub(super) fn compare(&self) -> ManuallyDrop<Comparison<'_>> {
@@ -156,106 +61,170 @@ impl Session {
         ))
     }
 
-    /// The default selection within the paths.
-    pub(super) fn selection(&self) -> Selection {
-        Selection {
-            paths: self.paths.clone(),
-            ..Selection::default()
-        }
+    /// The roots that the options select.
+    pub(super) fn report(&self, comparison: &Comparison<'_>) -> Report {
+        self.report_with(comparison, &self.selection)
     }
 
-    pub(super) fn report(&self, comparison: &Comparison<'_>, selection: &Selection) -> Report {
-        let mut report = comparison.report(selection);
-        (report.base, report.head) = (
-            self.range.base_id.map(|id| id.to_string()),
-            self.range.head_id.map(|id| id.to_string()),
-        );
-        let has_roots = |path: &&RepoPath| {
-            let now = self.analysis.graph.roots.iter().map(|root| &root.path);
-            now.chain(
-                comparison
-                    .evidence
-                    .history
-                    .removed
-                    .iter()
-                    .map(|root| &root.path),
-            )
-            .any(|root| path.contains(root))
+    /// Like [`Self::report`], for the roots at or beneath `path` alone.
+    pub(super) fn report_under(&self, comparison: &Comparison<'_>, path: RepoPath) -> Report {
+        let selection = Selection {
+            paths: vec![path],
+            ..self.selection.clone()
         };
-        let empty = self.paths.iter().filter(|path| !has_roots(path)).map(|path| {
-            let message = format!("there is no root under {path}. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl");
-            Warning::new(Code::NoRoots, message)
-        });
-        report.add_warnings(empty.chain(self.range.warnings.iter().cloned()));
+        self.report_with(comparison, &selection)
+    }
+
+    fn report_with(&self, comparison: &Comparison<'_>, selection: &Selection) -> Report {
+        let mut report = comparison.report(selection);
+        report.base = self.range.base_id.map(|id| id.to_string());
+        report.head = self.range.head_id.map(|id| id.to_string());
+
+        let mut warnings = self.warnings.clone();
+        let removed = &comparison.evidence.history.removed;
+        for path in self.paths_without_roots() {
+            if !removed.iter().any(|root| path.contains(&root.path)) {
+                let message = format!(
+                    "there is no root under {path}. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl"
+                );
+                warnings.push(Warning::new(Code::NoRoots, message));
+            }
+        }
+        report.add_warnings(warnings);
         report
     }
-}
 
-/// The roots that `args` select.
-pub(super) fn select(args: &SelectArgs, place: &Place) -> Result<Report> {
-    let pushed = args
-        .pre_push
-        .as_ref()
-        .map(|remote| pre_push::ranges(remote.as_deref(), &args.range, place));
-    if let Some(ranges) = pushed.transpose()?.flatten() {
-        let reports = ranges
-            .into_iter()
-            .map(|range| select_in(range, args, place))
-            .collect::<Result<Vec<_>>>()?;
-        return Ok(reports
-            .into_iter()
-            .reduce(Report::unite)
-            .unwrap_or_default());
+    /// The warnings for a command that looks at no change, and so makes no report.
+    pub(super) fn warnings_without_report(&self) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for path in self.paths_without_roots() {
+            let message =
+                format!("there is no root under {path}. Name a directory above the roots");
+            warnings.push(Warning::new(Code::NoRoots, message));
+        }
+        warnings.extend_from_slice(&self.warnings);
+        warnings
     }
-    let need = match (args.all, args.fallback_all) {
-        (_, true) => Need::OrEverything,
-        (true, false) => Need::Optional,
-        (false, false) => Need::Required,
-    };
-    select_in(Range::open(&args.range, place, need)?, args, place)
+
+    fn paths_without_roots(&self) -> impl Iterator<Item = &RepoPath> {
+        let roots = &self.analysis.graph.roots;
+        let paths = self.selection.paths.iter();
+        paths.filter(|path| !roots.iter().any(|root| path.contains(&root.path)))
+    }
 }
 
-fn select_in(range: Range, args: &SelectArgs, place: &Place) -> Result<Report> {
-    let has_fallen_back = range
-        .warnings
-        .iter()
-        .any(|warning| warning.code == Code::NoBase);
-    let all = has_fallen_back
-        .then_some(Status::Assumed)
-        .or(args.all.then_some(Status::Unchanged));
-    let session = Session::of_range(range, place, &args.paths, &args.range, &args.rules, |_| ())?;
-    let selection = Selection {
-        dependents: args.dependents,
-        dependencies: args.dependencies,
+/// The roots that `list` and `run` take. A push that moves several refs gives the union of their reports.
+pub(super) fn select(
+    options: &SelectOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Report> {
+    let mut reports = Vec::new();
+    for range in ranges(options, dir, console)? {
+        let session = Session::of_range(range, &options.session, dir)?;
+        reports.push(session.report(&session.compare()));
+    }
+    let report = reports.into_iter().reduce(Report::unite);
+    Ok(report.unwrap_or_default())
+}
+
+fn ranges(options: &SelectOptions, dir: &mut WorkingDir, console: &Console) -> Result<Vec<Range>> {
+    let range_options = &options.session.range;
+    if let Some(push) = &options.pre_push
+        && let Some(ranges) = pre_push::ranges(push, range_options, dir.git()?, console)?
+    {
+        return Ok(ranges);
+    }
+    Ok(vec![Range::open(range_options, dir, console)?])
+}
+
+fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Result<Selection> {
+    let paths = match &options.scope {
+        Scope::WholeRepository => vec![RepoPath::top()],
+        Scope::Under(typed) => typed
+            .iter()
+            .map(|path| dir.directory(path, &range.head, range.base.as_deref()))
+            .collect::<Result<_>>()?,
+    };
+    let all = if range.assumes_all {
+        Some(Status::Assumed)
+    } else if options.lists_unchanged {
+        Some(Status::Unchanged)
+    } else {
+        None
+    };
+    Ok(Selection {
+        paths,
+        dependents: options.dependents,
+        dependencies: options.lists_dependencies,
         all,
-        ..session.selection()
+    })
+}
+
+fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
+    // Tests set this to check that the shortcuts give the same answer as the long way.
+    let effort = if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() {
+        Effort::Exhaustive
+    } else {
+        Effort::Needed
     };
-    Ok(session.report(&session.compare(), &selection))
+    let mut store = Store::new(range.head.clone(), effort);
+    store.finds_workspaces = options.finds_workspaces;
+    let mut rules = read_rules(&store)?;
+    add_rules(&mut rules, &options.rules)?;
+    Ok(Analysis::new(store, rules))
 }
 
-/// Shows the report's warnings, and under `--strict` refuses to go on after any.
-pub(super) fn heed_warnings(report: &Report, is_strict: bool, console: &Console) -> Result<()> {
-    if !is_strict || report.warnings.is_empty() {
-        console.warn(&report.warnings);
-        return Ok(());
-    }
-    // They are the cause of the error, so `--quiet` does not hide them.
-    Console { is_quiet: false }.warn(&report.warnings);
-    bail!("--strict allows no warning. Cure those above, or leave the option out")
-}
-
-fn with_options(mut rules: Rules, args: &RuleArgs) -> Result<Rules> {
-    if !args.watch.is_empty() {
+fn add_rules(rules: &mut Rules, extra: &ExtraRules) -> Result<()> {
+    if !extra.watch.is_empty() {
         rules.watches.push(Watch {
-            files: Globs::new(&args.watch).context("in --watch")?,
+            files: extra.watch.clone(),
             roots: None,
             site: None,
         });
     }
-    rules.exclude =
-        Globs::new(rules.exclude.texts().iter().chain(&args.exclude)).context("in --exclude")?;
-    if let Some(glob) = &args.group_by {
-        rules.group_by = Globs::new([glob]).context("in --group-by")?;
+    let excluded = rules.exclude.texts().iter().chain(extra.exclude.texts());
+    rules.exclude = Globs::new(excluded).context("in --exclude")?;
+    if !extra.group_by.is_empty() {
+        rules.group_by = extra.group_by.clone();
     }
-    Ok(rules)
+    Ok(())
+}
+
+/// A partial clone may lack files. Without configuration there is no answer, but a lack of data is only a warning.
+fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
+    const CURE: &str = "Pass `--fetch`, or check the commit out in full";
+    let mut snapshots = [&range.head].into_iter().chain(&range.base);
+    if snapshots.any(|snapshot| snapshot.absent().contains_key(&RepoPath::top())) {
+        bail!("this partial clone lacks directories of the commits to compare. {CURE}");
+    }
+    let absent = range.head.absent();
+    let configuration: Vec<&RepoPath> = absent
+        .keys()
+        .filter(|path| names::is_hcl(path.name()))
+        .collect();
+    if !configuration.is_empty() {
+        let files = some_of(configuration);
+        bail!("this partial clone lacks {files}. {CURE}");
+    }
+    let message =
+        format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
+    let warnings = absent
+        .keys()
+        .map(|path| Warning::new(Code::Unreadable, &message).in_file(path));
+    Ok(warnings.collect())
+}
+
+fn check_groups(analysis: &Analysis) -> Option<Warning> {
+    let rules = &analysis.rules;
+    let mut roots = analysis.graph.roots.iter();
+    if rules.group_by.is_empty() || roots.any(|root| group_dir(&root.path, rules).is_some()) {
+        return None;
+    }
+    let message = format!(
+        "no root is in or under a directory that `{}` matches, so each is a group of its own. \
+         Start the glob of --group-by or `group_by` at the top of the repository",
+        rules.group_by.texts().join("` or `")
+    );
+    Some(Warning::new(Code::NoGroups, message))
 }

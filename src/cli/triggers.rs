@@ -1,70 +1,40 @@
 //! `tfaffected triggers`.
 
-use std::collections::BTreeSet;
+use anyhow::Result;
 
-use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
-
-use super::Outcome;
-use super::args::RuleArgs;
 use super::console::Console;
-use super::place::Place;
-use super::survey::SurveyArgs;
+use super::formats::TriggersFormat;
+use super::options::TriggersOptions;
+use super::outcome::Outcome;
+use super::session::Session;
+use super::working_dir::WorkingDir;
 use crate::graph::RootKind;
 use crate::output::triggers as output;
-use crate::select::Dependents;
 use crate::triggers;
-use crate::warning::{Code, some_of};
+use crate::warning::{Code, Warning, some_of};
 
-#[derive(Args)]
-pub(super) struct TriggersArgs {
-    #[command(flatten)]
-    survey: SurveyArgs,
-    /// Whose filters to print
-    #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
-    /// Also start a root for the inputs of the roots that it depends on
-    #[arg(long, value_name = "WHICH", value_enum, default_value = "none")]
-    dependents: Dependents,
-    /// With `atlantis`: the custom workflow that runs Terragrunt roots
-    #[arg(long, value_name = "NAME")]
-    terragrunt_workflow: Option<String>,
-    #[command(flatten)]
-    rules: RuleArgs,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
-enum Format {
-    /// For programs
-    #[default]
-    Json,
-    /// HCP Terraform's `trigger_patterns`, as a variable file
-    Hcp,
-    /// The `filters` of dorny/paths-filter, by root or group
-    PathsFilter,
-    /// A whole atlantis.yaml
-    Atlantis,
-}
-
-pub(super) fn run(args: &TriggersArgs, place: &Place, console: &Console) -> Result<Outcome> {
-    let workflow = args.terragrunt_workflow.as_deref();
-    ensure!(
-        workflow.is_none() || args.format == Format::Atlantis,
-        "--terragrunt-workflow is a setting of Atlantis. Add `--format atlantis`, or leave it out"
-    );
-    let session = args.survey.open(place, &args.rules, console, |_| ())?;
+pub(super) fn run(
+    options: &TriggersOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
+    let session = Session::open(&options.session, dir, console)?;
+    console.warn(&session.warnings_without_report());
     let analysis = &*session.analysis;
-    let is_reported = session
-        .selection()
-        .reported(&analysis.graph, &analysis.rules);
-    let mut filters = triggers::of_roots(analysis, &is_reported, args.dependents);
+    let is_reported = session.selection.reported(&analysis.graph, &analysis.rules);
+    let mut filters = triggers::of_roots(analysis, &is_reported, options.session.dependents);
 
-    let limits = filters
+    let mut limits: Vec<Warning> = filters
         .iter()
         .flat_map(|filter| &filter.root.warnings)
-        .filter(|warning| warning.code == Code::Limit);
-    console.warn(&Vec::from_iter(limits.cloned().collect::<BTreeSet<_>>()));
-    if args.format == Format::Atlantis {
+        .filter(|warning| warning.code == Code::Limit)
+        .cloned()
+        .collect();
+    limits.sort_unstable();
+    limits.dedup();
+    console.warn(&limits);
+
+    if options.format == TriggersFormat::Atlantis {
         let stacks: Vec<_> = filters
             .extract_if(.., |filter| filter.root.kind == RootKind::Stack)
             .collect();
@@ -75,11 +45,12 @@ pub(super) fn run(args: &TriggersArgs, place: &Place, console: &Console) -> Resu
             ));
         }
     }
-    console.print(|out| match args.format {
-        Format::Json => output::json(out, &filters),
-        Format::Hcp => output::hcp(out, &filters),
-        Format::PathsFilter => output::paths_filter(out, &filters),
-        Format::Atlantis => output::atlantis(out, &filters, workflow),
+    let workflow = options.terragrunt_workflow.as_deref();
+    console.print(|out| match options.format {
+        TriggersFormat::Json => output::json(out, &filters),
+        TriggersFormat::Hcp => output::hcp(out, &filters),
+        TriggersFormat::PathsFilter => output::paths_filter(out, &filters),
+        TriggersFormat::Atlantis => output::atlantis(out, &filters, workflow),
     })?;
     Ok(Outcome::Fine)
 }

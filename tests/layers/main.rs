@@ -85,10 +85,7 @@ const CONFINED: &[Confined] = &[
 
 /// Imports that break a rule and are let through: the module, and what it names. The list may only
 /// shrink, so an entry that is no longer needed fails a test.
-const EXCEPTIONS: &[(&str, &str)] = &[
-    ("crate::ci::step", "crate::output"),
-    ("crate::ci::step", "crate::select"),
-];
+const EXCEPTIONS: &[(&str, &str)] = &[];
 
 #[test]
 fn each_module_imports_only_what_its_layer_allows() {

@@ -2,13 +2,13 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
 use sha2::{Digest, Sha256};
 
-use super::variable;
+use crate::ci::variable;
 use crate::output::annotation::Annotation;
 use crate::output::matrix::{self, Matrix};
 use crate::output::{json, markdown, terragrunt};
@@ -17,26 +17,43 @@ use crate::select::Report;
 use crate::shell;
 
 /// The outputs that depend on where the next step runs, or on which Terragrunt it has.
-pub(crate) struct StepOutputs<'a> {
-    pub(crate) report: &'a Report,
+pub(super) struct StepOutputs<'a> {
+    pub(super) report: &'a Report,
     /// What `targets` and `removed` are relative to.
-    pub(crate) start: &'a RepoPath,
-    pub(crate) terragrunt_flags: &'a [String],
-    pub(crate) matrix: &'a Matrix,
+    pub(super) start: &'a RepoPath,
+    pub(super) terragrunt_flags: &'a [String],
+    pub(super) matrix: &'a Matrix,
 }
 
 impl StepOutputs<'_> {
-    pub(crate) fn write(&self) -> Result<()> {
-        let (report, top) = (self.report, RepoPath::top());
-        let file = variable("GITHUB_OUTPUT")
-            .context("--github-output needs GITHUB_OUTPUT, which GitHub Actions sets. Elsewhere, use --format")?;
+    pub(super) fn write(&self) -> Result<()> {
+        let file = variable("GITHUB_OUTPUT").context(
+            "--github-output needs GITHUB_OUTPUT, which GitHub Actions sets. Elsewhere, use --format",
+        )?;
+        let lines = self.lines()?;
+        if let Some(summary_file) = variable("GITHUB_STEP_SUMMARY") {
+            let summary = markdown::report(self.report, &RepoPath::top(), markdown::SUMMARY_BYTES);
+            append(&summary_file, &summary)?;
+        }
+        append(&file, &lines)?;
+        annotate_report(self.report);
+        Ok(())
+    }
+
+    /// The outputs as `name=value` lines. The two that may be large are saved as files, and give their paths.
+    fn lines(&self) -> Result<String> {
+        let report = self.report;
+        let top = RepoPath::top();
         let mut json = Vec::new();
         json::write(&mut json, &json::Report::new(report, &top))?;
+        let report_file = save(&json, "json")?;
         let comment = markdown::report(report, &top, markdown::COMMENT_BYTES);
+        let comment_file = save(comment.as_bytes(), "md")?;
         let removed = report
             .removed
             .iter()
             .map(|root| root.path.relative_to(self.start));
+
         // Each value is one line, so none can pass for another output.
         let outputs = [
             ("any", (!report.roots.is_empty()).to_string()),
@@ -45,56 +62,42 @@ impl StepOutputs<'_> {
             ("groups", Value::from(matrix::groups(report)).to_string()),
             ("matrix", serde_json::to_string(self.matrix)?),
             ("terragrunt_flags", shell::join(self.terragrunt_flags)),
-            ("report", save(&json, "json")?.display().to_string()),
-            (
-                "comment",
-                save(comment.as_bytes(), "md")?.display().to_string(),
-            ),
+            ("report", report_file.display().to_string()),
+            ("comment", comment_file.display().to_string()),
         ];
-        if let Some(summary) = variable("GITHUB_STEP_SUMMARY") {
-            append(
-                &summary,
-                &markdown::report(report, &top, markdown::SUMMARY_BYTES),
-            )?;
-        }
-        append(
-            &file,
-            &outputs
-                .map(|(name, value)| format!("{name}={value}\n"))
-                .concat(),
-        )?;
+        let lines = outputs.map(|(name, value)| format!("{name}={value}\n"));
+        Ok(lines.concat())
+    }
+}
 
-        // Removed roots go first, since GitHub shows only ten warnings of a step.
-        for root in report.removed.iter().filter(|root| root.moved_to.is_none()) {
-            let message = &format!(
-                "{} is gone. Its resources stay until they are destroyed",
-                root.path
-            );
-            annotate(&Annotation {
-                level: "warning",
-                title: "Root removed",
-                file: None,
-                line: None,
-                message,
-            });
-        }
-        for warning in &report.warnings {
-            let (title, file, message) =
-                (warning.code.name(), warning.file.as_ref(), &warning.message);
-            annotate(&Annotation {
-                level: "warning",
-                title,
-                file,
-                line: warning.line,
-                message,
-            });
-        }
-        Ok(())
+fn annotate_report(report: &Report) {
+    // Removed roots go first, since GitHub shows only ten warnings of a step.
+    for root in report.removed.iter().filter(|root| root.moved_to.is_none()) {
+        let message = format!(
+            "{} is gone. Its resources stay until they are destroyed",
+            root.path
+        );
+        annotate(&Annotation {
+            level: "warning",
+            title: "Root removed",
+            file: None,
+            line: None,
+            message: &message,
+        });
+    }
+    for warning in &report.warnings {
+        annotate(&Annotation {
+            level: "warning",
+            title: warning.code.name(),
+            file: warning.file.as_ref(),
+            line: warning.line,
+            message: &warning.message,
+        });
     }
 }
 
 /// A later step may run despite the failure, and with no flags its Terragrunt would run everything.
-pub(crate) fn fail_step(error: &anyhow::Error) {
+pub(super) fn fail(error: &anyhow::Error) {
     let Some(file) = variable("GITHUB_OUTPUT") else {
         return;
     };
@@ -129,10 +132,7 @@ fn save(content: &[u8], extension: &str) -> Result<PathBuf> {
 }
 
 fn append(file: &str, text: &str) -> Result<()> {
-    let opened = OpenOptions::new()
-        .append(true)
-        .create(true)
-        .open(Path::new(file));
+    let opened = OpenOptions::new().append(true).create(true).open(file);
     opened
         .and_then(|mut file| file.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {file}"))

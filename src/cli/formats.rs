@@ -1,0 +1,77 @@
+//! The values of each command's `--format`. Their comments are the text of `--help`.
+
+use clap::ValueEnum;
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum ListFormat {
+    /// One path a line; on a terminal, a table with status and reason
+    #[default]
+    Text,
+    /// The whole report, with reasons
+    Json,
+    /// A JSON array of paths on one line
+    Targets,
+    /// Flags that make Terragrunt run exactly the listed units
+    Terragrunt,
+    /// A GitHub job matrix on one line, with an entry for each root, group or shard
+    Matrix,
+    /// A pull-request comment
+    Markdown,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum WhyFormat {
+    /// A tree
+    #[default]
+    Text,
+    /// The tree's steps, each naming its parent
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum GraphFormat {
+    /// Each root and module, with its edges beneath it
+    #[default]
+    Text,
+    /// The same, with each call's name, source and position
+    Json,
+    /// A picture for Graphviz
+    Dot,
+    /// A picture for Mermaid
+    Mermaid,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum HashFormat {
+    /// `DIGEST  path`, one root a line
+    #[default]
+    Text,
+    /// Also a digest of each archive's sources
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum CheckFormat {
+    /// As a compiler shows them, with the source line and the fix
+    #[default]
+    Text,
+    /// For programs
+    Json,
+    /// Workflow commands, which GitHub shows as annotations
+    Github,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum TriggersFormat {
+    /// For programs
+    #[default]
+    Json,
+    /// HCP Terraform's `trigger_patterns`, as a variable file
+    Hcp,
+    /// The `filters` of dorny/paths-filter, by root or group
+    PathsFilter,
+    /// A whole atlantis.yaml
+    Atlantis,
+}

@@ -1,0 +1,405 @@
+//! The one conversion from the arguments as they were typed to the options that commands read.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::args::{
+    CheckArgs, Command, DriftArgs, GlobalArgs, GraphArgs, HashArgs, ListArgs, PrintArgs, RangeArgs,
+    RuleArgs, RunArgs, SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
+};
+use super::console::Verbosity;
+use super::formats::{ListFormat, TriggersFormat};
+use super::options::{
+    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, ExtraRules, FailureOptions,
+    GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning, Options, PlanOptions, PrePush,
+    PrintOptions, RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions,
+    StepOptions, Terminator, TriggersOptions, WhyOptions,
+};
+use crate::ci::Fetching;
+use crate::output::terragrunt::Style;
+use crate::repo::Globs;
+use crate::run::Limits;
+use crate::run::drift::Slice;
+
+/// Fails when arguments contradict each other or a glob is malformed. It does not look at the repository.
+pub(super) fn options(command: Command) -> Result<Options> {
+    Ok(match command {
+        Command::List(args) => Options::List(list(args)?),
+        Command::Why(args) => Options::Why(why(args)?),
+        Command::Graph(args) => Options::Graph(graph(args)?),
+        Command::Hash(args) => Options::Hash(hash(args)?),
+        Command::Check(args) => Options::Check(check(args)?),
+        Command::Triggers(args) => Options::Triggers(triggers(args)?),
+        Command::Run(args) => Options::Run(run(args)?),
+        Command::Drift(args) => Options::Drift(drift(args)?),
+        Command::Completions { shell } => Options::Completions(shell),
+        Command::Man { dir } => Options::Man(dir),
+        Command::Schema => Options::Schema,
+    })
+}
+
+pub(super) fn verbosity(args: &GlobalArgs) -> Verbosity {
+    if args.quiet {
+        Verbosity::Quiet
+    } else if args.verbose > 0 {
+        Verbosity::Verbose
+    } else {
+        Verbosity::Normal
+    }
+}
+
+/// Apart from [`options`], because it is needed when that fails too.
+pub(super) fn on_failure(command: &Command) -> FailureOptions {
+    let print = match command {
+        Command::List(args) => &args.print,
+        Command::Drift(args) => &args.print,
+        _ => return FailureOptions::default(),
+    };
+    FailureOptions {
+        terragrunt_flags: match print.format {
+            ListFormat::Terragrunt => Some(terminator(print)),
+            _ => None,
+        },
+        is_github_step: print.github_output,
+    }
+}
+
+/// For a command line that does not parse. The mistake may be in `--format terragrunt` itself, so any word like it counts.
+pub(super) fn on_usage_error(words: &[OsString]) -> FailureOptions {
+    let words: Vec<String> = words
+        .iter()
+        .skip(1)
+        .map(|word| word.to_string_lossy().to_lowercase())
+        .collect();
+    let mut own_words = words.iter().take_while(|word| *word != "--");
+    if !own_words.any(|word| resembles_terragrunt(word)) {
+        return FailureOptions::default();
+    }
+    let terminator = if words.iter().any(|word| word == "-0" || word == "--null") {
+        Terminator::Nul
+    } else {
+        Terminator::Newline
+    };
+    FailureOptions {
+        terragrunt_flags: Some(terminator),
+        is_github_step: false,
+    }
+}
+
+fn resembles_terragrunt(word: &str) -> bool {
+    let value = word.rsplit('=').next().unwrap_or(word);
+    value.contains("terragrunt")
+        || value == "tg"
+        || strsim::damerau_levenshtein(value, "terragrunt") <= 3
+}
+
+fn list(args: ListArgs) -> Result<ListOptions> {
+    Ok(ListOptions {
+        select: select(args.select)?,
+        print: print(&args.print)?,
+        flags_any_effect: args.exit_code,
+    })
+}
+
+fn why(args: WhyArgs) -> Result<WhyOptions> {
+    let range = range(args.range, BaseNeed::Required);
+    Ok(WhyOptions {
+        session: SessionOptions {
+            dependents: args.dependents,
+            ..session(Scope::WholeRepository, range, rules(&args.rules)?)
+        },
+        root: args.root,
+        format: args.format,
+    })
+}
+
+fn graph(args: GraphArgs) -> Result<GraphOptions> {
+    let need = if args.affected {
+        BaseNeed::Required
+    } else {
+        BaseNeed::OnlyIfNamed
+    };
+    let range = range(args.range, need);
+    Ok(GraphOptions {
+        session: SessionOptions {
+            dependents: args.dependents,
+            lists_unchanged: !args.affected,
+            ..session(scope(args.paths), range, rules(&args.rules)?)
+        },
+        edges: args.edges,
+        is_only_affected: args.affected,
+        format: args.format,
+    })
+}
+
+fn hash(args: HashArgs) -> Result<HashOptions> {
+    let rules = ExtraRules {
+        watch: globs("--watch", &args.watch)?,
+        exclude: globs("--exclude", &args.exclude)?,
+        group_by: Globs::default(),
+    };
+    Ok(HashOptions {
+        session: SessionOptions {
+            lists_unchanged: true,
+            ..session(scope(args.paths), head_alone(args.head), rules)
+        },
+        on_warning: on_warning(args.strict),
+        format: args.format,
+    })
+}
+
+fn check(args: CheckArgs) -> Result<CheckOptions> {
+    let rules = ExtraRules {
+        exclude: globs("--exclude", &args.exclude)?,
+        ..ExtraRules::default()
+    };
+    let range = head_alone(args.survey.head);
+    Ok(CheckOptions {
+        session: SessionOptions {
+            finds_workspaces: true,
+            ..session(scope(args.survey.paths), range, rules)
+        },
+        allowed: args.allow,
+        format: args.format,
+    })
+}
+
+fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
+    ensure!(
+        args.terragrunt_workflow.is_none() || args.format == TriggersFormat::Atlantis,
+        "--terragrunt-workflow is a setting of Atlantis. Add `--format atlantis`, or leave it out"
+    );
+    let range = head_alone(args.survey.head);
+    Ok(TriggersOptions {
+        session: SessionOptions {
+            dependents: args.dependents,
+            ..session(scope(args.survey.paths), range, rules(&args.rules)?)
+        },
+        format: args.format,
+        terragrunt_workflow: args.terragrunt_workflow,
+    })
+}
+
+fn run(args: RunArgs) -> Result<RunOptions> {
+    let mut words = args.command.into_iter();
+    Ok(RunOptions {
+        program: words.next().context("name a command after `--`")?,
+        arguments: words.collect(),
+        select: select(args.select)?,
+        limits: Limits {
+            jobs: args.jobs,
+            keep_going: args.keep_going,
+        },
+        is_reversed: args.reverse,
+        is_dry_run: args.dry_run,
+    })
+}
+
+fn drift(args: DriftArgs) -> Result<DriftOptions> {
+    let slice = match args.slice {
+        Some(number) => Slice::new(number, args.slices)?,
+        None => Slice::of_day(SystemTime::now(), args.slices),
+    };
+    let action = if args.list {
+        DriftAction::List(PrintOptions {
+            order_matters: false,
+            ..print(&args.print)?
+        })
+    } else {
+        DriftAction::Plan(plan(&args)?)
+    };
+    let range = range(args.range, BaseNeed::OnlyIfNamed);
+    Ok(DriftOptions {
+        session: SessionOptions {
+            lists_unchanged: true,
+            ..session(scope(args.paths), range, rules(&args.rules)?)
+        },
+        slice,
+        on_warning: on_warning(args.strict),
+        action,
+    })
+}
+
+fn plan(args: &DriftArgs) -> Result<PlanOptions> {
+    let print = &args.print;
+    ensure!(
+        print.shards.is_none() && !print.github_output,
+        "--shards and --github-output need --list"
+    );
+    let format = match print.format {
+        ListFormat::Text => DriftFormat::Text,
+        ListFormat::Json => DriftFormat::Json,
+        ListFormat::Markdown => DriftFormat::Markdown,
+        ListFormat::Targets | ListFormat::Terragrunt | ListFormat::Matrix => bail!(
+            "a drift report is `text`, `json` or `markdown`. Add `--list` to print the roots in this format"
+        ),
+    };
+    Ok(PlanOptions {
+        tool: args.tool,
+        timeout: args.timeout,
+        jobs: args.jobs,
+        format,
+        relative_to: relative_to(print.relative_to.as_deref(), print.format),
+    })
+}
+
+fn select(args: SelectArgs) -> Result<SelectOptions> {
+    let need = if args.fallback_all {
+        BaseNeed::OrAssumeAll
+    } else if args.all {
+        BaseNeed::IfAvailable
+    } else {
+        BaseNeed::Required
+    };
+    let range = range(args.range, need);
+    Ok(SelectOptions {
+        session: SessionOptions {
+            dependents: args.dependents,
+            lists_dependencies: args.dependencies,
+            lists_unchanged: args.all,
+            ..session(scope(args.paths), range, rules(&args.rules)?)
+        },
+        pre_push: args.pre_push.map(|remote| PrePush { remote }),
+        on_warning: on_warning(args.strict),
+    })
+}
+
+/// A session that lists the affected roots and no others.
+fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptions {
+    SessionOptions {
+        scope,
+        range,
+        rules,
+        dependents: Default::default(),
+        lists_dependencies: false,
+        lists_unchanged: false,
+        finds_workspaces: false,
+    }
+}
+
+fn scope(mut paths: Vec<PathBuf>) -> Scope {
+    if paths.is_empty() {
+        paths.push(PathBuf::from("."));
+    }
+    Scope::Under(paths)
+}
+
+/// How much a command needs a base.
+#[derive(Clone, Copy, PartialEq)]
+enum BaseNeed {
+    Required,
+    /// `--fallback-all`.
+    OrAssumeAll,
+    /// `--all`: a base only tells the affected roots from the unchanged.
+    IfAvailable,
+    OnlyIfNamed,
+}
+
+fn range(args: RangeArgs, need: BaseNeed) -> RangeOptions {
+    RangeOptions {
+        base: base(&args, need),
+        head: args.head,
+        changed_files: args.changed_files,
+        fetching: if args.fetch {
+            Fetching::Allowed
+        } else {
+            Fetching::Forbidden
+        },
+        ignores_cosmetic: args.ignore_cosmetic,
+    }
+}
+
+fn base(args: &RangeArgs, need: BaseNeed) -> Option<BaseOptions> {
+    let is_named = args.base.is_some();
+    let has_list = args.changed_files.is_some();
+    if !is_named && (has_list || need == BaseNeed::OnlyIfNamed) {
+        return None;
+    }
+    Some(BaseOptions {
+        revision: args.base.clone(),
+        is_exact: args.exact,
+        if_missing: match need {
+            BaseNeed::OrAssumeAll => IfMissing::AssumeAll,
+            BaseNeed::IfAvailable if !is_named => IfMissing::Continue,
+            _ => IfMissing::Fail,
+        },
+        expects_change: !has_list && matches!(need, BaseNeed::Required | BaseNeed::OrAssumeAll),
+    })
+}
+
+/// For the commands that look at one state of the repository, and at no change.
+fn head_alone(head: Option<String>) -> RangeOptions {
+    RangeOptions {
+        base: None,
+        head,
+        changed_files: None,
+        fetching: Fetching::Forbidden,
+        ignores_cosmetic: false,
+    }
+}
+
+fn rules(args: &RuleArgs) -> Result<ExtraRules> {
+    Ok(ExtraRules {
+        watch: globs("--watch", &args.watch)?,
+        exclude: globs("--exclude", &args.exclude)?,
+        group_by: globs("--group-by", args.group_by.as_slice())?,
+    })
+}
+
+fn globs(option: &str, texts: &[String]) -> Result<Globs> {
+    Globs::new(texts).with_context(|| format!("in {option}"))
+}
+
+fn on_warning(is_strict: bool) -> OnWarning {
+    if is_strict {
+        OnWarning::Fail
+    } else {
+        OnWarning::Continue
+    }
+}
+
+fn print(args: &PrintArgs) -> Result<PrintOptions> {
+    let makes_matrix = args.format == ListFormat::Matrix || args.github_output;
+    ensure!(
+        args.shards.is_none() || makes_matrix,
+        "--shards divides a matrix. Pass `--format matrix` or `--github-output` with it"
+    );
+    let typed = args.relative_to.as_deref();
+    Ok(PrintOptions {
+        format: args.format,
+        relative_to: relative_to(typed, args.format),
+        terminator: terminator(args),
+        terragrunt_style: match args.terragrunt_style {
+            StyleChoice::Auto => None,
+            StyleChoice::IncludeDir => Some(Style::IncludeDir),
+            StyleChoice::Queue => Some(Style::Queue),
+            StyleChoice::Filter => Some(Style::Filter),
+        },
+        shards: args.shards,
+        github_step: args.github_output.then(|| StepOptions {
+            targets: relative_to(typed, ListFormat::Targets),
+            terragrunt_flags: relative_to(typed, ListFormat::Terragrunt),
+        }),
+        order_matters: true,
+    })
+}
+
+/// What a shell uses at once starts at the current directory. What may be kept or passed on starts at the top.
+fn relative_to(typed: Option<&Path>, format: ListFormat) -> RelativeTo {
+    match (typed, format) {
+        (Some(dir), _) => RelativeTo::Typed(dir.to_owned()),
+        (None, ListFormat::Text | ListFormat::Terragrunt) => RelativeTo::CurrentDirectory,
+        (None, _) => RelativeTo::Top,
+    }
+}
+
+fn terminator(args: &PrintArgs) -> Terminator {
+    if args.null {
+        Terminator::Nul
+    } else {
+        Terminator::Newline
+    }
+}
