@@ -9,7 +9,7 @@ mod cli;
 mod eval;
 mod explain;
 mod finding;
-#[cfg(fuzzing)]
+#[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod graph;
 mod limits;

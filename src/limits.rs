@@ -3,9 +3,6 @@
 /// The largest file that is parsed or whose text enters a value.
 pub(crate) const FILE_BYTES: usize = 16 << 20;
 
-/// The most keys in one written object. The parser's time grows with their square.
-pub(crate) const OBJECT_KEYS: usize = 10_000;
-
 /// The heaviest value, counting one for each value within and one for each 16 bytes of text.
 pub(crate) const VALUE_WEIGHT: usize = 1_000_000;
 

@@ -82,32 +82,14 @@ fn a_huge_file() {
 }
 
 #[test]
-fn an_object_with_a_hundred_thousand_keys_matters_only_when_a_path_needs_it() {
+fn an_object_with_a_hundred_thousand_keys() {
     let object = format!(
         "x = {{\n{}}}",
         (0..100_000)
             .map(|key| format!("k{key} = 1\n"))
             .collect::<String>()
     );
-    assert_widens(reading(&object));
-    assert_widens(|repo| {
-        repo.write(
-            "a/terragrunt.hcl",
-            format!("locals {{\n{object}\n}}\ninputs = {{ a = file(local.y) }}\n"),
-        );
-    });
-    assert_exact(|repo| {
-        repo.write("a/main.tf", format!("locals {{\n{object}\n}}\n"));
-    });
-}
-
-#[test]
-fn large_objects_in_one_file_share_the_limit() {
-    let keys: String = (0..2_000).map(|key| format!("k{key} = 1\n")).collect();
-    let blocks: String = (0..40)
-        .map(|block| format!("y{block} = {{\n{keys}}}\n}}\nlocals {{\n"))
-        .collect();
-    assert_widens(reading(&format!("{blocks}x = {{\n{keys}}}")));
+    assert_exact(reading(&object));
 }
 
 #[test]

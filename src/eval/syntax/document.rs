@@ -7,10 +7,9 @@ use super::fragments::Fragments;
 use super::lines::Lines;
 use super::lower::Layout;
 use super::marks::Mask;
-use super::parse::{check, parse_body};
-use super::scan::{scan, split_by_margin};
+use super::parsed::native_body;
 use super::tokens::is_name_byte;
-use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, without_marks};
+use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, parse, scan, without_marks};
 use crate::memo::Memo;
 
 /// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
@@ -75,26 +74,30 @@ impl Entry {
 type Split = (Vec<Entry>, Option<Fault>);
 
 fn split_native(text: &str) -> Split {
-    let scan = scan(text);
-    let mut ranges = scan.items;
-    let mut whole_fault = None;
-    if let Some(at) = scan.broken_at {
-        ranges = split_by_margin(text);
-        // The parser's message is more precise, but it lets a quoted string run over several lines.
-        let unclosed = || Fault::syntax(Lines::of(text).at(at), "a quote or bracket is not closed");
-        whole_fault = Some(check(text).unwrap_or_else(unclosed));
-    }
+    let (ranges, whole_fault) = match scan::items(text) {
+        Ok(ranges) => (ranges, None),
+        Err(offset) => (scan::items_by_margin(text), Some(unpaired(text, offset))),
+    };
     let mut entries = Vec::with_capacity(ranges.len());
     let mut line = 1;
     let mut counted = 0;
     for range in ranges {
         line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
         counted = range.start;
-        let is_crowded = scan.crowded.contains(&range.start);
-        let refused = is_crowded.then(|| Parsed::too_large(&text[range.clone()]));
-        entries.push(Entry::new(text, range, line, refused));
+        entries.push(Entry::new(text, range, line, None));
     }
     (entries, whole_fault)
+}
+
+/// The parser's message is more precise than ours, when it has one.
+fn unpaired(text: &str, offset: usize) -> Fault {
+    match native_body(text) {
+        Err(fault) if !fault.is_limit => fault,
+        _ => Fault::syntax(
+            Lines::of(text).at(offset),
+            "a quote or bracket is not closed",
+        ),
+    }
 }
 
 fn split_json(text: &str, schema: &Schema, mask: Mask) -> Split {
@@ -103,7 +106,7 @@ fn split_json(text: &str, schema: &Schema, mask: Mask) -> Split {
             let lines = Lines::of(text);
             let entries = items.into_iter().map(|item| {
                 let line = lines.at(item.range.start) + 1;
-                let parsed = match item.body.fault_of_unknown_name() {
+                let parsed = match Fault::of_unknown_name(&item.body) {
                     Some(fault) => {
                         let own = mask.reveal(&text[item.range.clone()]);
                         Parsed::broken(item.body, fault, Fragments::of_json(&own))
@@ -166,10 +169,7 @@ impl Document {
             text: text.into(),
             form,
             entries: entries.into(),
-            whole_fault: whole_fault.map(|fault| Fault {
-                line: fault.line + 1,
-                ..fault
-            }),
+            whole_fault: whole_fault.map(|fault| fault.counted_from(1)),
             first_fault: OnceLock::new(),
             cache: cache.clone(),
         }
@@ -228,6 +228,7 @@ impl Document {
         }
         match self.form {
             Form::Native => self.items().map(Item::meaning).collect(),
+            Form::Json(..) if self.fault().is_some() => None,
             Form::Json(schema, mask) => {
                 let items = json::items(&self.text, schema, mask, Layout::Dropped).ok()?;
                 Some(items.into_iter().map(|item| item.body).collect())
@@ -251,25 +252,13 @@ impl<'a> Item<'a> {
     fn fault(self) -> Option<Fault> {
         let fault = match self.entry.parsed.get() {
             Some(parsed) => parsed.fault.clone()?,
-            None => check(self.text())?,
+            None => native_body(self.text()).err()?,
         };
-        Some(Fault {
-            line: self.line() + fault.line,
-            ..fault
-        })
+        Some(fault.counted_from(self.line()))
     }
 
     fn meaning(self) -> Option<Body> {
-        // A block that was refused for its size must not be parsed here either.
-        if self
-            .entry
-            .parsed
-            .get()
-            .is_some_and(|parsed| parsed.fault.is_some())
-        {
-            return None;
-        }
-        parse_body(self.text(), Layout::Dropped).ok()
+        parse::body(self.text(), Layout::Dropped).ok()
     }
 
     /// From 1. Lines inside the item count on from here.
@@ -282,15 +271,11 @@ impl<'a> Item<'a> {
     }
 
     pub(crate) fn parsed(self) -> &'a Parsed {
-        let parse = || {
-            self.document
-                .cache
-                .parsed
-                .get(self.text().trim_end().into(), || {
-                    Arc::new(Parsed::new(self.text()))
-                })
-        };
-        self.entry.parsed.get_or_init(parse)
+        self.entry.parsed.get_or_init(|| {
+            let key = self.text().trim_end().into();
+            let cache = &self.document.cache.parsed;
+            cache.get(key, || Arc::new(Parsed::of_native(self.text())))
+        })
     }
 
     /// `body`, which is nested in this item, as a document. Its items keep this one's text, line and hints.

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::parse::parse_template;
+use super::lines::Lines;
 use super::tokens::{Kind, Token, Tokens};
-use super::{Attribute, Expr, Name, without_marks};
+use super::{Attribute, Expr, Name, json, parse_template, salvage, without_marks};
 
 /// How many bytes are parsed for one item. Nested calls are parsed once for each level.
 const MOST_BYTES: usize = 4 << 20;
@@ -42,7 +42,7 @@ impl Fragments {
         let mut fragments = Self::default();
         let mut attribute = String::new();
         for (line, line_text) in (0..).zip(text.lines()) {
-            for range in super::json::strings(line_text) {
+            for range in json::strings(line_text) {
                 let source = &line_text[range.clone()];
                 let string = match serde_json::from_str::<String>(source) {
                     Ok(decoded) => without_marks(&decoded).into_owned(),
@@ -85,7 +85,7 @@ impl Fragments {
                 return;
             }
             let line = first_line + candidate.line;
-            match super::salvage::expression(source, line) {
+            match salvage::expression(source, line) {
                 Some(value) => self.add(candidate.attribute, value, line, source),
                 None => self
                     .unparsed_calls
@@ -98,7 +98,7 @@ impl Fragments {
 fn candidates<'a>(text: &'a str, mut attribute: &'a str) -> Vec<Candidate<'a>> {
     let tokens: Vec<Token> = code_tokens(text);
     let ends = ends(&tokens);
-    let lines = super::lines::Lines::of(text);
+    let lines = Lines::of(text);
     let source = |token: &Token| &text[token.range.clone()];
     let mut found = Vec::new();
     for (index, token) in tokens.iter().enumerate() {
@@ -107,19 +107,17 @@ fn candidates<'a>(text: &'a str, mut attribute: &'a str) -> Vec<Candidate<'a>> {
             Kind::QuoteStart | Kind::HeredocStart => ends[index].unwrap_or(tokens.len() - 1),
             Kind::Name if starts_term(&tokens[..index]) => {
                 let name_end = index + qualifiers(&tokens[index + 1..]);
-                let mut after = tokens[name_end + 1..].iter().map(|token| token.kind);
-                match (after.next(), after.next()) {
+                match tokens.get(name_end + 1).map(|token| token.kind) {
                     _ if matches!(source(token), "if" | "in") => continue,
-                    (Some(Kind::Open(b'(')), _) => {
+                    Some(Kind::Open(b'(')) => {
                         let name: String = tokens[index..=name_end].iter().map(source).collect();
                         function = Some(name.trim_start_matches("core::").to_owned());
                         ends[name_end + 1].unwrap_or(name_end + 1)
                     }
-                    (Some(Kind::Symbol(b'.') | Kind::Open(b'[')), _) => {
+                    Some(Kind::Symbol(b'.') | Kind::Open(b'[')) => {
                         index + steps(&tokens[index + 1..])
                     }
-                    (Some(Kind::Symbol(b'=')), Some(Kind::Symbol(b'=' | b'>'))) => continue,
-                    (Some(Kind::Symbol(b'=')), _) => {
+                    Some(Kind::Symbol(b'=')) => {
                         attribute = source(token);
                         continue;
                     }
@@ -178,18 +176,13 @@ fn ends(tokens: &[Token]) -> Vec<Option<usize>> {
 
 /// Whether a name after `before` is neither a step of a reference nor a later part of a function's name.
 fn starts_term(before: &[Token]) -> bool {
-    let mut kinds = before.iter().rev().map(|token| token.kind);
-    !matches!(
-        (kinds.next(), kinds.next()),
-        (Some(Kind::Symbol(b'.')), Some(Kind::Name))
-            | (Some(Kind::Symbol(b'.')), Some(Kind::Close(_)))
-            | (Some(Kind::Symbol(b':')), Some(Kind::Symbol(b':')))
-    )
+    let previous = before.last().map(|token| token.kind);
+    !matches!(previous, Some(Kind::Symbol(b'.') | Kind::DoubleColon))
 }
 
 /// How many of `tokens` go on with a function's name, as `::b::c` does.
 fn qualifiers(tokens: &[Token]) -> usize {
-    const QUALIFIER: [Kind; 3] = [Kind::Symbol(b':'), Kind::Symbol(b':'), Kind::Name];
+    const QUALIFIER: [Kind; 2] = [Kind::DoubleColon, Kind::Name];
     let parts = tokens.chunks(QUALIFIER.len());
     QUALIFIER.len()
         * parts

@@ -12,8 +12,7 @@ use serde_json::value::RawValue;
 use super::lines::Lines;
 use super::lower::Layout;
 use super::marks::Mask;
-use super::parse::{expression_with, template_with};
-use super::{Attribute, Block, Body, Expr, Fault, JsonString, Name, Schema};
+use super::{Attribute, Block, Body, Expr, Fault, JsonString, Name, Schema, parse};
 use crate::eval::HOLE;
 
 const DEEPEST: usize = 64;
@@ -202,8 +201,8 @@ impl Reader<'_> {
         let layout = self.layout.starting_at(line);
         let parsed = match meaning {
             JsonString::Literal => Ok(Expr::text(&text)),
-            JsonString::Template => template_with(&text, layout),
-            JsonString::Expression => expression_with(&text, layout),
+            JsonString::Template => parse::template(&text, layout),
+            JsonString::Expression => parse::expression(&text, layout),
         };
         parsed.unwrap_or_else(|_| layout.lost(&text))
     }

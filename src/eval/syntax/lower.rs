@@ -1,18 +1,18 @@
-//! From hcl-rs's tree to ours.
+//! From the tree that hcl-edit makes of respelled text to ours.
 
 use std::ops::Range;
 
-use hcl::edit::Decorated;
-use hcl::edit::Span;
-use hcl::edit::expr::{Expression, ObjectKey, TraversalOperator};
-use hcl::edit::structure::{self, Structure};
-use hcl::edit::template::{Directive, Element, Strip, Template};
+use hcl::edit::expr::{Array, Expression, ForExpr, FuncCall, TraversalOperator};
+use hcl::edit::structure;
+use hcl::edit::template::{Directive, Element, ForDirective, IfDirective, Template};
+use hcl::edit::{Decorated, Span};
 
 use super::lines::Lines;
 use super::marks::Mask;
-use super::parse::PLACEHOLDER;
-use super::{Attribute, Block, Body, Call, Expr, For, Name, Step};
+use super::respell::Respelled;
+use super::{Attribute, Block, Body, Call, Expr, For, Name, Step, parse_number};
 use crate::eval::{HOLE, Value};
+use crate::limits;
 
 /// Whether a tree records lines and source text.
 #[derive(Clone, Copy)]
@@ -44,80 +44,85 @@ impl Layout {
 }
 
 pub(super) struct Lower<'a> {
-    text: &'a str,
-    lines: Lines,
-    mask: Mask,
-    layout: Layout,
+    /// The text as it was written, with its markers hidden by `mask`.
+    pub(super) source: &'a str,
+    pub(super) respelled: &'a Respelled,
+    pub(super) lines: &'a Lines,
+    pub(super) mask: Mask,
+    pub(super) layout: Layout,
 }
 
-impl<'a> Lower<'a> {
-    pub(super) fn new(text: &'a str, mask: Mask, layout: Layout) -> Self {
-        Self {
-            text,
-            lines: Lines::of(text),
-            mask,
-            layout,
+fn span(node: &impl Span) -> Range<usize> {
+    node.span().unwrap_or_default()
+}
+
+impl Lower<'_> {
+    fn line(&self, node: &impl Span) -> u32 {
+        match self.layout {
+            Layout::Kept { first_line } => first_line + self.lines.at(span(node).start),
+            Layout::Dropped => 0,
         }
     }
 
-    fn line(&self, span: Option<Range<usize>>) -> u32 {
-        match (self.layout, span) {
-            (Layout::Kept { first_line }, Some(span)) => first_line + self.lines.at(span.start),
-            _ => 0,
-        }
+    fn written(&self, range: Range<usize>) -> &str {
+        self.source.get(range).unwrap_or_default()
     }
 
     fn name(&self, name: &str) -> Name {
         self.mask.reveal(name).into()
     }
 
-    fn literal(&self, text: &str) -> Expr {
-        Expr::text(&self.mask.reveal(text))
-    }
-
-    fn source(&self, span: Option<Range<usize>>) -> &'a str {
-        span.and_then(|span| self.text.get(span))
-            .unwrap_or_default()
-    }
-
     pub(super) fn body(&self, body: &structure::Body) -> Body {
-        let (attributes, blocks) = (body.attributes().count(), body.blocks().count());
         let mut lowered = Body {
-            attributes: Vec::with_capacity(attributes),
-            blocks: Vec::with_capacity(blocks),
+            attributes: body.attributes().map(|one| self.attribute(one)).collect(),
+            blocks: body.blocks().map(|one| self.block(one)).collect(),
         };
-        for structure in body.iter() {
-            match structure {
-                Structure::Attribute(attribute) => {
-                    let whole = match self.layout {
-                        Layout::Kept { .. } => self.source(attribute.span()),
-                        Layout::Dropped => "",
-                    };
-                    let source = whole.strip_prefix(attribute.key.as_str()).unwrap_or(whole);
-                    let (value, line) = (
-                        self.expression(&attribute.value),
-                        self.line(attribute.key.span()),
-                    );
-                    lowered.attributes.push(Attribute::new(
-                        &self.name(&attribute.key),
-                        value,
-                        line,
-                        &self.mask.reveal(source),
-                    ));
-                }
-                Structure::Block(block) => lowered.blocks.push(Block {
-                    kind: self.name(&block.ident),
-                    labels: block
-                        .labels
-                        .iter()
-                        .map(|label| self.name(label.as_str()))
-                        .collect(),
-                    body: self.body(&block.body),
-                    line: self.line(block.ident.span()),
-                }),
-            }
-        }
+        lowered.shrink_to_fit();
         lowered
+    }
+
+    fn block(&self, block: &structure::Block) -> Block {
+        let labels = block.labels.iter().map(|label| self.name(label.as_str()));
+        Block {
+            kind: self.name(&block.ident),
+            labels: labels.collect(),
+            body: self.body(&block.body),
+            line: self.line(&block.ident),
+        }
+    }
+
+    fn attribute(&self, attribute: &structure::Attribute) -> Attribute {
+        let source = match self.layout {
+            Layout::Kept { .. } => self.value_source(attribute),
+            Layout::Dropped => "",
+        };
+        Attribute::new(
+            &self.name(&attribute.key),
+            self.expression(&attribute.value),
+            self.line(&attribute.key),
+            &self.mask.reveal(source),
+        )
+    }
+
+    /// The value's own span will not do, since the parser sees only one byte of a heredoc's first and last lines.
+    fn value_source(&self, attribute: &structure::Attribute) -> &str {
+        let start = span(&attribute.key).end;
+        let mut end = span(&attribute.value).end;
+        let Some((gap, _)) = self
+            .respelled
+            .text
+            .get(start..end)
+            .and_then(|text| text.split_once('='))
+        else {
+            return "";
+        };
+        let ends_with_heredoc = self.source.as_bytes()[..end - 1].ends_with(b"\n")
+            && self.respelled.text[..end].ends_with('"');
+        if ends_with_heredoc {
+            let last_line = self.written(end - 1..self.source.len()).lines().next();
+            end += last_line.unwrap_or_default().len().saturating_sub(1);
+        }
+        self.written(start + gap.len() + 1..end).trim()
     }
 
     pub(super) fn expression(&self, expression: &Expression) -> Expr {
@@ -125,53 +130,20 @@ impl<'a> Lower<'a> {
         match expression {
             Expression::Null(_) => Expr::Literal(Value::Null),
             Expression::Bool(flag) => Expr::Literal(Value::Bool(*flag.value())),
-            // Terraform's numbers are exact. One that a float would round stays as text, which converts on use.
-            Expression::Number(number) => match (self.source(number.span()), number.as_f64()) {
-                (source, Some(number)) if source.len() <= 15 => {
-                    Expr::Literal(Value::Number(number))
-                }
-                (source, _) => Expr::text(source),
-            },
-            Expression::String(text) => self.literal(text.value()),
+            Expression::Number(number) => self.number(span(number)),
+            Expression::String(text) => self.literal(span(text).start + 1, text),
+            Expression::StringTemplate(template) => self.template(template),
+            Expression::Array(items) if self.written(span(items)).starts_with('{') => {
+                self.object(items)
+            }
             Expression::Array(items) => Expr::Tuple(items.iter().map(lower).collect()),
-            Expression::Object(object) => Expr::Object {
-                items: object
-                    .iter()
-                    .map(|(key, value)| (self.key(key), lower(value.expr())))
-                    .collect(),
-                line: self.line(expression.span()),
-            },
-            Expression::StringTemplate(template) => self.template(template, true),
-            Expression::HeredocTemplate(heredoc) => self.template(&heredoc.template, false),
             Expression::Parenthesis(inner) => lower(inner.inner()),
-            Expression::Variable(name) => {
-                let name = self.name(name);
-                if name.contains(HOLE) {
-                    Expr::Literal(Value::Unknown)
-                } else {
-                    Expr::Variable(name)
-                }
+            Expression::Variable(name) => self.variable(name),
+            Expression::Conditional(choice) => {
+                let parts = [&choice.cond_expr, &choice.true_expr, &choice.false_expr];
+                Expr::Conditional(Box::new(parts.map(lower)))
             }
-            Expression::Conditional(choice) => Expr::Conditional(Box::new(
-                [&choice.cond_expr, &choice.true_expr, &choice.false_expr].map(lower),
-            )),
-            Expression::FuncCall(call) => {
-                let namespace = call
-                    .name
-                    .namespace
-                    .iter()
-                    .filter(|part| part.as_str() != "core");
-                let parts: Vec<&str> = namespace
-                    .chain([&call.name.name])
-                    .map(|part| part.as_str())
-                    .collect();
-                Expr::Call(Box::new(Call {
-                    name: self.name(&parts.join("::")),
-                    arguments: call.args.iter().map(lower).collect(),
-                    expands_last: call.args.expand_final(),
-                    line: self.line(expression.span()),
-                }))
-            }
+            Expression::FuncCall(call) => self.call(call),
             Expression::Traversal(traversal) => Expr::Traversal(
                 Box::new(lower(&traversal.expr)),
                 self.steps(&traversal.operators, 0),
@@ -180,226 +152,199 @@ impl<'a> Lower<'a> {
                 *operation.operator.value(),
                 Box::new(lower(&operation.expr)),
             ),
-            Expression::BinaryOp(operation) => Expr::Binary(
-                *operation.operator.value(),
-                Box::new([&operation.lhs_expr, &operation.rhs_expr].map(lower)),
-            ),
-            Expression::ForExpr(each) => Expr::For(Box::new(For {
-                key_name: each.intro.key_var.as_ref().map(|name| name.as_str().into()),
-                value_name: each.intro.value_var.as_str().into(),
-                collection: lower(&each.intro.collection_expr),
-                key: each.key_expr.as_ref().map(lower),
-                value: lower(&each.value_expr),
-                groups: each.grouping,
-                condition: each.cond.as_ref().map(|condition| lower(&condition.expr)),
-            })),
+            Expression::BinaryOp(operation) => {
+                let operands = [&operation.lhs_expr, &operation.rhs_expr];
+                Expr::Binary(*operation.operator.value(), Box::new(operands.map(lower)))
+            }
+            Expression::ForExpr(each) => self.for_expression(each),
+            // Respelled text has these only where it holds a mistake.
+            Expression::Object(_) | Expression::HeredocTemplate(_) => {
+                self.layout.lost(self.written(span(expression)))
+            }
         }
     }
 
-    fn key(&self, key: &ObjectKey) -> Expr {
-        let key = match key {
-            ObjectKey::Ident(name) => return self.literal(name),
-            ObjectKey::Expression(key) => key,
-        };
-        // A repeated key was made distinct for the parser by a conditional in front of it.
-        let marks_repeat = |condition: &Expression| {
-            condition
-                .as_variable()
-                .is_some_and(|name| name.starts_with(PLACEHOLDER))
-        };
-        match key
-            .as_conditional()
-            .filter(|choice| marks_repeat(&choice.cond_expr))
-            .map(|choice| &choice.false_expr)
-        {
-            Some(Expression::Variable(name)) => self.literal(name),
-            Some(repeated) => self.expression(repeated),
-            None => self.expression(key),
+    /// The span may start with a minus sign, which layout may part from the digits.
+    fn number(&self, span: Range<usize>) -> Expr {
+        let respelled = self.respelled.text.get(span.clone()).unwrap_or_default();
+        let sign = if respelled.starts_with('-') { "-" } else { "" };
+        let length = respelled.trim_start_matches(['-', ' ', '\t']).len();
+        let written = format!("{sign}{}", self.written(span.end - length..span.end));
+        match (parse_number(&written), self.layout) {
+            (Some(number @ Value::Number(_)), _) | (Some(number), Layout::Kept { .. }) => {
+                Expr::Literal(number)
+            }
+            _ => self.layout.lost(&written),
         }
     }
 
+    /// The text that starts at `start`, which the parser read as `parsed`.
+    fn literal(&self, start: usize, parsed: &str) -> Expr {
+        let text = self
+            .respelled
+            .literals
+            .get(&start)
+            .map_or(parsed, String::as_str);
+        Expr::text(&self.mask.reveal(text))
+    }
+
+    fn variable(&self, name: &str) -> Expr {
+        let name = self.name(name);
+        if name.contains(HOLE) {
+            Expr::Literal(Value::Unknown)
+        } else {
+            Expr::Variable(name)
+        }
+    }
+
+    /// Keys and values alternate in `parts`.
+    fn object(&self, parts: &Array) -> Expr {
+        let line = self.line(parts);
+        let mut items = Vec::with_capacity(parts.len() / 2);
+        let mut parts = parts.iter();
+        while let (Some(key), Some(value)) = (parts.next(), parts.next()) {
+            items.push((self.key(key), self.expression(value)));
+        }
+        Expr::Object { items, line }
+    }
+
+    /// A bare word is the key itself, even when it is a keyword.
+    fn key(&self, key: &Expression) -> Expr {
+        match key {
+            Expression::Variable(_) | Expression::Null(_) | Expression::Bool(_) => {
+                Expr::text(&self.name(self.written(span(key))))
+            }
+            _ => self.expression(key),
+        }
+    }
+
+    fn call(&self, call: &FuncCall) -> Expr {
+        let parts = call.name.namespace.iter().chain([&call.name.name]);
+        let name = parts
+            .map(|part| part.as_str())
+            .collect::<Vec<_>>()
+            .join("::");
+        Expr::Call(Box::new(Call {
+            // `core::upper` is another name for `upper`.
+            name: self.name(name.strip_prefix("core::").unwrap_or(&name)),
+            arguments: call.args.iter().map(|one| self.expression(one)).collect(),
+            expands_last: call.args.expand_final(),
+            line: self.line(call),
+        }))
+    }
+
+    fn for_expression(&self, each: &ForExpr) -> Expr {
+        let lower = |expression| self.expression(expression);
+        Expr::For(Box::new(For {
+            key_name: each.intro.key_var.as_ref().map(|name| self.name(name)),
+            value_name: self.name(&each.intro.value_var),
+            collection: lower(&each.intro.collection_expr),
+            key: each.key_expr.as_ref().map(lower),
+            value: lower(&each.value_expr),
+            groups: each.grouping,
+            condition: each.cond.as_ref().map(|condition| lower(&condition.expr)),
+        }))
+    }
+
+    /// `splats` is how many splats enclose these steps.
     fn steps(&self, mut operators: &[Decorated<TraversalOperator>], splats: usize) -> Vec<Step> {
         let mut steps = Vec::new();
-        while let Some((operator, rest)) = operators.split_first() {
-            operators = rest;
-            let is_dotted = |operator: &&Decorated<TraversalOperator>| {
-                matches!(
-                    operator.value(),
-                    TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_)
-                )
-            };
+        while let Some(operator) = operators.split_off_first() {
             steps.push(match operator.value() {
-                TraversalOperator::GetAttr(name) => {
-                    let name = self.name(name);
-                    if name.contains(HOLE) {
-                        Step::Index(Expr::text(&name))
-                    } else {
-                        Step::Attribute(name)
-                    }
-                }
+                TraversalOperator::GetAttr(name) => self.attribute_step(name),
                 TraversalOperator::Index(index) => Step::Index(self.expression(index)),
                 TraversalOperator::LegacyIndex(index) => {
                     Step::Index(Expr::Literal(Value::Number(*index.value() as f64)))
                 }
-                _ if splats >= crate::limits::VALUE_DEPTH => Step::Index(Expr::lost()),
-                // `[*]` takes all that follows it; `.*` only the dotted steps.
-                splat => {
-                    let is_full = matches!(splat, TraversalOperator::FullSplat(_));
-                    let taken;
-                    (taken, operators) = rest.split_at(if is_full {
-                        rest.len()
-                    } else {
-                        rest.iter().take_while(is_dotted).count()
-                    });
-                    Step::Splat(self.steps(taken, splats + 1))
+                _ if splats >= limits::VALUE_DEPTH => Step::Index(Expr::lost()),
+                // `[*]` applies all that follows it to each element.
+                TraversalOperator::FullSplat(_) => {
+                    Step::Splat(self.steps(std::mem::take(&mut operators), splats + 1))
+                }
+                // `.*` applies only the dotted steps.
+                TraversalOperator::AttrSplat(_) => {
+                    let count = operators.iter().take_while(|next| is_dotted(next)).count();
+                    let (dotted, rest) = operators.split_at(count);
+                    operators = rest;
+                    Step::Splat(self.steps(dotted, splats + 1))
                 }
             });
         }
         steps
     }
 
-    /// A template that is one interpolation gives that value itself, of whatever type.
-    pub(super) fn template(&self, template: &Template, is_quoted: bool) -> Expr {
-        match template.as_single_element() {
-            Some(Element::Interpolation(only)) => self.expression(&only.expr),
-            _ => self.parts(
-                template,
-                Escapes {
-                    is_quoted,
-                    are_raw: false,
-                },
-                (Strip::None, Strip::None),
-            ),
+    fn attribute_step(&self, name: &str) -> Step {
+        let name = self.name(name);
+        if name.contains(HOLE) {
+            Step::Index(Expr::text(&name))
+        } else {
+            Step::Attribute(name)
         }
     }
 
-    /// `around` holds the markers of the directives before and after the template.
-    fn parts(&self, template: &Template, escapes: Escapes, around: (Strip, Strip)) -> Expr {
-        let inside = Escapes {
-            are_raw: escapes.is_quoted,
-            ..escapes
-        };
-        let parts = template
-            .iter()
-            .enumerate()
-            .map(|(index, element)| match element {
-                Element::Literal(text) => {
-                    let before = index
-                        .checked_sub(1)
-                        .and_then(|index| template.get(index))
-                        .map_or(around.0, |element| markers(element).1);
-                    let after = template
-                        .get(index + 1)
-                        .map_or(around.1, |element| markers(element).0);
-                    let text = if escapes.are_raw {
-                        unescape(text)
-                    } else {
-                        text.value().clone()
-                    };
-                    self.literal(strip(
-                        &text,
-                        before.strip_end(),
-                        after.strip_start(),
-                        escapes.is_quoted,
-                    ))
-                }
-                Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
-                Element::Directive(directive) => self.directive(directive, inside),
-            });
-        let mut parts: Vec<Expr> = parts.collect();
+    /// A template that is one interpolation gives that value itself, of whatever type.
+    pub(super) fn template(&self, template: &Template) -> Expr {
+        match template.as_single_element() {
+            Some(Element::Interpolation(only)) => self.expression(&only.expr),
+            _ => self.joined(template),
+        }
+    }
+
+    fn joined(&self, template: &Template) -> Expr {
+        let mut parts: Vec<Expr> = template.iter().map(|part| self.element(part)).collect();
         match parts[..] {
             [Expr::Literal(Value::Text(_))] => parts.swap_remove(0),
             _ => Expr::Template(parts),
         }
     }
 
-    fn directive(&self, directive: &Directive, escapes: Escapes) -> Expr {
-        match directive {
-            Directive::If(choice) => {
-                let (start, otherwise, end) = (
-                    &choice.if_expr,
-                    choice.else_expr.as_ref(),
-                    choice.endif_expr.strip,
-                );
-                Expr::Conditional(Box::new([
-                    self.expression(&start.cond_expr),
-                    self.parts(
-                        &start.template,
-                        escapes,
-                        (start.strip, otherwise.map_or(end, |arm| arm.strip)),
-                    ),
-                    otherwise.map_or(Expr::text(""), |arm| {
-                        self.parts(&arm.template, escapes, (arm.strip, end))
-                    }),
-                ]))
-            }
-            Directive::For(each) => {
-                let start = &each.for_expr;
-                let rounds = Expr::For(Box::new(For {
-                    key_name: start.key_var.as_ref().map(|name| name.as_str().into()),
-                    value_name: start.value_var.as_str().into(),
-                    collection: self.expression(&start.collection_expr),
-                    key: None,
-                    value: self.parts(
-                        &start.template,
-                        escapes,
-                        (start.strip, each.endfor_expr.strip),
-                    ),
-                    groups: false,
-                    condition: None,
-                }));
-                let arguments = vec![Expr::text(""), rounds];
-                Expr::Call(Box::new(Call {
-                    name: "join".into(),
-                    arguments,
-                    expands_last: false,
-                    line: 0,
-                }))
-            }
+    fn element(&self, element: &Element) -> Expr {
+        match element {
+            Element::Literal(text) => self.literal(span(text).start, text),
+            Element::Interpolation(interpolation) => self.expression(&interpolation.expr),
+            Element::Directive(directive) => match &**directive {
+                Directive::If(choice) => self.if_directive(choice),
+                Directive::For(each) => self.for_directive(each),
+            },
         }
     }
-}
 
-/// The parser leaves backslashes alone inside the directives of a quoted string.
-#[derive(Clone, Copy)]
-struct Escapes {
-    is_quoted: bool,
-    are_raw: bool,
-}
-
-fn unescape(raw: &str) -> String {
-    serde_json::from_str(&format!("\"{raw}\"")).unwrap_or_else(|_| raw.to_owned())
-}
-
-/// The `~` markers of an element's first and last braces.
-fn markers(element: &Element) -> (Strip, Strip) {
-    match element {
-        Element::Literal(_) => (Strip::None, Strip::None),
-        Element::Interpolation(interpolation) => (interpolation.strip, interpolation.strip),
-        Element::Directive(directive) => match &**directive {
-            Directive::If(choice) => (choice.if_expr.strip, choice.endif_expr.strip),
-            Directive::For(each) => (each.for_expr.strip, each.endfor_expr.strip),
-        },
-    }
-}
-
-/// Outside quotes each line is a literal of its own to Terraform, so `~` reaches no further than one line.
-fn strip(mut text: &str, at_start: bool, at_end: bool, is_quoted: bool) -> &str {
-    if at_start {
-        let line = if is_quoted {
-            text
-        } else {
-            text.split_inclusive('\n').next().unwrap_or_default()
+    fn if_directive(&self, choice: &IfDirective) -> Expr {
+        let otherwise = match &choice.else_expr {
+            Some(arm) => self.joined(&arm.template),
+            None => Expr::text(""),
         };
-        text = &text[line.len() - line.trim_start().len()..];
+        Expr::Conditional(Box::new([
+            self.expression(&choice.if_expr.cond_expr),
+            self.joined(&choice.if_expr.template),
+            otherwise,
+        ]))
     }
-    if at_end {
-        let line = if is_quoted {
-            text
-        } else {
-            text.split_inclusive('\n').next_back().unwrap_or_default()
-        };
-        text = &text[..text.len() - (line.len() - line.trim_end().len())];
+
+    /// Becomes `join("", [for …])`.
+    fn for_directive(&self, each: &ForDirective) -> Expr {
+        let header = &each.for_expr;
+        let rounds = Expr::For(Box::new(For {
+            key_name: header.key_var.as_ref().map(|name| self.name(name)),
+            value_name: self.name(&header.value_var),
+            collection: self.expression(&header.collection_expr),
+            key: None,
+            value: self.joined(&header.template),
+            groups: false,
+            condition: None,
+        }));
+        Expr::Call(Box::new(Call {
+            name: "join".into(),
+            arguments: vec![Expr::text(""), rounds],
+            expands_last: false,
+            line: self.line(&header.value_var),
+        }))
     }
-    text
+}
+
+fn is_dotted(operator: &TraversalOperator) -> bool {
+    matches!(
+        operator,
+        TraversalOperator::GetAttr(_) | TraversalOperator::LegacyIndex(_)
+    )
 }

@@ -6,9 +6,7 @@
 
 use std::borrow::Cow;
 
-use crate::eval::HOLE;
-
-const CHECKOUT_NAME: char = '\u{1}';
+use crate::eval::markers::{CHECKOUT_NAME, HOLE};
 
 fn holds_marks(text: &str) -> bool {
     memchr::memchr2(HOLE as u8, CHECKOUT_NAME as u8, text.as_bytes()).is_some()

@@ -16,6 +16,10 @@ pub(super) enum Kind {
     Open(u8),
     /// `)`, `]` or `}`.
     Close(u8),
+    /// `::`
+    DoubleColon,
+    /// `...`, `=>`, or a comparison that is written with `=`.
+    Operator,
     /// Any other character of code.
     Symbol(u8),
     QuoteStart,
@@ -58,6 +62,18 @@ enum Context<'a> {
     Template,
 }
 
+/// For each byte, whether a comment or a structural token of code can start with it.
+const STRUCTURAL: [bool; 256] = {
+    let bytes = b"\n\"#/<{}[]()";
+    let mut table = [false; 256];
+    let mut index = 0;
+    while index < bytes.len() {
+        table[bytes[index] as usize] = true;
+        index += 1;
+    }
+    table
+};
+
 pub(super) struct Tokens<'a> {
     text: &'a str,
     at: usize,
@@ -74,6 +90,21 @@ impl<'a> Tokens<'a> {
             contexts: Vec::new(),
             lacks_comment_end: false,
         }
+    }
+
+    pub(super) fn of_template(text: &'a str) -> Self {
+        Self {
+            contexts: vec![Context::Template],
+            ..Self::of_code(text)
+        }
+    }
+
+    /// The next token that may open or close something, or end a line. It passes over the others in a tight loop.
+    pub(super) fn next_structural(&mut self) -> Option<Token> {
+        if let None | Some(Context::Brace | Context::Sequence) = self.contexts.last() {
+            self.at += count(self.rest(), |byte| !STRUCTURAL[usize::from(*byte)]);
+        }
+        self.next()
     }
 
     fn rest(&self) -> &'a str {
@@ -112,6 +143,9 @@ impl<'a> Tokens<'a> {
             }
             [bracket @ (b'(' | b'['), ..] => (Kind::Open(bracket), 1),
             [bracket @ (b')' | b']'), ..] => (Kind::Close(bracket), 1),
+            [b':', b':', ..] => (Kind::DoubleColon, 2),
+            [b'.', b'.', b'.', ..] => (Kind::Operator, 3),
+            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] => (Kind::Operator, 2),
             [b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
             [first, ..] if first == b'-' || !is_name_byte(&first) => (Kind::Symbol(first), 1),
             _ => (Kind::Name, count(rest, is_name_byte)),
@@ -199,13 +233,13 @@ impl Iterator for Tokens<'_> {
     }
 }
 
-/// The two lowest bytes are the marks of generated text, which may stand for part of a name.
+/// The two lowest bytes are the markers of generated text, which may stand for part of a name.
 pub(super) fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0 | 1 | 0x80..)
 }
 
 /// The delimiter of the heredoc that `text` starts with, and the length of its first line.
-pub(super) fn heredoc_start(text: &str) -> Option<(&str, usize)> {
+fn heredoc_start(text: &str) -> Option<(&str, usize)> {
     let after_marker = text.strip_prefix("<<-").or(text.strip_prefix("<<"))?;
     let (delimiter, rest) = after_marker.split_at(count(after_marker, is_name_byte));
     let body = rest.strip_prefix("\r\n").or(rest.strip_prefix('\n'))?;
@@ -232,6 +266,7 @@ fn number_length(text: &str) -> usize {
         length += match text.as_bytes()[length..] {
             [b'0'..=b'9', ..] => 1,
             [b'.' | b'e' | b'E', b'0'..=b'9', ..] => 2,
+            [b'.', b'e' | b'E', b'0'..=b'9', ..] => 3,
             [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => 3,
             _ => return length,
         };

@@ -1,4 +1,4 @@
-//! What is kept of hcl-rs's tree, which is about 25 times the size of its source. JSON syntax becomes the same.
+//! What is kept of hcl-edit's tree, which is about 25 times the size of its source. JSON syntax becomes the same.
 //!
 //! Lines count from 0 at the start of the item, so that items with equal text share one tree.
 
@@ -96,6 +96,12 @@ impl Body {
             attributes: Vec::new(),
             blocks: vec![block],
         }
+    }
+
+    /// Trees are kept for the whole run, so spare capacity adds up.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.attributes.shrink_to_fit();
+        self.blocks.shrink_to_fit();
     }
 
     pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {

@@ -224,7 +224,15 @@ fn documents_may_have_holes_and_byte_order_marks() {
         yamldecode("a: ../${x}\nb: ${x}\nc${x}: 1") ==> {a = '../*', b = ?, ... = 1}
         yamldecode("a: b\n${x}: c") ==> {a = 'b' | 'c', ... = 'c'} | ?
         yamldecode("a: &a {b: 1}\n<<: [*a, {b: 2, c: 3}]") ==> {a = {b = 1}, b = 1, c = 3}
-        can(yamldecode("a: 'b\nc'")) ==> ?
+        yamldecode("a: [b:,]") ==> lost
+        yamldecode("a: [b/${x}") ==> lost
+        yamldecode("a: [b${x}") ==> ?
+        yamldecode("a: \"\\0\\x01\"") ==> {a = '␀␁'}
+        csvdecode("a,b\n../${x},TOP") ==> [{a = '../*', b = 'TOP'}]
+        csvdecode("a,b\n../${x}") ==> lost
+        base64decode("Li4v${x}") ==> lost
+        base64decode(x) ==> ?
+        base64encode("../${x}") ==> lost
         jsondecode("\ufeff[1]") ==> [1]
         csvdecode("\ufeffa\r\nb\r\n") ==> [{a = 'b'}]
         "#,

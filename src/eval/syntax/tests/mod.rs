@@ -1,3 +1,5 @@
+mod spellings;
+
 use super::*;
 use crate::eval::{CHECKOUT, Value};
 
@@ -169,4 +171,43 @@ fn a_file_cannot_forge_a_mark() {
     }
     let beside_a_hole = parse_expression("\"\0\u{a000}\\uA001\"");
     assert_eq!(beside_a_hole, Ok(Expr::text("\0\u{a000}\u{a001}")));
+}
+
+#[test]
+fn lines_survive_respelling() {
+    let text = "a = <<-E\n  ${b()}\n  E\nc = { /*\n*/ for d in e :\n  d => {\n    f = \"${\ng()}\"\n  }\n}\n";
+    let document = file(text, Syntax::Native);
+    let mut lines = Vec::new();
+    for (item, value) in document.items().zip(values(&document)) {
+        value.walk(&mut |expr| match expr {
+            Expr::Call(call) => lines.push(item.line() + call.line),
+            Expr::Object { line, .. } => lines.push(item.line() + line),
+            _ => {}
+        });
+    }
+    assert_eq!(lines, [2, 6, 8]);
+}
+
+#[test]
+fn an_attribute_keeps_its_value_as_written() {
+    for value in ["<<-E\n  a\n  E", "{ a = 1.50 }", "1 + /* a */ 2", "\"a\""] {
+        let document = file(&format!("b = {value}\n"), Syntax::Native);
+        let attribute = &document.item(0).unwrap().parsed().body.attributes[0];
+        assert_eq!(&*attribute.source, value);
+    }
+}
+
+#[test]
+fn an_expression_may_have_layout_around_it() {
+    assert_eq!(parse_expression("\n \"a\" # b"), Ok(Expr::text("a")));
+    assert!(parse_expression("1) + (2").is_err());
+    assert!(parse_expression("").is_err());
+}
+
+#[test]
+fn a_change_in_a_number_s_last_digit_changes_the_meaning() {
+    let number = |text: &str| file(&format!("a = {text}"), Syntax::Native);
+    assert!(!number("9007199254740992").means_the_same_as(&number("9007199254740993")));
+    assert!(!number("1e9999").means_the_same_as(&number("2e9999")));
+    assert!(number("1.50").means_the_same_as(&number("15e-1")));
 }

@@ -1,7 +1,7 @@
-//! Reads an item that holds only plain data and references, such as a backend or a module call, without the parser.
+//! Reads an item that holds only plain data and references, without the parser.
 //!
-//! Nearly every root has some with a text of their own, and parsing those was a third of the run. At anything else, such
-//! as a template or an operator, this gives up, so it needs to know only what is certainly valid.
+//! Nearly every root has such items with a text of their own, and parsing them would take a third of a run. This gives
+//! up at anything else, such as a template or an operator, so it needs to know only what is certainly valid.
 
 use super::{Attribute, Block, Body, Expr, Step};
 use crate::eval::Value;
@@ -21,7 +21,8 @@ pub(super) fn body(text: &str) -> Option<Body> {
         rest: text,
         line: 0,
     };
-    reader.body(0).filter(|_| reader.rest.is_empty())
+    let body = reader.body(0)?;
+    reader.rest.is_empty().then_some(body)
 }
 
 struct Reader<'a> {
@@ -30,21 +31,27 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn take_while(&mut self, is_taken: impl Fn(u8) -> bool) -> Option<&'a str> {
-        let taken;
-        (taken, self.rest) = self
+    /// `is_taken` must accept only ASCII.
+    fn take_while(&mut self, is_taken: impl Fn(&u8) -> bool) -> &'a str {
+        let (taken, rest) = self
             .rest
-            .split_at_checked(self.rest.bytes().take_while(|byte| is_taken(*byte)).count())?;
-        Some(taken)
+            .split_at(self.rest.bytes().take_while(is_taken).count());
+        self.rest = rest;
+        taken
+    }
+
+    fn skip_spaces(&mut self) {
+        self.rest = self.rest.trim_start_matches(' ');
     }
 
     /// Passes over spaces, and then over `mark` if it is next.
     fn take(&mut self, mark: char) -> bool {
-        self.take_while(|byte| byte == b' ');
-        self.rest
-            .strip_prefix(mark)
-            .map(|rest| self.rest = rest)
-            .is_some()
+        self.skip_spaces();
+        let Some(rest) = self.rest.strip_prefix(mark) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
     /// Whether it passed the end of a line.
@@ -57,15 +64,16 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self) -> Option<&'a str> {
-        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        word.filter(|word| word.starts_with(|c: char| c.is_ascii_alphabetic()))
+        let word = self.take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_');
+        word.starts_with(|c: char| c.is_ascii_alphabetic())
+            .then_some(word)
     }
 
     /// After its opening quote.
     fn string(&mut self) -> Option<&'a str> {
         let text = self.take_while(|byte| {
             matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\' | b'$' | b'%')
-        })?;
+        });
         self.take('"').then_some(text)
     }
 
@@ -73,44 +81,56 @@ impl<'a> Reader<'a> {
         let mut body = Body::default();
         self.take_newlines();
         while !self.rest.is_empty() && !self.rest.starts_with('}') {
-            let (line, name) = (self.line, self.word()?);
-            let source = self.rest;
-            if self.take('=') {
-                let value = self.value(depth)?;
-                if body.attributes.len() == MOST_ATTRIBUTES || body.attribute(name).is_some() {
-                    return None;
-                }
-                body.attributes.push(Attribute::new(
-                    name,
-                    value,
-                    line,
-                    &source[..source.len() - self.rest.len()],
-                ));
+            let name = self.word()?;
+            if !self.take('=') {
+                body.blocks.push(self.block(name, depth)?);
+            } else if body.attributes.len() < MOST_ATTRIBUTES && body.attribute(name).is_none() {
+                body.attributes.push(self.attribute(name, depth)?);
             } else {
-                let mut labels = Vec::new();
-                while self.take('"') {
-                    labels.push(self.string()?.into());
-                }
-                let is_open = depth < DEEPEST
-                    && self.take('{')
-                    && (self.take_newlines() || self.rest.starts_with('}'));
-                let inner = is_open
-                    .then(|| self.body(depth + 1))?
-                    .filter(|_| self.take('}'))?;
-                body.blocks.push(Block {
-                    kind: name.into(),
-                    labels,
-                    body: inner,
-                    line,
-                });
+                return None;
             }
             if !self.take_newlines() && !self.rest.is_empty() {
                 return None;
             }
         }
-        body.attributes.shrink_to_fit();
-        body.blocks.shrink_to_fit();
+        body.shrink_to_fit();
         Some(body)
+    }
+
+    /// After its `=`.
+    fn attribute(&mut self, name: &str, depth: usize) -> Option<Attribute> {
+        self.skip_spaces();
+        let line = self.line;
+        let from_value = self.rest;
+        let value = self.value(depth)?;
+        let source = &from_value[..from_value.len() - self.rest.len()];
+        Some(Attribute::new(name, value, line, source))
+    }
+
+    /// After its first word.
+    fn block(&mut self, kind: &str, depth: usize) -> Option<Block> {
+        let line = self.line;
+        let mut labels = Vec::new();
+        while self.take('"') {
+            labels.push(self.string()?.into());
+        }
+        if depth >= DEEPEST || !self.take('{') {
+            return None;
+        }
+        // A block on one line has rules of its own, unless it is empty.
+        if !self.take_newlines() && !self.rest.starts_with('}') {
+            return None;
+        }
+        let body = self.body(depth + 1)?;
+        if !self.take('}') {
+            return None;
+        }
+        Some(Block {
+            kind: kind.into(),
+            labels,
+            body,
+            line,
+        })
     }
 
     fn value(&mut self, depth: usize) -> Option<Expr> {
@@ -128,7 +148,7 @@ impl<'a> Reader<'a> {
                 line,
             })
         } else if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
-            let digits = self.take_while(|byte| byte.is_ascii_digit())?;
+            let digits = self.take_while(u8::is_ascii_digit);
             Some(Expr::Literal(Value::Number(
                 digits.parse::<u32>().ok()?.into(),
             )))
@@ -159,23 +179,29 @@ impl<'a> Reader<'a> {
         } else {
             self.word().filter(|word| !KEYWORDS.contains(word))?
         };
-        self.take('=')
-            .then(|| Some((Expr::text(key), self.value(depth)?)))?
+        if !self.take('=') {
+            return None;
+        }
+        Some((Expr::text(key), self.value(depth)?))
     }
 
     fn reference(&mut self) -> Option<Expr> {
-        let (root, mut steps) = (self.word()?, Vec::new());
+        let root = self.word()?;
         if KEYWORDS.contains(&root) {
-            return root
-                .parse()
-                .ok()
-                .map(|flag| Expr::Literal(Value::Bool(flag)));
+            return Some(Expr::Literal(Value::Bool(root.parse().ok()?)));
         }
+        let mut steps = Vec::new();
         while let Some(rest) = self.rest.strip_prefix('.') {
             self.rest = rest;
             steps.push(Step::Attribute(self.word()?.into()));
         }
-        (!steps.is_empty()).then(|| Expr::Traversal(Box::new(Expr::Variable(root.into())), steps))
+        if steps.is_empty() {
+            return None;
+        }
+        Some(Expr::Traversal(
+            Box::new(Expr::Variable(root.into())),
+            steps,
+        ))
     }
 }
 
@@ -184,14 +210,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::super::lower::Layout;
-    use super::super::parse::parse_body;
+    use super::super::parse;
     use super::body;
 
     const BLOCK: &str = "a \"b\" {\n  c = \"../d\"\n\n  e {}\n  f = [\n    \"g\", \"h\",\n  ]\n  i {\n    j = true\n    k = { l = 1, \"m\" = n.o\n p = [{}] }\n  }\n}\n";
 
     #[test]
     fn a_plain_block_needs_no_parser() {
-        assert_eq!(body(BLOCK), Some(parse_body(BLOCK, Layout::KEPT).unwrap()));
+        assert_eq!(body(BLOCK), Some(parse::body(BLOCK, Layout::KEPT).unwrap()));
     }
 
     proptest! {
@@ -201,7 +227,7 @@ mod tests {
         fn what_it_accepts_the_parser_reads_alike(at in 0..BLOCK.len() - 2, cut in 0..3_usize, added in "[ac1 \n\"{}\\[\\],=$#.\\\\]{0,2}") {
             let text = [&BLOCK[..at], &added, &BLOCK[at + cut..]].concat();
             if let Some(read) = body(&text) {
-                prop_assert_eq!(Ok(read), parse_body(&text, Layout::KEPT));
+                prop_assert_eq!(Ok(read), parse::body(&text, Layout::KEPT));
             }
         }
     }
