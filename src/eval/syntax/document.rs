@@ -1,15 +1,12 @@
 //! A file as a list of top-level items, each parsed when it is first needed.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use super::fragments::Fragments;
-use super::lines::Lines;
 use super::lower::Layout;
-use super::marks::Mask;
+use super::mask::Mask;
 use super::parsed::native_body;
-use super::tokens::is_name_byte;
-use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, parse, scan, without_marks};
+use super::split::{Entry, Split};
+use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, parse, without_marks};
 use crate::memo::Memo;
 
 /// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
@@ -31,21 +28,10 @@ pub(crate) struct Document {
 #[derive(Clone, Copy)]
 enum Form {
     Native,
-    /// The text has its marks hidden by the mask.
+    /// The text has its markers hidden by the mask.
     Json(&'static Schema, Mask),
     /// Made from part of another document's tree.
     Nested,
-}
-
-struct Entry {
-    range: Range<u32>,
-    line: u32,
-    /// The length of its first word.
-    kind_length: u16,
-    /// Where in it the first label is, when that is a plain quoted name.
-    label: Option<Range<u8>>,
-    hints: Hints,
-    parsed: OnceLock<Arc<Parsed>>,
 }
 
 /// A top-level block or attribute.
@@ -55,83 +41,10 @@ pub(crate) struct Item<'a> {
     entry: &'a Entry,
 }
 
-impl Entry {
-    /// `parsed` is given for an item that is not to be parsed from its own text later.
-    fn new(text: &str, range: Range<usize>, line: u32, parsed: Option<Parsed>) -> Self {
-        let own = &text[range.clone()];
-        Self {
-            range: range.start as u32..range.end as u32,
-            line,
-            kind_length: first_name(own).len().try_into().unwrap_or(0),
-            label: plain_label(own),
-            hints: Hints::of(own),
-            parsed: parsed.map_or_else(OnceLock::new, |parsed| Arc::new(parsed).into()),
-        }
-    }
-}
-
-/// The items of a file, and what is wrong with it as a whole.
-type Split = (Vec<Entry>, Option<Fault>);
-
-fn split_native(text: &str) -> Split {
-    let (ranges, whole_fault) = match scan::items(text) {
-        Ok(ranges) => (ranges, None),
-        Err(offset) => (scan::items_by_margin(text), Some(unpaired(text, offset))),
-    };
-    let mut entries = Vec::with_capacity(ranges.len());
-    let mut line = 1;
-    let mut counted = 0;
-    for range in ranges {
-        line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count() as u32;
-        counted = range.start;
-        entries.push(Entry::new(text, range, line, None));
-    }
-    (entries, whole_fault)
-}
-
-/// The parser's message is more precise than ours, when it has one.
-fn unpaired(text: &str, offset: usize) -> Fault {
-    match native_body(text) {
-        Err(fault) if !fault.is_limit => fault,
-        _ => Fault::syntax(
-            Lines::of(text).at(offset),
-            "a quote or bracket is not closed",
-        ),
-    }
-}
-
-fn split_json(text: &str, schema: &Schema, mask: Mask) -> Split {
-    match json::items(text, schema, mask, Layout::KEPT) {
-        Ok(items) => {
-            let lines = Lines::of(text);
-            let entries = items.into_iter().map(|item| {
-                let line = lines.at(item.range.start) + 1;
-                let parsed = match Fault::of_unknown_name(&item.body) {
-                    Some(fault) => {
-                        let own = mask.reveal(&text[item.range.clone()]);
-                        Parsed::broken(item.body, fault, Fragments::of_json(&own))
-                    }
-                    None => Parsed::whole(item.body),
-                };
-                Entry::new(text, item.range, line, Some(parsed))
-            });
-            (entries.collect(), None)
-        }
-        Err(fault) => {
-            let fragments = Fragments::of_json(&mask.reveal(text));
-            let parsed = Parsed::broken(Body::default(), fault, fragments);
-            let fault = parsed.fault.clone();
-            (
-                vec![Entry::new(text, 0..text.len(), 1, Some(parsed))],
-                fault,
-            )
-        }
-    }
-}
-
 impl Document {
     /// A file as it is stored.
     pub(crate) fn new(bytes: &[u8], syntax: Syntax, cache: &Arc<ParseCache>) -> Self {
+        // The strict check is much faster than the lossy conversion, and nearly always passes.
         let text = match std::str::from_utf8(bytes) {
             Ok(text) => text.into(),
             Err(_) => String::from_utf8_lossy(bytes),
@@ -139,37 +52,38 @@ impl Document {
         let text = without_marks(&text);
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
             let fault = Fault::syntax(0, "it is saved as UTF-16, not UTF-8");
-            return Self::of_split(&text, Form::Native, (Vec::new(), Some(fault)), cache);
+            let split = Split {
+                entries: Vec::new(),
+                fault: Some(fault),
+            };
+            return Self::of_split(&text, Form::Native, split, cache);
         }
         Self::generated(&text, syntax, cache)
     }
 
-    /// Text that evaluation made, which may hold holes and the checkout's mark.
+    /// Text that evaluation made, which may hold holes and the checkout's marker.
     pub(crate) fn generated(text: &str, syntax: Syntax, cache: &Arc<ParseCache>) -> Self {
         let text = text.trim_start_matches('\u{feff}');
         let schema = match syntax {
-            Syntax::Native => return Self::of_split(text, Form::Native, split_native(text), cache),
+            Syntax::Native => {
+                return Self::of_split(text, Form::Native, Split::of_native(text), cache);
+            }
             Syntax::Json(schema) => schema,
             Syntax::JsonData => &json::DATA,
         };
         let mask = Mask::for_text(text);
         let quoted = json::with_holes_quoted(text);
         let text = mask.hide(&quoted);
-        let split = split_json(&text, schema, mask);
+        let split = Split::of_json(&text, schema, mask);
         Self::of_split(&text, Form::Json(schema, mask), split, cache)
     }
 
-    fn of_split(
-        text: &str,
-        form: Form,
-        (entries, whole_fault): Split,
-        cache: &Arc<ParseCache>,
-    ) -> Self {
+    fn of_split(text: &str, form: Form, split: Split, cache: &Arc<ParseCache>) -> Self {
         Self {
             text: text.into(),
             form,
-            entries: entries.into(),
-            whole_fault: whole_fault.map(|fault| fault.counted_from(1)),
+            entries: split.entries.into(),
+            whole_fault: split.fault.map(|fault| fault.counted_from(1)),
             first_fault: OnceLock::new(),
             cache: cache.clone(),
         }
@@ -282,20 +196,20 @@ impl<'a> Item<'a> {
     pub(crate) fn nested_document(self, body: &Body) -> Document {
         let attributes = body.attributes.iter().cloned().map(Body::of_attribute);
         let blocks = body.blocks.iter().cloned().map(Body::of_block);
-        let entries = attributes.chain(blocks).map(|body| Entry {
-            label: None,
-            kind_length: 0,
-            range: 0..self.text().len() as u32,
-            line: self.line(),
-            hints: self.hints(),
-            parsed: Arc::new(Parsed::whole(body)).into(),
+        let range = 0..self.text().len();
+        let entries = attributes.chain(blocks).map(|body| {
+            Entry::of_tree(
+                range.clone(),
+                self.line(),
+                self.hints(),
+                Parsed::whole(body),
+            )
         });
-        Document::of_split(
-            self.text(),
-            Form::Nested,
-            (entries.collect(), None),
-            &self.document.cache,
-        )
+        let split = Split {
+            entries: entries.collect(),
+            fault: None,
+        };
+        Document::of_split(self.text(), Form::Nested, split, &self.document.cache)
     }
 
     /// The block's type or the attribute's name.
@@ -310,35 +224,18 @@ impl<'a> Item<'a> {
 
     fn parsed_kind(self) -> &'a str {
         let Body { attributes, blocks } = &self.parsed().body;
-        blocks
-            .first()
-            .map(|block| &*block.kind)
-            .or(attributes.first().map(|attribute| &*attribute.name))
-            .unwrap_or_default()
+        match (blocks.first(), attributes.first()) {
+            (Some(block), _) => &block.kind,
+            (None, Some(attribute)) => &attribute.name,
+            (None, None) => "",
+        }
     }
 
     /// The block's first label, or nothing. A plain one is read without parsing.
     pub(crate) fn label(self) -> &'a str {
         match &self.entry.label {
-            Some(label) if self.is_plain_text() => {
-                &self.text()[label.start.into()..label.end.into()]
-            }
-            _ => self.parsed().block().map_or("", |block| block.label()),
+            Some(label) => &self.text()[label.start.into()..label.end.into()],
+            None => self.parsed().block().map_or("", |block| block.label()),
         }
     }
-}
-
-fn plain_label(text: &str) -> Option<Range<u8>> {
-    let quoted = text[first_name(text).len()..]
-        .trim_ascii_start()
-        .strip_prefix('"')?;
-    let start = text.len() - quoted.len();
-    let end = start + first_name(quoted).len();
-    text[end..]
-        .starts_with('"')
-        .then_some(start.try_into().ok()?..end.try_into().ok()?)
-}
-
-fn first_name(text: &str) -> &str {
-    &text[..text.bytes().take_while(is_name_byte).count()]
 }

@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 
 use super::lines::Lines;
 use super::lower::Layout;
-use super::marks::Mask;
+use super::mask::Mask;
 use super::{Attribute, Block, Body, Expr, Fault, JsonString, Name, Schema, parse};
 use crate::eval::HOLE;
 
@@ -37,7 +37,7 @@ pub(super) struct JsonItem {
     pub(super) body: Body,
 }
 
-/// `text` has its marks hidden by `mask`.
+/// `text` has its markers hidden by `mask`.
 pub(super) fn items(
     text: &str,
     schema: &Schema,

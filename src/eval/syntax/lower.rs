@@ -8,7 +8,7 @@ use hcl::edit::template::{Directive, Element, ForDirective, IfDirective, Templat
 use hcl::edit::{Decorated, Span};
 
 use super::lines::Lines;
-use super::marks::Mask;
+use super::mask::Mask;
 use super::respell::Respelled;
 use super::{Attribute, Block, Body, Call, Expr, For, Name, Step, parse_number};
 use crate::eval::{HOLE, Value};

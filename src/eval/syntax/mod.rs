@@ -1,12 +1,17 @@
 //! From a file's text to a compact tree, one top-level item at a time and only when it is asked for.
+//!
+//! A [`Document`] is split into [`Item`]s by `scan`. An item of plain data is read by `plain`. Any other goes through
+//! `respell`, hcl-edit and `lower`. If that fails, `salvage` and `fragments` keep what can still be made out.
+//! JSON is read at once, by `json`, into the same trees.
 
+mod candidates;
 mod document;
 mod fragments;
 mod hints;
 mod json;
 mod lines;
 mod lower;
-mod marks;
+mod mask;
 mod number;
 mod parse;
 mod parsed;
@@ -15,6 +20,7 @@ mod respell;
 mod salvage;
 mod scan;
 mod schema;
+mod split;
 mod templates;
 #[cfg(test)]
 mod tests;
@@ -24,7 +30,7 @@ mod walk;
 
 pub(crate) use document::{Document, Item, ParseCache};
 pub(crate) use hints::Hints;
-pub(crate) use marks::without_marks;
+pub(crate) use mask::without_marks;
 pub(crate) use number::parse_number;
 pub(crate) use parse::{parse_expression, parse_template};
 pub(crate) use parsed::{Fault, Parsed};

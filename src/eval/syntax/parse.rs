@@ -4,7 +4,7 @@ use hcl::edit::parser;
 
 use super::lines::Lines;
 use super::lower::{Layout, Lower};
-use super::marks::Mask;
+use super::mask::Mask;
 use super::respell::{Grammar, respell};
 use super::{Body, Expr, Fault};
 use crate::limits;

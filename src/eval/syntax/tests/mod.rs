@@ -127,7 +127,7 @@ fn too_many_fragments_are_a_limit() {
 }
 
 #[test]
-fn generated_text_keeps_its_marks_in_every_syntax() {
+fn generated_text_keeps_its_markers_in_every_syntax() {
     let path = format!("{CHECKOUT}/a/\0");
     let native = format!("a = \"{path}\"\nb = \0\n");
     let json = format!("{{\"a\": \"{path}\", \"b\": \0}}");
@@ -160,7 +160,7 @@ fn a_hole_that_may_hide_attributes_is_a_fault() {
 }
 
 #[test]
-fn a_file_cannot_forge_a_mark() {
+fn a_file_cannot_forge_a_marker() {
     let native = file(
         "a = \"\0\u{1}\\u0000\\u0001\u{a66e}\u{a000}\"",
         Syntax::Native,

@@ -1,6 +1,6 @@
-//! How the marks that values hold, [`HOLE`] and the name in [`CHECKOUT`], get through parsers that refuse them.
+//! How the markers that values hold, [`HOLE`] and the name in [`CHECKOUT`], get through parsers that refuse them.
 //!
-//! A mark is always the raw character. Files are cleared of those when they are read, and an escape never makes one.
+//! A marker is always the raw character. Files are cleared of those when they are read, and an escape never makes one.
 //!
 //! [`CHECKOUT`]: crate::eval::CHECKOUT
 
@@ -8,13 +8,13 @@ use std::borrow::Cow;
 
 use crate::eval::markers::{CHECKOUT_NAME, HOLE};
 
-fn holds_marks(text: &str) -> bool {
+fn holds_markers(text: &str) -> bool {
     memchr::memchr2(HOLE as u8, CHECKOUT_NAME as u8, text.as_bytes()).is_some()
 }
 
-/// Text that a user wrote, with Unicode's pictures in place of the two control characters that serve as marks.
+/// Text that a user wrote, with Unicode's pictures in place of the two control characters that serve as markers.
 pub(crate) fn without_marks(text: &str) -> Cow<'_, str> {
-    if !holds_marks(text) {
+    if !holds_markers(text) {
         return text.into();
     }
     text.replace(HOLE, "\u{2400}")
@@ -22,17 +22,17 @@ pub(crate) fn without_marks(text: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// The letters that stand for the marks of one text while it is parsed. A letter is valid in a name and in a string.
+/// The letters that stand for the markers of one text while it is parsed. A letter is valid in a name and in a string.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Mask {
-    /// For a hole, then for the checkout. `None` when the text holds no mark.
+pub(super) struct Mask {
+    /// For a hole, then for the checkout. `None` when the text holds no marker.
     letters: Option<[char; 2]>,
 }
 
 impl Mask {
     /// Picks letters that `text` neither holds nor spells as an escape.
-    pub(crate) fn for_text(text: &str) -> Self {
-        if !holds_marks(text) {
+    pub(super) fn for_text(text: &str) -> Self {
+        if !holds_markers(text) {
             return Self::default();
         }
         let lowercase = text.to_ascii_lowercase();
@@ -45,7 +45,7 @@ impl Mask {
         }
     }
 
-    pub(crate) fn hide(self, text: &str) -> Cow<'_, str> {
+    pub(super) fn hide(self, text: &str) -> Cow<'_, str> {
         let Some([hole, checkout]) = self.letters else {
             return text.into();
         };
@@ -54,8 +54,8 @@ impl Mask {
             .into()
     }
 
-    /// A string or name that the parser gave, with its marks back in place.
-    pub(crate) fn reveal(self, parsed: &str) -> Cow<'_, str> {
+    /// A string or name that the parser gave, with its markers back in place.
+    pub(super) fn reveal(self, parsed: &str) -> Cow<'_, str> {
         let parsed = without_marks(parsed);
         let Some([hole, checkout]) = self.letters else {
             return parsed;
