@@ -96,12 +96,14 @@ impl Baseline {
             EventKind::MergeQueue { target } => {
                 Self::merge_base(Anchor::Branch(target.clone()), "the target branch")
             }
-            EventKind::NewBranch {
-                branch: branch @ Some(_),
-            } if *branch == event.default_branch => bail!(
-                "this push created the default branch, so there is nothing to compare with. \
+            EventKind::NewBranch { branch }
+                if branch.is_some() && *branch == event.default_branch =>
+            {
+                bail!(
+                    "this push created the default branch, so there is nothing to compare with. \
                  Name a --base, or list every root with --fallback-all"
-            ),
+                )
+            }
             EventKind::NewBranch { .. } | EventKind::Requested => default_branch(),
             EventKind::Other => Self {
                 is_named: false,
@@ -115,12 +117,8 @@ impl Baseline {
     }
 
     fn of_pull_request(request: &PullRequest, git: &Git, head: ObjectId) -> Result<Self> {
-        let is = |known: &Option<String>, commit: ObjectId| {
-            known.as_deref() == Some(&commit.to_string())
-        };
         if let [target, source] = git.recorded_parents(head)[..]
-            && (is(&request.source, source)
-                || is(&request.trial_merge, head) && !is(&request.source, head))
+            && request.is_merged_by(head, source)
         {
             return Ok(Self::commit(target, "the first parent of the merge commit"));
         }

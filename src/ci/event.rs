@@ -5,6 +5,8 @@ use std::fs;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::repo::ObjectId;
+
 /// Looks up an environment variable. An empty one counts as unset.
 pub(crate) type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
@@ -67,6 +69,18 @@ pub(crate) struct PullRequest {
     pub(crate) unrelated_start: Option<String>,
 }
 
+impl PullRequest {
+    /// Whether the merge commit `commit` is the one that joins the proposed branch to the target.
+    pub(super) fn is_merged_by(&self, commit: ObjectId, second_parent: ObjectId) -> bool {
+        if self.source == Some(second_parent.to_string()) {
+            return true;
+        }
+        // The proposed branch may itself end in a merge, which some systems then give as the run's commit.
+        let commit = Some(commit.to_string());
+        self.trial_merge == commit && self.source != commit
+    }
+}
+
 impl Event {
     pub(crate) fn implies_base(&self) -> bool {
         !matches!(self.kind, EventKind::Other)
@@ -82,72 +96,80 @@ impl Event {
 
     pub(crate) fn detect(variables: Variables) -> Result<Option<Self>> {
         if let Some(name) = variables("GITHUB_EVENT_NAME") {
-            let payload = variables("GITHUB_EVENT_PATH")
-                .map(|path| read_payload(&path))
-                .transpose()?;
-            return github(&name, &payload.unwrap_or_default(), variables).map(Some);
+            let payload = match variables("GITHUB_EVENT_PATH") {
+                Some(path) => read_payload(&path).with_context(|| {
+                    format!("cannot read GitHub's event from {path} (pass --base to do without it)")
+                })?,
+                None => Value::Null,
+            };
+            return github(&name, &payload, variables).map(Some);
         }
         Ok(gitlab(variables).or_else(|| azure(variables)))
     }
 }
 
 fn read_payload(path: &str) -> Result<Value> {
-    let read = || -> Result<Value> {
-        Ok(serde_json::from_str(
-            fs::read_to_string(path)?.trim_start_matches('\u{feff}'),
-        )?)
-    };
-    read().with_context(|| {
-        format!("cannot read GitHub's event from {path} (pass --base to do without it)")
-    })
+    let text = fs::read_to_string(path)?;
+    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
+}
+
+fn text_at(payload: &Value, pointer: &str) -> Option<String> {
+    payload.pointer(pointer)?.as_str().map(str::to_owned)
 }
 
 fn github(name: &str, payload: &Value, variables: Variables) -> Result<Event> {
-    let field = |pointer: &str| {
-        payload
-            .pointer(pointer)
-            .and_then(Value::as_str)
-            .map(str::to_owned)
-    };
     let required = |pointer: &str| {
-        field(pointer).with_context(|| {
+        text_at(payload, pointer).with_context(|| {
             format!("GitHub's {name} event has no {pointer} (pass --base to do without it)")
         })
     };
-    let branch = variables("GITHUB_REF")
-        .and_then(|name| name.strip_prefix("refs/heads/").map(str::to_owned));
-    let target = variables("GITHUB_BASE_REF").or_else(|| field("/pull_request/base/ref"));
-    let is_merged = payload.pointer("/pull_request/merged") == Some(&Value::Bool(true));
-
-    let kind = match (name, target) {
-        ("push", _) => push(required("/before")?, branch.clone()),
-        ("merge_group", _) => EventKind::MergeQueue {
+    let kind = match name {
+        "push" => push(required("/before")?, github_branch(variables)),
+        "merge_group" => EventKind::MergeQueue {
             target: short_branch(required("/merge_group/base_ref")?),
         },
-        ("schedule" | "workflow_dispatch", _) => EventKind::Requested,
-        (_, Some(target)) => {
-            let starts_on_target = name == "pull_request_target";
-            let is_elsewhere =
-                starts_on_target && branch.as_ref().is_some_and(|branch| *branch != target);
-            EventKind::PullRequest(PullRequest {
-                target,
-                unrelated_start: variables("GITHUB_SHA").filter(|_| is_elsewhere),
-                source: field("/pull_request/head/sha"),
-                trial_merge: variables("GITHUB_SHA").filter(|_| !starts_on_target),
-                merged_onto: field("/pull_request/base/sha").filter(|_| is_merged),
-                starts_on_target,
-            })
-        }
-        (_, None) => EventKind::Other,
+        "schedule" | "workflow_dispatch" => EventKind::Requested,
+        _ => match github_pull_request(name, payload, variables) {
+            Some(request) => EventKind::PullRequest(request),
+            None => EventKind::Other,
+        },
     };
+    let mut default_branch = text_at(payload, "/repository/default_branch");
     // A schedule always runs on the default branch, and its payload may not name the repository.
-    let default_branch =
-        field("/repository/default_branch").or(branch.filter(|_| name == "schedule"));
+    if default_branch.is_none() && name == "schedule" {
+        default_branch = github_branch(variables);
+    }
     Ok(Event {
         name: format!("GitHub {name}"),
         kind,
         default_branch,
     })
+}
+
+fn github_pull_request(name: &str, payload: &Value, variables: Variables) -> Option<PullRequest> {
+    let target =
+        variables("GITHUB_BASE_REF").or_else(|| text_at(payload, "/pull_request/base/ref"))?;
+    let mut request = PullRequest {
+        target,
+        source: text_at(payload, "/pull_request/head/sha"),
+        starts_on_target: name == "pull_request_target",
+        ..PullRequest::default()
+    };
+    if !request.starts_on_target {
+        request.trial_merge = variables("GITHUB_SHA");
+    } else if github_branch(variables).is_some_and(|branch| branch != request.target) {
+        request.unrelated_start = variables("GITHUB_SHA");
+    }
+    if payload.pointer("/pull_request/merged") == Some(&Value::Bool(true)) {
+        request.merged_onto = text_at(payload, "/pull_request/base/sha");
+    }
+    Some(request)
+}
+
+/// The branch that the workflow runs on. `None` for a tag or a pull request's merge.
+fn github_branch(variables: Variables) -> Option<String> {
+    let name = variables("GITHUB_REF")?;
+    name.strip_prefix("refs/heads/").map(str::to_owned)
 }
 
 fn gitlab(variables: Variables) -> Option<Event> {
@@ -170,13 +192,10 @@ fn gitlab(variables: Variables) -> Option<Event> {
             ..PullRequest::default()
         })
     } else {
-        match (
-            push(
-                variables("CI_COMMIT_BEFORE_SHA")?,
-                variables("CI_COMMIT_BRANCH"),
-            ),
-            source.as_deref(),
-        ) {
+        let before = variables("CI_COMMIT_BEFORE_SHA")?;
+        let as_push = push(before, variables("CI_COMMIT_BRANCH"));
+        // Pipelines that no push started have an id of zeros too, as a new branch has.
+        match (as_push, source.as_deref()) {
             (EventKind::NewBranch { .. }, Some("schedule" | "web")) => EventKind::Requested,
             (EventKind::NewBranch { .. }, Some(source)) if source != "push" => EventKind::Other,
             (kind, _) => kind,
@@ -192,19 +211,19 @@ fn gitlab(variables: Variables) -> Option<Event> {
 
 fn azure(variables: Variables) -> Option<Event> {
     let reason = variables("BUILD_REASON");
-    let kind = match (
-        variables("SYSTEM_PULLREQUEST_TARGETBRANCH"),
-        reason.as_deref(),
-    ) {
-        (Some(target), _) => EventKind::PullRequest(PullRequest {
+    let kind = if let Some(target) = variables("SYSTEM_PULLREQUEST_TARGETBRANCH") {
+        EventKind::PullRequest(PullRequest {
             target: short_branch(target),
             source: variables("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
             trial_merge: variables("BUILD_SOURCEVERSION"),
             ..PullRequest::default()
-        }),
-        (None, _) if variables("TF_BUILD").is_none() => return None,
-        (None, Some("Schedule" | "Manual")) => EventKind::Requested,
-        (None, _) => EventKind::Other,
+        })
+    } else if variables("TF_BUILD").is_none() {
+        return None;
+    } else if matches!(reason.as_deref(), Some("Schedule" | "Manual")) {
+        EventKind::Requested
+    } else {
+        EventKind::Other
     };
     Some(Event {
         name: format!("Azure {}", reason.as_deref().unwrap_or("pipeline")),

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::baseline::commit_id;
 use super::event::Event;
-use super::search::{Fetching, is_short_id, start_of};
+use super::search::{Fetching, is_short_id, spelling_hint, start_of};
 use crate::repo::{Depth, Fetch, Git, ObjectId};
 
 /// The commit that `--head` names.
@@ -19,13 +19,8 @@ pub(crate) fn find_head(
         Err(error) => error,
     };
     let fetch = fetch_for(revision, git)?.ok_or(unknown)?;
-    let hint = git
-        .similar_branch(revision)
-        .map(|branch| format!(" (did you mean `{branch}`?)"));
-    let lack = format!(
-        "--head `{revision}` is not a known revision in this clone{}",
-        hint.unwrap_or_default()
-    );
+    let hint = spelling_hint(git, revision);
+    let lack = format!("--head `{revision}` is not a known revision in this clone{hint}");
     let command = git.fetch_command(&fetch);
     ensure!(
         fetching == Fetching::Allowed,
@@ -56,7 +51,7 @@ fn fetch_for(revision: &str, git: &Git) -> Result<Option<Fetch>> {
             Depth::Whole,
         ),
         None if name != revision => (Git::refspec(name, &remote), Depth::Whole),
-        None if commit_id(name).is_ok() => (Some(name.to_owned()), Depth::Commits(1)),
+        None if ObjectId::from_hex(name).is_some() => (Some(name.to_owned()), Depth::Commits(1)),
         // A smaller depth would cut the checkout's history short when the name points into it.
         None => (
             Git::refspec(name, &remote),
@@ -81,12 +76,12 @@ pub(crate) fn ensure_request_is_in(head: ObjectId, event: &Event, git: &Git) -> 
     let is_merged = request.merged_onto.is_some();
     let is_held = source.is_some_and(|source| git.is_in_history(source, head));
     let sha = source.map_or("SHA".to_owned(), |source| source.to_string());
+    let may_be_held = !is_on_other_branch && (is_merged || source.is_none());
     ensure!(
-        is_held || !is_on_other_branch && (is_merged || source.is_none()),
-        "the checkout lacks the pull request: commit {:.10} does not contain its last commit, and by default \
+        is_held || may_be_held,
+        "the checkout lacks the pull request: commit {head:.10} does not contain its last commit, and by default \
          pull_request_target checks out none of it. Pass `--head {sha} --fetch`, or give the action \
-         `head: ${{{{ github.event.pull_request.head.sha }}}}`",
-        head.to_string()
+         `head: ${{{{ github.event.pull_request.head.sha }}}}`"
     );
     Ok(())
 }

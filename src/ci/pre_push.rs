@@ -35,19 +35,8 @@ pub(crate) enum Pushed {
 impl Update {
     /// The refs of this push. `None` when the pre-commit framework was started by hand, with no push.
     pub(crate) fn read(variables: Variables, git: &Git) -> Result<Option<Vec<Self>>> {
-        // The framework has used up the input, and passes on one ref.
-        let from_framework = |name| variables(name).map(|revision| git.commit(&revision, name));
-        if let Some(new) = from_framework("PRE_COMMIT_TO_REF")
-            .or_else(|| from_framework("PRE_COMMIT_LOCAL_BRANCH"))
-        {
-            let old = from_framework("PRE_COMMIT_FROM_REF").transpose()?;
-            let remote_ref =
-                variables("PRE_COMMIT_REMOTE_BRANCH").unwrap_or_else(|| "the branch".to_owned());
-            return Ok(Some(vec![Self {
-                remote_ref,
-                new: Some(new?),
-                old,
-            }]));
+        if let Some(update) = Self::from_framework(variables, git)? {
+            return Ok(Some(vec![update]));
         }
         if variables("PRE_COMMIT").is_some() {
             return Ok(None);
@@ -63,6 +52,27 @@ impl Update {
         parse(&String::from_utf8_lossy(&input)).map(Some)
     }
 
+    /// The pre-commit framework uses up the hook's input, and passes one ref on in variables.
+    fn from_framework(variables: Variables, git: &Git) -> Result<Option<Self>> {
+        let commit_in = |name| match variables(name) {
+            Some(revision) => git.commit(&revision, name).map(Some),
+            None => Ok(None),
+        };
+        let mut new = commit_in("PRE_COMMIT_TO_REF")?;
+        if new.is_none() {
+            new = commit_in("PRE_COMMIT_LOCAL_BRANCH")?;
+        }
+        if new.is_none() {
+            return Ok(None);
+        }
+        let remote_ref = variables("PRE_COMMIT_REMOTE_BRANCH");
+        Ok(Some(Self {
+            remote_ref: remote_ref.unwrap_or_else(|| "the branch".to_owned()),
+            new,
+            old: commit_in("PRE_COMMIT_FROM_REF")?,
+        }))
+    }
+
     pub(crate) fn pushed(&self, git: &Git, remote: Option<&str>) -> Result<Pushed> {
         let name = &self.remote_ref;
         let Some(new) = self.new else {
@@ -71,13 +81,12 @@ impl Update {
             });
         };
         // A tag may name a tree or a file, and the commits of notes hold no source.
-        let Some(head) = git
-            .find_commit(&new.to_string())
-            .filter(|_| !name.starts_with("refs/notes/"))
-        else {
-            return Ok(Pushed::Nothing {
-                why: format!("{name} holds no roots"),
-            });
+        let head = match git.find_commit(&new.to_string()) {
+            Some(commit) if !name.starts_with("refs/notes/") => commit,
+            _ => {
+                let why = format!("{name} holds no roots");
+                return Ok(Pushed::Nothing { why });
+            }
         };
         let since = |commit, role: String| Pushed::Since {
             baseline: Baseline::commit(commit, &role),
@@ -100,16 +109,17 @@ impl Update {
 }
 
 fn parse(input: &str) -> Result<Vec<Update>> {
-    let lines = input
-        .lines()
-        .zip(1..)
-        .filter(|(line, _)| !line.trim().is_empty());
-    let updates = lines.map(|(line, number)| {
-        parse_line(line).with_context(|| {
+    let mut updates = Vec::new();
+    for (line, number) in input.lines().zip(1..) {
+        if line.trim().is_empty() {
+            continue;
+        }
+        let update = parse_line(line).with_context(|| {
             format!("line {number} of the input is not what git gives a pre-push hook")
-        })
-    });
-    updates.collect()
+        })?;
+        updates.push(update);
+    }
+    Ok(updates)
 }
 
 fn parse_line(line: &str) -> Result<Update> {
@@ -117,10 +127,14 @@ fn parse_line(line: &str) -> Result<Update> {
     let [_, .., new, remote_ref, old] = line.split_whitespace().collect::<Vec<_>>()[..] else {
         bail!("expected LOCAL_REF LOCAL_ID REMOTE_REF REMOTE_ID");
     };
-    let unless_zero = |id| commit_id(id).map(|id| Some(id).filter(|id| !id.is_zero()));
     Ok(Update {
         remote_ref: remote_ref.to_owned(),
-        new: unless_zero(new)?,
-        old: unless_zero(old)?,
+        new: id_unless_zero(new)?,
+        old: id_unless_zero(old)?,
     })
+}
+
+fn id_unless_zero(text: &str) -> Result<Option<ObjectId>> {
+    let id = commit_id(text)?;
+    if id.is_zero() { Ok(None) } else { Ok(Some(id)) }
 }

@@ -17,8 +17,8 @@ pub(crate) enum Fetching {
 
 /// What the clone lacks.
 enum Gap {
-    /// A branch, tag or commit. `is_enough` when its history is of no interest.
-    Name { name: String, is_enough: bool },
+    /// A branch, tag or commit, and perhaps the history behind it too.
+    Name { name: String, needs_history: bool },
     /// The history behind these commits.
     Behind(Vec<ObjectId>),
 }
@@ -37,7 +37,8 @@ impl Baseline {
         fetching: Fetching,
         note: &dyn Fn(&str),
     ) -> Result<ObjectId> {
-        let (mut reach, mut asked) = (1_usize, Vec::new());
+        let mut reach = 1_usize;
+        let mut last_wanted = Vec::new();
         loop {
             let gap = match self.search(git, head)? {
                 Search::Found(commit) => return Ok(commit),
@@ -49,21 +50,15 @@ impl Baseline {
             };
             let (wanted, depth) = match &gap {
                 Gap::Name { name, .. } => {
+                    let refspec = Git::refspec(name, &remote).context(lack.clone())?;
                     // A smaller depth would cut the head's history short when the name points into it.
-                    (
-                        vec![Git::refspec(name, &remote).context(lack.clone())?],
-                        git.depth(head),
-                    )
+                    (vec![refspec], git.depth(head))
                 }
                 Gap::Behind(cuts) => {
                     reach = reach.saturating_mul(2);
-                    (
-                        cuts.iter()
-                            .take(IDS_IN_ONE_FETCH)
-                            .map(ObjectId::to_string)
-                            .collect(),
-                        reach.saturating_add(1),
-                    )
+                    let ids = cuts.iter().take(IDS_IN_ONE_FETCH).map(ObjectId::to_string);
+                    // The depth counts the commit at the cut, which the clone has already.
+                    (ids.collect(), reach.saturating_add(1))
                 }
             };
             let step = Fetch {
@@ -77,7 +72,7 @@ impl Baseline {
                     "{lack}. Pass --fetch to fetch no more than is needed, or first run `{cure}`"
                 );
             }
-            if step.wanted == asked {
+            if step.wanted == last_wanted {
                 bail!("{lack}, even after `{}`", git.fetch_command(&step));
             }
             note(&format!("running `{}`", git.fetch_command(&step)));
@@ -87,7 +82,7 @@ impl Baseline {
                     self.advice_after_failed_fetch()
                 );
             }
-            asked = step.wanted;
+            last_wanted = step.wanted;
         }
     }
 
@@ -97,14 +92,15 @@ impl Baseline {
             other => return Ok(other),
         };
         let ancestor = git.merge_base(tip, head)?;
-        let is_certain = ancestor.is_some_and(|commit| commit == tip || commit == head);
-        let cuts = if is_certain {
-            Vec::new()
-        } else {
-            git.cuts(&[head, tip], ancestor)?
-        };
+        // When one end is the ancestor, no further history can show a better one.
+        let is_certain = ancestor == Some(tip) || ancestor == Some(head);
+        if !is_certain {
+            let cuts = git.cuts(&[head, tip], ancestor)?;
+            if !cuts.is_empty() {
+                return Ok(Search::Lacks(Gap::Behind(cuts)));
+            }
+        }
         match ancestor {
-            _ if !cuts.is_empty() => Ok(Search::Lacks(Gap::Behind(cuts))),
             Some(commit) => Ok(Search::Found(commit)),
             None => bail!(
                 "{} and the head have no history in common. Pass `--exact` to compare them as they are",
@@ -115,35 +111,34 @@ impl Baseline {
 
     fn search_anchor(&self, git: &Git, head: ObjectId) -> Result<Search> {
         let remote = git.main_remote().unwrap_or_default();
+        // The commit if the clone has it, and what to ask the remote for if not.
         let (found, name) = match &self.anchor {
             Anchor::Revision(revision) => return self.search_revision(git, head, revision),
             Anchor::Commit(id) => (git.find_commit(&id.to_string()), id.to_string()),
-            // A local branch may be stale, or be the proposed branch under the same name.
             Anchor::Branch(branch) => {
                 let name = format!("refs/heads/{branch}");
-                (
-                    git.find_commit(&format!("refs/remotes/{remote}/{branch}"))
-                        .or_else(|| git.find_commit(&name)),
-                    name,
-                )
+                // A local branch may be stale, or be the proposed branch under the same name.
+                let tracking = git.find_commit(&format!("refs/remotes/{remote}/{branch}"));
+                (tracking.or_else(|| git.find_commit(&name)), name)
             }
-            Anchor::DefaultBranch => match git.default_base() {
-                None if remote.is_empty() => bail!(
-                    "there is no default branch, `main` or `master` to compare with. Name a base with `--base REV`"
-                ),
-                name => (
-                    name.and_then(|name| git.find_commit(&name)),
-                    format!("{remote}/HEAD"),
-                ),
-            },
+            Anchor::DefaultBranch => {
+                let branch = git.default_base();
+                if branch.is_none() && remote.is_empty() {
+                    bail!(
+                        "there is no default branch, `main` or `master` to compare with. Name a base with `--base REV`"
+                    );
+                }
+                let found = branch.and_then(|branch| git.find_commit(&branch));
+                (found, format!("{remote}/HEAD"))
+            }
         };
-        Ok(found.map_or(
-            Search::Lacks(Gap::Name {
+        Ok(match found {
+            Some(commit) => Search::Found(commit),
+            None => Search::Lacks(Gap::Name {
                 name,
-                is_enough: self.is_exact,
+                needs_history: !self.is_exact,
             }),
-            Search::Found,
-        ))
+        })
     }
 
     /// In `main~3`, either the branch or the commits behind it may be what is missing.
@@ -153,25 +148,27 @@ impl Baseline {
             Err(error) => error,
         };
         let name = start_of(revision);
+        let mut start = git.find_commit(name);
         // A remote cannot be asked for an abbreviated id, but it may lie behind the head.
-        if let Some(start) = git.find_commit(name).or(is_short_id(name).then_some(head)) {
-            let cuts = git.cuts(&[start], None)?;
-            return if cuts.is_empty() {
-                Err(unknown)
-            } else {
-                Ok(Search::Lacks(Gap::Behind(cuts)))
-            };
+        if start.is_none() && is_short_id(name) {
+            start = Some(head);
         }
-        if git
+        if let Some(start) = start {
+            let cuts = git.cuts(&[start], None)?;
+            if cuts.is_empty() {
+                return Err(unknown);
+            }
+            return Ok(Search::Lacks(Gap::Behind(cuts)));
+        }
+        let can_be_fetched = git
             .main_remote()
-            .and_then(|remote| Git::refspec(name, &remote))
-            .is_none()
-        {
+            .is_some_and(|remote| Git::refspec(name, &remote).is_some());
+        if !can_be_fetched {
             return Err(unknown);
         }
         Ok(Search::Lacks(Gap::Name {
             name: name.to_owned(),
-            is_enough: self.is_exact && name == revision,
+            needs_history: !self.is_exact || name != revision,
         }))
     }
 
@@ -186,13 +183,8 @@ impl Baseline {
                 format!("{clone} has too little history to find the base, {self}")
             }
             (Gap::Name { name, .. }, Anchor::Revision(_)) => {
-                let hint = git
-                    .similar_branch(name)
-                    .map(|branch| format!(" (did you mean `{branch}`?)"));
-                format!(
-                    "--base `{name}` is not a known revision in {clone}{}",
-                    hint.unwrap_or_default()
-                )
+                let hint = spelling_hint(git, name);
+                format!("--base `{name}` is not a known revision in {clone}{hint}")
             }
             (Gap::Name { .. }, anchor) => format!("{clone} lacks {anchor}, which is {}", self.role),
         }
@@ -211,6 +203,14 @@ impl Baseline {
     }
 }
 
+/// An aside for a message about an unknown revision. Empty when no branch has a similar name.
+pub(super) fn spelling_hint(git: &Git, typed: &str) -> String {
+    match git.similar_branch(typed) {
+        Some(branch) => format!(" (did you mean `{branch}`?)"),
+        None => String::new(),
+    }
+}
+
 /// The `main` of `main~3`.
 pub(super) fn start_of(revision: &str) -> &str {
     revision.split(['~', '^']).next().unwrap_or(revision)
@@ -224,7 +224,8 @@ pub(super) fn is_short_id(name: &str) -> bool {
 fn cure(gap: &Gap, step: Fetch) -> Fetch {
     match gap {
         Gap::Name {
-            is_enough: true, ..
+            needs_history: false,
+            ..
         } => step,
         Gap::Name { .. } => Fetch {
             depth: Depth::Whole,

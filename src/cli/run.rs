@@ -78,10 +78,12 @@ fn tasks_of(report: &Report, dir: &WorkingDir) -> Vec<Task> {
 }
 
 fn refuse_cycles(tasks: &[Task]) -> Result<()> {
-    let edges = tasks
-        .iter()
-        .enumerate()
-        .flat_map(|(at, task)| task.follows.iter().map(move |&before| (at, before)));
+    let mut edges = Vec::new();
+    for (index, task) in tasks.iter().enumerate() {
+        for &predecessor in &task.follows {
+            edges.push((index, predecessor));
+        }
+    }
     let groups = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(edges));
     let Some(mut cycle) = groups.into_iter().find(|members| members.len() > 1) else {
         return Ok(());

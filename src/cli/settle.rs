@@ -23,6 +23,7 @@ use crate::output::terragrunt::Style;
 use crate::repo::Globs;
 use crate::run::Limits;
 use crate::run::drift::Slice;
+use crate::select::Dependents;
 
 /// Fails when arguments contradict each other or a glob is malformed. It does not look at the repository.
 pub(super) fn options(command: Command) -> Result<Options> {
@@ -51,7 +52,7 @@ pub(super) fn verbosity(args: &GlobalArgs) -> Verbosity {
     }
 }
 
-/// Apart from [`options`], because it is needed when that fails too.
+/// This is separate from [`options`], because it is needed when that fails too.
 pub(super) fn on_failure(command: &Command) -> FailureOptions {
     let print = match command {
         Command::List(args) => &args.print,
@@ -273,7 +274,7 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         scope,
         range,
         rules,
-        dependents: Default::default(),
+        dependents: Dependents::default(),
         lists_dependencies: false,
         lists_unchanged: false,
         finds_workspaces: false,

@@ -1,7 +1,8 @@
 //! What differs between two snapshots.
 
-use super::tree::{Dir, Node};
-use super::{RepoPath, Snapshot};
+use super::path::RepoPath;
+use super::snapshot::Snapshot;
+use super::tree::{Content, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ChangeKind {
@@ -37,114 +38,114 @@ pub(crate) struct Change {
 
 /// The changed files, sorted by path. A rename is a delete and an add.
 pub(crate) fn diff(base: &Snapshot, head: &Snapshot) -> Vec<Change> {
-    let mut changes = Vec::new();
-    Pair { base, head }.compare(
-        &RepoPath::top(),
-        Some(base.top()),
-        Some(head.top()),
-        &mut changes,
-    );
+    let mut changes = diff_under(base, head, &RepoPath::top());
     changes.sort_by(|a, b| a.path.cmp(&b.path));
     changes
 }
 
-pub(super) struct Pair<'a> {
-    pub(super) base: &'a Snapshot,
-    pub(super) head: &'a Snapshot,
+/// The changed files at or beneath `path`, in no set order.
+pub(super) fn diff_under(base: &Snapshot, head: &Snapshot, path: &RepoPath) -> Vec<Change> {
+    let mut differ = Differ {
+        base,
+        head,
+        changes: Vec::new(),
+    };
+    differ.compare(path, base.find(path), head.find(path));
+    differ.changes
 }
 
-impl Pair<'_> {
-    pub(super) fn compare(
-        &self,
-        path: &RepoPath,
-        old: Option<&Node>,
-        new: Option<&Node>,
-        changes: &mut Vec<Change>,
-    ) {
-        let (old_dir, new_dir) = (
-            old.and_then(|node| self.base.open(node)),
-            new.and_then(|node| self.head.open(node)),
-        );
-        let (old, new) = (
-            old.filter(|node| !node.is_dir()),
-            new.filter(|node| !node.is_dir()),
-        );
-        let redirects = old.iter().chain(&new).any(|node| node.redirects());
-        let change = match (old, new) {
-            (None, None) => None,
-            (Some(_), None) => Some((ChangeKind::Deleted, Differs::WHOLLY)),
-            (None, Some(_)) => Some((ChangeKind::Added, Differs::WHOLLY)),
-            (Some(old), Some(new)) => self
-                .modification(path, old, new)
-                .map(|differs| (ChangeKind::Modified, differs)),
+struct Differ<'a> {
+    base: &'a Snapshot,
+    head: &'a Snapshot,
+    changes: Vec<Change>,
+}
+
+impl Differ<'_> {
+    /// Both steps apply to one path when a file has become a directory, or the reverse.
+    fn compare(&mut self, path: &RepoPath, old: Option<&Node>, new: Option<&Node>) {
+        self.compare_leaves(path, old, new);
+        self.compare_entries(path, old, new);
+    }
+
+    fn compare_leaves(&mut self, path: &RepoPath, old: Option<&Node>, new: Option<&Node>) {
+        let old = old.filter(|node| !node.is_dir());
+        let new = new.filter(|node| !node.is_dir());
+        let (kind, differs) = match (old, new) {
+            (None, None) => return,
+            (Some(_), None) => (ChangeKind::Deleted, Differs::WHOLLY),
+            (None, Some(_)) => (ChangeKind::Added, Differs::WHOLLY),
+            (Some(old), Some(new)) => match self.modification(path, old, new) {
+                Some(differs) => (ChangeKind::Modified, differs),
+                None => return,
+            },
         };
-        changes.extend(change.map(|(kind, differs)| Change {
+        self.changes.push(Change {
             path: path.clone(),
             kind,
             differs,
-            redirects,
-        }));
+            redirects: old.is_some_and(Node::redirects) || new.is_some_and(Node::redirects),
+        });
+    }
 
-        for entry in new_dir.iter().flat_map(|dir| dir.entries()) {
-            let old = old_dir.and_then(|dir| dir.get(&entry.name));
-            if !old.is_some_and(|old| is_stored_alike(old, &entry.node)) {
-                self.compare(&path.child(&entry.name), old, Some(&entry.node), changes);
+    fn compare_entries(&mut self, path: &RepoPath, old: Option<&Node>, new: Option<&Node>) {
+        let old_dir = old.and_then(|node| self.base.open(node));
+        let new_dir = new.and_then(|node| self.head.open(node));
+        if let Some(new_dir) = new_dir {
+            for entry in new_dir.entries() {
+                let old = old_dir.and_then(|dir| dir.get(&entry.name));
+                if !old.is_some_and(|old| is_stored_alike(old, &entry.node)) {
+                    self.compare(&path.child(&entry.name), old, Some(&entry.node));
+                }
             }
         }
-        let is_gone = |name: &str| new_dir.and_then(|dir: &Dir| dir.get(name)).is_none();
-        for entry in old_dir
-            .iter()
-            .flat_map(|dir| dir.entries())
-            .filter(|entry| is_gone(&entry.name))
-        {
-            self.compare(&path.child(&entry.name), Some(&entry.node), None, changes);
+        if let Some(old_dir) = old_dir {
+            for entry in old_dir.entries() {
+                if new_dir.and_then(|dir| dir.get(&entry.name)).is_none() {
+                    self.compare(&path.child(&entry.name), Some(&entry.node), None);
+                }
+            }
         }
     }
 
     fn modification(&self, path: &RepoPath, old: &Node, new: &Node) -> Option<Differs> {
-        let same_id = || {
-            self.base
-                .id(path, old)
-                .is_some_and(|id| Some(id) == self.head.id(path, new))
-        };
         match (old, new) {
-            (
-                Node::File {
-                    executable: was, ..
-                },
-                Node::File { executable: is, .. },
-            ) => {
-                let differs = Differs {
+            (Node::File { .. }, Node::File { .. }) => {
+                let content = !self.has_same_id(path, old, new);
+                let mode = old.is_executable() != new.is_executable();
+                if !content && !mode {
+                    return None;
+                }
+                Some(Differs {
                     existence: false,
-                    content: !same_id(),
-                    mode: was != is,
-                };
-                (differs.content || differs.mode).then_some(differs)
+                    content,
+                    mode,
+                })
             }
             (Node::Link(_), Node::Link(_)) | (Node::Submodule(_), Node::Submodule(_))
-                if same_id() =>
+                if self.has_same_id(path, old, new) =>
             {
                 None
             }
             _ => Some(Differs::WHOLLY),
         }
     }
+
+    /// An id that cannot be told counts as different.
+    fn has_same_id(&self, path: &RepoPath, old: &Node, new: &Node) -> bool {
+        let old_id = self.base.id(path, old);
+        old_id.is_some() && old_id == self.head.id(path, new)
+    }
 }
 
 /// Whether git's ids alone show the two to be equal, which skips whole directories.
 fn is_stored_alike(old: &Node, new: &Node) -> bool {
-    match (old, new) {
-        (Node::Dir(old), Node::Dir(new)) => old.id.is_some() && old.id == new.id,
-        (
-            Node::File {
-                content: old,
-                executable: was,
-            },
-            Node::File {
-                content: new,
-                executable: is,
-            },
-        ) => old == new && was == is && *old != super::Content::OnDisk,
+    if let (Node::Dir(old), Node::Dir(new)) = (old, new) {
+        return old.id.is_some() && old.id == new.id;
+    }
+    match (old.file_content(), new.file_content()) {
+        (Some(Content::Stored(old_id)), Some(Content::Stored(new_id))) => {
+            old_id == new_id && old.is_executable() == new.is_executable()
+        }
         _ => false,
     }
 }

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
-use super::{Git, RepoPath};
+use super::git::Git;
+use super::path::RepoPath;
 
 pub(crate) struct Checkout {
     top: PathBuf,
@@ -23,10 +24,7 @@ pub(crate) struct Listing {
 
 impl Git {
     pub(crate) fn checkout(&self) -> Result<Checkout> {
-        let top = self
-            .top()
-            .context("this repository has no work tree. Name a commit with `--head REV`")?
-            .to_owned();
+        let top = self.require_top()?.to_owned();
         let tracked = self
             .repository
             .index()?
@@ -40,7 +38,8 @@ impl Git {
 impl Checkout {
     /// Follows no link, enters no submodule, and passes over whatever `is_wanted` refuses.
     pub(crate) fn list(&self, dir: &RepoPath, is_wanted: impl Fn(&RepoPath) -> bool) -> Listing {
-        let (mut listing, host) = (Listing::default(), dir.to_host(&self.top));
+        let mut listing = Listing::default();
+        let host = dir.to_host(&self.top);
         // An ignored link on the way may lead out of the repository.
         if host.canonicalize().ok().as_ref() != Some(&host) {
             return listing;
@@ -48,16 +47,19 @@ impl Checkout {
         let mut walk = WalkDir::new(host).sort_by_file_name().into_iter();
         while let Some(entry) = walk.next() {
             let Ok(entry) = entry else { continue };
-            let (path, is_dir) = (
-                RepoPath::from_host(&self.top, entry.path()),
-                entry.file_type().is_dir(),
-            );
-            match path.filter(&is_wanted) {
-                Some(path) if self.tracked.contains(path.as_str()) => listing.has_tracked = true,
-                Some(_) if is_dir => continue,
-                Some(path) => listing.untracked.push(path),
-                None => {}
+            let is_dir = entry.file_type().is_dir();
+            if let Some(path) = RepoPath::from_host(&self.top, entry.path())
+                && is_wanted(&path)
+            {
+                if self.tracked.contains(path.as_str()) {
+                    listing.has_tracked = true;
+                } else if is_dir {
+                    continue;
+                } else {
+                    listing.untracked.push(path);
+                }
             }
+            // A directory that gets here is unwanted, or is tracked itself and so is a submodule.
             if is_dir {
                 walk.skip_current_dir();
             }

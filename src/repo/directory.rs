@@ -7,11 +7,12 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::disk::Disk;
+use super::path::RepoPath;
+use super::snapshot::Snapshot;
 use super::tree::{Content, Dir, Node, is_cache};
-use super::{RepoPath, Snapshot};
 
 impl Snapshot {
-    /// Every file under `top`. Without git, nothing counts as ignored and no file as executable.
+    /// Every file under `top`. Without git, ignored files are included and none counts as executable.
     pub(crate) fn of_directory(top: &Path) -> Result<Self> {
         let mut files = Vec::new();
         let walk = WalkDir::new(top).min_depth(1).into_iter();
@@ -26,9 +27,9 @@ impl Snapshot {
                 },
                 _ => continue,
             };
-            files.extend(
-                RepoPath::from_host(top, entry.path()).map(|path| (path.as_str().to_owned(), node)),
-            );
+            if let Some(path) = RepoPath::from_host(top, entry.path()) {
+                files.push((path.as_str().to_owned(), node));
+            }
         }
         files.sort_by(|a, b| a.0.cmp(&b.0));
         let files = Node::from_dir(Dir::from_sorted_files(files));

@@ -56,23 +56,24 @@ impl Git {
             // Only the remote knows whether this is a branch or a tag.
             None => (name.to_owned(), format!("refs/remotes/{remote}/{name}")),
         };
-        Reference::is_valid_name(&target).then(|| format!("+{source}:{target}"))
+        if !Reference::is_valid_name(&target) {
+            return None;
+        }
+        Some(format!("+{source}:{target}"))
     }
 
     /// The arguments of `git`. A depth would make a complete clone shallow, so there it is left out.
     fn fetch_arguments(&self, fetch: &Fetch) -> Vec<String> {
-        let depth = self.is_shallow().then(|| match fetch.depth {
-            Depth::Commits(count) => format!("--depth={count}"),
-            Depth::Whole => "--unshallow".to_owned(),
-        });
-        let start = ["fetch", "--no-tags"]
-            .map(str::to_owned)
-            .into_iter()
-            .chain(depth);
-        start
-            .chain([fetch.remote.clone()])
-            .chain(fetch.wanted.iter().cloned())
-            .collect()
+        let mut arguments = vec!["fetch".to_owned(), "--no-tags".to_owned()];
+        if self.is_shallow() {
+            arguments.push(match fetch.depth {
+                Depth::Commits(count) => format!("--depth={count}"),
+                Depth::Whole => "--unshallow".to_owned(),
+            });
+        }
+        arguments.push(fetch.remote.clone());
+        arguments.extend_from_slice(&fetch.wanted);
+        arguments
     }
 
     /// The command as one would type it.
@@ -103,41 +104,34 @@ impl Git {
         };
         // Directories come without their files, which the second round then finds missing.
         for _ in 0..2 {
-            let mut list = self.command();
-            list.args([
-                "rev-list",
-                "--objects",
-                "--no-object-names",
-                "--missing=print",
-                "--no-walk",
-            ]);
-            let objects = output_of(list.args(commits.iter().map(ObjectId::to_string)), "")?;
-            let missing: Vec<&str> = objects
-                .lines()
-                .filter_map(|line| line.strip_prefix('?'))
-                .collect();
+            let missing = self.missing_objects(commits)?;
             if missing.is_empty() {
                 break;
             }
-            // As git asks on its own. To name the commits that we have would make the remote leave their files out.
-            let mut fetch = self.command();
-            fetch.args([
-                "-c",
-                "fetch.negotiationAlgorithm=noop",
-                "fetch",
-                "--quiet",
-                "--no-tags",
-            ]);
-            fetch.args([
-                "--no-recurse-submodules",
-                "--filter=blob:none",
-                "--stdin",
-                &remote,
-            ]);
-            output_of(&mut fetch, &missing.join("\n"))
+            self.fetch_objects(&remote, &missing)
                 .context("cannot fetch the files that this partial clone lacks")?;
         }
         self.reopen()
+    }
+
+    fn missing_objects(&self, commits: &[ObjectId]) -> Result<Vec<String>> {
+        let mut git = self.command();
+        git.args(["rev-list", "--objects", "--no-object-names"])
+            .args(["--missing=print", "--no-walk"])
+            .args(commits.iter().map(ObjectId::to_string));
+        let objects = output_of(&mut git, "")?;
+        let missing = objects.lines().filter_map(|line| line.strip_prefix('?'));
+        Ok(missing.map(str::to_owned).collect())
+    }
+
+    /// This is how git itself fills a partial clone. If it told the remote which commits it has, the remote would leave their files out.
+    fn fetch_objects(&self, remote: &str, ids: &[String]) -> Result<()> {
+        let mut git = self.command();
+        git.args(["-c", "fetch.negotiationAlgorithm=noop"])
+            .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"])
+            .args(["--filter=blob:none", "--stdin", remote]);
+        output_of(&mut git, &ids.join("\n"))?;
+        Ok(())
     }
 
     fn command(&self) -> Command {
@@ -151,18 +145,16 @@ impl Git {
 
 /// The error is git's own complaint, on one line.
 fn output_of(git: &mut Command, input: &str) -> Result<String> {
-    let piped = git
+    let mut child = git
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
-        .stderr(Stdio::piped());
-    let mut child = piped
+        .stderr(Stdio::piped())
         .spawn()
         .context("cannot start `git`, which --fetch needs")?;
     // Git reads all its input before it writes. If it ends early instead, its status tells.
-    child
-        .stdin
-        .take()
-        .map(|mut stdin| stdin.write_all(input.as_bytes()));
+    if let Some(mut stdin) = child.stdin.take() {
+        stdin.write_all(input.as_bytes()).ok();
+    }
     let output = child.wait_with_output()?;
     let complaint = String::from_utf8_lossy(&output.stderr)
         .split_whitespace()

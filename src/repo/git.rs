@@ -1,7 +1,7 @@
 //! Opening a repository as git itself would, and taking snapshots of it.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
@@ -12,8 +12,9 @@ use super::disk::Disk;
 use super::id::ObjectId;
 use super::objects::Objects;
 use super::remotes::Remotes;
+use super::snapshot::Snapshot;
 use super::tree::{Dir, Node};
-use super::{Snapshot, work_tree};
+use super::work_tree;
 
 pub(crate) struct Git {
     pub(super) repository: Repository,
@@ -61,44 +62,42 @@ impl Git {
         self.top.as_deref()
     }
 
+    pub(super) fn require_top(&self) -> Result<&Path> {
+        self.top()
+            .context("this repository has no work tree. Name a commit with `--head REV`")
+    }
+
     /// The files of `commit`. `None` stands for the time before the first commit.
     pub(crate) fn snapshot(&self, commit: Option<ObjectId>) -> Result<Snapshot> {
-        let top = match commit {
-            Some(commit) => Node::from_git(
-                0o040_000,
-                self.repository.find_commit(commit.into())?.tree_id().into(),
-            ),
+        let files = match commit {
+            Some(commit) => {
+                let commit = self.repository.find_commit(commit.into())?;
+                Node::from_tree(commit.tree_id().into())
+            }
             None => Node::from_dir(Dir::default()),
         };
-        Ok(Snapshot::new(
-            top,
-            Some(self.objects.clone()),
-            None,
-            self.remotes.clone(),
-        ))
+        Ok(self.snapshot_of(files, None))
     }
 
     /// Staged, unstaged and untracked files, but not ignored ones.
     pub(crate) fn work_tree(&self) -> Result<Snapshot> {
-        let top = self
-            .top
-            .clone()
-            .context("this repository has no work tree. Name a commit with `--head REV`")?;
+        let top = self.require_top()?;
+        // The snapshot keeps a handle of its own, to hash files with.
         let repository = open_repository(&self.start)?;
         // A commit hook may be given an index of its own.
-        if let Some(index) =
-            env::var_os("GIT_INDEX_FILE").and_then(|path| git2::Index::open(&top.join(path)).ok())
+        if let Some(path) = env::var_os("GIT_INDEX_FILE")
+            && let Ok(mut index) = git2::Index::open(&top.join(path))
         {
-            repository.set_index(&mut { index })?;
+            repository.set_index(&mut index)?;
         }
-        let files = work_tree::read(&repository)?;
-        let disk = Disk::work_tree(top, repository);
-        Ok(Snapshot::new(
-            Node::from_dir(files),
-            Some(self.objects.clone()),
-            Some(disk),
-            self.remotes.clone(),
-        ))
+        let files = Node::from_dir(work_tree::read(&repository)?);
+        let disk = Disk::work_tree(top.to_owned(), repository);
+        Ok(self.snapshot_of(files, Some(disk)))
+    }
+
+    fn snapshot_of(&self, files: Node, disk: Option<Disk>) -> Snapshot {
+        let objects = Some(self.objects.clone());
+        Snapshot::new(files, objects, disk, self.remotes.clone())
     }
 }
 
@@ -112,18 +111,21 @@ fn configure_libgit2() {
     });
 }
 
-/// libgit2 resolves these two variables against other directories than git does, so they are applied here.
+/// libgit2 resolves `GIT_DIR` and `GIT_WORK_TREE` against other directories than git does, so they are applied here.
 fn open_repository(start: &Path) -> Result<Repository, git2::Error> {
-    let from_env = |name| env::var_os(name).filter(|value| !value.is_empty());
     let current = env::current_dir().unwrap_or_else(|_| start.to_owned());
-    let repository = match from_env("GIT_DIR") {
-        Some(dir) => Repository::open_ext(
-            current.join(dir),
-            RepositoryOpenFlags::NO_SEARCH,
-            [] as [&OsStr; 0],
-        )?,
+    let git_dir = variable("GIT_DIR");
+    let repository = match &git_dir {
+        Some(dir) => {
+            let no_ceilings: [&OsStr; 0] = [];
+            Repository::open_ext(
+                current.join(dir),
+                RepositoryOpenFlags::NO_SEARCH,
+                no_ceilings,
+            )?
+        }
         None => {
-            let ceilings = from_env("GIT_CEILING_DIRECTORIES").unwrap_or_default();
+            let ceilings = variable("GIT_CEILING_DIRECTORIES").unwrap_or_default();
             Repository::open_ext(
                 start,
                 RepositoryOpenFlags::CROSS_FS,
@@ -131,26 +133,41 @@ fn open_repository(start: &Path) -> Result<Repository, git2::Error> {
             )?
         }
     };
-    if let Some(top) = from_env("GIT_WORK_TREE") {
-        repository.set_workdir(&current.join(top), false)?;
-    } else if from_env("GIT_DIR").is_some() && !repository.is_bare() {
-        // Git takes the current directory here. A hook that has moved into a subdirectory still means the whole tree.
-        let known = repository.workdir().and_then(|top| top.canonicalize().ok());
-        let is_inside = known
-            .zip(current.canonicalize().ok())
-            .is_some_and(|(top, here)| here.starts_with(&top) && top.join(".git").exists());
-        if !is_inside && repository.config()?.get_entry("core.worktree").is_err() {
-            repository.set_workdir(&current, false)?;
-        }
+
+    let update_gitlink = false;
+    if let Some(top) = variable("GIT_WORK_TREE") {
+        repository.set_workdir(&current.join(top), update_gitlink)?;
+    } else if git_dir.is_some()
+        && !repository.is_bare()
+        && !is_in_own_work_tree(&repository, &current)
+        && repository.config()?.get_entry("core.worktree").is_err()
+    {
+        // With `GIT_DIR` alone, git takes the current directory for the top.
+        repository.set_workdir(&current, update_gitlink)?;
     }
     Ok(repository)
+}
+
+/// Git sets `GIT_DIR` for hooks, and one that has moved into a subdirectory still means the whole work tree.
+fn is_in_own_work_tree(repository: &Repository, dir: &Path) -> bool {
+    let Some(top) = repository.workdir() else {
+        return false;
+    };
+    match (top.canonicalize(), dir.canonicalize()) {
+        (Ok(top), Ok(dir)) => dir.starts_with(&top) && top.join(".git").exists(),
+        _ => false,
+    }
+}
+
+fn variable(name: &str) -> Option<OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
 }
 
 fn explain(error: &git2::Error, start: &Path) -> OpenError {
     const LIST_INSTEAD: &str = "let git name the changes: \
         `git diff --name-only --no-renames -z main... | tfaffected --changed-files -`";
     let message = error.message();
-    OpenError::Unusable(if message.contains("refstorage") {
+    let explained = if message.contains("refstorage") {
         anyhow!(
             "this repository keeps its refs in a reftable, which libgit2 cannot read. \
              Run `git refs migrate --ref-format=files`, or {LIST_INSTEAD}"
@@ -160,10 +177,11 @@ fn explain(error: &git2::Error, start: &Path) -> OpenError {
             "this repository uses SHA-256 ids, which libgit2 cannot read. Instead, {LIST_INSTEAD}"
         )
     } else if error.code() == ErrorCode::Owner {
-        let path = message.split('\'').nth(1).map_or_else(
-            || start.to_string_lossy(),
-            |path| path.trim_end_matches('/').into(),
-        );
+        // libgit2 quotes the path that it refused.
+        let path = match message.split('\'').nth(1) {
+            Some(path) => path.trim_end_matches('/').into(),
+            None => start.to_string_lossy(),
+        };
         let quoted = shlex::try_quote(&path).unwrap_or_default();
         anyhow!(
             "{path} belongs to another user. If you trust it, run `git config --global --add safe.directory {quoted}` \
@@ -176,5 +194,6 @@ fn explain(error: &git2::Error, start: &Path) -> OpenError {
             "cannot open the git repository at {}: {message}",
             start.display()
         )
-    })
+    };
+    OpenError::Unusable(explained)
 }

@@ -15,6 +15,7 @@ mod listed;
 mod memory;
 mod objects;
 mod path;
+mod pattern;
 mod questions;
 mod remotes;
 mod revision;
@@ -28,13 +29,14 @@ pub(crate) use changes::{Change, ChangeKind, Differs, diff};
 pub(crate) use checkout::Checkout;
 pub(crate) use fetch::{Depth, Fetch};
 pub(crate) use git::{Git, OpenError};
-pub(crate) use glob::{Globs, PathPattern};
+pub(crate) use glob::Globs;
 pub(crate) use history::Unpushed;
 pub(crate) use id::ObjectId;
 pub(crate) use listed::listed_changes;
 #[cfg(test)]
 pub(crate) use memory::MemoryFile;
 pub(crate) use path::{RepoPath, Site};
+pub(crate) use pattern::PathPattern;
 #[cfg(test)]
 pub(crate) use questions::Question;
 pub(crate) use remotes::Remotes;

@@ -21,13 +21,14 @@ impl RepoPath {
 
     /// The place of `path` under the host directory `top`. Both must be absolute and free of links.
     pub(crate) fn from_host(top: &Path, path: &Path) -> Option<Self> {
-        path.strip_prefix(top)
-            .ok()?
-            .components()
-            .try_fold(Self::top(), |path, part| match part {
-                Component::Normal(name) => Some(path.child(&name.to_string_lossy())),
-                _ => None,
-            })
+        let mut result = Self::top();
+        for part in path.strip_prefix(top).ok()?.components() {
+            let Component::Normal(name) = part else {
+                return None;
+            };
+            result = result.child(&name.to_string_lossy());
+        }
+        Some(result)
     }
 
     pub(crate) fn to_host(&self, top: &Path) -> PathBuf {
@@ -75,7 +76,11 @@ impl RepoPath {
     }
 
     pub(crate) fn parent(&self) -> Option<Self> {
-        (!self.is_top()).then(|| self.dir())
+        if self.is_top() {
+            None
+        } else {
+            Some(self.dir())
+        }
     }
 
     /// The directory that holds this path; the top holds itself.
@@ -141,7 +146,7 @@ impl RepoPath {
     }
 }
 
-// Names are short, and for those a plain loop beats the search that a `char` pattern starts.
+// A `char` pattern starts a search that pays off only on long text. Names are short, so these two avoid it.
 
 fn names_in(path: &str) -> impl DoubleEndedIterator<Item = &str> {
     path.split(['/']).filter(|name| !name.is_empty())

@@ -59,7 +59,7 @@ impl Remotes {
 pub(super) const USUAL_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
 
 /// The branch that `HEAD` of `remote` pointed at when the clone last asked.
-pub(super) fn default_branch_of(repository: &Repository, remote: &str) -> Option<String> {
+fn default_branch_of(repository: &Repository, remote: &str) -> Option<String> {
     let prefix = format!("refs/remotes/{remote}/");
     let head = repository.find_reference(&format!("{prefix}HEAD")).ok()?;
     let target = String::from_utf8_lossy(head.symbolic_target_bytes()?);

@@ -1,32 +1,30 @@
 //! From what the user calls a revision to a commit, and from two commits to where they part.
 
 use anyhow::{Result, bail};
-use git2::{BranchType, ErrorCode};
+use git2::ErrorCode;
 
 use super::git::Git;
 use super::id::ObjectId;
 use super::remotes::USUAL_DEFAULT_BRANCHES;
 
+/// How far [`Git::merge_base`] follows first parents before it asks libgit2.
+const NEARBY_COMMITS: usize = 50;
+
 impl Git {
     /// The commit that `revision` names. A branch that exists only on a remote is found there.
     pub(crate) fn find_commit(&self, revision: &str) -> Option<ObjectId> {
-        let find = |name: &str| {
-            Some(
-                self.repository
-                    .revparse_single(name)
-                    .ok()?
-                    .peel_to_commit()
-                    .ok()?
-                    .id()
-                    .into(),
-            )
-        };
+        if let Some(commit) = self.parse_revision(revision) {
+            return Some(commit);
+        }
         let branch = revision.strip_prefix("refs/heads/").unwrap_or(revision);
-        find(revision).or_else(|| {
-            self.remotes()
-                .iter()
-                .find_map(|remote| find(&format!("{remote}/{branch}")))
-        })
+        self.remotes()
+            .iter()
+            .find_map(|remote| self.parse_revision(&format!("{remote}/{branch}")))
+    }
+
+    fn parse_revision(&self, revision: &str) -> Option<ObjectId> {
+        let object = self.repository.revparse_single(revision).ok()?;
+        Some(object.peel_to_commit().ok()?.id().into())
     }
 
     /// Like [`Self::find_commit`], with the cause and the cure when there is none. `option` is the flag that gave it.
@@ -69,32 +67,25 @@ impl Git {
 
     /// The name of the remote's default branch, else of `main`, else of `master`.
     pub(crate) fn default_base(&self) -> Option<String> {
-        let remote_default = self.remotes().into_iter().find_map(|remote| {
-            let reference = self
-                .repository
-                .find_reference(&format!("refs/remotes/{remote}/HEAD"))
-                .ok()?
-                .resolve()
-                .ok()?;
-            Some(String::from_utf8_lossy(reference.shorthand_bytes()).into_owned())
-        });
-        remote_default.or_else(|| {
-            USUAL_DEFAULT_BRANCHES
-                .into_iter()
-                .find(|name| self.find_commit(name).is_some())
-                .map(Into::into)
-        })
+        for remote in self.remotes() {
+            let name = format!("refs/remotes/{remote}/HEAD");
+            if let Ok(head) = self.repository.find_reference(&name)
+                && let Ok(branch) = head.resolve()
+            {
+                return Some(String::from_utf8_lossy(branch.shorthand_bytes()).into_owned());
+            }
+        }
+        USUAL_DEFAULT_BRANCHES
+            .into_iter()
+            .find(|name| self.find_commit(name).is_some())
+            .map(str::to_owned)
     }
 
     /// The best common ancestor, or `None` when the history at hand shows none.
     pub(crate) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
         // Usually one is a few commits behind the other. libgit2 may walk all history to see that, if dates are out of order.
-        let mut behind =
-            std::iter::successors(self.repository.find_commit(other.into()).ok(), |commit| {
-                commit.parent(0).ok()
-            })
-            .take(50);
-        if behind.any(|commit| commit.id() == one.into()) {
+        let mut nearby = self.first_parents(other).take(NEARBY_COMMITS);
+        if nearby.any(|commit| commit == one) {
             return Ok(Some(one));
         }
         match self.repository.merge_base(one.into(), other.into()) {
@@ -109,16 +100,17 @@ impl Git {
         self.repository.commondir().join("shallow").exists()
     }
 
-    /// `origin` first.
+    /// The names of the remotes. `origin` comes first, whether or not it is configured.
     pub(crate) fn remotes(&self) -> Vec<String> {
-        let names = self.repository.remotes();
-        let names = names
-            .iter()
-            .flat_map(|names| names.iter_bytes())
-            .map(|name| String::from_utf8_lossy(name).into_owned());
-        std::iter::once("origin".to_owned())
-            .chain(names.filter(|name| name != "origin"))
-            .collect()
+        let mut names = vec!["origin".to_owned()];
+        if let Ok(configured) = self.repository.remotes() {
+            for name in configured.iter_bytes() {
+                if name != b"origin" {
+                    names.push(String::from_utf8_lossy(name).into_owned());
+                }
+            }
+        }
+        names
     }
 
     pub(crate) fn similar_branch(&self, typed: &str) -> Option<String> {
@@ -126,16 +118,15 @@ impl Git {
     }
 
     fn branch_names(&self) -> Vec<String> {
-        let branches = self
-            .repository
-            .branches(None::<BranchType>)
-            .into_iter()
-            .flatten()
-            .flatten();
-        branches
-            .filter_map(|(branch, _)| {
-                Some(String::from_utf8_lossy(branch.name_bytes().ok()?).into_owned())
-            })
-            .collect()
+        let Ok(branches) = self.repository.branches(None) else {
+            return Vec::new();
+        };
+        let mut names = Vec::new();
+        for (branch, _) in branches.flatten() {
+            if let Ok(name) = branch.name_bytes() {
+                names.push(String::from_utf8_lossy(name).into_owned());
+            }
+        }
+        names
     }
 }

@@ -157,7 +157,8 @@ impl Snapshot {
         })
     }
 
-    fn find(&self, path: &RepoPath) -> Option<&Node> {
+    /// [`Self::node`] as a step of other work, which the log of questions leaves out.
+    pub(super) fn find(&self, path: &RepoPath) -> Option<&Node> {
         let mut node = &self.top;
         for name in path.components() {
             node = self.open(node)?.get(name)?;

@@ -4,6 +4,14 @@ use std::sync::{Arc, OnceLock};
 
 use super::id::ObjectId;
 
+// The kinds of entry, in the high bits of a git mode.
+const KIND_BITS: u32 = 0o170_000;
+const DIRECTORY: u32 = 0o040_000;
+const LINK: u32 = 0o120_000;
+const SUBMODULE: u32 = 0o160_000;
+
+const EXECUTABLE_BIT: u32 = 0o100;
+
 /// What the tools download or generate is no part of the repository, even when somebody commits it.
 pub(super) fn is_cache(name: &str) -> bool {
     matches!(
@@ -32,26 +40,39 @@ pub(crate) enum Node {
 }
 
 impl Node {
-    /// A git tree or index entry. Directories are read when first entered.
+    /// An entry of a git tree or of the index.
     pub(super) fn from_git(mode: u32, id: ObjectId) -> Self {
-        match mode & 0o170_000 {
-            0o040_000 => Self::Dir(Subtree {
-                id: Some(id),
-                dir: OnceLock::new(),
-            }),
-            0o160_000 => Self::Submodule(Some(id)),
-            _ => Self::from_mode(mode, Content::Stored(id)),
+        match mode & KIND_BITS {
+            DIRECTORY => Self::from_tree(id),
+            SUBMODULE => Self::Submodule(Some(id)),
+            _ => Self::file_or_link(mode, Content::Stored(id)),
         }
     }
 
-    pub(super) fn from_mode(mode: u32, content: Content) -> Self {
-        match mode & 0o170_000 {
-            0o120_000 => Self::Link(content),
+    /// An entry of the work tree that differs from what git has stored.
+    pub(super) fn on_disk(mode: u32) -> Self {
+        match mode & KIND_BITS {
+            SUBMODULE => Self::Submodule(None),
+            _ => Self::file_or_link(mode, Content::OnDisk),
+        }
+    }
+
+    fn file_or_link(mode: u32, content: Content) -> Self {
+        match mode & KIND_BITS {
+            LINK => Self::Link(content),
             _ => Self::File {
                 content,
-                executable: mode & 0o100 != 0,
+                executable: mode & EXECUTABLE_BIT != 0,
             },
         }
+    }
+
+    /// A directory that git has stored. It is read when first entered.
+    pub(super) fn from_tree(id: ObjectId) -> Self {
+        Self::Dir(Subtree {
+            id: Some(id),
+            dir: OnceLock::new(),
+        })
     }
 
     pub(super) fn from_dir(dir: Dir) -> Self {
@@ -67,6 +88,10 @@ impl Node {
         } else {
             None
         }
+    }
+
+    pub(super) fn is_executable(&self) -> bool {
+        matches!(self, Self::File { executable, .. } if *executable)
     }
 
     pub(crate) fn is_dir(&self) -> bool {
@@ -94,7 +119,7 @@ pub(crate) struct Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Dir {
     entries: Box<[Entry]>,
-    /// The start of each name as a number that sorts alike. Most steps of a search need no more.
+    /// The first eight bytes of each name, as a number that sorts as the name does. They speed up [`Self::get`].
     starts: Box<[u64]>,
 }
 
@@ -110,43 +135,17 @@ impl Dir {
 
     /// Builds the directories above `files`, whose paths must be sorted as git's index sorts them: by their bytes.
     pub(super) fn from_sorted_files(files: impl IntoIterator<Item = (String, Node)>) -> Self {
-        fn close(open: &mut Vec<(Box<str>, Vec<Entry>)>, top: &mut Vec<Entry>, depth: usize) {
-            while open.len() > depth
-                && let Some((name, entries)) = open.pop()
-            {
-                let entry = Entry {
-                    name,
-                    node: Node::from_dir(Dir::new(entries)),
-                };
-                open.last_mut()
-                    .map_or(&mut *top, |(_, entries)| entries)
-                    .push(entry);
-            }
-        }
-
-        let (mut top, mut open) = (Vec::new(), Vec::<(Box<str>, Vec<Entry>)>::new());
+        let mut builder = DirBuilder::default();
         for (path, node) in files {
-            let (dirs, name) = path.rsplit_once('/').unwrap_or(("", &path));
-            let dirs = dirs.split_terminator('/');
-            if dirs.clone().any(is_cache) {
-                continue;
+            let (parents, name) = path.rsplit_once('/').unwrap_or(("", &path));
+            let parents = parents.split_terminator('/');
+            if !parents.clone().any(is_cache) {
+                builder.move_to(parents);
+                builder.add(name.into(), node);
             }
-            let shared = dirs
-                .clone()
-                .zip(&open)
-                .take_while(|(dir, (name, _))| *dir == &**name)
-                .count();
-            close(&mut open, &mut top, shared);
-            open.extend(dirs.skip(shared).map(|dir| (dir.into(), Vec::new())));
-            open.last_mut()
-                .map_or(&mut top, |(_, entries)| entries)
-                .push(Entry {
-                    name: name.into(),
-                    node,
-                });
         }
-        close(&mut open, &mut top, 0);
-        Self::new(top)
+        builder.leave_until(0);
+        Self::new(builder.top)
     }
 
     /// Sorted by name.
@@ -157,23 +156,59 @@ impl Dir {
     pub(crate) fn get(&self, name: &str) -> Option<&Node> {
         let start = start_of(name);
         let first = self.starts.partition_point(|other| *other < start);
-        let alike = &self.entries
-            [first..first + self.starts[first..].partition_point(|other| *other == start)];
-        Some(
-            &alike[alike
-                .binary_search_by(|entry| (*entry.name).cmp(name))
-                .ok()?]
-            .node,
-        )
+        let count = self.starts[first..].partition_point(|other| *other == start);
+        let candidates = &self.entries[first..first + count];
+        let index = candidates
+            .binary_search_by(|entry| (*entry.name).cmp(name))
+            .ok()?;
+        Some(&candidates[index].node)
     }
 }
 
 fn start_of(name: &str) -> u64 {
-    let bytes = name.as_bytes();
-    match bytes.first_chunk() {
-        Some(start) => u64::from_be_bytes(*start),
-        None => (0..8).fold(0, |start, at| {
-            start << 8 | u64::from(*bytes.get(at).unwrap_or(&0))
-        }),
+    if let Some(start) = name.as_bytes().first_chunk() {
+        return u64::from_be_bytes(*start);
+    }
+    let mut padded = [0; 8];
+    padded[..name.len()].copy_from_slice(name.as_bytes());
+    u64::from_be_bytes(padded)
+}
+
+/// Builds a tree in one pass. In sorted order, a directory that has been left never comes up again.
+#[derive(Default)]
+struct DirBuilder {
+    top: Vec<Entry>,
+    /// The directories from the top down to the current one, each with its name and its entries so far.
+    entered: Vec<(Box<str>, Vec<Entry>)>,
+}
+
+impl DirBuilder {
+    /// Makes the directory that `names` lead to the current one.
+    fn move_to<'a>(&mut self, names: impl Iterator<Item = &'a str> + Clone) {
+        let shared = names
+            .clone()
+            .zip(&self.entered)
+            .take_while(|(name, (entered, _))| *name == &**entered)
+            .count();
+        self.leave_until(shared);
+        for name in names.skip(shared) {
+            self.entered.push((name.into(), Vec::new()));
+        }
+    }
+
+    fn leave_until(&mut self, depth: usize) {
+        while self.entered.len() > depth
+            && let Some((name, entries)) = self.entered.pop()
+        {
+            self.add(name, Node::from_dir(Dir::new(entries)));
+        }
+    }
+
+    fn add(&mut self, name: Box<str>, node: Node) {
+        let entries = match self.entered.last_mut() {
+            Some((_, entries)) => entries,
+            None => &mut self.top,
+        };
+        entries.push(Entry { name, node });
     }
 }

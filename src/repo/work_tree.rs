@@ -3,49 +3,73 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
-use git2::{Delta, DiffOptions, FileMode, IndexEntryExtendedFlag, Repository};
+use git2::{Delta, DiffOptions, FileMode, Index, IndexEntryExtendedFlag, Repository};
 use rustc_hash::FxHashSet;
 
-use super::tree::{Content, Dir, Node};
+use super::tree::{Dir, Node};
+
+/// For each path at which the disk differs from the index, what is there. `None` for a deleted file.
+type Unstaged = BTreeMap<String, Option<Node>>;
 
 /// The index, with what differs on disk laid over it. Unchanged files are read from git, so a sparse checkout is whole.
 pub(super) fn read(repository: &Repository) -> Result<Dir> {
     let index = repository.index().map_err(explain_index)?;
+    let mut files = Vec::with_capacity(index.len());
+    let mut unstaged = Unstaged::new();
     let mut outside_checkout = FxHashSet::default();
-    let mut staged = Vec::with_capacity(index.len());
-    let mut unmerged = Vec::new();
     for entry in index.iter() {
         let path = String::from_utf8_lossy(&entry.path).into_owned();
         let flags = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended);
         if flags.is_skip_worktree() {
             outside_checkout.insert(path.clone());
         }
-        let stage = (entry.flags >> 12) & 3;
-        if stage == 0 && !flags.is_intent_to_add() {
-            staged.push((path, Node::from_git(entry.mode, entry.id.into())));
+        // The index has no content for a file in conflict, nor for one added with `git add -N`.
+        let merge_stage = (entry.flags >> 12) & 3;
+        if merge_stage == 0 && !flags.is_intent_to_add() {
+            files.push((path, Node::from_git(entry.mode, entry.id.into())));
+        } else if is_on_disk(repository, &path) {
+            unstaged.insert(path, Some(Node::on_disk(entry.mode)));
         } else {
-            unmerged.push((path, entry.mode));
+            unstaged.insert(path, None);
         }
     }
+    unstaged.extend(diff_with_disk(repository, &index, &outside_checkout)?);
 
+    files.retain(|(path, _)| !unstaged.contains_key(path));
+    for (path, node) in unstaged {
+        if let Some(node) = node {
+            files.push((path, node));
+        }
+    }
+    // Cheap on runs that are sorted already. An index that ignores case comes in another order.
+    files.sort_by(|a, b| a.0.cmp(&b.0));
+    Ok(Dir::from_sorted_files(files))
+}
+
+fn is_on_disk(repository: &Repository, path: &str) -> bool {
+    repository
+        .workdir()
+        .is_some_and(|top| top.join(path).symlink_metadata().is_ok())
+}
+
+/// libgit2 takes the files outside a sparse checkout for deleted, so those are passed over.
+fn diff_with_disk(
+    repository: &Repository,
+    index: &Index,
+    outside_checkout: &FxHashSet<String>,
+) -> Result<Unstaged> {
     let mut options = DiffOptions::new();
     options
         .include_untracked(true)
         .recurse_untracked_dirs(true)
         .include_typechange(true)
         .include_unreadable(true);
-    let mut on_disk: BTreeMap<String, Option<Node>> = BTreeMap::new();
-    for (path, mode) in unmerged {
-        let exists = repository
-            .workdir()
-            .is_some_and(|top| top.join(&path).symlink_metadata().is_ok());
-        on_disk.insert(path, exists.then(|| disk_node(mode)));
-    }
-    for delta in repository
-        .diff_index_to_workdir(Some(&index), Some(&mut options))?
-        .deltas()
-    {
-        let (old, new) = (delta.old_file(), delta.new_file());
+    let diff = repository.diff_index_to_workdir(Some(index), Some(&mut options))?;
+
+    let mut unstaged = Unstaged::new();
+    for delta in diff.deltas() {
+        let old = delta.old_file();
+        let new = delta.new_file();
         let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default())
             .trim_end_matches('/')
             .to_owned();
@@ -57,31 +81,12 @@ pub(super) fn read(repository: &Repository) -> Result<Dir> {
                 Some(Node::Submodule(Some(new.id().into())))
             }
             // A directory is reported whole only when it is a repository of its own.
-            (_, FileMode::Commit | FileMode::Tree) => Some(Node::Submodule(None)),
-            (_, mode) => Some(disk_node(mode.into())),
+            (_, FileMode::Tree) => Some(Node::Submodule(None)),
+            (_, mode) => Some(Node::on_disk(mode.into())),
         };
-        on_disk.insert(path, node);
+        unstaged.insert(path, node);
     }
-
-    if !on_disk.is_empty() {
-        staged.retain(|(path, _)| !on_disk.contains_key(path));
-        staged.extend(
-            on_disk
-                .into_iter()
-                .filter_map(|(path, node)| Some((path, node?))),
-        );
-    }
-    // Cheap on runs that are sorted already. An index that ignores case comes in another order.
-    staged.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(Dir::from_sorted_files(staged))
-}
-
-fn disk_node(mode: u32) -> Node {
-    if mode == u32::from(FileMode::Commit) {
-        Node::Submodule(None)
-    } else {
-        Node::from_mode(mode, Content::OnDisk)
-    }
+    Ok(unstaged)
 }
 
 fn explain_index(error: git2::Error) -> anyhow::Error {
