@@ -12,6 +12,12 @@ pub(crate) const VALUE_DEPTH: usize = 128;
 /// The most combinations of alternatives that one operation tries.
 pub(crate) const COMBINATIONS: usize = 4_096;
 
+/// The weight that all the combinations of one operation may have together, unless each is as light as a path.
+pub(crate) const COMBINED_WEIGHT: usize = 20_000;
+
+/// The most variants of one value that `jsonencode` and the other encoders write out.
+pub(crate) const ENCODED_VARIANTS: usize = 64;
+
 /// The deepest nesting of expressions, counted through locals, variables, templates and read files.
 pub(crate) const EVALUATION_DEPTH: usize = 1_000;
 

@@ -1,69 +1,21 @@
-//! Evaluates expressions as far as what is known allows. It never fails: it gives unknowns instead.
+//! Evaluates expressions as far as what is known allows. It never stops: what it cannot tell is unknown or lost.
 
-use super::budget::VALUE_SIZE;
-use super::functions;
+use super::combinations::{self, Combinations};
+use super::failure::{may_fail, unless_failed};
 use super::loss::carrying_loss;
-use super::syntax::{Call, Expr, Name, Step};
-use super::widen::{combinations, to_few_combinations};
-use super::{Budget, Entries, HOLE, LossCause, Rest, Value, operators};
-use crate::limits;
-use crate::repo::Site;
-
-/// What the names in an expression mean. Each dialect has its own.
-pub(crate) trait Scope {
-    fn budget(&self) -> &Budget;
-
-    /// The value of `root.names[0].names[1]…`, and how many of `names` that took.
-    fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize);
-
-    /// Calls a function that looks at the repository, or gives `None` when `name` is not one.
-    /// No argument is a `OneOf`, but any may be lost.
-    fn call(&self, _name: &str, _arguments: &[Value], _line: u32) -> Option<Value> {
-        None
-    }
-
-    /// Hears of a call to a function that neither [`Self::call`] nor the evaluator knows. It may read files.
-    fn unknown_call(&self, _name: &str, _arguments: &[Value], _line: u32) {}
-
-    /// Where `line` of the expression's item is.
-    fn site(&self, _line: u32) -> Option<Site> {
-        None
-    }
-}
-
-/// The scope in which no name is known, as in a variable file.
-pub(crate) struct Constants<'a> {
-    pub(crate) budget: &'a Budget,
-    pub(crate) start: Option<Site>,
-}
-
-impl Scope for Constants<'_> {
-    fn budget(&self) -> &Budget {
-        self.budget
-    }
-
-    fn lookup(&self, _root: &str, _names: &[&str]) -> (Value, usize) {
-        (Value::Unknown, 0)
-    }
-
-    fn site(&self, line: u32) -> Option<Site> {
-        self.start.as_ref().map(|start| Site {
-            file: start.file.clone(),
-            line: start.line + line,
-        })
-    }
-}
+use super::map::MapParts;
+use super::syntax::{Expr, Name, Step};
+use super::{HOLE, Scope, Value, operators};
 
 /// Names that a loop, a `for_each` or a template's variables define. Later ones hide earlier ones.
 pub(crate) type Bindings = Vec<(Name, Value)>;
 
+/// How many of a template's parts are searched for one that repeats. Missing a repeat only adds alternatives.
+const COMPARED_PARTS: usize = 64;
+
+/// A failure counts as unknown, since the pipeline may set a variable to something other than what we see.
 pub(crate) fn evaluate(expr: &Expr, scope: &dyn Scope, bindings: &[(Name, Value)]) -> Value {
-    Evaluator {
-        scope,
-        bindings: bindings.to_vec(),
-        catches_failures: false,
-    }
-    .evaluate(expr)
+    Evaluator::new(scope, bindings).evaluate(expr)
 }
 
 /// As [`evaluate`], but a failure stays [`Value::Failed`], as it does inside `try`.
@@ -72,40 +24,56 @@ pub(crate) fn evaluate_strictly(
     scope: &dyn Scope,
     bindings: &[(Name, Value)],
 ) -> Value {
-    Evaluator {
-        scope,
-        bindings: bindings.to_vec(),
-        catches_failures: true,
-    }
-    .evaluate(expr)
+    let mut evaluator = Evaluator::new(scope, bindings);
+    evaluator.catches_failures = true;
+    evaluator.evaluate(expr)
 }
 
 pub(super) struct Evaluator<'a> {
     pub(super) scope: &'a dyn Scope,
     pub(super) bindings: Bindings,
-    /// Inside `try` or `can`. Elsewhere a failure is more likely a gap in what we know, so it is taken as unknown.
+    /// Whether a failure stays one, as it does inside `try` and `can`.
     pub(super) catches_failures: bool,
+    /// Whether something in the present attempt of `try` or `can` was not known, and so may have failed unseen.
+    pub(super) met_unknown: bool,
 }
 
-impl Evaluator<'_> {
+impl<'a> Evaluator<'a> {
+    fn new(scope: &'a dyn Scope, bindings: &[(Name, Value)]) -> Self {
+        Self {
+            scope,
+            bindings: bindings.to_vec(),
+            catches_failures: false,
+            met_unknown: false,
+        }
+    }
+
     pub(super) fn evaluate(&mut self, expr: &Expr) -> Value {
-        if let Expr::Literal(value) = expr {
+        if let Expr::Literal(value) = expr
+            && value.is_known()
+        {
             return value.clone();
         }
         let scope = self.scope;
-        match scope
+        let mut value = scope
             .budget()
-            .nested(|| self.compute(expr).with_few_collections())
-        {
-            value if self.catches_failures || !may_fail(&value) => value,
-            value => Value::one_of(
-                value
-                    .alternatives()
-                    .iter()
-                    .filter(|value| **value != Value::Failed)
-                    .cloned(),
-            ),
+            .nested(|| self.compute(expr).with_few_collections());
+        if value.loss().is_some_and(|loss| loss.site.is_none()) {
+            // Only calls and objects know their line, so the start of the item takes the blame.
+            scope.budget().spend(value.size().weight / 16);
+            value = value.located(scope.site(0).as_ref());
         }
+        if self.catches_failures {
+            let is_unknown = |value: &Value| match value {
+                Value::Unknown | Value::Lost(_) | Value::Many(_) => true,
+                Value::Text(_) => !value.is_known(),
+                _ => false,
+            };
+            self.met_unknown |= value.alternatives().iter().any(is_unknown);
+        } else if may_fail(&value) {
+            value = Value::one_of(value.successes());
+        }
+        value
     }
 
     fn compute(&mut self, expr: &Expr) -> Value {
@@ -113,7 +81,7 @@ impl Evaluator<'_> {
             Expr::Literal(value) => value.clone(),
             Expr::Template(parts) => self.template(parts),
             Expr::Tuple(items) => {
-                let items: Vec<Value> = items.iter().map(|item| self.evaluate(item)).collect();
+                let items = self.evaluate_all(items);
                 self.scope.budget().spend(items.len());
                 unless_failed(items, Value::list)
             }
@@ -127,228 +95,111 @@ impl Evaluator<'_> {
                 }
             },
             Expr::Call(call) => self.call(call),
-            Expr::Conditional(parts) => {
-                let [condition, when_true, when_false] = &**parts;
-                let condition = self.evaluate(condition);
-                if self.catches_failures && condition.is_known() && condition.to_bool().is_none() {
-                    return Value::Failed;
-                }
-                let failure = may_fail(&condition).then_some(Value::Failed);
-                let arms = [(true, when_true), (false, when_false)]
-                    .into_iter()
-                    .filter(|(outcome, _)| may_be(&condition, *outcome));
-                Value::one_of(arms.map(|(_, arm)| self.evaluate(arm)).chain(failure))
-            }
-            Expr::Unary(operator, operand) => self.evaluate(operand).each(|operand| {
-                carrying_loss(std::slice::from_ref(operand), |operand| {
-                    operators::unary(*operator, &operand[0])
-                })
-            }),
+            Expr::Conditional(parts) => self.conditional(parts),
+            Expr::Unary(operator, operand) => self
+                .evaluate(operand)
+                .each(|operand| operators::unary(*operator, operand)),
             Expr::Binary(operator, operands) => {
-                let operands = [self.evaluate(&operands[0]), self.evaluate(&operands[1])];
-                self.scope
-                    .budget()
-                    .spend(operands[0].size().weight.min(operands[1].size().weight) / 16);
+                let operands = operands.each_ref().map(|operand| self.evaluate(operand));
+                let [left, right] = operands.each_ref().map(|operand| operand.size().weight);
+                self.scope.budget().spend(left.min(right) / 16);
                 self.combine(&operands, |pair| {
-                    carrying_loss(pair, |pair| {
-                        operators::binary(*operator, &pair[0], &pair[1])
-                    })
+                    operators::binary(*operator, &pair[0], &pair[1])
                 })
             }
             Expr::For(each) => self.for_expression(each),
         }
     }
 
+    pub(super) fn evaluate_all(&mut self, exprs: &[Expr]) -> Vec<Value> {
+        exprs.iter().map(|expr| self.evaluate(expr)).collect()
+    }
+
     fn reference(&mut self, root: &str, steps: &[Step]) -> Value {
         if let Some((_, value)) = self.bindings.iter().rev().find(|(name, _)| &**name == root) {
             return self.traverse(value.clone(), steps);
         }
-        let mut names = [""; 3];
-        let written = steps.iter().map_while(|step| match step {
-            Step::Attribute(name) => Some(&**name),
-            Step::Index(index) => index.as_literal(),
-            Step::Splat(_) => None,
-        });
-        let count = names
-            .iter_mut()
-            .zip(written)
-            .map(|(slot, name)| *slot = name)
-            .count();
-        let (value, taken) = self.scope.lookup(root, &names[..count]);
+        // No scope needs more names than there are in `data.type.name.attribute`.
+        let names: Vec<&str> = steps
+            .iter()
+            .take(3)
+            .map_while(|step| match step {
+                Step::Attribute(name) => Some(&**name),
+                Step::Index(index) => index.as_literal(),
+                Step::Splat(_) => None,
+            })
+            .collect();
+        let (value, taken) = self.scope.lookup(root, &names);
         self.traverse(value, steps.get(taken..).unwrap_or_default())
     }
 
     fn template(&mut self, parts: &[Expr]) -> Value {
         // An expression that stands twice has the same value both times, whichever of its alternatives that is.
-        let (mut values, mut choices, mut places) =
-            (Vec::new(), Vec::<(&Expr, usize)>::new(), Vec::new());
+        let mut values = Vec::new();
+        let mut positions = Vec::new();
+        let mut choices: Vec<(&Expr, usize)> = Vec::new();
         for part in parts {
-            let earlier = choices
-                .iter()
-                .take(64)
-                .find(|(choice, _)| *choice == part)
-                .map(|(_, place)| *place);
-            places.push(earlier.unwrap_or(values.len()));
-            if earlier.is_none() {
-                let value = self.evaluate(part);
-                choices.extend(matches!(value, Value::OneOf(_)).then_some((part, values.len())));
-                values.push(value);
+            let mut compared = choices.iter().take(COMPARED_PARTS);
+            if let Some((_, position)) = compared.find(|(choice, _)| *choice == part) {
+                positions.push(*position);
+                continue;
             }
+            let value = self.evaluate(part).each(spelled_out);
+            if matches!(value, Value::OneOf(_)) {
+                choices.push((part, values.len()));
+            }
+            positions.push(values.len());
+            values.push(value);
         }
         // A failure rules out one choice among several. With no choice, the known parts are worth more.
-        let (budget, may_fail) = (
-            self.scope.budget(),
-            self.catches_failures || !choices.is_empty(),
-        );
-        self.combine(&values, |values| {
-            carrying_loss(values, |values| {
-                let mut text = String::new();
-                for place in &places {
-                    match values[*place].to_text() {
-                        Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
-                        Some(_) => return budget.out_of_steps(),
-                        _ if may_fail => return Value::Failed,
-                        _ => text.push(HOLE),
-                    }
+        let keeps_failures = self.catches_failures || !choices.is_empty();
+        let budget = self.scope.budget();
+        let concatenate = |values: &[Value]| {
+            let mut text = String::new();
+            for position in &positions {
+                match values[*position].to_text() {
+                    Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
+                    Some(_) => return budget.out_of_steps(),
+                    None if keeps_failures => return Value::Failed,
+                    None => text.push(HOLE),
                 }
-                Value::text(text)
-            })
-        })
+            }
+            Value::text(text)
+        };
+        self.combine(&values, |values| carrying_loss(values, concatenate))
     }
 
     fn object(&mut self, items: &[(Expr, Expr)], line: u32) -> Value {
         let (keys, values): (Vec<Value>, Vec<Value>) = items
             .iter()
-            .map(|(key, value)| (self.evaluate(key), self.evaluate(value)))
+            .map(|(key, value)| (self.evaluate(key).each(spelled_out), self.evaluate(value)))
             .unzip();
-        self.scope.budget().spend(items.len());
+        let budget = self.scope.budget();
         unless_failed(values, |values| {
             // A key that is one of several makes one of several objects.
             self.combine(&keys, |keys| {
-                let (mut entries, mut rest) = (Entries::new(), Vec::new());
+                budget.spend(items.len());
+                let mut map = MapParts {
+                    origin: self.scope.site(line),
+                    ..MapParts::default()
+                };
                 for (key, value) in keys.iter().zip(values.iter().cloned()) {
-                    let written = key;
-                    let key = key.to_text().unwrap_or_else(|| HOLE.to_string().into());
-                    if !key.contains(HOLE) {
-                        entries.insert(key, value);
-                        continue;
+                    let key = match key {
+                        Value::Text(name) if key.is_known() => {
+                            map.insert(name.clone(), value);
+                            continue;
+                        }
+                        Value::Text(_) | Value::Unknown | Value::Lost(_) => key.clone(),
+                        _ if self.catches_failures => return Value::Failed,
+                        _ => Value::Unknown,
+                    };
+                    if !budget.spend(map.insert_further(key, value)) {
+                        return budget.out_of_steps();
                     }
-                    // Of two equal keys the later wins, so an unknown one may replace any that it fits.
-                    if !self.scope.budget().spend(entries.len()) {
-                        return self.scope.budget().out_of_steps();
-                    }
-                    for (_, earlier) in entries
-                        .iter_mut()
-                        .filter(|(name, _)| super::may_be_equal(&key, name))
-                    {
-                        *earlier = Value::one_of([earlier.clone(), value.clone()]);
-                    }
-                    rest.push((written.clone(), value));
                 }
-                Value::map_with_rest(entries, Rest::of(rest), self.scope.site(line))
+                map.finish()
             })
         })
-    }
-
-    fn call(&mut self, call: &Call) -> Value {
-        match &*call.name {
-            "try" => return self.first_that_works(&call.arguments),
-            "can" => {
-                let outcome = call
-                    .arguments
-                    .first()
-                    .map_or(Value::Unknown, |argument| self.catching(argument));
-                return outcome.each(|outcome| match outcome {
-                    Value::Failed => Value::Bool(false),
-                    outcome if outcome.is_known() => Value::Bool(true),
-                    _ => Value::Unknown,
-                });
-            }
-            _ => {}
-        }
-        let arguments: Vec<Value> = call
-            .arguments
-            .iter()
-            .map(|argument| self.evaluate(argument))
-            .collect();
-        self.combine(&arguments, |arguments| {
-            match arguments.split_last().filter(|_| call.expands_last) {
-                None => self.apply(call, arguments),
-                Some((Value::List(last) | Value::Set(last), first)) => self
-                    .combine(&[first, last].concat(), |arguments| {
-                        self.apply(call, arguments)
-                    }),
-                // Unknowns around the typical element stand for however many there are.
-                Some((Value::Many(last), first)) => {
-                    let arguments = [first, &[Value::Unknown], last, &[Value::Unknown]].concat();
-                    self.combine(&arguments, |arguments| self.apply(call, arguments))
-                }
-                Some((last, first)) if last.is_opaque() => {
-                    self.apply(call, &[first, std::slice::from_ref(last)].concat())
-                }
-                Some(_) => Value::Failed,
-            }
-        })
-    }
-
-    fn apply(&self, call: &Call, arguments: &[Value]) -> Value {
-        if arguments.contains(&Value::Failed) {
-            return Value::Failed;
-        }
-        if let Some(value) = self.scope.call(&call.name, arguments, call.line) {
-            return value;
-        }
-        let budget = self.scope.budget();
-        let site = self.scope.site(call.line);
-        if !functions::exists(&call.name) {
-            self.scope.unknown_call(&call.name, arguments, call.line);
-        }
-        let result = functions::call_at(&call.name, arguments, site.as_ref());
-        if result
-            .loss()
-            .is_some_and(|loss| loss.cause == LossCause::Limit(VALUE_SIZE))
-        {
-            budget.exceed(VALUE_SIZE);
-            budget.spend(limits::VALUE_WEIGHT);
-        }
-        let is_constant_time = matches!(&*call.name, "lookup" | "element" | "length");
-        let touched: usize = arguments
-            .iter()
-            .chain([&result])
-            .map(|value| value.size().weight)
-            .sum();
-        budget.spend(if is_constant_time { 0 } else { touched / 16 });
-        result
-    }
-
-    fn catching(&mut self, expr: &Expr) -> Value {
-        let before = std::mem::replace(&mut self.catches_failures, true);
-        let value = self.evaluate(expr);
-        self.catches_failures = before;
-        value
-    }
-
-    /// `try`: an attempt that is not wholly known may yet fail, so the next one counts too.
-    fn first_that_works(&mut self, attempts: &[Expr]) -> Value {
-        let mut results = Vec::new();
-        for attempt in attempts {
-            let value = self.catching(attempt);
-            results.extend(
-                value
-                    .alternatives()
-                    .iter()
-                    .filter(|value| **value != Value::Failed)
-                    .cloned(),
-            );
-            if value.alternatives().iter().all(Value::is_known) {
-                break;
-            }
-        }
-        if results.is_empty() {
-            Value::Failed
-        } else {
-            Value::one_of(results)
-        }
     }
 
     /// Applies `operation` to each combination of the values' alternatives.
@@ -357,66 +208,23 @@ impl Evaluator<'_> {
         values: &[Value],
         mut operation: impl FnMut(&[Value]) -> Value,
     ) -> Value {
-        if combinations(values) == 1 {
+        if combinations::count(values) == 1 {
             return operation(values);
         }
-        let values = to_few_combinations(values);
-        let count = combinations(&values);
-        if !self
-            .scope
-            .budget()
-            .spend(count.saturating_mul(values.len()))
-        {
-            return self.scope.budget().out_of_steps();
+        let combinations = Combinations::of(values);
+        let budget = self.scope.budget();
+        if !budget.spend(combinations.count().saturating_mul(values.len())) {
+            return budget.out_of_steps();
         }
-        Value::one_of((0..count).map(|mut number| {
-            let pick = |value: &Value| {
-                let choices = value.alternatives();
-                let choice = choices[number % choices.len()].clone();
-                number /= choices.len();
-                choice
-            };
-            operation(&values.iter().map(pick).collect::<Vec<_>>())
-        }))
+        Value::one_of(combinations.iter().map(|chosen| operation(&chosen)))
     }
 }
 
-pub(super) fn may_fail(value: &Value) -> bool {
-    value
-        .alternatives()
-        .iter()
-        .any(|value| matches!(value, Value::Failed))
-}
-
-/// Whether `condition` can come out as `outcome`.
-pub(crate) fn may_be(condition: &Value, outcome: bool) -> bool {
-    condition
-        .alternatives()
-        .iter()
-        .any(|value| *value != Value::Failed && value.to_bool() != Some(!outcome))
-}
-
-/// Builds a collection, which fails when any of its elements does.
-pub(super) fn unless_failed(
-    mut elements: Vec<Value>,
-    build: impl FnOnce(Vec<Value>) -> Value,
-) -> Value {
-    if elements.contains(&Value::Failed) {
-        return Value::Failed;
-    }
-    let mut failure = None;
-    for element in elements.iter_mut().filter(|element| may_fail(element)) {
-        *element = Value::one_of(
-            element
-                .alternatives()
-                .iter()
-                .filter(|value| **value != Value::Failed)
-                .cloned(),
-        );
-        failure = Some(Value::Failed);
-    }
-    match failure {
-        Some(failure) => Value::one_of([build(elements), failure]),
-        None => build(elements),
+/// Turns a number or a boolean into its string, so that `1` and `"1"` are one alternative.
+pub(super) fn spelled_out(value: &Value) -> Value {
+    match value {
+        Value::Number(number) => Value::text(number.to_string()),
+        Value::Bool(flag) => Value::text(flag.to_string()),
+        other => other.clone(),
     }
 }

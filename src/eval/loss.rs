@@ -3,6 +3,7 @@
 //! [`Value::Unknown`] comes from outside the repository, so the documented guesses apply to it.
 //! Nothing may be guessed about a [`Value::Lost`]: whoever uses one must widen the answer.
 
+use std::convert::Infallible;
 use std::fmt;
 use std::sync::Arc;
 
@@ -99,11 +100,20 @@ pub(super) fn carrying_loss(
     operands: &[Value],
     operation: impl FnOnce(&[Value]) -> Value,
 ) -> Value {
+    let Ok(value) = try_carrying_loss::<Infallible>(operands, |operands| Ok(operation(operands)));
+    value
+}
+
+/// As [`carrying_loss`], for an operation that can end early.
+pub(super) fn try_carrying_loss<E>(
+    operands: &[Value],
+    operation: impl FnOnce(&[Value]) -> Result<Value, E>,
+) -> Result<Value, E> {
     let Some(loss) = operands.iter().find_map(Value::loss) else {
         return operation(operands);
     };
     let operands: Vec<Value> = operands.iter().map(Value::without_loss).collect();
-    operation(&operands).marked_lost(loss)
+    Ok(operation(&operands)?.marked_lost(loss))
 }
 
 /// Completes a sentence that starts with a position.

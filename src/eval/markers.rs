@@ -1,7 +1,7 @@
 //! The two control characters that have a meaning of their own inside a [`Value::Text`].
 //!
 //! Keeping them in the string lets the ordinary string functions carry them along. No path or name holds either.
-//! Text that a user wrote may, so it must become a value through [`Value::verbatim`].
+//! Text that a user wrote may, so it must pass through [`super::syntax::without_marks`] or [`Value::verbatim`].
 
 use super::{LossCause, Value};
 

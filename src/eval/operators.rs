@@ -2,88 +2,80 @@
 
 use hcl::edit::expr::{BinaryOperator, UnaryOperator};
 
-use super::Value;
+use super::equality::equals;
+use super::loss::carrying_loss;
+use super::{Value, numbers};
 
 pub(super) fn unary(operator: UnaryOperator, operand: &Value) -> Value {
-    let result = match operator {
-        UnaryOperator::Neg => operand
-            .to_number()
-            .map(|number| Value::Number(0.0 - number)),
-        UnaryOperator::Not => operand.to_bool().map(|flag| Value::Bool(!flag)),
-    };
-    result.unwrap_or_else(|| undecided(&[operand]))
+    match operator {
+        UnaryOperator::Neg => match operand.as_number() {
+            Value::Number(number) => Value::Number(-number),
+            other => other,
+        },
+        UnaryOperator::Not => match operand.to_bool() {
+            Some(flag) => Value::Bool(!flag),
+            None => undecided(&[operand]),
+        },
+    }
 }
 
 pub(super) fn binary(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
     use BinaryOperator::*;
-    let result = match operator {
-        Eq | NotEq if [left, right].contains(&&Value::Failed) => None,
-        Eq | NotEq => Some(equals(left, right).map_or(Value::Unknown, |equal| {
-            Value::Bool(equal == (operator == Eq))
-        })),
-        And | Or => {
-            let (deciding, flags) = (operator == Or, [left.to_bool(), right.to_bool()]);
-            match flags {
-                _ if flags.contains(&Some(deciding))
-                    && ![left, right].contains(&&Value::Failed) =>
-                {
-                    Some(Value::Bool(deciding))
-                }
-                // Newer releases do not evaluate the right side once the left decides; older ones fail.
-                [Some(flag), _] if flag == deciding => {
-                    Some(Value::one_of([Value::Bool(deciding), Value::Failed]))
-                }
-                [Some(_), Some(_)] => Some(Value::Bool(!deciding)),
-                _ => None,
-            }
-        }
-        _ => left
-            .to_number()
-            .zip(right.to_number())
-            .map(|(left, right)| arithmetic(operator, left, right)),
-    };
-    result.unwrap_or_else(|| undecided(&[left, right]))
-}
-
-fn arithmetic(operator: BinaryOperator, left: f64, right: f64) -> Value {
-    use BinaryOperator::*;
-    let number = match operator {
-        Less => return Value::Bool(left < right),
-        LessEq => return Value::Bool(left <= right),
-        Greater => return Value::Bool(left > right),
-        GreaterEq => return Value::Bool(left >= right),
-        Plus => left + right,
-        Minus => left - right,
-        Mul => left * right,
-        Div => left / right,
-        _ => left % right,
-    };
-    // Terraform's numbers are exact, so one that a float may have rounded is not known.
-    let is_exact = number.abs() < 9e15 && (number * 1024.0).fract() == 0.0;
-    if is_exact {
-        Value::Number(number + 0.0)
-    } else {
-        Value::Unknown
+    let arithmetic = |operation: fn(f64, f64) -> Value| on_numbers(left, right, operation);
+    // Either outcome of a comparison is followed, so nothing is lost with one of its operands.
+    let comparison = |operation| arithmetic(operation).without_loss();
+    match operator {
+        Eq => equality(left, right),
+        NotEq => unary(UnaryOperator::Not, &equality(left, right)),
+        And | Or => logic(operator, left, right),
+        Less => comparison(|left, right| Value::Bool(left < right)),
+        LessEq => comparison(|left, right| Value::Bool(left <= right)),
+        Greater => comparison(|left, right| Value::Bool(left > right)),
+        GreaterEq => comparison(|left, right| Value::Bool(left >= right)),
+        Plus => arithmetic(numbers::add),
+        Minus => arithmetic(|left, right| numbers::add(left, -right)),
+        Mul => arithmetic(numbers::multiply),
+        Div => arithmetic(numbers::divide),
+        Mod => arithmetic(numbers::remainder),
     }
 }
 
-fn equals(left: &Value, right: &Value) -> Option<bool> {
-    let is_collection =
-        |value: &Value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_));
-    match (left, right) {
-        (Value::Unknown | Value::Failed, _) | (_, Value::Unknown | Value::Failed) => None,
-        (Value::Null, other) | (other, Value::Null) => Some(*other == Value::Null),
-        (Value::Text(_), Value::Text(_)) if !left.is_known() || !right.is_known() => {
-            (!super::may_be_equal(&left.to_text()?, &right.to_text()?)).then_some(false)
-        }
-        _ if !left.is_known() || !right.is_known() => None,
-        // A list never equals a tuple, and we do not tell the two apart.
-        _ if is_collection(left) && left == right => None,
-        _ => Some(left == right),
-    }
+fn on_numbers(left: &Value, right: &Value, operation: fn(f64, f64) -> Value) -> Value {
+    carrying_loss(
+        &[left.as_number(), right.as_number()],
+        |operands| match operands {
+            [Value::Number(left), Value::Number(right)] => operation(*left, *right),
+            _ if operands.contains(&Value::Failed) => Value::Failed,
+            _ => Value::Unknown,
+        },
+    )
 }
 
-/// The operands did not convert: an error when they are known, and otherwise unknown.
+fn equality(left: &Value, right: &Value) -> Value {
+    if *left == Value::Failed || *right == Value::Failed {
+        return Value::Failed;
+    }
+    equals(left, right).map_or(Value::Unknown, Value::Bool)
+}
+
+fn logic(operator: BinaryOperator, left: &Value, right: &Value) -> Value {
+    // The value of an operand that settles the result, whatever the other one is.
+    let deciding = operator == BinaryOperator::Or;
+    let flags = [left.to_bool(), right.to_bool()];
+    if !flags.contains(&Some(deciding)) {
+        return match flags {
+            [Some(_), Some(_)] => Value::Bool(!deciding),
+            _ => undecided(&[left, right]),
+        };
+    }
+    if *left == Value::Failed || *right == Value::Failed {
+        // Newer releases overlook a failure in the operand that does not matter, and older ones do not.
+        return Value::one_of([Value::Bool(deciding), Value::Failed]);
+    }
+    Value::Bool(deciding)
+}
+
+/// The operands are no booleans: an error when they are known, and otherwise unknown.
 fn undecided(operands: &[&Value]) -> Value {
     let fails =
         operands.contains(&&Value::Failed) || operands.iter().all(|operand| operand.is_known());

@@ -1,14 +1,15 @@
 //! Values that may be only partly known.
 
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashSet, FxHasher};
+use rustc_hash::FxHashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
+use super::list::Items;
+use super::map::Map;
+use super::summary::{Size, Summary, is_like_path};
 use super::{HOLE, Loss, Lost, order};
-use crate::repo::Site;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -53,169 +54,6 @@ impl Hash for Value {
     }
 }
 
-/// How much a value holds. Collections share their parts, so a few lines can describe more than could be walked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Size {
-    /// One for each value within, and one for each 16 bytes of text.
-    pub(crate) weight: usize,
-    pub(crate) depth: usize,
-}
-
-/// What holds for all that is within a collection. It is worked out once, so that asking needs no walk.
-#[derive(Debug, PartialEq, Eq)]
-struct Summary {
-    hash: u64,
-    size: Size,
-    is_known: bool,
-    holds_path: bool,
-    first_lost: Option<Arc<Lost>>,
-}
-
-impl Summary {
-    fn of<'a>(
-        keys: impl IntoIterator<Item = &'a Arc<str>>,
-        values: impl IntoIterator<Item = &'a Value>,
-    ) -> Self {
-        let mut hasher = FxHasher::default();
-        let mut size = Size {
-            weight: 1,
-            depth: 1,
-        };
-        let mut is_known = true;
-        let mut holds_path = false;
-        let mut first_lost = None;
-        for key in keys {
-            key.hash(&mut hasher);
-            size.weight = size.weight.saturating_add(key.len() / 16);
-            holds_path = holds_path || is_like_path(key);
-        }
-        for value in values {
-            value.hash(&mut hasher);
-            size.weight = size.weight.saturating_add(value.size().weight);
-            size.depth = size.depth.max(value.size().depth + 1);
-            is_known = is_known && value.is_known();
-            holds_path = holds_path || value.holds_path();
-            first_lost = first_lost.or(value.first_lost());
-        }
-        Self {
-            hash: hasher.finish(),
-            size,
-            is_known,
-            holds_path,
-            first_lost: first_lost.cloned(),
-        }
-    }
-}
-
-#[derive(PartialEq, Eq)]
-pub(crate) struct Items {
-    summary: Summary,
-    values: Vec<Value>,
-}
-
-impl Items {
-    fn new(values: Vec<Value>) -> Arc<Self> {
-        Arc::new(Self {
-            summary: Summary::of([], &values),
-            values,
-        })
-    }
-}
-
-impl std::fmt::Debug for Items {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.values.fmt(f)
-    }
-}
-
-impl std::ops::Deref for Items {
-    type Target = [Value];
-
-    fn deref(&self) -> &[Value] {
-        &self.values
-    }
-}
-
-pub(crate) type Entries = BTreeMap<Arc<str>, Value>;
-
-#[derive(Debug)]
-pub(crate) struct Map {
-    /// Keys hold no holes.
-    pub(crate) entries: Entries,
-    /// When further keys may exist, what their values are like.
-    pub(crate) rest: Option<Value>,
-    /// What those further keys are like: unknown, lost, or strings with holes.
-    pub(crate) rest_keys: Value,
-    /// Where the object was written, so that a finding can point at it.
-    pub(crate) origin: Option<Site>,
-    summary: Summary,
-}
-
-impl PartialEq for Map {
-    fn eq(&self, other: &Self) -> bool {
-        self.summary.hash == other.summary.hash
-            && self.entries == other.entries
-            && self.rest == other.rest
-            && self.rest_keys == other.rest_keys
-    }
-}
-
-impl Eq for Map {}
-
-/// Any number of entries of a map whose keys are not known exactly.
-#[derive(Clone)]
-pub(crate) struct Rest {
-    pub(crate) keys: Value,
-    pub(crate) values: Value,
-}
-
-impl Rest {
-    /// What covers all these pairs of a key and a value, if there are any.
-    pub(crate) fn of(pairs: impl IntoIterator<Item = (Value, Value)>) -> Option<Self> {
-        let (keys, values): (Vec<Value>, Vec<Value>) = pairs.into_iter().unzip();
-        if keys.is_empty() {
-            return None;
-        }
-        Some(Self {
-            keys: Value::one_of(keys),
-            values: Value::one_of(values),
-        })
-    }
-}
-
-impl Map {
-    pub(crate) fn further_entries(&self) -> Option<Rest> {
-        self.rest.clone().map(|values| Rest {
-            keys: self.rest_keys.clone(),
-            values,
-        })
-    }
-
-    /// The same keys, with `change` applied to each value.
-    pub(crate) fn with_values(&self, mut change: impl FnMut(&Value) -> Value) -> Value {
-        let entries = self
-            .entries
-            .iter()
-            .map(|(key, value)| (key.clone(), change(value)))
-            .collect();
-        let rest = self.further_entries().map(|rest| Rest {
-            values: change(&rest.values),
-            keys: rest.keys,
-        });
-        Value::map_with_rest(entries, rest, self.origin.clone())
-    }
-}
-
-/// It has `.` or `..` as a component, or the place of the checkout.
-fn is_like_path(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'.', 1, bytes).any(|at| match bytes.get(at + 1) {
-        _ if bytes[at] == 1 => true,
-        Some(next) => matches!(next, b'/' | b'\\'),
-        None => at == 0 || bytes[at - 1] == b'.',
-    })
-}
-
 impl Value {
     /// A string in which markers have their meaning. Terraform keeps every string in Unicode's form NFC, and so do we.
     pub(crate) fn text(text: impl Into<Arc<str>>) -> Self {
@@ -246,40 +84,6 @@ impl Value {
 
     pub(crate) fn many(element: Self) -> Self {
         Self::Many(Items::new(vec![element]))
-    }
-
-    pub(crate) fn map(entries: Entries) -> Self {
-        Self::map_with_rest(entries, None, None)
-    }
-
-    /// With `rest`, a map that may have further keys, which come from outside the repository.
-    pub(crate) fn open_map(entries: Entries, rest: Option<Self>, origin: Option<Site>) -> Self {
-        let rest = rest.map(|values| Rest {
-            keys: Self::Unknown,
-            values,
-        });
-        Self::map_with_rest(entries, rest, origin)
-    }
-
-    pub(crate) fn map_with_rest(
-        entries: Entries,
-        rest: Option<Rest>,
-        origin: Option<Site>,
-    ) -> Self {
-        let further = rest.iter().flat_map(|rest| [&rest.keys, &rest.values]);
-        let mut summary = Summary::of(entries.keys(), entries.values().chain(further));
-        summary.is_known &= rest.is_none();
-        let (rest_keys, rest) = match rest {
-            Some(rest) => (rest.keys, Some(rest.values)),
-            None => (Self::Unknown, None),
-        };
-        Self::Map(Arc::new(Map {
-            entries,
-            rest,
-            rest_keys,
-            origin,
-            summary,
-        }))
     }
 
     /// Any of `values`. An unknown or lost one stays beside the known ones, whose paths still count.
@@ -321,19 +125,25 @@ impl Value {
         match self {
             Self::List(items) => Self::list(items.iter().map(change)),
             Self::Set(items) => Self::set(items.iter().map(change)),
-            Self::Many(items) => Self::many(Self::one_of(items.iter().map(change))),
+            Self::Many(items) => match items.layout() {
+                Some(layout) => Self::from_segments(
+                    layout
+                        .iter()
+                        .map(|segment| segment.with_element(&mut change)),
+                ),
+                None => Self::many(Self::one_of(items.iter().map(change))),
+            },
             Self::OneOf(items) => Self::one_of(items.iter().map(change)),
             Self::Map(map) => {
-                let entries = map
-                    .entries
-                    .iter()
-                    .map(|(key, value)| (key.clone(), change(value)))
-                    .collect();
-                let rest = map.further_entries().map(|rest| Rest {
-                    keys: change(&rest.keys),
-                    values: change(&rest.values),
-                });
-                Self::map_with_rest(entries, rest, map.origin.clone())
+                let mut parts = map.to_parts();
+                let further = parts
+                    .further
+                    .iter_mut()
+                    .flat_map(|(keys, values)| [keys, values]);
+                for part in parts.entries.values_mut().chain(further) {
+                    *part = change(part);
+                }
+                parts.finish()
             }
             scalar => scalar.clone(),
         }
@@ -369,7 +179,7 @@ impl Value {
         self.first_lost().map(|lost| &lost.loss)
     }
 
-    fn first_lost(&self) -> Option<&Arc<Lost>> {
+    pub(super) fn first_lost(&self) -> Option<&Arc<Lost>> {
         match self {
             Self::Lost(lost) => Some(lost),
             other => other.summary()?.first_lost.as_ref(),
@@ -396,6 +206,24 @@ impl Value {
         }
     }
 
+    /// Whether it is or holds a number, a boolean or a set. A conversion of types leaves all else as it is.
+    pub(super) fn is_convertible(&self) -> bool {
+        match self {
+            Self::Number(_) | Self::Bool(_) | Self::Set(_) => true,
+            other => other
+                .summary()
+                .is_some_and(|summary| summary.is_convertible),
+        }
+    }
+
+    pub(super) fn may_be_set(&self) -> bool {
+        match self {
+            Self::Set(_) => true,
+            Self::Many(items) => items.layout().is_none(),
+            _ => false,
+        }
+    }
+
     /// The string, when this is exactly one string with no hole.
     pub(crate) fn as_exact(&self) -> Option<&str> {
         match self {
@@ -412,15 +240,6 @@ impl Value {
             Self::Bool(flag) => Some(flag.to_string().into()),
             Self::Number(number) => Some(number.to_string().into()),
             Self::Unknown | Self::OneOf(_) => Some(HOLE.to_string().into()),
-            _ => None,
-        }
-    }
-
-    /// Converts a known number, or a string that spells one.
-    pub(crate) fn to_number(&self) -> Option<f64> {
-        match self {
-            Self::Number(number) => Some(*number),
-            Self::Text(text) => text.parse().ok().filter(|number: &f64| number.is_finite()),
             _ => None,
         }
     }

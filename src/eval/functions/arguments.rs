@@ -3,24 +3,46 @@
 use std::sync::Arc;
 
 use super::{Outcome, Stop};
+use crate::eval::list::Segment;
+use crate::eval::map::Map;
+use crate::eval::markers::CHECKOUT_NAME;
+use crate::eval::widen::TOO_MANY_ALTERNATIVES;
 use crate::eval::{HOLE, Value};
 
 /// A string, with holes for what is unknown.
 pub(super) fn text(value: &Value) -> Outcome<Arc<str>> {
+    if matches!(value, Value::OneOf(_)) {
+        // A hole in their place would drop the alternatives unnoticed.
+        return Err(Stop::Lost(TOO_MANY_ALTERNATIVES));
+    }
     value.to_text().ok_or(Stop::Failed)
 }
 
 /// A string with no hole.
 pub(super) fn exact(value: &Value) -> Outcome<Arc<str>> {
-    Some(text(value)?)
-        .filter(|text| !text.contains(HOLE))
-        .ok_or(Stop::Unknown)
+    let text = text(value)?;
+    if text.contains(HOLE) {
+        return Err(Stop::Unknown);
+    }
+    Ok(text)
+}
+
+/// A string that is the same on every machine, which the path of the checkout is not.
+pub(super) fn portable(value: &Value) -> Outcome<Arc<str>> {
+    let text = exact(value)?;
+    if text.contains(CHECKOUT_NAME) {
+        return Err(Stop::Unknown);
+    }
+    Ok(text)
 }
 
 pub(super) fn number(value: &Value) -> Outcome<f64> {
-    value
-        .to_number()
-        .ok_or_else(|| exact(value).err().unwrap_or(Stop::Failed))
+    match value.as_number() {
+        Value::Number(number) => Ok(number),
+        Value::Lost(lost) => Err(Stop::Lost(lost.loss.cause.clone())),
+        Value::Failed => Err(Stop::Failed),
+        _ => Err(Stop::Unknown),
+    }
 }
 
 pub(super) fn integer(value: &Value) -> Outcome<i64> {
@@ -38,13 +60,20 @@ pub(super) fn count(value: &Value) -> Outcome<usize> {
 }
 
 pub(super) fn boolean(value: &Value) -> Outcome<bool> {
-    match &*exact(value)? {
-        "true" => Ok(true),
-        "false" => Ok(false),
-        "1" if matches!(value, Value::Text(_)) => Ok(true),
-        "0" if matches!(value, Value::Text(_)) => Ok(false),
-        _ => Err(Stop::Failed),
+    match value.to_bool() {
+        Some(flag) => Ok(flag),
+        None if value.is_known() => Err(Stop::Failed),
+        None => Err(Stop::Unknown),
     }
+}
+
+pub(super) fn map(value: &Value) -> Outcome<Arc<Map>> {
+    value.to_map().ok_or(Stop::Failed)
+}
+
+/// A list or set, for the functions that keep what is known of its order.
+pub(super) fn segments(value: &Value) -> Outcome<Vec<Segment>> {
+    value.segments().ok_or(Stop::Failed)
 }
 
 /// Lets a function go on without an argument that is unknown.
@@ -65,21 +94,13 @@ pub(super) struct Sequence<'a> {
 
 impl<'a> Sequence<'a> {
     pub(super) fn of(value: &'a Value) -> Outcome<Self> {
-        match value {
-            Value::List(items) | Value::Set(items) => Ok(Self {
-                items,
-                is_open: false,
-            }),
-            Value::Many(items) => Ok(Self {
-                items,
-                is_open: true,
-            }),
-            Value::Unknown => Ok(Self {
-                items: std::slice::from_ref(value),
-                is_open: true,
-            }),
-            _ => Err(Stop::Failed),
-        }
+        let (items, is_open): (&[Value], bool) = match value {
+            Value::List(items) | Value::Set(items) => (items, false),
+            Value::Many(items) => (items, true),
+            opaque if opaque.is_opaque() => (std::slice::from_ref(opaque), true),
+            _ => return Err(Stop::Failed),
+        };
+        Ok(Self { items, is_open })
     }
 
     /// For the functions that refuse a set.
@@ -100,12 +121,7 @@ impl<'a> Sequence<'a> {
     }
 }
 
-/// A list of `items` or, when `is_open`, of any number of elements like them.
-pub(super) fn list_or_many(items: impl IntoIterator<Item = Value>, is_open: bool) -> Value {
-    let items: Vec<Value> = items.into_iter().collect();
-    if is_open && !items.is_empty() {
-        Value::many(Value::one_of(items))
-    } else {
-        Value::list(items)
-    }
+/// A list of any number of elements like `items`, in any order.
+pub(super) fn open_list(items: impl IntoIterator<Item = Value>) -> Value {
+    Value::from_segments(items.into_iter().map(Segment::Any))
 }

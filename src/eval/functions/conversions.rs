@@ -1,9 +1,10 @@
-//! The `to…` functions. Each lets null through.
+//! The `to…` functions. Each lets null through, and so an unknown value too.
 
-use super::arguments::{Sequence, boolean, list_or_many, number, text};
-use super::sets::set_or_many;
+use super::arguments::{Sequence, boolean, number, segments, text};
+use super::sets::open_set;
 use super::{Outcome, Stop};
 use crate::eval::Value;
+use crate::eval::unify::{self, unify_elements};
 
 pub(super) fn tostring(value: &Value) -> Outcome {
     unless_null(value, || text(value).map(Value::text))
@@ -18,36 +19,36 @@ pub(super) fn tobool(value: &Value) -> Outcome {
 }
 
 pub(super) fn tolist(value: &Value) -> Outcome {
-    unless_null(value, || {
-        let list = Sequence::of(value)?;
-        Ok(list_or_many(unify(list.items.to_vec())?, list.is_open))
+    unless_null(value, || match value {
+        Value::List(items) | Value::Set(items) => unify(items).map(Value::list),
+        open => Ok(unify_elements(&Value::from_segments(segments(open)?))),
     })
 }
 
 pub(super) fn toset(value: &Value) -> Outcome {
     unless_null(value, || {
         let list = Sequence::of(value)?;
-        Ok(set_or_many(unify(list.items.to_vec())?, list.is_open))
+        let members = unify(list.items)?;
+        Ok(if list.is_open {
+            open_set(members)
+        } else {
+            Value::set(members)
+        })
     })
 }
 
 pub(super) fn tomap(value: &Value) -> Outcome {
-    match value {
-        Value::Null | Value::Unknown => Ok(value.clone()),
-        Value::Map(map) => {
-            let values = unify(map.entries.values().cloned().collect())?;
-            let entries = map.entries.keys().cloned().zip(values).collect();
-            Ok(Value::open_map(
-                entries,
-                map.rest.clone(),
-                map.origin.clone(),
-            ))
+    unless_null(value, || {
+        let Value::Map(map) = value else {
+            return Err(Stop::Failed);
+        };
+        if map.has_known_keys() && cannot_share_a_type(map.entries.values()) {
+            return Err(Stop::Failed);
         }
-        _ => Err(Stop::Failed),
-    }
+        Ok(unify_elements(value))
+    })
 }
 
-/// An unknown value may be null, so nothing is learnt from converting it.
 fn unless_null(value: &Value, convert: impl FnOnce() -> Outcome) -> Outcome {
     if matches!(value, Value::Null | Value::Unknown) {
         Ok(value.clone())
@@ -56,27 +57,35 @@ fn unless_null(value: &Value, convert: impl FnOnce() -> Outcome) -> Outcome {
     }
 }
 
-/// Gives the elements of a collection one type: beside a string, numbers and booleans become strings.
-///
-/// What lies inside the elements is left as it is, since `1` and `"1"` spell the same path.
-pub(super) fn unify(mut values: Vec<Value>) -> Outcome<Vec<Value>> {
-    let has = |is_kind: fn(&Value) -> bool| values.iter().any(is_kind);
-    let has_text = has(|value| matches!(value, Value::Text(_)));
-    let has_number = has(|value| matches!(value, Value::Number(_)));
-    let has_bool = has(|value| matches!(value, Value::Bool(_)));
-    let has_collection =
-        has(|value| matches!(value, Value::List(_) | Value::Set(_) | Value::Map(_)));
-    let is_mixed = (has_collection && (has_text || has_number || has_bool))
-        || (has_number && has_bool && !has_text);
-    // A null or unknown element may have a type that reconciles the others.
-    if is_mixed && !has(|value| matches!(value, Value::Null | Value::Unknown | Value::OneOf(_))) {
+/// Gives the elements of a collection one type.
+pub(super) fn unify(values: &[Value]) -> Outcome<Vec<Value>> {
+    if cannot_share_a_type(values.iter()) {
         return Err(Stop::Failed);
     }
-    for value in values
-        .iter_mut()
-        .filter(|value| has_text && matches!(value, Value::Number(_) | Value::Bool(_)))
-    {
-        *value = Value::text(text(value)?);
+    Ok(unify::unify(values))
+}
+
+/// Whether that is certain from the kinds of the values alone.
+fn cannot_share_a_type<'a>(values: impl Iterator<Item = &'a Value>) -> bool {
+    let mut has_text = false;
+    let mut has_number = false;
+    let mut has_bool = false;
+    let mut has_collection = false;
+    for value in values {
+        match value {
+            Value::Text(_) => has_text = true,
+            Value::Number(_) => has_number = true,
+            Value::Bool(_) => has_bool = true,
+            Value::List(_) | Value::Set(_) | Value::Many(_) | Value::Map(_) => {
+                has_collection = true
+            }
+            // A null or unknown element may have a type that reconciles the others.
+            _ => return false,
+        }
     }
-    Ok(values)
+    if has_collection {
+        has_text || has_number || has_bool
+    } else {
+        has_number && has_bool && !has_text
+    }
 }

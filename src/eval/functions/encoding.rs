@@ -7,8 +7,8 @@ use base64::engine::general_purpose::{GeneralPurpose, PAD, STANDARD};
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use super::allowance::{self, Allowance, append};
 use super::arguments::text;
-use super::budget::{self, Budget, append};
 use super::cache::Cache;
 use super::documents::{self, UNDECODED, partly_known, unmask, without_byte_order_mark};
 use super::maps::MapBuilder;
@@ -66,7 +66,7 @@ fn parse_csv(document: &str) -> Outcome {
         .strip_suffix('\r')
         .unwrap_or(document)
         .replace("\r\n", "\n");
-    Budget::default().spend(document.matches(',').count())?;
+    Allowance::default().spend(document.matches(',').count())?;
     if has_stray_quote(&document) {
         return Err(Stop::Failed);
     }
@@ -87,7 +87,7 @@ fn parse_csv(document: &str) -> Outcome {
         }
         Ok(row.finish())
     });
-    budget::collect(rows).map(Value::list)
+    allowance::collect(rows).map(Value::list)
 }
 
 /// Terraform refuses a quote that does not enclose a whole field, which the csv crate lets pass.

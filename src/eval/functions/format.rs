@@ -1,11 +1,15 @@
 //! `format` and `formatlist`.
 
-use super::arguments::{Sequence, boolean, if_known, list_or_many, number, text};
-use super::budget::{self, append, padding};
+use super::allowance::{self, append, padding};
+use super::arguments::{Sequence, boolean, if_known, number, open_list, text};
 use super::holes::head;
 use super::strings::graphemes;
 use super::{Outcome, Stop, combinations, json};
-use crate::eval::{HOLE, Value};
+use crate::eval::numbers::is_exact;
+use crate::eval::{HOLE, LossCause, Value};
+
+/// Terraform's 512 bits hold this many decimal digits for certain.
+const SURE_DIGITS: usize = 100;
 
 pub(super) fn format(arguments: &[Value]) -> Outcome {
     let [template, values @ ..] = arguments else {
@@ -32,7 +36,7 @@ pub(super) fn formatlist(arguments: &[Value]) -> Outcome {
     if lengths.any(|other| Some(other) != length) {
         return Err(Stop::Failed);
     }
-    budget::Budget::default().spend(
+    allowance::Allowance::default().spend(
         length
             .unwrap_or(1)
             .saturating_mul(values.len() + template.len() / 16),
@@ -50,37 +54,44 @@ pub(super) fn formatlist(arguments: &[Value]) -> Outcome {
         })
     });
     let is_open = length.is_none() && lists.iter().any(Option::is_some);
-    match budget::collect(rows) {
+    match allowance::collect(rows) {
         // With no element there is nothing to fail on.
         Err(Stop::Failed) if is_open => Err(Stop::Unknown),
-        rows => Ok(list_or_many(rows?, is_open)),
+        rows if is_open => rows.map(open_list),
+        rows => rows.map(Value::list),
     }
 }
 
 fn fill(template: &str, values: &[Value]) -> Outcome {
+    if values.iter().all(|value| value.size().depth == 0) {
+        return fill_variant(template, values);
+    }
+    combinations::encode_each(&Value::list(values.to_vec()), |variant| {
+        fill_variant(template, Sequence::of(variant)?.items)
+    })
+}
+
+fn fill_variant(template: &str, values: &[Value]) -> Outcome {
     let mut used = 0;
-    let filled = expand(template, |verb, position| {
+    let mut filled = expand(template, |verb, position| {
         used = used.max(position + 1);
         verb.write(values.get(position).ok_or(Stop::Failed)?)
     });
-    match filled.and_then(|filled| {
-        if used < values.len() {
-            Err(Stop::Failed)
-        } else {
-            Ok(filled)
-        }
-    }) {
-        // A hole may hold verbs of its own, and then nobody knows which value goes where.
-        Err(Stop::Failed) if template.contains(HOLE) => {
-            expand(template, |_, _| Ok(HOLE.to_string())).map_err(|_| Stop::Unknown)
-        }
-        filled => filled,
+    if filled.is_ok() && used < values.len() {
+        filled = Err(Stop::Failed);
     }
+    if filled == Err(Stop::Failed) && template.contains(HOLE) {
+        // A hole may hold verbs of its own, and then nobody knows which value goes where.
+        return expand(template, |_, _| Ok(HOLE.to_string())).map_err(|_| Stop::Unknown);
+    }
+    filled
 }
 
 /// Replaces each verb with what `write` gives for it and the position of its value.
 fn expand(template: &str, mut write: impl FnMut(&Verb, usize) -> Outcome<String>) -> Outcome {
-    let (mut result, mut rest, mut next) = (String::new(), template, 0);
+    let mut result = String::new();
+    let mut rest = template;
+    let mut next = 0;
     while let Some((literal, after)) = rest.split_once('%') {
         append(&mut result, literal)?;
         rest = after;
@@ -114,7 +125,7 @@ impl<'a> Verb<'a> {
         let mut position = None;
         if take_char(rest, '[') {
             position = Some(take_number(rest).checked_sub(1)?);
-            take_char(rest, ']').then_some(())?;
+            *rest = rest.strip_prefix(']')?;
         }
         let letter = rest.chars().next()?;
         take_char(rest, letter);
@@ -143,47 +154,66 @@ impl<'a> Verb<'a> {
                 self.pad(&shortest(*number))
             }
             ('v', _) => self.pad(&json::text(value)?),
-            ('d' | 'b' | 'o' | 'x' | 'X', _) => self.write_integer(number(value)?),
-            ('f', _) => {
-                let number = number(value)?;
-                // Terraform's numbers are more precise than ours, which would show in further places.
-                let places = Some(self.precision.unwrap_or(6))
-                    .filter(|&places| places <= 12)
-                    .ok_or(Stop::Unknown)?;
-                self.sign_and_pad(number, &format!("{:.places$}", number.abs()))
-            }
-            ('e' | 'E' | 'g' | 'G', _) => number(value).and(Err(Stop::Unknown)),
+            ('d' | 'b' | 'o' | 'x' | 'X', _) => self.write_integer(value),
+            ('f', _) => self.write_fraction(value),
+            ('e' | 'E' | 'g' | 'G', _) => number(value).and(Err(Stop::Unsupported)),
             _ => Err(Stop::Failed),
         }
     }
 
-    fn write_integer(&self, number: f64) -> Outcome<String> {
-        if number.fract() != 0.0 {
+    fn write_fraction(&self, value: &Value) -> Outcome<String> {
+        let places = self.precision.unwrap_or(6);
+        let decimal = Decimal::of(value)?;
+        let (whole, fraction) = decimal
+            .digits
+            .split_once('.')
+            .unwrap_or((&decimal.digits, ""));
+        if fraction.len() <= places && (fraction.is_empty() || places <= SURE_DIGITS) {
+            let point = if places > 0 { "." } else { "" };
+            let zeros = padding('0', places - fraction.len())?;
+            return self.sign_and_pad(&decimal, &format!("{whole}{point}{fraction}{zeros}"));
+        }
+        // Which way 2.675 rounds depends on the bits that Terraform has and we lack.
+        let number = number(value)?.abs();
+        if places > SURE_DIGITS || (fraction.get(places..) == Some("5") && !is_exact(number)) {
+            return Err(Stop::Lost(LossCause::Conversion));
+        }
+        self.sign_and_pad(&decimal, &format!("{number:.places$}"))
+    }
+
+    fn write_integer(&self, value: &Value) -> Outcome<String> {
+        let decimal = Decimal::of(value)?;
+        if decimal.digits.contains('.') {
             return Err(Stop::Failed);
         }
-        let magnitude = number.abs() as u64;
-        if magnitude > 1 << f64::MANTISSA_DIGITS || self.flags.contains('#') {
-            return Err(Stop::Unknown);
+        if self.flags.contains('#') {
+            return Err(Stop::Unsupported);
         }
+        let magnitude = || {
+            decimal
+                .digits
+                .parse::<u128>()
+                .map_err(|_| Stop::Unsupported)
+        };
         let digits = match self.letter {
-            'b' => format!("{magnitude:b}"),
-            'o' => format!("{magnitude:o}"),
-            'x' => format!("{magnitude:x}"),
-            'X' => format!("{magnitude:X}"),
-            _ => magnitude.to_string(),
+            'b' => format!("{:b}", magnitude()?),
+            'o' => format!("{:o}", magnitude()?),
+            'x' => format!("{:x}", magnitude()?),
+            'X' => format!("{:X}", magnitude()?),
+            _ => decimal.digits.clone(),
         };
         let zeros = padding(
             '0',
             self.precision.unwrap_or(0).saturating_sub(digits.len()),
         )?;
-        self.sign_and_pad(number, &(zeros + &digits))
+        self.sign_and_pad(&decimal, &(zeros + &digits))
     }
 
-    fn sign_and_pad(&self, number: f64, digits: &str) -> Outcome<String> {
+    fn sign_and_pad(&self, decimal: &Decimal, digits: &str) -> Outcome<String> {
         let asked = ["+", " "]
             .into_iter()
             .find(|sign| self.flags.contains(sign));
-        let sign = if number < 0.0 {
+        let sign = if decimal.is_negative {
             "-"
         } else {
             asked.unwrap_or_default()
@@ -225,6 +255,35 @@ impl<'a> Verb<'a> {
     }
 }
 
+/// A number in decimal digits, which can be longer than a float holds.
+struct Decimal {
+    is_negative: bool,
+    digits: String,
+}
+
+impl Decimal {
+    fn of(value: &Value) -> Outcome<Self> {
+        let spelling = match (number(value), value.as_exact()) {
+            (Ok(number), _) => number.to_string(),
+            (Err(Stop::Lost(_)), Some(text)) if is_long_integer(text) => text.to_owned(),
+            (Err(stop), _) => return Err(stop),
+        };
+        let digits = spelling.trim_start_matches('-');
+        if digits.len() > SURE_DIGITS {
+            return Err(Stop::Lost(LossCause::Conversion));
+        }
+        Ok(Self {
+            is_negative: spelling.starts_with('-') && digits != "0",
+            digits: digits.to_owned(),
+        })
+    }
+}
+
+fn is_long_integer(text: &str) -> bool {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    !digits.starts_with('0') && digits.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Go's `%g`.
 fn shortest(number: f64) -> String {
     let scientific = format!("{number:e}");
@@ -244,9 +303,11 @@ fn take_while<'a>(rest: &mut &'a str, is_taken: impl Fn(char) -> bool) -> &'a st
 }
 
 fn take_char(rest: &mut &str, wanted: char) -> bool {
-    rest.strip_prefix(wanted)
-        .map(|after| *rest = after)
-        .is_some()
+    let Some(after) = rest.strip_prefix(wanted) else {
+        return false;
+    };
+    *rest = after;
+    true
 }
 
 /// Zero when no digit is there.

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-pub(super) use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::{HOLE, Value};
 
 /// The known text before the first hole.

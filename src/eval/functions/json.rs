@@ -3,13 +3,14 @@
 use serde::de::IgnoredAny;
 use serde_json::Value as Json;
 
-use super::budget::{Budget, append};
+use super::allowance::{Allowance, append};
 use super::cache::Cache;
 use super::documents::{self, MASKED_HOLE, unmask};
-use super::holes::CHECKOUT_NAME;
 use super::maps::MapBuilder;
-use super::{Outcome, Stop};
-use crate::eval::{HOLE, Value};
+use super::{Outcome, Stop, combinations};
+use crate::eval::markers::CHECKOUT_NAME;
+use crate::eval::numbers::{inexact, is_exact};
+use crate::eval::{HOLE, LossCause, Value};
 use crate::limits::VALUE_DEPTH;
 
 thread_local! {
@@ -25,15 +26,20 @@ fn parse(document: &str) -> Outcome {
     match serde_json::from_str(&document) {
         Ok(json) => convert(json),
         // Well formed, with something that only Go can hold: a huge number, or half of a surrogate pair.
-        Err(_) if serde_json::from_str::<IgnoredAny>(&document).is_ok() => Err(Stop::Unknown),
+        Err(_) if serde_json::from_str::<IgnoredAny>(&document).is_ok() => {
+            Err(Stop::Lost(LossCause::Document))
+        }
         Err(_) => Err(Stop::Failed),
     }
 }
 
 /// Measures the document before a tree is built from it, and quotes the holes that stand for whole values.
 fn prepare(document: &str) -> Outcome<String> {
-    let (mut prepared, mut budget) = (String::with_capacity(document.len()), Budget::default());
-    let (mut in_string, mut is_escaped, mut depth) = (false, false, 0_usize);
+    let mut prepared = String::with_capacity(document.len());
+    let mut allowance = Allowance::default();
+    let mut in_string = false;
+    let mut is_escaped = false;
+    let mut depth: usize = 0;
     for c in document.chars() {
         match c {
             _ if is_escaped => is_escaped = false,
@@ -42,10 +48,10 @@ fn prepare(document: &str) -> Outcome<String> {
             '[' | '{' if depth + 1 >= VALUE_DEPTH => return Err(Stop::TooLarge),
             '[' | '{' => {
                 depth += 1;
-                budget.spend(1)?;
+                allowance.spend(1)?;
             }
             ']' | '}' => depth = depth.saturating_sub(1),
-            ',' => budget.spend(1)?,
+            ',' => allowance.spend(1)?,
             MASKED_HOLE => {
                 prepared.extend(['"', MASKED_HOLE, '"']);
                 continue;
@@ -61,7 +67,11 @@ fn convert(json: Json) -> Outcome {
     Ok(match json {
         Json::Null => Value::Null,
         Json::Bool(flag) => Value::Bool(flag),
-        Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
+        Json::Number(number) => match number.as_f64() {
+            // The parser has already rounded a number that is larger.
+            Some(number) if is_exact(number.trunc()) => Value::Number(number),
+            _ => inexact(),
+        },
         Json::String(string) => Value::text(unmask(&string)),
         Json::Array(items) => Value::list(
             items
@@ -80,45 +90,43 @@ fn convert(json: Json) -> Outcome {
 }
 
 pub(super) fn encode(value: &Value) -> Outcome {
-    text(value).map(Value::text)
+    combinations::encode_each(value, |value| text(value).map(Value::text))
 }
 
-/// Compact JSON, with a hole for each part that is not known.
+/// Compact JSON for one variant of [`combinations::encode_each`], with a hole for each part that is not known.
 pub(super) fn text(value: &Value) -> Outcome<String> {
     let mut json = String::new();
-    write(value, &mut json).map(|()| json)
+    write(value, &mut json)?;
+    Ok(json)
 }
 
 fn write(value: &Value, json: &mut String) -> Outcome<()> {
     match value {
         Value::Null => append(json, "null"),
-        Value::Bool(flag) => append(json, &flag.to_string()),
-        Value::Number(number) => append(json, &number.to_string()),
         Value::Text(string) => write_string(string, json),
         Value::List(items) | Value::Set(items) => {
             json.push('[');
             for (position, item) in items.iter().enumerate() {
-                json.extend((position > 0).then_some(','));
+                if position > 0 {
+                    json.push(',');
+                }
                 write(item, json)?;
             }
             append(json, "]")
         }
         Value::Map(map) => {
-            // Further keys may sort anywhere among the known ones.
-            let gap = map.rest.as_ref().map(|_| HOLE);
             json.push('{');
             for (position, (key, value)) in map.entries.iter().enumerate() {
-                json.extend((position > 0).then_some(',').into_iter().chain(gap));
+                if position > 0 {
+                    json.push(',');
+                }
                 write_string(key, json)?;
                 json.push(':');
                 write(value, json)?;
             }
-            json.extend(gap);
             append(json, "}")
         }
-        Value::Unknown | Value::Lost(_) | Value::Failed | Value::Many(_) | Value::OneOf(_) => {
-            append(json, &HOLE.to_string())
-        }
+        other => append(json, &other.to_text().ok_or(Stop::Failed)?),
     }
 }
 

@@ -2,20 +2,22 @@
 
 use rustc_hash::FxHashSet;
 
-use super::arguments::{Sequence, count, exact, if_known, integer, list_or_many, text};
+use super::arguments::{Sequence, count, exact, if_known, integer, open_list, segments, text};
 use super::conversions::unify;
 use super::strings::graphemes;
-use super::{Outcome, Stop, budget, combinations};
+use super::{Outcome, Stop, allowance};
 use crate::eval::Value;
-
-/// The most lists that `compact` tells apart. Whatever uses its result works through each of them.
-const COMPACTED_LISTS: usize = 16;
+use crate::eval::combinations;
+use crate::eval::evaluator::spelled_out;
+use crate::eval::list::Segment;
+use crate::eval::unify::unify_elements;
+use crate::eval::widen::MOST_COLLECTIONS;
 
 pub(super) fn length(value: &Value) -> Outcome {
     let length = match value {
         Value::Text(_) => graphemes(&exact(value)?).count(),
         Value::List(items) | Value::Set(items) => items.len(),
-        Value::Map(map) if map.rest.is_none() => map.entries.len(),
+        Value::Map(map) if map.has_known_keys() => map.entries.len(),
         Value::Null | Value::Bool(_) | Value::Number(_) => return Err(Stop::Failed),
         _ => return Err(Stop::Unknown),
     };
@@ -23,39 +25,53 @@ pub(super) fn length(value: &Value) -> Outcome {
 }
 
 pub(super) fn concat(lists: &[Value]) -> Outcome {
-    let lists = lists
-        .iter()
-        .map(Sequence::of_list)
-        .collect::<Outcome<Vec<_>>>()?;
     if lists.is_empty() {
         return Err(Stop::Failed);
     }
-    let items = budget::collect(lists.iter().flat_map(|list| list.items).cloned().map(Ok))?;
-    Ok(list_or_many(items, lists.iter().any(|list| list.is_open)))
+    let mut all = Vec::new();
+    for list in lists {
+        Sequence::of_list(list)?;
+        all.extend(segments(list)?);
+    }
+    let plain = allowance::bounded(Value::from_segments(all))?;
+    // The elements are converted to one type only if no argument is a tuple, which we can rarely tell.
+    let unified = unify_elements(&plain);
+    let may_be_list = |list: &Value| !list.is_known() || unify_elements(list) == *list;
+    if plain.is_known() && unified != plain && lists.iter().all(may_be_list) {
+        return Ok(Value::one_of([plain, unified]));
+    }
+    Ok(plain)
 }
 
 pub(super) fn flatten(list: &Value) -> Outcome {
-    Sequence::of(list)?;
     let mut leaves = Vec::new();
-    let is_open = gather_leaves(list, &mut leaves);
-    Ok(list_or_many(leaves, is_open))
+    for segment in segments(list)? {
+        gather_leaves(segment, &mut leaves);
+    }
+    Ok(Value::from_segments(leaves))
 }
 
-/// Returns whether the number of leaves is unknown.
-fn gather_leaves(value: &Value, leaves: &mut Vec<Value>) -> bool {
-    let (items, mut is_open) = match value {
-        Value::List(items) | Value::Set(items) => (items, false),
-        Value::Many(items) => (items, true),
-        Value::OneOf(items) if items.iter().any(|item| Sequence::of(item).is_ok()) => (items, true),
-        leaf => {
-            leaves.push(leaf.clone());
-            return *leaf == Value::Unknown;
+fn gather_leaves(segment: Segment, leaves: &mut Vec<Segment>) {
+    let is_list = |value: &Value| Sequence::of(value).is_ok();
+    let element = segment.element();
+    if element.is_opaque() {
+        leaves.push(Segment::Any(element.clone()));
+    } else if !element.alternatives().iter().any(is_list) {
+        leaves.push(segment);
+    } else if let Some(inner) = element.segments() {
+        for part in inner {
+            let part = if segment.is_one() {
+                part
+            } else {
+                Segment::Any(part.element().clone())
+            };
+            gather_leaves(part, leaves);
         }
-    };
-    for item in items.iter() {
-        is_open |= gather_leaves(item, leaves);
+    } else {
+        for alternative in element.alternatives() {
+            gather_leaves(Segment::Any(alternative.clone()), leaves);
+        }
     }
-    is_open
 }
 
 pub(super) fn element(list: &Value, position: &Value) -> Outcome {
@@ -66,10 +82,8 @@ pub(super) fn element(list: &Value, position: &Value) -> Outcome {
     let Some(position) = if_known(integer(position))? else {
         return Ok(list.any_element());
     };
-    list.items
-        .get(position.rem_euclid(list.items.len() as i64) as usize)
-        .cloned()
-        .ok_or(Stop::Failed)
+    let position = position.rem_euclid(list.items.len() as i64) as usize;
+    Ok(list.items[position].clone())
 }
 
 pub(super) fn one(list: &Value) -> Outcome {
@@ -83,31 +97,36 @@ pub(super) fn one(list: &Value) -> Outcome {
 
 pub(super) fn slice(list: &Value, start: &Value, end: &Value) -> Outcome {
     let list = Sequence::of_list(list)?;
-    match (if_known(count(start))?, if_known(count(end))?) {
-        (Some(start), Some(end)) if !list.is_open => list
-            .items
-            .get(start..end)
-            .map(|items| Value::list(items.to_vec()))
-            .ok_or(Stop::Failed),
-        (start, end) if !list.is_open => {
-            let reachable = list
-                .items
-                .get(start.unwrap_or(0)..end.unwrap_or(list.items.len()));
-            Ok(list_or_many(reachable.ok_or(Stop::Failed)?.to_vec(), true))
-        }
-        _ => Ok(Value::many(list.any_element())),
+    let start = if_known(count(start))?;
+    let end = if_known(count(end))?;
+    if list.is_open {
+        return Ok(open_list(list.items.to_vec()));
     }
+    let range = start.unwrap_or(0)..end.unwrap_or(list.items.len());
+    let reachable = list.items.get(range).ok_or(Stop::Failed)?.to_vec();
+    if start.is_some() && end.is_some() {
+        return Ok(Value::list(reachable));
+    }
+    // With one bound known there are few enough results to list, and each keeps its order.
+    if reachable.len() < MOST_COLLECTIONS && (start.is_some() || end.is_some()) {
+        let cuts = (0..=reachable.len()).map(|at| reachable.split_at(at));
+        let slices = cuts.map(|(before, after)| if start.is_some() { before } else { after });
+        return Ok(Value::one_of(
+            slices.map(|slice| Value::list(slice.to_vec())),
+        ));
+    }
+    Ok(open_list(reachable))
 }
 
 pub(super) fn reverse(list: &Value) -> Outcome {
-    let list = Sequence::of(list)?;
-    Ok(list_or_many(list.items.iter().rev().cloned(), list.is_open))
+    Ok(Value::from_segments(segments(list)?.into_iter().rev()))
 }
 
 pub(super) fn sort(list: &Value) -> Outcome {
     let list = Sequence::of(list)?;
     if !list.is_known() {
-        return Ok(in_unknown_order(list));
+        let strings = list.items.iter().map(|item| item.each(spelled_out));
+        return Ok(in_unknown_order(list, strings.collect()));
     }
     let mut strings = list.items.iter().map(text).collect::<Outcome<Vec<_>>>()?;
     strings.sort();
@@ -116,63 +135,77 @@ pub(super) fn sort(list: &Value) -> Outcome {
 
 pub(super) fn distinct(list: &Value) -> Outcome {
     let list = Sequence::of(list)?;
+    let mut items = unify(list.items)?;
     if !list.is_known() {
-        return Ok(in_unknown_order(list));
+        return Ok(in_unknown_order(list, items));
     }
     let mut seen = FxHashSet::default();
-    Ok(Value::list(
-        unify(list.items.to_vec())?
-            .into_iter()
-            .filter(|item| seen.insert(item.clone())),
-    ))
+    items.retain(|item| seen.insert(item.clone()));
+    Ok(Value::list(items))
 }
 
-fn in_unknown_order(list: Sequence) -> Value {
-    list_or_many(list.items.to_vec(), list.is_open || list.items.len() > 1)
+/// `items` are the converted elements of `list`.
+fn in_unknown_order(list: Sequence, items: Vec<Value>) -> Value {
+    if list.is_open || items.len() > 1 {
+        open_list(items)
+    } else {
+        Value::list(items)
+    }
 }
 
 pub(super) fn compact(list: &Value) -> Outcome {
-    let list = Sequence::of(list)?;
-    let is_blank = |item: &Value| *item == Value::Null || item.as_exact() == Some("");
-    let many = |items: &[Value]| {
-        list_or_many(
-            items
-                .iter()
-                .flat_map(Value::alternatives)
-                .filter(|item| !is_blank(item))
-                .cloned(),
-            true,
-        )
-    };
-    if list.is_open {
-        return Ok(many(list.items));
-    }
-    // Telling "absent" from "unknown" keeps the order, which `join` needs to build a path.
-    let or_absent = |item: &Value| match item {
+    // Each element becomes the strings that it may be, and null if it may be left out.
+    let string_or_absent = |item: &Value| match item {
         Value::Unknown => Value::one_of([Value::Unknown, Value::Null]),
-        other => other.clone(),
+        blank if blank.as_exact() == Some("") => Value::Null,
+        other => spelled_out(other),
     };
-    let items: Vec<Value> = list.items.iter().map(|item| item.each(or_absent)).collect();
-    combinations::up_to(COMPACTED_LISTS, &items, |items| {
-        if items.iter().any(|item| matches!(item, Value::OneOf(_))) {
-            return Ok(many(items));
-        }
-        let kept = items
+    let segments: Vec<Segment> = segments(list)?
+        .iter()
+        .map(|segment| segment.with_element(|item| item.each(string_or_absent)))
+        .collect();
+    let items: Vec<Value> = segments
+        .iter()
+        .map(|segment| segment.element().clone())
+        .collect();
+    let is_closed = segments.iter().all(Segment::is_one);
+    if is_closed
+        && items
             .iter()
-            .filter(|item| !is_blank(item))
-            .map(|item| text(item).map(Value::text));
-        kept.collect::<Outcome<Vec<_>>>().map(Value::list)
-    })
+            .any(|item| item.is_known() && item.size().depth > 0)
+    {
+        return Err(Stop::Failed);
+    }
+    // Listing the few possible results keeps their order, which `join` needs to build a path.
+    if is_closed && combinations::count(&items) <= MOST_COLLECTIONS {
+        let rows = combinations::product(items.iter().map(Value::alternatives).collect());
+        let lists =
+            rows.map(|row| Value::list(row.into_iter().filter(|item| *item != Value::Null)));
+        return Ok(Value::one_of(lists));
+    }
+    let kept = segments.into_iter().filter_map(|segment| {
+        let alternatives = segment.element().alternatives();
+        if !alternatives.contains(&Value::Null) {
+            return Some(segment);
+        }
+        let strings: Vec<Value> = alternatives
+            .iter()
+            .filter(|item| **item != Value::Null)
+            .cloned()
+            .collect();
+        (!strings.is_empty()).then(|| Segment::Any(Value::one_of(strings)))
+    });
+    Ok(Value::from_segments(kept))
 }
 
 pub(super) fn chunklist(list: &Value, size: &Value) -> Outcome {
     let list = Sequence::of(list)?;
     match if_known(count(size))? {
         Some(size) if !list.is_open => {
-            let items = unify(list.items.to_vec())?;
+            let items = unify(list.items)?;
             let chunks = items.chunks(if size == 0 { usize::MAX } else { size });
-            budget::collect(chunks.map(|chunk| Ok(Value::list(chunk.to_vec())))).map(Value::list)
+            allowance::collect(chunks.map(|chunk| Ok(Value::list(chunk.to_vec())))).map(Value::list)
         }
-        _ => Ok(Value::many(list_or_many(list.items.to_vec(), true))),
+        _ => Ok(open_list([open_list(list.items.to_vec())])),
     }
 }

@@ -3,91 +3,78 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::arguments::{Sequence, exact, list_or_many, text};
-use super::budget::Budget;
-use super::{Outcome, Stop, combinations, lists};
-use crate::eval::{Entries, HOLE, Value, may_be_equal};
-use crate::repo::Site;
+use super::allowance::Allowance;
+use super::arguments::{self, Sequence, exact, open_list, text};
+use super::{Outcome, Stop, combinations};
+use crate::eval::list::Segment;
+use crate::eval::map::{Map, MapParts};
+use crate::eval::unify::Type;
+use crate::eval::{HOLE, Value};
 
-/// A map argument. One that is unknown reads as an open map with no known key.
-#[derive(Clone, Copy)]
-struct View<'a> {
-    entries: &'a Entries,
-    rest: Option<&'a Value>,
-    origin: Option<&'a Site>,
-}
-
-impl<'a> View<'a> {
-    fn of(value: &'a Value) -> Outcome<Self> {
-        static NO_ENTRIES: Entries = Entries::new();
-        match value {
-            Value::Map(map) => Ok(Self {
-                entries: &map.entries,
-                rest: map.rest.as_ref(),
-                origin: map.origin.as_ref(),
-            }),
-            Value::Unknown => Ok(Self {
-                entries: &NO_ENTRIES,
-                rest: Some(value),
-                origin: None,
-            }),
-            _ => Err(Stop::Failed),
-        }
-    }
-}
+/// How many of a map's values are asked for their type. Asking fewer than all can only add an alternative.
+const TYPE_SAMPLES: usize = 8;
 
 /// Gathers entries whose keys may have holes. A later entry replaces an earlier one.
 #[derive(Default)]
 pub(super) struct MapBuilder {
-    entries: Entries,
-    under_unknown_keys: Vec<Value>,
-    budget: Budget,
+    parts: MapParts,
+    allowance: Allowance,
 }
 
 impl MapBuilder {
     pub(super) fn insert(&mut self, key: Arc<str>, value: Value) -> Outcome<()> {
-        if !key.contains(HOLE) {
-            self.entries.insert(key, value);
-            return Ok(());
+        match Value::text(key) {
+            Value::Text(key) if !key.contains(HOLE) => self.parts.insert(key, value),
+            keys => self
+                .allowance
+                .spend(self.parts.insert_further(keys, value))?,
         }
-        self.budget.spend(self.entries.len())?;
-        for (_, earlier) in self
-            .entries
-            .iter_mut()
-            .filter(|(known, _)| may_be_equal(&key, known))
-        {
-            *earlier = self
-                .budget
-                .admit(Value::one_of([earlier.clone(), value.clone()]))?;
+        Ok(())
+    }
+
+    fn insert_all(&mut self, map: &Map) -> Outcome<()> {
+        if let Some((keys, values)) = map.further() {
+            self.allowance
+                .spend(self.parts.insert_further(keys.clone(), values.clone()))?;
         }
-        self.under_unknown_keys.push(value);
+        for (key, value) in &map.entries {
+            if map.optional.contains(key) {
+                self.parts.insert_optional(key.clone(), value.clone());
+            } else {
+                self.parts.insert(key.clone(), value.clone());
+            }
+        }
+        if map.origin.is_some() {
+            self.parts.origin = map.origin.clone();
+        }
         Ok(())
     }
 
     pub(super) fn finish(self) -> Value {
-        let rest =
-            (!self.under_unknown_keys.is_empty()).then(|| Value::one_of(self.under_unknown_keys));
-        Value::open_map(self.entries, rest, None)
+        self.parts.finish()
     }
 }
 
 pub(super) fn keys(map: &Value) -> Outcome {
-    let map = View::of(map)?;
-    let keys = map
-        .entries
-        .keys()
-        .cloned()
-        .map(Value::text)
-        .chain(map.rest.map(|_| Value::Unknown));
-    Ok(list_or_many(keys, map.rest.is_some()))
+    list_entries(map, |key, _| key)
 }
 
 pub(super) fn values(map: &Value) -> Outcome {
-    let map = View::of(map)?;
-    Ok(list_or_many(
-        map.entries.values().chain(map.rest).cloned(),
-        map.rest.is_some(),
-    ))
+    list_entries(map, |_, value| value)
+}
+
+/// A list of what `pick` takes from each key and its value.
+fn list_entries(map: &Value, pick: fn(Value, Value) -> Value) -> Outcome {
+    let is_open = arguments::map(map)?.rest.is_some();
+    let rounds = map.rounds().ok_or(Stop::Failed)?;
+    Ok(Value::from_segments(rounds.into_iter().map(|round| {
+        // Further keys may sort anywhere among the known ones.
+        if round.is_certain && !is_open {
+            Segment::One(pick(round.key, round.value))
+        } else {
+            Segment::Any(pick(round.key, round.value))
+        }
+    })))
 }
 
 pub(super) fn lookup(arguments: &[Value]) -> Outcome {
@@ -96,133 +83,49 @@ pub(super) fn lookup(arguments: &[Value]) -> Outcome {
         [map, key, default] => (map, key, default),
         _ => return Err(Stop::Unsupported),
     };
-    let (map, key) = (View::of(map)?, text(key)?);
-    if let Some(found) = map.entries.get(&key) {
-        return Ok(found.clone());
+    let map = arguments::map(map)?;
+    let found = map.find(&text(key)?);
+    if !found.alternatives().contains(&Value::Failed) {
+        return Ok(found);
     }
-    let mut candidates = Vec::new();
-    if key.contains(HOLE) {
-        candidates.extend(
-            map.entries
-                .iter()
-                .filter(|(known, _)| may_be_equal(&key, known))
-                .map(|(_, value)| value),
-        );
+    let default = Value::one_of([default.clone(), as_element_of(&map, default)]);
+    Ok(found.or_on_failure(&default))
+}
+
+/// What `default` becomes if `map` is a map and not an object: it then takes the type of the values.
+fn as_element_of(map: &Map, default: &Value) -> Value {
+    let samples = map.entries.values().take(TYPE_SAMPLES);
+    let mut samples = samples.filter(|value| value.is_known() && **value != Value::Null);
+    let Some(first) = samples.next() else {
+        return default.clone();
+    };
+    if samples.any(|other| std::mem::discriminant(other) != std::mem::discriminant(first)) {
+        return default.clone();
     }
-    Ok(Value::one_of(
-        candidates
-            .into_iter()
-            .chain(map.rest)
-            .chain([default])
-            .cloned(),
-    ))
+    let converted = match first {
+        Value::Number(_) => default.to_number().map(Value::Number),
+        Value::Bool(_) => default.to_bool().map(Value::Bool),
+        _ if default.is_convertible() => Some(Type::of(first).apply(default)),
+        _ => None,
+    };
+    converted.unwrap_or_else(|| default.clone())
 }
 
 pub(super) fn merge(maps: &[Value]) -> Outcome {
-    let (mut entries, mut rest, mut origin) = (Entries::new(), None::<Value>, None);
-    let mut budget = Budget::default();
-    // From the last to the first, so that `rest` is what the later maps may hold under any key.
-    for map in maps.iter().rev().filter(|map| **map != Value::Null) {
-        let map = View::of(map)?;
-        let mut or_replaced = |value: &Value| match &rest {
-            Some(later) => budget.admit(Value::one_of([value.clone(), later.clone()])),
-            None => Ok(value.clone()),
-        };
-        for (key, value) in map.entries {
-            if !entries.contains_key(key) {
-                entries.insert(key.clone(), or_replaced(value)?);
-            }
-        }
-        rest = map.rest.map(or_replaced).transpose()?.or(rest);
-        origin = origin.or(map.origin);
+    let mut merged = MapBuilder::default();
+    for map in maps.iter().filter(|map| **map != Value::Null) {
+        merged.insert_all(&*arguments::map(map)?)?;
     }
-    Ok(Value::open_map(entries, rest, origin.cloned()))
-}
-
-/// Terragrunt's: maps merge at every depth, and lists are appended.
-pub(super) fn deep_merge(maps: &[Value]) -> Outcome {
-    let mut budget = Budget::default();
-    maps.iter()
-        .filter(|map| **map != Value::Null)
-        .try_fold(Value::map(Entries::new()), |merged, map| {
-            merge_maps(View::of(&merged)?, View::of(map)?, &mut budget)
-        })
-}
-
-fn merge_maps(earlier: View, later: View, budget: &mut Budget) -> Outcome {
-    budget.spend(earlier.entries.len() + later.entries.len())?;
-    let mut entries = Entries::new();
-    let kept = earlier
-        .entries
-        .iter()
-        .filter(|(key, _)| !later.entries.contains_key(*key));
-    for (key, old) in kept {
-        let overridden = later
-            .rest
-            .map(|new| merge_values(old, new, budget))
-            .transpose()?;
-        entries.insert(
-            key.clone(),
-            Value::one_of([old.clone()].into_iter().chain(overridden)),
-        );
-    }
-    for (key, new) in later.entries {
-        let merged = match (earlier.entries.get(key), earlier.rest) {
-            (Some(old), _) => merge_values(old, new, budget)?,
-            (None, Some(old)) => Value::one_of([new.clone(), merge_values(old, new, budget)?]),
-            (None, None) => new.clone(),
-        };
-        entries.insert(key.clone(), merged);
-    }
-    let rest = match (earlier.rest, later.rest) {
-        (Some(old), Some(new)) => Some(Value::one_of([
-            old.clone(),
-            new.clone(),
-            merge_values(old, new, budget)?,
-        ])),
-        (old, new) => old.or(new).cloned(),
-    };
-    Ok(Value::open_map(
-        entries,
-        rest,
-        later.origin.or(earlier.origin).cloned(),
-    ))
-}
-
-fn merge_values(earlier: &Value, later: &Value, budget: &mut Budget) -> Outcome {
-    let mut results = Vec::new();
-    for old in earlier.alternatives() {
-        for new in later.alternatives() {
-            let merged = match (
-                View::of(old),
-                View::of(new),
-                Sequence::of(old),
-                Sequence::of(new),
-            ) {
-                _ if *old == Value::Unknown && *new == Value::Unknown => Value::Unknown,
-                (Ok(old), Ok(new), ..) => merge_maps(old, new, budget)?,
-                (.., Ok(old), Ok(new)) => {
-                    let as_list = |list: Sequence| list_or_many(list.items.to_vec(), list.is_open);
-                    budget.admit(lists::concat(&[as_list(old), as_list(new)])?)?
-                }
-                _ => new.clone(),
-            };
-            budget.spend(1)?;
-            results.push(merged);
-            results.extend((*new == Value::Unknown).then_some(Value::Unknown));
-        }
-    }
-    Ok(Value::one_of(results))
+    Ok(merged.finish())
 }
 
 pub(super) fn zipmap(keys: &Value, values: &Value) -> Outcome {
-    let (keys, values) = (Sequence::of(keys)?, Sequence::of(values)?);
+    let keys = Sequence::of(keys)?;
+    let values = Sequence::of(values)?;
     if keys.is_open {
-        return Ok(Value::open_map(
-            Entries::new(),
-            Some(values.any_element()),
-            None,
-        ));
+        let mut map = MapParts::default();
+        map.further.push((keys.any_element(), values.any_element()));
+        return Ok(map.finish());
     }
     if !values.is_open && keys.items.len() != values.items.len() {
         return Err(Stop::Failed);
@@ -237,16 +140,11 @@ pub(super) fn zipmap(keys: &Value, values: &Value) -> Outcome {
 }
 
 pub(super) fn transpose(map: &Value) -> Outcome {
-    let entries = View::of(map)?.entries;
     if !map.is_known() {
-        return Ok(Value::open_map(
-            Entries::new(),
-            Some(Value::many(Sequence::of(&keys(map)?)?.any_element())),
-            None,
-        ));
+        return transpose_partly_known(map);
     }
     let mut transposed: BTreeMap<Arc<str>, Vec<Value>> = BTreeMap::new();
-    for (key, list) in entries {
+    for (key, list) in &arguments::map(map)?.entries {
         for item in Sequence::of(list)?.items {
             transposed
                 .entry(exact(item)?)
@@ -254,10 +152,21 @@ pub(super) fn transpose(map: &Value) -> Outcome {
                 .push(Value::Text(key.clone()));
         }
     }
-    Ok(Value::map(
-        transposed
-            .into_iter()
-            .map(|(key, list)| (key, Value::list(list)))
-            .collect(),
-    ))
+    let entries = transposed
+        .into_iter()
+        .map(|(key, list)| (key, Value::list(list)));
+    Ok(Value::map(entries.collect()))
+}
+
+/// Any element may become a key, with any of the keys in its list.
+fn transpose_partly_known(map: &Value) -> Outcome {
+    let elements = Sequence::of(&values(map)?)?
+        .any_element()
+        .each(|list| Sequence::of(list).map_or(Value::Unknown, Sequence::any_element));
+    let mut transposed = MapParts::default();
+    transposed.further.push((
+        elements,
+        open_list(Sequence::of(&keys(map)?)?.items.to_vec()),
+    ));
+    Ok(transposed.finish())
 }

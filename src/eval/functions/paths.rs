@@ -1,8 +1,9 @@
 //! Functions on the spelling of a path, with `/` as the separator.
 
 use super::arguments::text;
-use super::holes::{CHECKOUT_NAME, head, unchanged_or_unknown};
+use super::holes::{head, unchanged_or_unknown};
 use super::{Outcome, Stop};
+use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::{HOLE, Value};
 
 pub(super) fn basename(path: &Value) -> Outcome {
@@ -54,7 +55,9 @@ fn clean(path: &str) -> String {
         match (name, names.last()) {
             ("" | ".", _) => {}
             ("..", None) if !root.is_empty() => {}
-            ("..", Some(last)) if *last != ".." && !last.contains(HOLE) => drop(names.pop()),
+            ("..", Some(last)) if *last != ".." && !last.contains(HOLE) => {
+                names.pop();
+            }
             _ => names.push(name),
         }
     }

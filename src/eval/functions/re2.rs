@@ -33,7 +33,7 @@ pub(super) fn compile(pattern: Arc<str>) -> Outcome<Rc<Regex>> {
                     if CERTAIN_FAULTS.iter().any(|words| fault.contains(words)) {
                         Stop::Failed
                     } else {
-                        Stop::Unknown
+                        Stop::Unsupported
                     },
                 )
             }
@@ -43,7 +43,8 @@ pub(super) fn compile(pattern: Arc<str>) -> Outcome<Rc<Regex>> {
 }
 
 fn translate(pattern: &str) -> String {
-    let (mut result, mut rest) = (String::new(), pattern.chars());
+    let mut result = String::new();
+    let mut rest = pattern.chars();
     while let Some(c) = rest.next() {
         match c {
             '\\' => result.push_str(&escape(&mut rest)),
@@ -109,13 +110,11 @@ fn class(rest: &mut Chars, result: &mut String) {
         let is_class = low.starts_with('[') || low.starts_with(r"\p") || low.starts_with(r"\P");
         if !is_class && rest.as_str().starts_with('-') && !rest.as_str().starts_with("-]") {
             result.extend(rest.next());
-            result.extend(rest.next().map(|high| {
-                if high == '\\' {
-                    escape(rest)
-                } else {
-                    literal(high)
-                }
-            }));
+            match rest.next() {
+                Some('\\') => result.push_str(&escape(rest)),
+                Some(high) => result.push_str(&literal(high)),
+                None => {}
+            }
         }
     }
 }

@@ -2,51 +2,57 @@
 
 use regex::{Captures, Match, Regex};
 
-use super::arguments::{exact, if_known};
-use super::budget::{self, Budget, append};
-use super::holes::CHECKOUT_NAME;
+use super::allowance::{self, Allowance, append};
+use super::arguments::{exact, open_list, text};
 use super::{Outcome, Stop, re2};
+use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::{HOLE, Value};
 
 pub(super) fn regex(pattern: &Value, string: &Value) -> Outcome {
-    let (regex, string) = (re2::compile(exact(pattern)?)?, exact(string)?);
+    let regex = re2::compile(exact(pattern)?)?;
+    if string.is_opaque() {
+        return Err(Stop::Unknown);
+    }
+    let string = text(string)?;
     let search = Search::new(&regex, &string);
     match regex.captures(&search.haystack) {
-        Some(captures) => search.result(&captures),
-        // The pattern may spell the name that the repository's directory really has.
-        None if string.contains(CHECKOUT_NAME) => Err(Stop::Unknown),
+        Some(captures) => Ok(search.or_unknown(search.result(&captures)?)),
+        // The pattern may spell what is in a hole, or the name that the repository's directory really has.
+        None if string.contains([HOLE, CHECKOUT_NAME]) => Err(Stop::Unknown),
         None => Err(Stop::Failed),
     }
 }
 
 pub(super) fn regexall(pattern: &Value, string: &Value) -> Outcome {
-    let (Some(pattern), Some(string)) = (if_known(exact(pattern))?, if_known(exact(string))?)
-    else {
-        return Ok(Value::many(Value::Unknown));
-    };
-    let regex = re2::compile(pattern)?;
+    if !pattern.is_known() || string.is_opaque() {
+        return Ok(open_list([Value::Unknown]));
+    }
+    let regex = re2::compile(exact(pattern)?)?;
+    let string = text(string)?;
     let search = Search::new(&regex, &string);
-    let results = budget::collect(
-        regex
-            .captures_iter(&search.haystack)
-            .map(|captures| search.result(&captures)),
-    )?;
+    let matches = regex.captures_iter(&search.haystack);
+    let mut results = allowance::collect(matches.map(|captures| search.result(&captures)))?;
     // A pattern with groups takes a path apart, and may spell the directory's name; one without only tests the path.
-    let may_be_missed =
+    let may_spell_checkout =
         results.is_empty() && regex.captures_len() > 1 && string.contains(CHECKOUT_NAME);
-    Ok(if may_be_missed {
-        Value::many(Value::Unknown)
-    } else {
-        Value::list(results)
-    })
+    if may_spell_checkout || string.contains(HOLE) {
+        results.push(Value::Unknown);
+        return Ok(open_list(results));
+    }
+    Ok(Value::list(results))
 }
 
 pub(super) fn replace(string: &str, pattern: &str, replacement: &str) -> Outcome {
     let regex = re2::compile(pattern.into())?;
+    if Value::text(string).is_opaque() {
+        return Err(Stop::Unknown);
+    }
     let search = Search::new(&regex, string);
-    let (mut result, mut copied, mut budget) = (String::new(), 0, Budget::default());
+    let mut result = String::new();
+    let mut copied = 0;
+    let mut allowance = Allowance::default();
     for captures in regex.captures_iter(&search.haystack) {
-        budget.spend(1 + replacement.len() / 16)?;
+        allowance.spend(1 + replacement.len() / 16)?;
         let whole = captures.get_match();
         append(
             &mut result,
@@ -56,12 +62,7 @@ pub(super) fn replace(string: &str, pattern: &str, replacement: &str) -> Outcome
         copied = whole.end();
     }
     append(&mut result, string.get(copied..).unwrap_or_default())?;
-    // What a pattern makes of a hole is unknown. Reading the hole as a character at least keeps the likely result.
-    match (string.contains(HOLE), result.contains(HOLE)) {
-        (false, _) => Ok(Value::text(result)),
-        (true, true) => Ok(Value::one_of([Value::text(result), Value::Unknown])),
-        (true, false) => Err(Stop::Unknown),
-    }
+    Ok(search.or_unknown(Value::text(result)))
 }
 
 struct Search<'a> {
@@ -82,6 +83,14 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// What a pattern makes of a hole is unknown. Reading the hole as a letter at least keeps the likely `result`.
+    fn or_unknown(&self, result: Value) -> Value {
+        if !self.string.contains(HOLE) {
+            return result;
+        }
+        Value::one_of([result, Value::Unknown])
+    }
+
     fn text_of(&self, group: Option<Match>) -> Option<&'a str> {
         self.string.get(group?.range())
     }
@@ -89,7 +98,7 @@ impl<'a> Search<'a> {
     /// The matched text when there is no group, a list of unnamed groups, or a map of named ones.
     fn result(&self, captures: &Captures) -> Outcome {
         let value_of = |group| self.text_of(group).map_or(Value::Null, Value::text);
-        let groups = budget::collect(captures.iter().skip(1).map(|group| Ok(value_of(group))))?;
+        let groups = allowance::collect(captures.iter().skip(1).map(|group| Ok(value_of(group))))?;
         let names: Vec<&str> = self.regex.capture_names().flatten().collect();
         match (names.len(), groups.len()) {
             (_, 0) => Ok(value_of(captures.get(0))),
@@ -111,12 +120,11 @@ impl<'a> Search<'a> {
         while let Some((literal, rest)) = replacement.split_once('$') {
             append(result, literal)?;
             if let Some((name, after)) = reference(rest) {
-                let number = name
-                    .parse()
-                    .ok()
-                    .filter(|_| name == "0" || !name.starts_with('0'));
-                let group =
-                    number.map_or_else(|| captures.name(name), |number| captures.get(number));
+                let has_leading_zero = name.len() > 1 && name.starts_with('0');
+                let group = match name.parse() {
+                    Ok(number) if !has_leading_zero => captures.get(number),
+                    _ => captures.name(name),
+                };
                 append(result, self.text_of(group).unwrap_or_default())?;
                 replacement = after;
             } else {

@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::arguments::{Sequence, boolean, if_known, list_or_many, text};
+use super::arguments::{Sequence, boolean, if_known, open_list, text};
 use super::conversions::unify;
 use super::holes::{head, mirrored};
 use super::{Outcome, Stop};
+use crate::eval::equality::equals;
 use crate::eval::{HOLE, Value, may_be_equal};
 
 pub(super) fn startswith(string: &Value, prefix: &Value) -> Outcome {
@@ -31,7 +32,8 @@ fn starts_with(string: &str, prefix: &str) -> Outcome {
 }
 
 pub(super) fn strcontains(string: &Value, sought: &Value) -> Outcome {
-    let (string, sought) = (text(string)?, text(sought)?);
+    let string = text(string)?;
+    let sought = text(sought)?;
     if !sought.contains(HOLE) && string.contains(&*sought) {
         Ok(Value::Bool(true))
     } else if string.contains(HOLE) || may_be_equal(&format!("{HOLE}{sought}{HOLE}"), &string) {
@@ -41,23 +43,8 @@ pub(super) fn strcontains(string: &Value, sought: &Value) -> Outcome {
     }
 }
 
-/// Tells whether an element equals `sought`, or `None` when what is known does not decide.
-fn comparer(sought: &Value) -> impl Fn(&Value) -> Option<bool> {
-    let is_known = sought.is_known();
-    let may_equal = move |element: &Value| match (sought, element) {
-        _ if is_known && element.is_known() => sought == element,
-        (Value::Text(sought), Value::Text(element)) => may_be_equal(sought, element),
-        _ => true,
-    };
-    move |element| {
-        let may_equal = element.alternatives().iter().any(may_equal);
-        (!may_equal || (is_known && element.is_known())).then_some(may_equal)
-    }
-}
-
 pub(super) fn contains(list: &Value, sought: &Value) -> Outcome {
-    let (list, equals) = (Sequence::of(list)?, comparer(sought));
-    any(list, |element| Ok(equals(element))).map(Value::Bool)
+    any(Sequence::of(list)?, |element| Ok(equals(element, sought))).map(Value::Bool)
 }
 
 pub(super) fn anytrue(list: &Value) -> Outcome {
@@ -90,36 +77,38 @@ fn any(list: Sequence, test: impl Fn(&Value) -> Outcome<Option<bool>>) -> Outcom
 }
 
 pub(super) fn index(list: &Value, sought: &Value) -> Outcome {
-    let (list, equals) = (Sequence::of_list(list)?, comparer(sought));
+    let list = Sequence::of_list(list)?;
     if list.is_open {
         return Err(Stop::Unknown);
     }
     let mut candidates = Vec::new();
     for (position, element) in list.items.iter().enumerate() {
-        let equals = equals(element);
-        candidates.extend((equals != Some(false)).then_some(Value::Number(position as f64)));
-        if equals == Some(true) {
+        let is_equal = equals(element, sought);
+        if is_equal != Some(false) {
+            candidates.push(Value::Number(position as f64));
+        }
+        if is_equal == Some(true) {
             return Ok(Value::one_of(candidates));
         }
     }
-    Ok(Value::one_of(candidates.into_iter().chain([Value::Failed])))
+    candidates.push(Value::Failed);
+    Ok(Value::one_of(candidates))
 }
 
 pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome {
-    let (values, keys, wanted) = (
-        Sequence::of(values)?,
-        Sequence::of(keys)?,
-        Sequence::of(wanted)?,
-    );
+    let values = Sequence::of(values)?;
+    let keys = Sequence::of(keys)?;
+    let wanted = Sequence::of(wanted)?;
     if values.is_open || !keys.is_known() || !wanted.is_known() {
-        return Ok(list_or_many(values.items.to_vec(), true));
+        return Ok(open_list(values.items.to_vec()));
     }
     if values.items.len() != keys.items.len() {
         return Err(Stop::Failed);
     }
-    let mut all_keys = unify([keys.items, wanted.items].concat())?;
-    let wanted: FxHashSet<Value> = all_keys.split_off(keys.items.len()).into_iter().collect();
-    let pairs = unify(values.items.to_vec())?.into_iter().zip(all_keys);
+    let all_keys = unify(&[keys.items, wanted.items].concat())?;
+    let (keys, wanted) = all_keys.split_at(keys.items.len());
+    let wanted: FxHashSet<&Value> = wanted.iter().collect();
+    let pairs = unify(values.items)?.into_iter().zip(keys);
     Ok(Value::list(
         pairs
             .filter(|(_, key)| wanted.contains(key))
@@ -128,7 +117,12 @@ pub(super) fn matchkeys(values: &Value, keys: &Value, wanted: &Value) -> Outcome
 }
 
 pub(super) fn coalesce(arguments: &[Value]) -> Outcome {
-    first_present(&unify(arguments.to_vec())?, |value| match value {
+    let values = match arguments {
+        // An unknown first argument already stands for whatever the later ones are converted to.
+        [Value::Unknown, ..] => arguments.to_vec(),
+        _ => unify(arguments)?,
+    };
+    first_present(&values, |value| match value {
         Value::Unknown => Ok(None),
         Value::Text(text) => Ok(Some(!text.is_empty())),
         other => Ok(Some(*other != Value::Null)),
@@ -149,7 +143,9 @@ fn first_present(values: &[Value], is_present: fn(&Value) -> Outcome<Option<bool
     let mut candidates = Vec::new();
     for value in values {
         let is_present = is_present(value)?;
-        candidates.extend((is_present != Some(false)).then(|| value.clone()));
+        if is_present != Some(false) {
+            candidates.push(value.clone());
+        }
         if is_present == Some(true) {
             break;
         }

@@ -2,45 +2,61 @@
 
 use rustc_hash::FxHashSet;
 
-use super::arguments::{Sequence, list_or_many};
-use super::budget::{self, Budget};
+use super::allowance::{self, Allowance};
+use super::arguments::Sequence;
 use super::conversions::unify;
-use super::{Outcome, Stop, combinations};
+use super::{Outcome, Stop};
 use crate::eval::Value;
+use crate::eval::combinations::product;
 
 pub(super) fn setunion(sets: &[Value]) -> Outcome {
     let sets = sequences(sets)?;
-    Ok(set_or_many(
-        members(&sets)?.concat(),
-        sets.iter().any(|set| set.is_open),
-    ))
+    let all = members(&sets)?.concat();
+    if sets.iter().any(|set| set.is_open) {
+        return Ok(open_set(all));
+    }
+    Ok(Value::set(all))
 }
 
 pub(super) fn setintersection(sets: &[Value]) -> Outcome {
     let sets = sequences(sets)?;
-    let mut known = members(&sets)?
-        .into_iter()
+    let members = members(&sets)?;
+    let is_exact =
+        |members: &[Value], set: &Sequence| !set.is_open && members.iter().all(Value::is_known);
+    let exact: Vec<&Vec<Value>> = members
+        .iter()
         .zip(&sets)
-        .filter(|(_, set)| set.is_known())
-        .map(|(members, _)| members);
-    let Some(mut common) = known.next() else {
-        return Ok(set_or_many(members(&sets)?.concat(), true));
+        .filter(|(members, set)| is_exact(members, set))
+        .map(|(members, _)| members)
+        .collect();
+    let Some((first, others)) = exact.split_first() else {
+        return Ok(open_set(members.concat()));
     };
-    for other in known {
-        let other = identities(&other);
+    let mut common = first.to_vec();
+    for other in others {
+        let other: FxHashSet<&Value> = other.iter().collect();
         common.retain(|member| other.contains(member));
     }
-    Ok(set_or_many(common, !sets.iter().all(|set| set.is_known())))
+    if exact.len() < sets.len() {
+        return Ok(open_set(common));
+    }
+    Ok(Value::set(common))
 }
 
 pub(super) fn setsubtract(from: &Value, removed: &Value) -> Outcome {
-    let (from, removed) = (Sequence::of(from)?, Sequence::of(removed)?);
-    let mut kept = unify([from.items, removed.items].concat())?;
-    let unwanted = identities(&kept.split_off(from.items.len()));
+    let from = Sequence::of(from)?;
+    let removed = Sequence::of(removed)?;
+    let mut kept = unify(&[from.items, removed.items].concat())?;
+    let unwanted = kept.split_off(from.items.len());
     if !removed.is_open {
+        let unwanted: FxHashSet<&Value> =
+            unwanted.iter().filter(|member| member.is_known()).collect();
         kept.retain(|member| !unwanted.contains(member));
     }
-    Ok(set_or_many(kept, from.is_open || !removed.is_known()))
+    if from.is_open || !removed.is_known() {
+        return Ok(open_set(kept));
+    }
+    Ok(Value::set(kept))
 }
 
 pub(super) fn setproduct(arguments: &[Value]) -> Outcome {
@@ -50,20 +66,19 @@ pub(super) fn setproduct(arguments: &[Value]) -> Outcome {
     }
     let members = sets
         .iter()
-        .map(|set| unify(set.items.to_vec()))
+        .map(|set| unify(set.items))
         .collect::<Outcome<Vec<_>>>()?;
-    let choices: Vec<&[Value]> = members.iter().map(Vec::as_slice).collect();
-    Budget::default().spend(combinations::count(&choices).saturating_mul(choices.len() + 1))?;
-    let rows = budget::collect(combinations::product(&choices).map(|row| Ok(Value::list(row))))?;
-    let is_open = sets.iter().any(|set| set.is_open);
-    let is_set = arguments
-        .iter()
-        .any(|argument| matches!(argument, Value::Set(_)));
-    Ok(if is_set {
-        set_or_many(rows, is_open)
+    let count = members.iter().map(Vec::len).fold(1, usize::saturating_mul);
+    Allowance::default().spend(count.saturating_mul(members.len() + 1))?;
+    let rows = product(members.iter().map(Vec::as_slice).collect());
+    let rows = allowance::collect(rows.map(|row| Ok(Value::list(row))))?;
+    if sets.iter().any(|set| set.is_open) {
+        Ok(open_set(rows))
+    } else if arguments.iter().any(Value::may_be_set) {
+        Ok(Value::set(rows))
     } else {
-        list_or_many(rows, is_open)
-    })
+        Ok(Value::list(rows))
+    }
 }
 
 fn sequences(sets: &[Value]) -> Outcome<Vec<Sequence<'_>>> {
@@ -76,25 +91,19 @@ fn sequences(sets: &[Value]) -> Outcome<Vec<Sequence<'_>>> {
 
 /// The members of each set, converted to the type that all of them share.
 fn members(sets: &[Sequence]) -> Outcome<Vec<Vec<Value>>> {
-    let mut all = unify(sets.iter().flat_map(|set| set.items).cloned().collect())?.into_iter();
+    let all: Vec<Value> = sets.iter().flat_map(|set| set.items).cloned().collect();
+    let mut all = unify(&all)?.into_iter();
     Ok(sets
         .iter()
         .map(|set| all.by_ref().take(set.items.len()).collect())
         .collect())
 }
 
-fn identities(members: &[Value]) -> FxHashSet<Value> {
-    members
-        .iter()
-        .filter(|member| member.is_known())
-        .cloned()
-        .collect()
-}
-
-pub(super) fn set_or_many(members: Vec<Value>, is_open: bool) -> Value {
-    if is_open {
-        list_or_many(members, true)
+/// A set of any number of members like these.
+pub(super) fn open_set(members: Vec<Value>) -> Value {
+    if members.is_empty() {
+        Value::set([])
     } else {
-        Value::set(members)
+        Value::many(Value::one_of(members))
     }
 }

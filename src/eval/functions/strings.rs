@@ -2,10 +2,14 @@
 
 use bstr::ByteSlice;
 
-use super::arguments::{Sequence, count, exact, integer, list_or_many, text};
-use super::budget::{self, append, padding};
-use super::holes::{Overhang, mirrored, unchanged_or_unknown};
-use super::{Outcome, Stop, combinations, regexes, settle};
+use super::allowance::{self, append, padding};
+use super::arguments::{count, if_known, integer, open_list, segments, text};
+use super::holes::{Overhang, head, mirrored, unchanged_or_unknown};
+use super::{Outcome, Stop, combinations, regexes};
+use crate::eval::evaluator::spelled_out;
+use crate::eval::list::Segment;
+use crate::eval::markers::CHECKOUT_NAME;
+use crate::eval::widen::TOO_MANY_ALTERNATIVES;
 use crate::eval::{HOLE, Value};
 
 /// What Terraform counts as the characters of a string.
@@ -39,18 +43,19 @@ fn capital(letter: char) -> char {
 }
 
 pub(super) fn title(string: &Value) -> Outcome {
-    let string = text(string)?;
     let separates =
         |c: char| c.is_whitespace() || (c.is_ascii() && !c.is_ascii_alphanumeric() && c != '_');
-    let titled = std::iter::once(' ')
-        .chain(string.chars())
-        .zip(string.chars())
-        .filter_map(|(previous, c)| {
-            // After a hole a letter's case is unknown, so the hole takes it in.
-            let is_undecided = previous == HOLE && capital(c) != c;
-            (!is_undecided).then(|| if separates(previous) { capital(c) } else { c })
-        });
-    Ok(Value::text(titled.collect::<String>()))
+    let mut titled = String::new();
+    let mut previous = ' ';
+    for c in text(string)?.chars() {
+        // After a hole a letter's case is unknown, so the hole takes it in.
+        let is_undecided = previous == HOLE && capital(c) != c;
+        if !is_undecided {
+            titled.push(if separates(previous) { capital(c) } else { c });
+        }
+        previous = c;
+    }
+    Ok(Value::text(titled))
 }
 
 pub(super) fn strrev(string: &Value) -> Outcome {
@@ -68,39 +73,65 @@ pub(super) fn indent(spaces: &Value, string: &Value) -> Outcome {
 }
 
 pub(super) fn substr(string: &Value, offset: &Value, length: &Value) -> Outcome {
-    let (string, offset, length) = (exact(string)?, integer(offset)?, integer(length)?);
-    let distance = usize::try_from(offset.unsigned_abs()).unwrap_or(usize::MAX);
-    let start = if offset < 0 {
-        graphemes(&string).count().saturating_sub(distance)
-    } else {
-        distance
+    let string = text(string)?;
+    let (Some(offset), Some(length)) = (if_known(integer(offset))?, if_known(integer(length))?)
+    else {
+        return Ok(unchanged_or_unknown(&string));
     };
     // Terraform also reads a length of zero as "the rest" when the offset counts from the end.
-    let length = usize::try_from(length)
-        .ok()
-        .filter(|&length| length > 0 || offset >= 0)
-        .unwrap_or(usize::MAX);
-    Ok(Value::text(
-        graphemes(&string)
-            .skip(start)
-            .take(length)
-            .collect::<String>(),
-    ))
+    let is_to_the_end = length < 0 || (length == 0 && offset < 0);
+    let length = if is_to_the_end {
+        usize::MAX
+    } else {
+        length as usize
+    };
+    let distance = offset.unsigned_abs() as usize;
+    let cut = |known: &str, start: usize| -> String {
+        graphemes(known).skip(start).take(length).collect()
+    };
+    if offset < 0 {
+        let tail = string.rsplit(HOLE).next().unwrap_or_default();
+        return match graphemes(tail).count().checked_sub(distance) {
+            Some(start) => Ok(Value::text(cut(tail, start))),
+            None if string.contains(HOLE) => Err(Stop::Unknown),
+            None => Ok(Value::text(cut(tail, 0))),
+        };
+    }
+    let known = head(&string);
+    let mut result = cut(known, distance);
+    let known_length = graphemes(known).count();
+    if string.contains(HOLE) && distance.saturating_add(length) > known_length {
+        if is_to_the_end && distance <= known_length {
+            result.push_str(&string[known.len()..]);
+        } else {
+            result.push(HOLE);
+        }
+    }
+    Ok(Value::text(result))
 }
 
 pub(super) fn split(separator: &Value, string: &Value) -> Outcome {
-    let (separator, string) = (text(separator)?, text(string)?);
+    let separator = text(separator)?;
+    let string = text(string)?;
     if separator.contains(HOLE) {
-        return Ok(Value::many(unchanged_or_unknown(&string)));
+        return Ok(open_list([unchanged_or_unknown(&string)]));
     }
     let pieces = string
         .split(&*separator)
         .filter(|piece| !(separator.is_empty() && piece.is_empty()));
-    let is_open = string.contains(HOLE);
-    let pieces = pieces
-        .map(Value::text)
-        .chain(is_open.then_some(Value::Unknown));
-    Ok(list_or_many(budget::collect(pieces.map(Ok))?, is_open))
+    let pieces = allowance::collect(pieces.map(|piece| Ok(Value::text(piece))))?;
+    if !string.contains(HOLE) {
+        return Ok(Value::list(pieces));
+    }
+    // A longer separator may begin inside a hole, which shifts the pieces around it.
+    let are_in_place = separator.chars().count() == 1;
+    Ok(Value::from_segments(pieces.into_iter().map(|piece| {
+        if are_in_place && piece.is_known() {
+            Segment::One(piece)
+        } else {
+            Segment::Any(Value::one_of([piece, Value::Unknown]))
+        }
+    })))
 }
 
 pub(super) fn join(arguments: &[Value]) -> Outcome {
@@ -111,51 +142,60 @@ pub(super) fn join(arguments: &[Value]) -> Outcome {
         return Err(Stop::Failed);
     }
     let separator = text(separator)?;
-    // A list of unknown length becomes one piece, which is null when the list is empty.
-    let (mut pieces, mut is_optional) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
     for list in lists {
-        let list = Sequence::of(list)?;
-        if list.is_open {
-            pieces.push(joined_open_list(&list.any_element(), &separator)?);
-        } else {
-            pieces.extend_from_slice(list.items);
-        }
-        is_optional.resize(pieces.len(), list.is_open);
+        all.extend(segments(list)?);
     }
+    // A stretch of unknown length becomes one piece, which is null when it is empty.
+    let pieces: Vec<Value> = all
+        .iter()
+        .map(|segment| match segment {
+            Segment::One(element) => element.each(spelled_out),
+            Segment::Any(element) => joined_stretch(element, &separator),
+        })
+        .collect();
     let results = combinations::each(&pieces, |pieces| {
         let present = pieces
             .iter()
-            .zip(&is_optional)
-            .filter(|(piece, optional)| !**optional || **piece != Value::Null);
+            .zip(&all)
+            .filter(|(piece, segment)| segment.is_one() || **piece != Value::Null);
         joined(present.map(|(piece, _)| text(piece)), &separator).map(Value::text)
     })?;
+    if !results.alternatives().iter().any(Value::is_opaque) {
+        return Ok(results);
+    }
     // An empty string would read as a directory's own path, and says nothing that "unknown" does not.
-    let is_redundant = |result: &&Value| {
-        result.as_exact() == Some("") && results.alternatives().contains(&Value::Unknown)
-    };
-    Ok(Value::one_of(
-        results
-            .alternatives()
-            .iter()
-            .filter(|result| !is_redundant(result))
-            .cloned(),
-    ))
+    let others = results
+        .alternatives()
+        .iter()
+        .filter(|result| result.as_exact() != Some(""));
+    Ok(Value::one_of(others.cloned()))
 }
 
 /// The text of one element, of one and more, or null for none.
-fn joined_open_list(element: &Value, separator: &str) -> Outcome {
-    let starts = element.alternatives().iter().map(|first| {
-        settle(text(first).map(|start| match first {
-            Value::Unknown => Value::Unknown,
-            _ => Value::one_of([
-                Value::text(start.clone()),
-                Value::text(format!("{start}{separator}{HOLE}")),
-            ]),
-        }))
-    });
-    Ok(Value::one_of(
-        budget::collect(starts)?.into_iter().chain([Value::Null]),
-    ))
+fn joined_stretch(element: &Value, separator: &str) -> Value {
+    // A hole in a path is taken to lead down, so it cannot stand for later elements that lead up or to the top.
+    let builds_a_path = separator.is_empty() || separator.contains(['/', '\\']);
+    let leaves_directory = |text: &str| {
+        !text.contains(char::is_whitespace) && (text.contains("..") || text.contains(CHECKOUT_NAME))
+    };
+    let is_lost = builds_a_path && element.any_text(&leaves_directory);
+    let mut results = Vec::new();
+    for first in element.alternatives() {
+        results.push(spelled_out(first));
+        if let Some(start) = first.to_text()
+            && (is_lost || !first.is_opaque())
+        {
+            let more = Value::text(format!("{start}{separator}{HOLE}"));
+            results.push(if is_lost {
+                more.marked_lost(&TOO_MANY_ALTERNATIVES.into())
+            } else {
+                more
+            });
+        }
+    }
+    results.push(Value::Null);
+    Value::one_of(results)
 }
 
 fn joined<T: AsRef<str>>(
@@ -173,7 +213,9 @@ fn joined<T: AsRef<str>>(
 }
 
 pub(super) fn replace(string: &Value, sought: &Value, replacement: &Value) -> Outcome {
-    let (string, sought, replacement) = (text(string)?, text(sought)?, text(replacement)?);
+    let string = text(string)?;
+    let sought = text(sought)?;
+    let replacement = text(replacement)?;
     if sought.contains(HOLE) || (sought.is_empty() && string.contains(HOLE)) {
         return Ok(unchanged_or_unknown(&string));
     }
@@ -183,15 +225,11 @@ pub(super) fn replace(string: &Value, sought: &Value, replacement: &Value) -> Ou
     {
         return regexes::replace(&string, pattern, &replacement);
     }
-    let string = if string.contains(HOLE) {
-        mirrored(&widen_holes(
-            &mirrored(&widen_holes(&string, &sought)),
-            &mirrored(&sought),
-        ))
-        .into()
-    } else {
-        string
-    };
+    let mut string = string.to_string();
+    if string.contains(HOLE) {
+        string = widen_holes(&string, &sought);
+        string = mirrored(&widen_holes(&mirrored(&string), &mirrored(&sought)));
+    }
     joined(string.split(&*sought).map(Ok), &replacement).map(Value::text)
 }
 

@@ -1,8 +1,13 @@
 //! Every function that this module has, by name.
 
+use md5::Md5;
+use sha1::Sha1;
+use sha2::{Sha256, Sha512};
+
+use super::arguments::portable;
 use super::{
-    Outcome, conversions, encoding, format, json, lists, maps, numbers, paths, regexes, search,
-    sets, strings, trimming, yaml,
+    Outcome, Stop, charsets, conversions, encoding, format, hashes, json, lists, maps, networks,
+    numbers, paths, regexes, search, sets, strings, times, trimming, write_hcl, write_yaml, yaml,
 };
 use crate::eval::Value;
 use Function::{Binary, Ternary, Unary, Variadic};
@@ -45,23 +50,25 @@ type Row = (&'static str, Function, TextOrigin);
 
 /// Sorted by name.
 pub(super) const FUNCTIONS: &[Row] = &[
-    (
-        "abs",
-        Unary(|number| numbers::apply(number, f64::abs)),
-        Arguments,
-    ),
+    ("abs", Unary(numbers::abs), Arguments),
     ("alltrue", Unary(search::alltrue), Arguments),
     ("anytrue", Unary(search::anytrue), Arguments),
     ("base64decode", Unary(encoding::base64decode), Anywhere),
     ("base64encode", Unary(encoding::base64encode), Anywhere),
+    ("base64gunzip", Unary(unmodelled), Anywhere),
+    ("base64gzip", Unary(unmodelled), Anywhere),
+    ("base64sha256", Unary(hashes::base64::<Sha256>), Anywhere),
+    ("base64sha512", Unary(hashes::base64::<Sha512>), Anywhere),
     ("basename", Unary(paths::basename), Arguments),
-    (
-        "ceil",
-        Unary(|number| numbers::apply(number, f64::ceil)),
-        Arguments,
-    ),
+    ("bcrypt", Variadic(from_outside), Arguments),
+    ("ceil", Unary(numbers::ceil), Arguments),
     ("chomp", Unary(trimming::chomp), Arguments),
     ("chunklist", Binary(lists::chunklist), Arguments),
+    ("cidrcontains", Binary(networks::cidrcontains), Arguments),
+    ("cidrhost", Binary(networks::cidrhost), Arguments),
+    ("cidrnetmask", Unary(networks::cidrnetmask), Arguments),
+    ("cidrsubnet", Ternary(networks::cidrsubnet), Anywhere),
+    ("cidrsubnets", Variadic(networks::cidrsubnets), Anywhere),
     ("coalesce", Variadic(search::coalesce), Arguments),
     ("coalescelist", Variadic(search::coalescelist), Arguments),
     ("compact", Unary(lists::compact), Arguments),
@@ -72,51 +79,51 @@ pub(super) const FUNCTIONS: &[Row] = &[
     ("distinct", Unary(lists::distinct), Arguments),
     ("element", Binary(lists::element), Arguments),
     ("endswith", Binary(search::endswith), Arguments),
-    (
-        "ephemeralasnull",
-        Unary(|value| Ok(value.clone())),
-        Arguments,
-    ),
+    ("ephemeralasnull", Unary(unchanged), Arguments),
     ("flatten", Unary(lists::flatten), Arguments),
-    (
-        "floor",
-        Unary(|number| numbers::apply(number, f64::floor)),
-        Arguments,
-    ),
+    ("floor", Unary(numbers::floor), Arguments),
     ("format", Variadic(format::format), Arguments),
+    ("formatdate", Binary(times::formatdate), Arguments),
     ("formatlist", Variadic(format::formatlist), Arguments),
     ("indent", Binary(strings::indent), Arguments),
     ("index", Binary(search::index), Arguments),
+    ("issensitive", Variadic(from_outside), Arguments),
     ("join", Variadic(strings::join), Arguments),
     ("jsondecode", Unary(json::decode), Anywhere),
     ("jsonencode", Unary(json::encode), Arguments),
     ("keys", Unary(maps::keys), Arguments),
     ("length", Unary(lists::length), Arguments),
+    ("log", Binary(numbers::log), Arguments),
     ("lookup", Variadic(maps::lookup), Arguments),
     ("lower", Unary(strings::lower), Arguments),
     ("matchkeys", Ternary(search::matchkeys), Arguments),
-    (
-        "max",
-        Variadic(|numbers| numbers::reduce(numbers, f64::max)),
-        Arguments,
-    ),
+    ("max", Variadic(numbers::max), Arguments),
+    ("md5", Unary(hashes::hex::<Md5>), Arguments),
     ("merge", Variadic(maps::merge), Arguments),
-    (
-        "min",
-        Variadic(|numbers| numbers::reduce(numbers, f64::min)),
-        Arguments,
-    ),
-    ("nonsensitive", Unary(|value| Ok(value.clone())), Arguments),
+    ("min", Variadic(numbers::min), Arguments),
+    ("nonsensitive", Unary(unchanged), Arguments),
     ("one", Unary(lists::one), Arguments),
     ("parseint", Binary(numbers::parseint), Arguments),
     ("pathexpand", Unary(paths::pathexpand), Arguments),
+    ("plantimestamp", Variadic(from_outside), Arguments),
     ("pow", Binary(numbers::pow), Arguments),
+    (
+        "provider::terraform::encode_expr",
+        Unary(write_hcl::encode_expr),
+        Arguments,
+    ),
+    (
+        "provider::terraform::encode_tfvars",
+        Unary(write_hcl::encode_tfvars),
+        Arguments,
+    ),
     ("range", Variadic(numbers::range), Arguments),
     ("regex", Binary(regexes::regex), Anywhere),
     ("regexall", Binary(regexes::regexall), Anywhere),
     ("replace", Ternary(strings::replace), Arguments),
     ("reverse", Unary(lists::reverse), Arguments),
-    ("sensitive", Unary(|value| Ok(value.clone())), Arguments),
+    ("rsadecrypt", Variadic(from_outside), Arguments),
+    ("sensitive", Unary(unchanged), Arguments),
     (
         "setintersection",
         Variadic(sets::setintersection),
@@ -125,6 +132,9 @@ pub(super) const FUNCTIONS: &[Row] = &[
     ("setproduct", Variadic(sets::setproduct), Arguments),
     ("setsubtract", Binary(sets::setsubtract), Arguments),
     ("setunion", Variadic(sets::setunion), Arguments),
+    ("sha1", Unary(hashes::hex::<Sha1>), Arguments),
+    ("sha256", Unary(hashes::hex::<Sha256>), Arguments),
+    ("sha512", Unary(hashes::hex::<Sha512>), Arguments),
     ("signum", Unary(numbers::signum), Arguments),
     ("slice", Ternary(lists::slice), Arguments),
     ("sort", Unary(lists::sort), Arguments),
@@ -134,6 +144,19 @@ pub(super) const FUNCTIONS: &[Row] = &[
     ("strrev", Unary(strings::strrev), Arguments),
     ("substr", Ternary(strings::substr), Arguments),
     ("sum", Unary(numbers::sum), Arguments),
+    (
+        "textdecodebase64",
+        Binary(charsets::textdecodebase64),
+        Anywhere,
+    ),
+    (
+        "textencodebase64",
+        Binary(charsets::textencodebase64),
+        Anywhere,
+    ),
+    ("timeadd", Binary(times::timeadd), Arguments),
+    ("timecmp", Binary(times::timecmp), Arguments),
+    ("timestamp", Variadic(from_outside), Arguments),
     ("title", Unary(strings::title), Arguments),
     ("tobool", Unary(conversions::tobool), Arguments),
     ("tolist", Unary(conversions::tolist), Arguments),
@@ -147,8 +170,51 @@ pub(super) const FUNCTIONS: &[Row] = &[
     ("trimspace", Unary(trimming::trimspace), Arguments),
     ("trimsuffix", Binary(trimming::trimsuffix), Arguments),
     ("upper", Unary(strings::upper), Arguments),
+    ("urldecode", Unary(charsets::urldecode), Anywhere),
     ("urlencode", Unary(encoding::urlencode), Arguments),
+    ("uuid", Variadic(from_outside), Arguments),
+    ("uuidv5", Binary(hashes::uuidv5), Arguments),
     ("values", Unary(maps::values), Arguments),
     ("yamldecode", Unary(yaml::decode), Anywhere),
+    ("yamlencode", Unary(write_yaml::yamlencode), Arguments),
     ("zipmap", Binary(maps::zipmap), Anywhere),
 ];
+
+/// These pass elements on without reading their text, so a loss within a collection stays where it is.
+pub(super) fn only_moves_elements(name: &str) -> bool {
+    matches!(
+        name,
+        "coalesce"
+            | "coalescelist"
+            | "concat"
+            | "element"
+            | "flatten"
+            | "keys"
+            | "length"
+            | "lookup"
+            | "merge"
+            | "nonsensitive"
+            | "one"
+            | "reverse"
+            | "sensitive"
+            | "slice"
+            | "tolist"
+            | "tomap"
+            | "toset"
+            | "values"
+    )
+}
+
+fn unchanged(value: &Value) -> Outcome {
+    Ok(value.clone())
+}
+
+/// The result depends on the clock, on chance or on a secret. `issensitive` is here because we keep no such marks.
+fn from_outside(_arguments: &[Value]) -> Outcome {
+    Err(Stop::Unknown)
+}
+
+fn unmodelled(string: &Value) -> Outcome {
+    portable(string)?;
+    Err(Stop::Unsupported)
+}

@@ -8,8 +8,8 @@ use super::holes::{Overhang, head, mirrored, unchanged_or_unknown};
 use crate::eval::{HOLE, Value};
 
 pub(super) fn trim(string: &Value, characters: &Value) -> Outcome {
-    let (string, characters) = (text(string)?, text(characters)?);
-    let characters: FxHashSet<char> = characters.chars().collect();
+    let string = text(string)?;
+    let characters: FxHashSet<char> = text(characters)?.chars().collect();
     if characters.contains(&HOLE) {
         return Ok(unchanged_or_unknown(&string));
     }
@@ -27,23 +27,20 @@ pub(super) fn chomp(string: &Value) -> Outcome {
 }
 
 pub(super) fn trimprefix(string: &Value, prefix: &Value) -> Outcome {
-    Ok(without_prefix(&text(string)?, &text(prefix)?))
+    let results = without_prefix(&text(string)?, &text(prefix)?);
+    Ok(Value::one_of(results.into_iter().map(Value::text)))
 }
 
 pub(super) fn trimsuffix(string: &Value, suffix: &Value) -> Outcome {
-    let trimmed = without_prefix(&mirrored(&text(string)?), &mirrored(&text(suffix)?));
-    Ok(trimmed.each(|trimmed| {
-        trimmed
-            .to_text()
-            .map_or(Value::Unknown, |text| Value::text(mirrored(&text)))
-    }))
+    let results = without_prefix(&mirrored(&text(string)?), &mirrored(&text(suffix)?));
+    Ok(Value::one_of(
+        results.iter().map(|result| Value::text(mirrored(result))),
+    ))
 }
 
 fn trim_both_ends(string: &str, is_cut: impl Fn(char) -> bool) -> Value {
-    Value::text(mirrored(&trim_end(
-        &mirrored(&trim_end(string, &is_cut)),
-        &is_cut,
-    )))
+    let backwards = mirrored(&trim_end(string, &is_cut));
+    Value::text(mirrored(&trim_end(&backwards, &is_cut)))
 }
 
 /// A hole may be empty, so trimming goes on through it; one hole then stands for all that may be left.
@@ -60,39 +57,35 @@ fn trim_end(string: &str, is_cut: impl Fn(char) -> bool) -> String {
     kept
 }
 
-fn without_prefix(string: &str, prefix: &str) -> Value {
+/// The strings that may be left.
+fn without_prefix(string: &str, prefix: &str) -> Vec<String> {
     if prefix.contains(HOLE) {
-        return unchanged_or_unknown(string);
+        return vec![string.to_owned(), HOLE.to_string()];
     }
     if let Some(rest) = string.strip_prefix(prefix) {
-        return Value::text(rest);
+        return vec![rest.to_owned()];
     }
     let (Some(unmatched), Some((before, after))) =
         (prefix.strip_prefix(head(string)), string.split_once(HOLE))
     else {
-        return Value::text(string);
+        return vec![string.to_owned()];
     };
     let overhang = Overhang::new(unmatched, unmatched);
-    let mut parts = after.split(HOLE).peekable();
     // The prefix may swallow whole known parts on its way from one hole to a later one.
-    while parts
-        .next_if(|part| overhang.skip(part).is_empty() || unmatched.contains(part))
-        .is_some()
-    {}
-    let first = parts
-        .next()
-        .map(|part| overhang.skip(part))
-        .unwrap_or_default();
-    let trimmed = Value::text(
-        ["", first]
-            .into_iter()
-            .chain(parts)
-            .collect::<Vec<_>>()
-            .join(&HOLE.to_string()),
-    );
-    if before.is_empty() && trimmed != Value::Unknown {
-        trimmed
+    let mut parts = after
+        .split(HOLE)
+        .skip_while(|part| overhang.skip(part).is_empty() || unmatched.contains(part));
+    let Some(first) = parts.next() else {
+        return vec![string.to_owned(), HOLE.to_string()];
+    };
+    let mut trimmed = format!("{HOLE}{}", overhang.skip(first));
+    for part in parts {
+        trimmed.push(HOLE);
+        trimmed.push_str(part);
+    }
+    if before.is_empty() {
+        vec![trimmed]
     } else {
-        Value::one_of([Value::text(string), trimmed])
+        vec![string.to_owned(), trimmed]
     }
 }

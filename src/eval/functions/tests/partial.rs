@@ -1,7 +1,7 @@
 //! Results for arguments that are only partly known. The name `x` is unknown, and `TOP` is the repository's path.
 
 use crate::eval::functions::{call, deep_merge};
-use crate::eval::{CHECKOUT, Entries, HOLE, Value, evaluate_constant};
+use crate::eval::{CHECKOUT, Entries, HOLE, Value, evaluate_constant, may_be_equal};
 use crate::repo::{RepoPath, Site};
 
 /// Writes `?` for an unknown value, `*` for a hole, `|` between alternatives and `...` for any number of elements.
@@ -65,7 +65,6 @@ fn strings_keep_their_known_text() {
         replace("a/${x}.tpl", "/\\.tpl$/", ".json") ==> 'a/*.json' | ?
         join("/", ["a", x, "b"]) ==> 'a/*/b'
         join("/", [x ? "a" : "b", x ? "c" : "d"]) ==> 'a/c' | 'a/d' | 'b/c' | 'b/d'
-        join("", ["a/"], [for i in range(13) : x ? "b" : "c"]) ==> 'a/*************'
         join("/", ["a"], x) ==> 'a/*' | 'a'
         join("/", x) ==> ?
         join("/", compact(["a", x, "b"])) ==> 'a/*/b' | 'a/b'
@@ -77,7 +76,7 @@ fn strings_keep_their_known_text() {
         pathexpand("~/.ssh/key") ==> '*/.ssh/key'
         urlencode("a/${x}") ==> 'a%2F*'
         length("a${x}") ==> ?
-        substr("a${x}", 0, 2) ==> ?
+        substr("a${x}", 0, 2) ==> 'a*'
         regex("b", "a${x}") ==> ?
         "#,
     );
@@ -117,7 +116,7 @@ fn the_repository_s_path_stays_whole() {
         replace("TOP/live/prod", "TOP/", "") ==> '//live/prod'
         replace("TOP/live/prod", "/live.*/", "modules") ==> 'TOP/modules'
         regex("^([\\w/]+)/live/(.*)", "TOP/live/prod") ==> ['TOP', 'prod']
-        can(regex("/infrastructure/(.*)", "TOP/prod")) ==> ?
+        can(regex("/infrastructure/(.*)", "TOP/prod")) ==> true | false
         regexall("prod", "TOP/dev") ==> []
         jsondecode(jsonencode(["TOP/a"])) ==> ['TOP/a']
         yamldecode("a: TOP/b") ==> {a = 'TOP/b'}
@@ -150,7 +149,7 @@ fn collections_keep_their_known_elements() {
         zipmap(["a", "b"], x) ==> {a = ?, b = ?}
         toset(["a", x]) ==> ['a' | ? ...]
         distinct(["a", x]) ==> ['a' | ? ...]
-        slice(["a", "b", "c"], 1, x) ==> ['b' | 'c' ...]
+        slice(["a", "b", "c"], 1, x) ==> [] | ['b'] | ['b', 'c']
         setproduct(["a", "b"], x) ==> [['a', ?] | ['b', ?] ...]
         setintersection(x, ["a"]) ==> ['a' ...]
         setsubtract(["a", "b"], ["b", x]) ==> ['a' ...]
@@ -195,11 +194,153 @@ fn what_is_made_of_a_lost_value_is_lost() {
         max(novel()...) ==> lost
         [for k, v in novel() : "${k}/a"] ==> [lost '*/a' ...]
         [for k, v in { (novel()) = 1 } : k] ==> [lost ...]
-        keys({ for v in novel() : v => 1 }) ==> [lost ...] | []
+        keys({ for v in novel() : v => 1 }) ==> [lost ...]
         coalesce(novel(), "a") ==> lost | 'a'
         try(novel(), "a") ==> lost | 'a'
         "#,
     );
+}
+
+#[test]
+fn a_loss_in_a_collection_does_not_spread_to_its_neighbours() {
+    check(
+        r#"
+        merge({ a = novel() }, { b = x }) ==> {a = lost, b = ?}
+        values({ a = novel(), b = x }) ==> [lost, ?]
+        merge({ a = 1 }, novel()) ==> {a = 1 | lost, ... = lost}
+        flatten([["a"], novel()]) ==> ['a' | lost ...]
+        "#,
+    );
+}
+
+#[test]
+fn functions_that_we_lack_are_lost_unless_their_result_comes_from_outside() {
+    check(
+        r#"
+        provider::aws::arn_parse("arn:a") ==> lost
+        provider::aws::arn_parse(x) ==> ?
+        novel(x) ==> lost
+        base64gzip("a") ==> lost
+        base64gzip(x) ==> ?
+        md5("a${x}") ==> ?
+        md5("TOP") ==> ?
+        uuid() ==> ?
+        formatdate("YYYY/MM", timestamp()) ==> '*/*'
+        cidrsubnet(x...) ==> ?
+        "#,
+    );
+}
+
+/// The results are those of OpenTofu 1.11, and of Terraform 1.15 with its built-in provider.
+#[test]
+fn functions_that_the_plain_terraform_console_lacks() {
+    check(
+        r#"
+        urldecode("a+b%2Fc") ==> 'a b/c'
+        can(urldecode("%zz")) ==> false
+        urldecode("%2F%01") ==> lost
+        cidrcontains("10.0.0.0/8", "10.1.0.0/16") ==> true
+        cidrcontains("10.0.0.0/8", "11.0.0.1") ==> false
+        can(cidrcontains("10.0.0.0/8", "fd00::1")) ==> false
+        "#,
+    );
+    assert_eq!(
+        evaluate_constant(
+            "provider::terraform::encode_expr({ a = 1, bbb = [1, 2], c = { d = 1 }, ee = 2, f = 3 })"
+        ),
+        Value::text("{\n  a   = 1\n  bbb = [1, 2]\n  c = {\n    d = 1\n  }\n  ee = 2\n  f  = 3\n}")
+    );
+    assert_eq!(
+        evaluate_constant(
+            r#"provider::terraform::encode_tfvars({ a = "x$${y}\n", long = [1, { b = 2 }] })"#
+        ),
+        Value::text("a = \"x$${y}\\n\"\nlong = [1, {\n  b = 2\n}]\n")
+    );
+}
+
+#[test]
+fn lists_of_unknown_length_keep_their_ends() {
+    check(
+        r#"
+        join("/", concat(["..", "..", "shared"], split("-", x), ["c.json"])) ==> '../../shared/*/c.json' | '../../shared/c.json'
+        join("/", [for part in ["..", x, "c.json"] : part if part != ""]) ==> '../*/c.json' | '../c.json'
+        split("/", "a/b/${x}")[1] ==> 'b'
+        join("/", sort(["..", x])) ==> '..' | lost '../*' | ? | lost '*/*'
+        "#,
+    );
+}
+
+#[test]
+fn keys_that_are_not_known_keep_their_text() {
+    check(
+        r#"
+        keys({ "../${x}.json" = 1 }) ==> ['../*.json' ...]
+        keys(zipmap(concat(x, ["../a"]), x)) ==> [? | '../a' ...]
+        keys(transpose({ a = ["../b", x] })) ==> ['../b' | ? ...]
+        [for key, _ in toset(["../a", x]) : key] ==> [? | '../a' ...]
+        [for key, _ in concat(["../a"], x) : key] ==> [? ...]
+        "#,
+    );
+}
+
+#[test]
+fn encoders_keep_alternatives_and_the_elements_of_open_collections() {
+    check(
+        r#"
+        jsondecode(jsonencode({ a = x ? "../b" : "../c" })).a ==> '../b' | '../c'
+        jsondecode(jsonencode(merge(x, { a = "../b" }))).a ==> '../b' | ?
+        jsondecode(jsonencode(concat(x, ["../b"]))) ==> [?, '../b'] | ?
+        jsondecode(jsonencode([for i in range(7) : x ? "../b" : "../c"]))[0] ==> lost '../*'
+        yamldecode("a:\n  ${indent(2, yamlencode({ b = "../${x}", c = x }))}") ==> {a = {b = '../*', c = ?}}
+        "#,
+    );
+}
+
+#[test]
+fn an_attempt_with_anything_unknown_in_it_may_fail() {
+    check(
+        r#"
+        try(x.a ? "a" : "b", "c") ==> 'a' | 'b' | 'c'
+        try(length([x.a]), 0) ==> 1 | 0
+        try(try({ a = 1 }[x]), 2) ==> 1 | 2
+        try({ a = 1 }.a, 2) ==> 1
+        "#,
+    );
+}
+
+#[test]
+fn an_arm_that_is_not_taken_converts_by_its_syntax() {
+    check(
+        r#"
+        true ? 1 : 0 ==> 1
+        true ? 1 : "a${x}" ==> '1'
+        true ? { a = 1 } : x ==> {a = 1 | '1'}
+        true ? ["b", "a"] : toset(x) ==> ['a', 'b']
+        true ? ["b", "a"] : x ==> ['b', 'a'] | ['a', 'b']
+        "#,
+    );
+}
+
+#[test]
+fn a_few_dozen_alternatives_in_each_part_of_a_path_stay_exact() {
+    let names = r#"[for i in range(50) : "name-${i}"]"#;
+    let paths = evaluate_constant(&format!(
+        r#""../environments/${{{names}[x]}}/regions/${{{names}[y]}}.json""#
+    ));
+    assert_eq!(paths.alternatives().len(), 2_500);
+    assert!(paths.alternatives().iter().all(Value::is_known));
+}
+
+#[test]
+fn too_many_alternatives_are_lost_and_not_cut_off() {
+    let paths = evaluate_constant(r#"join("", ["a/"], [for i in range(13) : x ? "b" : "c"])"#);
+    assert!(
+        paths
+            .alternatives()
+            .iter()
+            .all(|path| path.loss().is_some())
+    );
+    assert!(paths.any_text(&|path| may_be_equal(path, "a/cbcbcbcbcbcbc")));
 }
 
 #[test]

@@ -6,40 +6,50 @@ use std::process::{Command, Stdio};
 
 use serde_json::Value as Json;
 
-use crate::eval::{Value, evaluate_constant};
+use crate::eval::{Value, evaluate_constant, may_be_equal};
 
-fn rows() -> Vec<(&'static str, &'static str)> {
-    let lines = include_str!("../../../../fixtures/functions.txt").lines();
-    lines
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
-        .map(|row| row.split_once(" ==> ").unwrap())
-        .collect()
+struct Row {
+    /// The row's expression, made to give the string `error` where it fails.
+    attempt: String,
+    expected: Json,
+    is_exact: bool,
 }
 
-/// Each row's expression, made to give the string `error` where it fails.
-fn attempts() -> Vec<String> {
-    rows()
-        .iter()
-        .map(|(expression, _)| format!(r#"try({expression}, "error")"#))
-        .collect()
-}
-
-fn check(results: Vec<Json>) {
-    let rows = rows();
-    assert_eq!(results.len(), rows.len());
-    let mut wrong = Vec::new();
-    for ((expression, expected), result) in rows.into_iter().zip(results) {
-        if result
-            != if expected == "error" {
-                expected.into()
-            } else {
-                expected.parse::<Json>().unwrap()
-            }
-        {
-            wrong.push(format!("{expression} gives {result}, not {expected}"));
+fn rows() -> Vec<Row> {
+    let mut rows = Vec::new();
+    for line in include_str!("../../../../fixtures/functions.txt").lines() {
+        if line.is_empty() || line.starts_with('#') {
+            continue;
         }
+        let is_exact = line.contains(" ==> ");
+        let arrow = if is_exact { " ==> " } else { " ~~> " };
+        let (expression, expected) = line.split_once(arrow).unwrap();
+        rows.push(Row {
+            attempt: format!(r#"try({expression}, "error")"#),
+            expected: match expected {
+                "error" => expected.into(),
+                json => json.parse().unwrap(),
+            },
+            is_exact,
+        });
     }
-    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
+    rows
+}
+
+fn covers(value: &Value, expected: &Json) -> bool {
+    match (value, expected) {
+        _ if value.is_opaque() => true,
+        (Value::OneOf(alternatives), _) => alternatives.iter().any(|value| covers(value, expected)),
+        (Value::Lost(lost), Json::String(text)) => may_be_equal(&lost.text, text),
+        (Value::List(items), Json::Array(expected)) => {
+            items.len() == expected.len()
+                && items
+                    .iter()
+                    .zip(expected)
+                    .all(|(item, expected)| covers(item, expected))
+        }
+        _ => to_json(value) == *expected,
+    }
 }
 
 fn to_json(value: &Value) -> Json {
@@ -60,12 +70,27 @@ fn to_json(value: &Value) -> Json {
 
 #[test]
 fn our_results_match_the_table() {
-    check(
-        attempts()
-            .iter()
-            .map(|attempt| to_json(&evaluate_constant(attempt)))
-            .collect(),
-    );
+    let mut wrong = Vec::new();
+    for Row {
+        attempt,
+        expected,
+        is_exact,
+    } in rows()
+    {
+        let value = evaluate_constant(&attempt);
+        let is_right = if is_exact {
+            to_json(&value) == expected
+        } else {
+            // Nothing in a row comes from outside, so only a boolean may be unknown.
+            let is_unknown =
+                value.alternatives().contains(&Value::Unknown) && !expected.is_boolean();
+            !value.is_known() && !is_unknown && covers(&value, &expected)
+        };
+        if !is_right {
+            wrong.push(format!("{attempt} gives {value:?}, not {expected}"));
+        }
+    }
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }
 
 #[test]
@@ -84,16 +109,22 @@ fn real_terraform_matches_the_table() {
         .stdout(Stdio::piped())
         .spawn()
         .unwrap();
+    let rows = rows();
+    let attempts: Vec<&str> = rows.iter().map(|row| row.attempt.as_str()).collect();
     // The console prints a string in HCL's quoting, which base64 gets through unchanged.
     writeln!(
         console.stdin.take().unwrap(),
         "base64encode(jsonencode([{}]))",
-        attempts().join(", ")
+        attempts.join(", ")
     )
     .unwrap();
     let output = console.wait_with_output().unwrap();
     assert!(output.status.success());
     let encoded: String = serde_json::from_slice(&output.stdout).unwrap();
     let json = base64::Engine::decode(&base64::prelude::BASE64_STANDARD, encoded).unwrap();
-    check(serde_json::from_slice(&json).unwrap());
+    let results: Vec<Json> = serde_json::from_slice(&json).unwrap();
+    assert_eq!(results.len(), rows.len());
+    for (row, result) in rows.iter().zip(results) {
+        assert_eq!(result, row.expected, "{}", row.attempt);
+    }
 }

@@ -5,8 +5,8 @@ mod scalars;
 
 use rustc_hash::FxHashMap;
 
+use super::allowance::Allowance;
 use super::arguments::text;
-use super::budget::Budget;
 use super::cache::Cache;
 use super::documents::{self, UNDECODED};
 use super::maps::MapBuilder;
@@ -47,7 +47,7 @@ fn parse(document: &str) -> Outcome {
     let mut reader = Reader {
         parser: Parser::new(document),
         anchored: FxHashMap::default(),
-        budget: Budget::default(),
+        allowance: Allowance::default(),
     };
     reader.require(&Event::StreamStart)?;
     reader.require(&Event::DocumentStart)?;
@@ -61,7 +61,7 @@ struct Reader<'a> {
     parser: Parser<'a>,
     anchored: FxHashMap<String, Value>,
     /// An alias costs all that it stands for.
-    budget: Budget,
+    allowance: Allowance,
 }
 
 impl Reader<'_> {
@@ -117,7 +117,7 @@ impl Reader<'_> {
         if depth + value.size().depth > VALUE_DEPTH {
             return Err(Stop::TooLarge);
         }
-        self.budget.admit(value.clone())
+        self.allowance.admit(value.clone())
     }
 
     /// A collection may have only the tag of its own `kind`, and may not refer to its own anchor.
@@ -136,7 +136,7 @@ impl Reader<'_> {
     fn sequence(&mut self, depth: usize) -> Outcome {
         let mut items = Vec::new();
         while let Some(item) = self.node(depth)? {
-            self.budget.spend(1)?;
+            self.allowance.spend(1)?;
             items.push(item);
         }
         Ok(Value::list(items))
@@ -145,7 +145,7 @@ impl Reader<'_> {
     fn mapping(&mut self, depth: usize) -> Outcome {
         let mut map = MapBuilder::default();
         while let Some(key) = self.node(depth)? {
-            self.budget.spend(1)?;
+            self.allowance.spend(1)?;
             if key.loss().is_some() {
                 return Err(UNDECODED);
             }

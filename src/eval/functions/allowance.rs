@@ -2,17 +2,19 @@
 
 use super::{Outcome, Stop};
 use crate::eval::Value;
-use crate::limits::{VALUE_DEPTH, VALUE_WEIGHT};
+use crate::eval::budget::is_too_large;
+use crate::limits::VALUE_WEIGHT;
 
 /// The length of the heaviest string.
 const TEXT_BYTES: usize = VALUE_WEIGHT * 16;
 
+/// The weight that one result may still gain.
 #[derive(Default)]
-pub(super) struct Budget {
+pub(super) struct Allowance {
     spent: usize,
 }
 
-impl Budget {
+impl Allowance {
     pub(super) fn spend(&mut self, weight: usize) -> Outcome<()> {
         self.spent = self.spent.saturating_add(weight);
         if self.spent > VALUE_WEIGHT {
@@ -35,8 +37,7 @@ pub(super) fn weight(values: &[Value]) -> usize {
 }
 
 pub(super) fn bounded(value: Value) -> Outcome {
-    let size = value.size();
-    if size.weight > VALUE_WEIGHT || size.depth > VALUE_DEPTH {
+    if is_too_large(&value) {
         Err(Stop::TooLarge)
     } else {
         Ok(value)
@@ -44,8 +45,8 @@ pub(super) fn bounded(value: Value) -> Outcome {
 }
 
 pub(super) fn collect(values: impl Iterator<Item = Outcome>) -> Outcome<Vec<Value>> {
-    let mut budget = Budget::default();
-    values.map(|value| budget.admit(value?)).collect()
+    let mut allowance = Allowance::default();
+    values.map(|value| allowance.admit(value?)).collect()
 }
 
 pub(super) fn append(text: &mut String, more: &str) -> Outcome<()> {
