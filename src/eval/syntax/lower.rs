@@ -10,7 +10,7 @@ use hcl::edit::{Decorated, Span};
 use super::lines::Lines;
 use super::mask::Mask;
 use super::respell::Respelled;
-use super::{Attribute, Block, Body, Call, Expr, For, Name, Step, parse_number};
+use super::{Attribute, Block, Body, Call, Expr, For, Name, Step, number_literal};
 use crate::eval::{HOLE, Value};
 use crate::limits;
 
@@ -170,7 +170,7 @@ impl Lower<'_> {
         let sign = if respelled.starts_with('-') { "-" } else { "" };
         let length = respelled.trim_start_matches(['-', ' ', '\t']).len();
         let written = format!("{sign}{}", self.written(span.end - length..span.end));
-        match (parse_number(&written), self.layout) {
+        match (number_literal(&written), self.layout) {
             (Some(number @ Value::Number(_)), _) | (Some(number), Layout::Kept { .. }) => {
                 Expr::Literal(number)
             }

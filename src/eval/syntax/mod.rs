@@ -31,7 +31,7 @@ mod walk;
 pub(crate) use document::{Document, Item, ParseCache};
 pub(crate) use hints::Hints;
 pub(crate) use mask::without_marks;
-pub(crate) use number::parse_number;
+pub(crate) use number::number_literal;
 pub(crate) use parse::{parse_expression, parse_template};
 pub(crate) use parsed::{Fault, Parsed};
 pub(crate) use schema::{JsonString, Schema, Syntax};

@@ -1,13 +1,10 @@
-//! Decimal numbers. Terraform's are far more precise than a float.
+//! Numbers as HCL and YAML write them. A long one, such as an id, keeps its digits.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::eval::{LossCause, Value};
-
-/// A float holds any number with this many digits.
-const FLOAT_DIGITS: usize = 15;
+use crate::eval::Value;
 
 /// Terraform's 512 bits hold any number with this many digits.
 const EXACT_DIGITS: usize = 150;
@@ -18,21 +15,19 @@ const LARGEST_EXPONENT: u64 = 1_000;
 /// The number that `text` spells, such as `-1.5e3`, or `None` when it spells none.
 ///
 /// One that a float would round becomes the string that Terraform would convert it to.
-pub(crate) fn parse_number(text: &str) -> Option<Value> {
+pub(crate) fn number_literal(text: &str) -> Option<Value> {
     static NUMBER: LazyLock<Option<Regex>> =
         LazyLock::new(|| Regex::new(r"^([+-]?)([0-9]*)\.?([0-9]*)[eE]?([+-]?[0-9]*)$").ok());
-    let float: f64 = text.parse().ok()?;
-    if text.len() <= FLOAT_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit()) {
-        return Some(Value::Number(float));
-    }
-    let (_, [sign, whole, fraction, exponent]) = NUMBER.as_ref()?.captures(text)?.extract();
-    let Some(digits) = without_exponent(whole, fraction, exponent) else {
-        return Some(Value::lost(LossCause::Conversion, None));
+    let lost = match Value::parse_number(text) {
+        Value::Failed => return None,
+        number @ Value::Number(_) => return Some(number),
+        lost => lost,
     };
-    if digits == float.abs().to_string() {
-        return Some(Value::Number(float));
-    }
-    Some(Value::text(format!("{}{digits}", sign.trim_matches('+'))))
+    let (_, [sign, whole, fraction, exponent]) = NUMBER.as_ref()?.captures(text)?.extract();
+    Some(match without_exponent(whole, fraction, exponent) {
+        Some(digits) => Value::text(format!("{}{digits}", sign.trim_matches('+'))),
+        None => lost,
+    })
 }
 
 /// The shortest spelling with no exponent, or `None` when the number is too large or too precise.
@@ -43,9 +38,6 @@ fn without_exponent(whole: &str, fraction: &str, exponent: &str) -> Option<Strin
     };
     let all = format!("{whole}{fraction}");
     let digits = all.trim_matches('0');
-    if digits.is_empty() {
-        return Some("0".to_owned());
-    }
     if digits.len() > EXACT_DIGITS || exponent.unsigned_abs() > LARGEST_EXPONENT {
         return None;
     }

@@ -9,7 +9,7 @@ use regex::Regex;
 use super::events::Style;
 use crate::eval::functions::documents::{MASKED_HOLE, UNDECODED, unmask};
 use crate::eval::functions::{Outcome, Stop, arguments};
-use crate::eval::syntax::parse_number;
+use crate::eval::syntax::number_literal;
 use crate::eval::{LossCause, Value};
 
 /// What `!!` stands for.
@@ -86,13 +86,13 @@ fn number(text: &str) -> Option<Value> {
     let (digits, radix) = match text.split_at_checked(2) {
         Some(("0x", digits)) => (digits, 16),
         Some(("0o", digits)) => (digits, 8),
-        _ => return parse_number(text),
+        _ => return number_literal(text),
     };
     if digits.is_empty() || !digits.chars().all(|digit| digit.is_digit(radix)) {
         return None;
     }
     match u64::from_str_radix(digits, radix) {
-        Ok(number) => parse_number(&number.to_string()),
+        Ok(number) => number_literal(&number.to_string()),
         Err(_) => Some(Value::lost(LossCause::Conversion, None)),
     }
 }
