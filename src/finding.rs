@@ -16,6 +16,7 @@ pub(crate) enum Fault {
     Dangling,
     Cycle,
     Limit,
+    Unevaluated,
     UnusedModule,
     UnknownPath,
 }
@@ -39,7 +40,7 @@ pub(crate) struct Finding {
 }
 
 impl Fault {
-    pub(crate) const ALL: [Self; 13] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::TriggerEmpty,
         Self::TriggerGap,
         Self::TriggerDead,
@@ -51,6 +52,7 @@ impl Fault {
         Self::Dangling,
         Self::Cycle,
         Self::Limit,
+        Self::Unevaluated,
         Self::UnusedModule,
         Self::UnknownPath,
     ];
@@ -73,11 +75,7 @@ impl Fault {
                 Warning,
                 "A trigger or working directory matches nothing",
             ),
-            Self::ArchiveMode => (
-                "archive-mode",
-                Warning,
-                "The umask changes an archive's hash",
-            ),
+            Self::ArchiveMode => ("archive-mode", Note, "The umask changes an archive's hash"),
             Self::ArchiveStray => (
                 "archive-stray",
                 Warning,
@@ -100,6 +98,11 @@ impl Fault {
                 "limit",
                 Note,
                 "Analysis stopped short, so every change selects the root",
+            ),
+            Self::Unevaluated => (
+                "unevaluated",
+                Note,
+                "A path could not be worked out, so more changes select the root",
             ),
             Self::UnusedModule => ("unused-module", Note, "Nothing calls a module"),
             Self::UnknownPath => ("unknown-path", Note, "No part of a path is known"),

@@ -2,6 +2,7 @@
 
 use crate::eval::syntax::{Document, JsonString, Schema, Syntax, parse_expression, parse_template};
 use crate::eval::{Budget, Constants, Value, call_function, evaluate};
+use crate::load::facts::Facts;
 use crate::repo::PathPattern;
 
 /// Has blocks with each number of labels, and strings of each meaning.
@@ -47,6 +48,22 @@ fn check_document(document: &Document) {
     }
 }
 
+/// The scan of an item's text, which decides whether to parse it, must say at least what its tree does.
+pub fn facts(bytes: &[u8]) {
+    let document = Document::new(bytes, Syntax::Native, &Default::default());
+    for item in document.items() {
+        if item.parsed().fault.is_none() {
+            let of_text = Facts::of_text(item);
+            let of_tree = Facts::of_item(item);
+            assert!(
+                of_text.covers(&of_tree),
+                "{:?}: {of_text:?} against {of_tree:?}",
+                item.text()
+            );
+        }
+    }
+}
+
 /// Expressions, templates and documents, with every name unknown. A string that comes out is tried as a glob.
 pub fn evaluator(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -86,6 +103,64 @@ mod tests {
         "a: &b [c, \"d\"]\ne: |\n  f\ng: *b\n",
     ];
 
+    /// Mostly valid, and mostly harmless, so that the scan gets far enough to go wrong.
+    fn expressions() -> impl Strategy<Value = String> {
+        const LEAVES: [&str; 22] = [
+            "1",
+            "true",
+            "a",
+            "a.b",
+            "\"w\"",
+            "\"w\"",
+            "var.a",
+            "local.b",
+            "module.c.d",
+            "var . a",
+            "var[\"a\"]",
+            "var",
+            "local.*.a",
+            "path.module",
+            "data.x.y",
+            "data.local_file.y",
+            "data[\"local_file\"].y",
+            "\"a/b\"",
+            "\"$${a}\"",
+            "\"\\u002f\"",
+            "1e999",
+            "a.0.b",
+        ];
+        const FORMS: [&str; 22] = [
+            "lower(A)",
+            "file(A)",
+            "[lower\n(A)]",
+            "[file # c\n(A)]",
+            "[file /* c */ (A)]",
+            "a::lower(A)",
+            "[A, B]",
+            "(A)",
+            "A[B]",
+            "A + B",
+            "A == B",
+            "A ? B : 1",
+            "\"x${A}\"",
+            "\"${A}${B}\"",
+            "\"%{ if A }x%{ endif }\"",
+            "{ k = A }",
+            "{ \"k\" : A, file = B }",
+            "{ A = B }",
+            "{ (A) = B }",
+            "{\n k = A\n j = B\n}",
+            "[for x in A : B]",
+            "{ for k, v in A : k => B }",
+        ];
+        let leaf = prop::sample::select(&LEAVES[..]).prop_map(str::to_owned);
+        leaf.prop_recursive(3, 8, 2, |inner| {
+            let form = prop::sample::select(&FORMS[..]);
+            (form, inner.clone(), inner)
+                .prop_map(|(form, a, b)| form.replace('A', &a).replace('B', &b))
+        })
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig {
             cases: 2_000,
@@ -109,6 +184,12 @@ mod tests {
             }
             super::syntax(&bytes);
             super::evaluator(&bytes);
+            super::facts(&bytes);
+        }
+
+        #[test]
+        fn the_text_of_any_expression_says_at_least_what_its_tree_does(expression in expressions()) {
+            super::facts(format!("block {{\n  setting = {expression}\n}}\n").as_bytes());
         }
     }
 }

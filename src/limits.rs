@@ -36,7 +36,7 @@ pub(crate) const LINKS: usize = 40;
 /// The largest top-level block that is parsed. The parser needs about 25 times as much memory.
 pub(crate) const ITEM_BYTES: usize = 4 << 20;
 
-/// The most files that a path with an unknown part is read from. Past it their content is unknown.
+/// The most files that a path with an unknown part is read from. Past it their content is lost.
 pub(crate) const GUESSED_FILES: usize = 1_000;
 
 /// Links met while walking one directory for a glob or an archive.

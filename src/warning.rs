@@ -20,6 +20,7 @@ pub(crate) enum Code {
     NotAUnit,
     NotGenerated,
     SplitsInShell,
+    Unevaluated,
     /// Reported by `why` and `check`, never by `list`.
     UnknownPath,
 }
@@ -42,6 +43,7 @@ impl Code {
             Self::NotAUnit => "not-a-unit",
             Self::NotGenerated => "not-generated",
             Self::SplitsInShell => "splits-in-shell",
+            Self::Unevaluated => "unevaluated",
             Self::UnknownPath => "unknown-path",
         }
     }
@@ -53,16 +55,34 @@ pub(crate) struct Warning {
     pub(crate) file: Option<RepoPath>,
     pub(crate) line: Option<u32>,
     /// Never holds a variable's value or a file's content.
-    pub(crate) message: String,
+    pub(crate) cause: String,
+    /// What to do about it, when that is known.
+    pub(crate) cure: Option<String>,
 }
 
 impl Warning {
-    pub(crate) fn new(code: Code, message: impl Into<String>) -> Self {
+    pub(crate) fn new(code: Code, cause: impl Into<String>) -> Self {
         Self {
             code,
             file: None,
             line: None,
-            message: message.into(),
+            cause: cause.into(),
+            cure: None,
+        }
+    }
+
+    pub(crate) fn with_cure(self, cure: impl Into<String>) -> Self {
+        Self {
+            cure: Some(cure.into()),
+            ..self
+        }
+    }
+
+    /// The cause and the cure, for a format with one place for both.
+    pub(crate) fn message(&self) -> String {
+        match &self.cure {
+            Some(cure) => format!("{}. {cure}", self.cause),
+            None => self.cause.clone(),
         }
     }
 

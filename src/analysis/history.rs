@@ -1,179 +1,152 @@
-//! Evaluates the base, but only around the changes: a directory whose inputs are unchanged was then as it is now.
+//! The difference between the deployments of the base and those of the head.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stale::Staleness;
+use super::base::Base;
 use super::{Analysis, moves};
-use crate::graph::{Graph, Order, Root, RootKind, State};
-use crate::load::{Candidate, Store, names, roots_among};
+use crate::graph::{ChangeSet, Deployment, DeploymentId, Graph, Input, Order, State, Via};
+use crate::load::Store;
+use crate::names;
 use crate::repo::{ChangeKind, RepoPath};
-use crate::select::{ChangeSet, History, RemovedRoot};
+use crate::select::{History, RemovedRoot};
 use crate::warning::{Code, Warning};
 
+/// Also gives a warning for each root whose state is at another address now. `store` holds the base's snapshot.
 pub(super) fn compare(
     head: &Analysis,
-    base: &Store,
+    base: &Base,
+    store: &Store,
     changes: &ChangeSet,
-) -> (History, Vec<(Option<RepoPath>, Warning)>) {
-    let evaluate = |dirs: &FxHashSet<RepoPath>| -> Vec<Arc<Candidate>> {
-        dirs.par_iter()
-            .filter_map(|dir| Candidate::find(base, dir, &head.rules).map(Arc::new))
-            .collect()
-    };
-    let staleness = Staleness::new(head, base, changes);
-    let mut examined: FxHashSet<RepoPath> = staleness.changed_dirs().collect();
-    let mut redone = evaluate(&examined);
-
-    // Whether a directory was a root depends on who used it then, also from deep inside a module.
-    let is_any_gone = redone.iter().any(|old| {
-        head.graph.find(&old.root.path).is_none() && old.root.kind == RootKind::Terraform
-    });
-    let stale = staleness
-        .users(is_any_gone)
-        .into_iter()
-        .filter(|dir| !examined.contains(dir))
-        .collect();
-    redone.extend(evaluate(&stale));
-    examined.extend(stale);
-    tracing::debug!("{} directories evaluated at the base", examined.len());
-    if examined.is_empty() {
-        return Default::default();
-    }
-
-    let unchanged = head
-        .candidates
-        .iter()
-        .filter(|candidate| !examined.contains(&candidate.root.path))
-        .cloned();
-    let candidates: Vec<Arc<Candidate>> = redone.into_iter().chain(unchanged).collect();
-    let old_roots = roots_among(base, &head.rules, &candidates, |dir| examined.contains(dir));
-    let mut old_roots: Vec<Arc<Root>> = old_roots
-        .iter()
-        .map(|candidate| candidate.root.clone())
-        .collect();
-    old_roots.sort_by(|a, b| a.path.cmp(&b.path));
+) -> (History, Vec<(RepoPath, Warning)>) {
     // In a partial clone, a directory whose old files are missing is taken to have been what it is.
-    let unread: FxHashSet<RepoPath> = base.snapshot.absent().keys().map(RepoPath::dir).collect();
-    let was_root = |dir: &RepoPath| {
-        old_roots.binary_search_by(|old| old.path.cmp(dir)).is_ok() || unread.contains(dir)
+    let unread: FxHashSet<RepoPath> = store.snapshot.absent().keys().map(RepoPath::dir).collect();
+    let is_new = |new: &&Arc<Deployment>| !base.has_root(&new.path) && !unread.contains(&new.path);
+    let is_gone = |old: &&Arc<Deployment>| {
+        let entries = head.store.snapshot.dir(&old.path);
+        let may_be_as_it_was =
+            unread.contains(&old.path) && entries.is_some_and(names::holds_configuration);
+        head.graph.find(&old.path).is_none() && !may_be_as_it_was
     };
-    let added: Vec<&Arc<Root>> = head
+    let added: Vec<_> = head
         .graph
-        .roots
+        .deployments
+        .values()
         .iter()
-        .filter(|root| examined.contains(&root.path) && !was_root(&root.path))
+        .filter(is_new)
         .collect();
-
-    let gone = old_roots.iter().filter(|old| {
-        head.graph.find(&old.path).is_none()
-            && !(unread.contains(&old.path) && has_configuration(head, &old.path))
-    });
-    let gone: Vec<&Arc<Root>> = gone.collect();
-    let moved_to = moves::pair(&base.snapshot, &gone, &head.store.snapshot, &added);
-    let successor = |old: &Root| {
-        head.graph
-            .find(moved_to.get(&old.path).unwrap_or(&old.path))
-            .map(|index| &head.graph.roots[index])
-    };
+    let gone: Vec<_> = base.deployments.iter().filter(is_gone).collect();
+    let moved_to = moves::pair(&store.snapshot, &gone, &head.store.snapshot, &added);
 
     let mut history = History {
-        added: added.iter().map(|root| root.path.clone()).collect(),
+        added: added.iter().map(|new| new.path.clone()).collect(),
+        removed: removed_roots(head, base, &gone, &moved_to),
         ..History::default()
     };
+    let mut vacated = Vec::new();
     let mut warnings = Vec::new();
-    for old in &old_roots {
-        let (new, is_gone) = (successor(old), head.graph.find(&old.path).is_none());
-        let has_left = |state: &State| {
-            new.is_none_or(|new| {
-                !new.states
-                    .iter()
-                    .any(|now| now.address.may_equal(&state.address))
-            })
-        };
-        let is_comparable = old.cut_short.is_none() && !unread.contains(&old.path);
-        if is_gone || (is_comparable && old.states.iter().any(has_left)) {
-            history.vacated.push(old.clone());
+    for old in &base.deployments {
+        let in_place = head.graph.find(&old.path).map(|id| &head.graph[id]);
+        if in_place.is_some_and(|new| Arc::ptr_eq(old, new)) {
+            continue;
         }
-        if let Some(new) = new
-            .filter(|_| is_comparable && !old.states.is_empty() && old.states.iter().all(has_left))
+        add_reached_changes(&mut history, old, in_place.is_none(), changes);
+
+        let moved = moved_to.get(&old.path).and_then(|dir| head.graph.find(dir));
+        let successor = in_place.or(moved.map(|id| &head.graph[id]));
+        let is_state_known = !unread.contains(&old.path) && !old.has_passed_limit();
+        let left = match successor {
+            Some(new) if is_state_known => states_left(old, new),
+            _ => 0,
+        };
+        if in_place.is_none() || left > 0 {
+            vacated.push(old.clone());
+        }
+        if let Some(new) = successor
+            && left > 0
+            && left == old.states.len()
+            && let Some(warning) = state_changed(old, new)
         {
-            warnings
-                .extend(state_changed(old, new).map(|warning| (Some(new.path.clone()), warning)));
+            warnings.push((new.path.clone(), warning));
         }
-        let seen = changes
-            .hits(&old.inputs)
-            .into_iter()
-            .map(|(_, change)| change);
-        history.reached.extend(
-            seen.filter(|change| {
-                is_gone || changes.files[*change].change.kind == ChangeKind::Deleted
-            }),
-        );
     }
-    if !gone.is_empty() {
-        let kept = head
-            .graph
-            .roots
-            .iter()
-            .filter(|root| !examined.contains(&root.path));
-        let graph = Graph::new(
-            kept.chain(&old_roots).cloned().collect(),
-            &head.rules.depends,
-        );
-        let mut is_removed = vec![false; graph.roots.len()];
-        gone.iter()
-            .filter_map(|old| graph.find(&old.path))
-            .for_each(|index| is_removed[index] = true);
-        graph
-            .named_by(&head.rules.exclude)
-            .into_iter()
-            .for_each(|index| is_removed[index] = false);
-        let waves = Order::new(&graph).waves(|index| is_removed[index]);
-        let mut removed: Vec<usize> = (0..is_removed.len())
-            .filter(|index| is_removed[*index])
-            .collect();
-        removed.sort_by_key(|index| std::cmp::Reverse(waves[*index]));
-        let describe = |old: &Root| RemovedRoot {
-            path: old.path.clone(),
-            kind: old.kind,
-            moved_to: moved_to.get(&old.path).cloned(),
-        };
-        history.removed = removed
-            .into_iter()
-            .map(|index| describe(&graph.roots[index]))
-            .collect();
-    }
+    history.vacated = vacated.into();
     (history, warnings)
 }
 
-fn has_configuration(head: &Analysis, dir: &RepoPath) -> bool {
-    head.store.snapshot.dir(dir).is_some_and(|dir| {
-        dir.entries()
-            .iter()
-            .any(|entry| names::is_configuration(&entry.name))
-    })
+/// Notes the changes that only the base can lay at the door of `old`.
+fn add_reached_changes(
+    history: &mut History,
+    old: &Deployment,
+    is_gone: bool,
+    changes: &ChangeSet,
+) {
+    let mut loose_values: Vec<Input> = Vec::new();
+    for hit in changes.hits(old.inputs.iter()) {
+        if is_gone || changes[hit.change].kind == ChangeKind::Deleted {
+            history.reached.push(hit.change);
+        }
+        if !is_gone && hit.input.via == Via::Variable {
+            loose_values.push(hit.input.clone());
+        }
+    }
+    if !loose_values.is_empty() {
+        history.former_inputs.insert(old.path.clone(), loose_values);
+    }
+}
+
+/// How many of the states of `old` are certainly none of those of `new`.
+fn states_left(old: &Deployment, new: &Deployment) -> usize {
+    let is_kept = |state: &State| {
+        let mut states = new.states.iter();
+        states.any(|now| now.address.may_equal(&state.address))
+    };
+    old.states.iter().filter(|state| !is_kept(state)).count()
+}
+
+/// Dependents come first, which is the order in which to destroy them.
+fn removed_roots(
+    head: &Analysis,
+    base: &Base,
+    gone: &[&Arc<Deployment>],
+    moved_to: &FxHashMap<RepoPath, RepoPath>,
+) -> Vec<RemovedRoot> {
+    if gone.is_empty() {
+        return Vec::new();
+    }
+    let graph = Graph::new(base.deployments.clone(), &head.rules.depends);
+    let excluded = graph.matcher(&head.rules.exclude);
+    let reported = gone.iter().filter(|old| !excluded.matches(&old.path));
+    let mut removed: Vec<DeploymentId> = reported.filter_map(|old| graph.find(&old.path)).collect();
+    let waves = Order::new(&graph).waves(|id| removed.binary_search(&id).is_ok());
+    removed.sort_by_key(|id| Reverse(waves[*id]));
+    let describe = |old: &Deployment| RemovedRoot {
+        path: old.path.clone(),
+        kind: old.kind,
+        moved_to: moved_to.get(&old.path).cloned(),
+    };
+    removed.into_iter().map(|id| describe(&graph[id])).collect()
 }
 
 /// Nothing when the new address is unknown, or when the state is a file that moves with the root.
-fn state_changed(old: &Root, new: &Root) -> Option<Warning> {
+fn state_changed(old: &Deployment, new: &Deployment) -> Option<Warning> {
     let site = new.states.iter().find_map(|state| state.site.as_ref());
-    if new.states.is_empty()
-        || (site.is_none() && old.states.iter().all(|state| state.site.is_none()))
-    {
+    let had_backend = old.states.iter().any(|state| state.site.is_some());
+    if new.states.is_empty() || (site.is_none() && !had_backend) {
         return None;
     }
-    let was = if old.path == new.path {
-        String::new()
+    let subject = if old.path == new.path {
+        new.path.to_string()
     } else {
-        format!(", which was {},", old.path)
+        format!("{}, which was {},", new.path, old.path)
     };
-    let message = format!(
-        "the state of {}{was} is at another address now. Move the state first, or the plan will create everything anew",
-        new.path
-    );
-    let warning = Warning::new(Code::StateChanged, message);
-    Some(site.map_or(warning.clone(), |site| warning.at(site)))
+    let cause = format!("the state of {subject} is at another address now");
+    let warning = Warning::new(Code::StateChanged, cause)
+        .with_cure("Move the state first, or the plan will create everything anew");
+    Some(match site {
+        Some(site) => warning.at(site),
+        None => warning,
+    })
 }

@@ -109,7 +109,7 @@ impl Console {
 fn say_warnings(warnings: &[Warning]) {
     for warning in warnings.iter().take(MOST_WARNINGS) {
         let label = format!("warning[{}]", warning.code.name());
-        let message = &warning.message;
+        let message = &warning.message();
         let text = match (&warning.file, warning.line) {
             (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
             (Some(file), None) => format!("{file}: {message}"),

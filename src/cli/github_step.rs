@@ -91,7 +91,7 @@ fn annotate_report(report: &Report) {
             title: warning.code.name(),
             file: warning.file.as_ref(),
             line: warning.line,
-            message: &warning.message,
+            message: &warning.message(),
         });
     }
 }

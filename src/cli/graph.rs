@@ -8,7 +8,7 @@ use super::options::GraphOptions;
 use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
-use crate::explain::{Extent, Findings, Map};
+use crate::explain::{Extent, Impact, Map};
 use crate::output::graph::picture::Picture;
 use crate::output::{graph, json};
 
@@ -25,8 +25,8 @@ pub(super) fn run(
         edges: &options.edges,
         is_only_affected: options.is_only_affected,
     };
-    let findings = Findings::new(&comparison, options.session.dependents);
-    let map = Map::new(&findings, &extent);
+    let impact = Impact::new(&comparison, options.session.dependents);
+    let map = Map::new(&impact, &extent);
 
     console.warn(&report.warnings);
     if options.is_only_affected && map.nodes.is_empty() {

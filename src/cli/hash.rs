@@ -10,8 +10,9 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::analysis::{Analysis, Digests};
+use crate::declared;
+use crate::graph::DeploymentId;
 use crate::output::{hash, json};
-use crate::plain;
 use crate::repo::RepoPath;
 
 pub(super) fn run(
@@ -25,39 +26,32 @@ pub(super) fn run(
 
     let analysis = &*session.analysis;
     let digests = Digests::new(analysis);
-    let mut indexes: Vec<usize> = report
+    let mut ids: Vec<DeploymentId> = report
         .roots
         .iter()
         .filter_map(|root| analysis.graph.find(root.path()))
         .collect();
-    indexes.sort_unstable();
-    // All results are gathered first, so that the error is the first root's whichever thread was fastest.
-    let results: Vec<Result<hash::Root>> = indexes
-        .par_iter()
-        .map(|index| describe(analysis, &digests, *index))
-        .collect();
-    let roots = results.into_iter().collect::<Result<Vec<_>>>()?;
+    ids.sort_unstable();
 
     match options.format {
-        HashFormat::Text => console.print(|out| {
-            let here = dir.here();
-            for (index, root) in indexes.iter().zip(&roots) {
-                let path = analysis.graph.roots[*index].path.relative_to(&here);
-                writeln!(out, "{}  {}", root.digest, plain::line(&path))?;
-            }
-            Ok(())
-        })?,
+        HashFormat::Text => {
+            let lines = for_each(&ids, |id| {
+                Ok(hash::Line {
+                    root: &analysis.graph[id].path,
+                    digest: digest(analysis, &digests, id)?,
+                })
+            })?;
+            console.print(|out| hash::write_text(out, &lines, &dir.here()))?;
+        }
         HashFormat::Json => {
-            let warnings = report
-                .warnings
-                .iter()
-                .map(|warning| json::Warning::new(warning, &RepoPath::top()))
-                .collect();
+            let warnings = report.warnings.iter();
             let document = hash::Digests {
                 schema: 1,
                 head: report.head,
-                roots,
-                warnings,
+                roots: for_each(&ids, |id| describe(analysis, &digests, id))?,
+                warnings: warnings
+                    .map(|warning| json::Warning::new(warning, &RepoPath::top()))
+                    .collect(),
             };
             console.print(|out| json::write(out, &document))?;
         }
@@ -65,27 +59,50 @@ pub(super) fn run(
     Ok(Outcome::Fine)
 }
 
-fn describe(analysis: &Analysis, digests: &Digests<'_>, index: usize) -> Result<hash::Root> {
-    let root = &analysis.graph.roots[index];
+/// Works on all cores. An error is that of the first root that has one, whichever thread was fastest.
+fn for_each<T: Send>(
+    ids: &[DeploymentId],
+    work: impl Fn(DeploymentId) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let results: Vec<Result<T>> = ids.par_iter().map(|id| work(*id)).collect();
+    results.into_iter().collect()
+}
+
+fn digest(analysis: &Analysis, digests: &Digests<'_>, id: DeploymentId) -> Result<String> {
     let digest = digests
-        .of_root(index)
-        .with_context(|| format!("{} has no digest", root.path))?;
+        .of_deployment(id)
+        .with_context(|| format!("{} has no digest", analysis.graph[id].path))?;
+    Ok(digest.to_string())
+}
+
+fn describe(analysis: &Analysis, digests: &Digests<'_>, id: DeploymentId) -> Result<hash::Root> {
+    let deployment = &analysis.graph[id];
+    Ok(hash::Root {
+        path: deployment.path.to_string(),
+        kind: deployment.kind.name(),
+        digest: digest(analysis, digests, id)?,
+        archives: archives(analysis, digests, id)?,
+    })
+}
+
+fn archives(
+    analysis: &Analysis,
+    digests: &Digests<'_>,
+    id: DeploymentId,
+) -> Result<Vec<hash::Archive>> {
     let mut archives = Vec::new();
-    for archive in analysis.roots[index].archives() {
+    for archive in declared::archives(analysis, id) {
+        let digest = digests.of_files(&archive.sources, &archive.aspect())?;
         archives.push(hash::Archive {
             file: archive.site.file.to_string(),
             line: archive.site.line,
-            address: archive.address.clone(),
+            address: archive.address,
             sources: archive.sources.iter().map(ToString::to_string).collect(),
-            digest: digests.of_archive(archive)?.to_string(),
+            digest: digest.to_string(),
         });
     }
+    // Two instances of a module may pack the same files.
     archives.sort_unstable();
     archives.dedup();
-    Ok(hash::Root {
-        path: root.path.to_string(),
-        kind: root.kind.name(),
-        digest: digest.to_string(),
-        archives,
-    })
+    Ok(archives)
 }

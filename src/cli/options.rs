@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::formats::{CheckFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat};
+use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
@@ -39,8 +40,6 @@ pub(super) struct SessionOptions {
     pub(super) dependents: Dependents,
     pub(super) lists_dependencies: bool,
     pub(super) lists_unchanged: bool,
-    /// Only `check` needs the HCP Terraform workspaces that the configuration declares.
-    pub(super) finds_workspaces: bool,
 }
 
 pub(super) enum Scope {
@@ -58,7 +57,7 @@ pub(super) struct RangeOptions {
     /// A file that lists the changes in place of a diff. `-` is standard input.
     pub(super) changed_files: Option<PathBuf>,
     pub(super) fetching: Fetching,
-    pub(super) ignores_cosmetic: bool,
+    pub(super) cosmetic: Cosmetic,
 }
 
 pub(super) struct BaseOptions {

@@ -106,7 +106,7 @@ pub(super) fn start_directory(
     };
     let start = dir.repo_path(typed)?;
     // A mistyped directory would give flags that match nothing, and Terragrunt would run nothing in silence.
-    let present = report.graph.roots.iter().map(|root| &root.path);
+    let present = report.graph.root_paths();
     let removed = report.removed.iter().map(|root| &root.path);
     let holds_root = present.chain(removed).any(|root| start.contains(root));
     if !holds_root && !start.to_host(&dir.top).is_dir() {

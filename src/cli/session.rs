@@ -9,9 +9,11 @@ use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
 use super::pre_push;
 use super::range::Range;
 use super::working_dir::WorkingDir;
-use crate::analysis::{Analysis, Comparison};
+use crate::analysis::{Analysis, Comparison, Cosmetic};
+use crate::discover::read_rules;
 use crate::graph::{Rules, Watch};
-use crate::load::{Effort, Store, names, read_rules};
+use crate::load::{Shortcuts, Store};
+use crate::names;
 use crate::repo::{Globs, RepoPath};
 use crate::select::{Report, Selection, Status, group_dir};
 use crate::warning::{Code, Warning, some_of};
@@ -23,7 +25,7 @@ pub(super) struct Session {
     pub(super) selection: Selection,
     /// About the range and the options. Those about roots come with a report.
     warnings: Vec<Warning>,
-    ignores_cosmetic: bool,
+    cosmetic: Cosmetic,
 }
 
 impl Session {
@@ -48,7 +50,7 @@ impl Session {
             analysis,
             selection,
             warnings,
-            ignores_cosmetic: options.range.ignores_cosmetic,
+            cosmetic: options.range.cosmetic,
         })
     }
 
@@ -57,7 +59,7 @@ impl Session {
             &self.analysis,
             self.range.base.clone(),
             self.range.changes.clone(),
-            self.ignores_cosmetic,
+            self.cosmetic,
         ))
     }
 
@@ -85,7 +87,7 @@ impl Session {
         for path in self.paths_without_roots() {
             if !removed.iter().any(|root| path.contains(&root.path)) {
                 let message = format!(
-                    "there is no root under {path}. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl"
+                    "there is no root under `{path}`. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl"
                 );
                 warnings.push(Warning::new(Code::NoRoots, message));
             }
@@ -99,7 +101,7 @@ impl Session {
         let mut warnings = Vec::new();
         for path in self.paths_without_roots() {
             let message =
-                format!("there is no root under {path}. Name a directory above the roots");
+                format!("there is no root under `{path}`. Name a directory above the roots");
             warnings.push(Warning::new(Code::NoRoots, message));
         }
         warnings.extend_from_slice(&self.warnings);
@@ -107,9 +109,9 @@ impl Session {
     }
 
     fn paths_without_roots(&self) -> impl Iterator<Item = &RepoPath> {
-        let roots = &self.analysis.graph.roots;
+        let graph = &self.analysis.graph;
         let paths = self.selection.paths.iter();
-        paths.filter(|path| !roots.iter().any(|root| path.contains(&root.path)))
+        paths.filter(|path| !graph.root_paths().any(|root| path.contains(root)))
     }
 }
 
@@ -163,13 +165,11 @@ fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Resul
 
 fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
     // Tests set this to check that the shortcuts give the same answer as the long way.
-    let effort = if std::env::var_os("TFAFFECTED_EXHAUSTIVE").is_some() {
-        Effort::Exhaustive
-    } else {
-        Effort::Needed
+    let shortcuts = match std::env::var_os("TFAFFECTED_EXHAUSTIVE") {
+        Some(_) => Shortcuts::Off,
+        None => Shortcuts::On,
     };
-    let mut store = Store::new(range.head.clone(), effort);
-    store.finds_workspaces = options.finds_workspaces;
+    let store = Store::new(range.head.clone(), shortcuts);
     let mut rules = read_rules(&store)?;
     add_rules(&mut rules, &options.rules)?;
     Ok(Analysis::new(store, rules))
@@ -217,8 +217,8 @@ fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
 
 fn check_groups(analysis: &Analysis) -> Option<Warning> {
     let rules = &analysis.rules;
-    let mut roots = analysis.graph.roots.iter();
-    if rules.group_by.is_empty() || roots.any(|root| group_dir(&root.path, rules).is_some()) {
+    let mut roots = analysis.graph.root_paths();
+    if rules.group_by.is_empty() || roots.any(|root| group_dir(root, rules).is_some()) {
         return None;
     }
     let message = format!(

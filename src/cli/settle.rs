@@ -18,6 +18,7 @@ use super::options::{
     PrintOptions, RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions,
     StepOptions, Terminator, TriggersOptions, WhyOptions,
 };
+use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
@@ -159,10 +160,7 @@ fn check(args: CheckArgs) -> Result<CheckOptions> {
     };
     let range = head_alone(args.survey.head);
     Ok(CheckOptions {
-        session: SessionOptions {
-            finds_workspaces: true,
-            ..session(scope(args.survey.paths), range, rules)
-        },
+        session: session(scope(args.survey.paths), range, rules),
         allowed: args.allow,
         format: args.format,
     })
@@ -277,7 +275,6 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         dependents: Dependents::default(),
         lists_dependencies: false,
         lists_unchanged: false,
-        finds_workspaces: false,
     }
 }
 
@@ -309,7 +306,11 @@ fn range(args: RangeArgs, need: BaseNeed) -> RangeOptions {
         } else {
             Fetching::Forbidden
         },
-        ignores_cosmetic: args.ignore_cosmetic,
+        cosmetic: if args.ignore_cosmetic {
+            Cosmetic::Ignored
+        } else {
+            Cosmetic::Counts
+        },
     }
 }
 
@@ -338,7 +339,7 @@ fn head_alone(head: Option<String>) -> RangeOptions {
         head,
         changed_files: None,
         fetching: Fetching::Forbidden,
-        ignores_cosmetic: false,
+        cosmetic: Cosmetic::Counts,
     }
 }
 

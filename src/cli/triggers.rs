@@ -8,10 +8,10 @@ use super::options::TriggersOptions;
 use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
-use crate::graph::RootKind;
+use crate::graph::{RootKind, Widening};
 use crate::output::triggers as output;
-use crate::triggers;
-use crate::warning::{Code, Warning, some_of};
+use crate::triggers::{self, Triggers};
+use crate::warning::{Warning, some_of};
 
 pub(super) fn run(
     options: &TriggersOptions,
@@ -24,16 +24,7 @@ pub(super) fn run(
     let is_reported = session.selection.reported(&analysis.graph, &analysis.rules);
     let mut filters = triggers::of_roots(analysis, &is_reported, options.session.dependents);
 
-    let mut limits: Vec<Warning> = filters
-        .iter()
-        .flat_map(|filter| &filter.root.warnings)
-        .filter(|warning| warning.code == Code::Limit)
-        .cloned()
-        .collect();
-    limits.sort_unstable();
-    limits.dedup();
-    console.warn(&limits);
-
+    console.warn(&widening_warnings(&filters));
     if options.format == TriggersFormat::Atlantis {
         let stacks: Vec<_> = filters
             .extract_if(.., |filter| filter.root.kind == RootKind::Stack)
@@ -53,4 +44,13 @@ pub(super) fn run(
         TriggersFormat::Atlantis => output::atlantis(out, &filters, workflow),
     })?;
     Ok(Outcome::Fine)
+}
+
+/// Says why a filter is wider than the root's code suggests.
+fn widening_warnings(filters: &[Triggers]) -> Vec<Warning> {
+    let widenings = filters.iter().flat_map(|filter| &filter.root.widenings);
+    let mut warnings: Vec<Warning> = widenings.map(Widening::warning).collect();
+    warnings.sort_unstable();
+    warnings.dedup();
+    warnings
 }

@@ -8,7 +8,7 @@ use super::options::WhyOptions;
 use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
-use crate::explain::{Findings, Why};
+use crate::explain::{Impact, Why};
 use crate::output::{json, why};
 
 pub(super) fn run(
@@ -21,8 +21,8 @@ pub(super) fn run(
     // A commit that is not checked out has links of its own.
     let path = session.range.head.resolve(&typed).path.unwrap_or(typed);
     let comparison = session.compare();
-    let findings = Findings::new(&comparison, options.session.dependents);
-    let answer = Why::new(&findings, &path, &dir.here())?;
+    let impact = Impact::new(&comparison, options.session.dependents);
+    let answer = Why::new(&impact, &path, &dir.here())?;
 
     let mut report = session.report_under(&comparison, path);
     report.add_warnings(answer.warnings.iter().cloned());

@@ -26,7 +26,7 @@ struct Arm<'a> {
 
 /// How an arm bears on whether the result is a set.
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum ArmKind {
     Set,
     /// A tuple or null, which gives way to a set.
     Yielding,
@@ -73,13 +73,13 @@ impl Evaluator<'_> {
                 values = values.iter().map(|value| shared.apply(value)).collect();
             }
         }
-        let may_be_set = kinds.contains(&Kind::Set) || kinds.contains(&Kind::Unknown);
+        let may_be_set = kinds.contains(&ArmKind::Set) || kinds.contains(&ArmKind::Unknown);
         if !may_be_set {
             return values;
         }
         let is_set = kinds
             .iter()
-            .all(|kind| matches!(kind, Kind::Set | Kind::Yielding));
+            .all(|kind| matches!(kind, ArmKind::Set | ArmKind::Yielding));
         let forms = |value: &Value| match value {
             Value::List(items) | Value::Set(items) if !items.is_empty() => {
                 self.scope.budget().spend(value.size().weight / 16);
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
 }
 
 impl Arm<'_> {
-    /// Its type, where a set counts as a list: [`Kind`] decides between those two.
+    /// Its type, where a set counts as a list: [`ArmKind`] decides between those two.
     fn type_apart_from_sets(&self) -> Type {
         let whole = match &self.value {
             Some(value) => Type::of(value),
@@ -109,14 +109,16 @@ impl Arm<'_> {
         }
     }
 
-    fn kind(&self) -> Kind {
+    fn kind(&self) -> ArmKind {
         match (self.expr, &self.value) {
-            (Expr::Tuple(_) | Expr::For(_) | Expr::Literal(_), _) => Kind::Yielding,
-            (_, Some(Value::Set(_))) => Kind::Set,
-            (Expr::Call(call), _) if &*call.name == "toset" => Kind::Set,
-            (_, None) => Kind::Unknown,
-            (_, Some(value)) if value.alternatives().iter().any(Value::may_be_set) => Kind::Unknown,
-            (_, Some(_)) => Kind::ListOrTuple,
+            (Expr::Tuple(_) | Expr::For(_) | Expr::Literal(_), _) => ArmKind::Yielding,
+            (_, Some(Value::Set(_))) => ArmKind::Set,
+            (Expr::Call(call), _) if &*call.name == "toset" => ArmKind::Set,
+            (_, None) => ArmKind::Unknown,
+            (_, Some(value)) if value.alternatives().iter().any(Value::may_be_set) => {
+                ArmKind::Unknown
+            }
+            (_, Some(_)) => ArmKind::ListOrTuple,
         }
     }
 }

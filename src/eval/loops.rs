@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::evaluator::{Evaluator, spelled_out};
 use super::failure::may_fail;
-use super::list::Segment;
+use super::list::ListSegment;
 use super::map::MapParts;
 use super::syntax::For;
 use super::traversal::list_unless_failed;
@@ -37,11 +37,11 @@ impl Round {
         }
     }
 
-    fn to_segment(&self) -> Segment {
+    fn to_segment(&self) -> ListSegment {
         if self.is_certain {
-            Segment::One(self.value.clone())
+            ListSegment::One(self.value.clone())
         } else {
-            Segment::Any(self.value.clone())
+            ListSegment::Any(self.value.clone())
         }
     }
 }
@@ -112,7 +112,7 @@ impl Evaluator<'_> {
                 if is_in_order {
                     result.to_segment()
                 } else {
-                    Segment::Any(result.value.clone())
+                    ListSegment::Any(result.value.clone())
                 }
             });
             return list_unless_failed(segments.collect());
@@ -197,7 +197,7 @@ fn object_unless_failed(mut rounds: Vec<Round>, each: &For) -> Value {
 
 /// An entry that may be absent is kept by its key, so that paths built from it stay exact.
 fn object(rounds: &[Round], each: &For) -> Value {
-    let mut named: BTreeMap<Arc<str>, Vec<Segment>> = BTreeMap::new();
+    let mut named: BTreeMap<Arc<str>, Vec<ListSegment>> = BTreeMap::new();
     let mut unnamed: Vec<(Value, Value)> = Vec::new();
     for round in rounds {
         let keys = round.key.alternatives();
@@ -211,7 +211,7 @@ fn object(rounds: &[Round], each: &For) -> Value {
                 Value::Text(name) if key.is_known() => {
                     let segment = match keys {
                         [_] => round.to_segment(),
-                        _ => Segment::Any(round.value.clone()),
+                        _ => ListSegment::Any(round.value.clone()),
                     };
                     named.entry(name.clone()).or_default().push(segment);
                 }
@@ -224,7 +224,7 @@ fn object(rounds: &[Round], each: &For) -> Value {
     let unnamed_values = Value::one_of(unnamed.iter().map(|(_, value)| value.clone()));
     let mut map = MapParts::default();
     for (key, segments) in named {
-        if !segments.iter().any(Segment::is_one) {
+        if !segments.iter().any(ListSegment::is_one) {
             map.optional.insert(key.clone());
         }
         let elements = segments.iter().map(|segment| segment.element().clone());
@@ -234,14 +234,18 @@ fn object(rounds: &[Round], each: &For) -> Value {
             Value::from_segments(segments)
         } else {
             // An unknown key may add to any group, at any place.
-            Value::from_segments(elements.chain([unnamed_values.clone()]).map(Segment::Any))
+            Value::from_segments(
+                elements
+                    .chain([unnamed_values.clone()])
+                    .map(ListSegment::Any),
+            )
         };
         map.entries.insert(key, value);
     }
     map.further = unnamed;
     if each.groups {
         for (_, value) in &mut map.further {
-            *value = Value::from_segments([Segment::Any(value.clone())]);
+            *value = Value::from_segments([ListSegment::Any(value.clone())]);
         }
     }
     map.finish_with_and_without_optional()

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::summary::Summary;
+use super::summary::ValueSummary;
 use super::{HOLE, Value, may_be_equal};
 use crate::repo::Site;
 
@@ -21,7 +21,7 @@ pub(crate) struct Map {
     pub(crate) rest_keys: Value,
     /// Where the object was written, so that a finding can point at it.
     pub(crate) origin: Option<Site>,
-    pub(super) summary: Summary,
+    pub(super) summary: ValueSummary,
 }
 
 impl PartialEq for Map {
@@ -159,7 +159,8 @@ impl MapParts {
         let rest_keys = Value::one_of(keys);
         let rest = (!values.is_empty()).then(|| Value::one_of(values));
         let further = rest.iter().flat_map(|rest| [&rest_keys, rest]);
-        let mut summary = Summary::of(self.entries.keys(), self.entries.values().chain(further));
+        let mut summary =
+            ValueSummary::of(self.entries.keys(), self.entries.values().chain(further));
         summary.is_known &= rest.is_none() && self.optional.is_empty();
         Value::Map(Arc::new(Map {
             entries: self.entries,
@@ -191,14 +192,21 @@ impl Value {
         parts.finish()
     }
 
+    /// A map that may have any number of entries like each of these pairs of a key and a value.
+    pub(crate) fn map_like(pairs: impl IntoIterator<Item = (Self, Self)>) -> Self {
+        let parts = MapParts {
+            further: pairs.into_iter().collect(),
+            ..MapParts::default()
+        };
+        parts.finish()
+    }
+
     /// This value as a map, where an opaque one has any keys and values; `None` when it cannot be one.
     pub(super) fn to_map(&self) -> Option<Arc<Map>> {
         match self {
             Self::Map(map) => Some(map.clone()),
             opaque if opaque.is_opaque() => {
-                let mut parts = MapParts::default();
-                parts.further.push((opaque.clone(), opaque.clone()));
-                parts.finish().to_map()
+                Self::map_like([(opaque.clone(), opaque.clone())]).to_map()
             }
             _ => None,
         }

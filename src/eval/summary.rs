@@ -16,16 +16,16 @@ pub(crate) struct Size {
 }
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Summary {
+pub(super) struct ValueSummary {
     pub(super) hash: u64,
     pub(super) size: Size,
     pub(super) is_known: bool,
-    pub(super) holds_path: bool,
+
     pub(super) is_convertible: bool,
     pub(super) first_lost: Option<Arc<Lost>>,
 }
 
-impl Summary {
+impl ValueSummary {
     pub(super) fn of<'a>(
         keys: impl IntoIterator<Item = &'a Arc<str>>,
         values: impl IntoIterator<Item = &'a Value>,
@@ -38,14 +38,13 @@ impl Summary {
                 depth: 1,
             },
             is_known: true,
-            holds_path: false,
+
             is_convertible: false,
             first_lost: None,
         };
         for key in keys {
             key.hash(&mut hasher);
             summary.size.weight = summary.size.weight.saturating_add(key.len() / 16);
-            summary.holds_path |= is_like_path(key);
         }
         for value in values {
             value.hash(&mut hasher);
@@ -53,7 +52,7 @@ impl Summary {
             summary.size.weight = summary.size.weight.saturating_add(size.weight);
             summary.size.depth = summary.size.depth.max(size.depth + 1);
             summary.is_known &= value.is_known();
-            summary.holds_path |= value.holds_path();
+
             summary.is_convertible |= value.is_convertible();
             if summary.first_lost.is_none() {
                 summary.first_lost = value.first_lost().cloned();
@@ -62,14 +61,4 @@ impl Summary {
         summary.hash = hasher.finish();
         summary
     }
-}
-
-/// It has `.` or `..` as a component, or the place of the checkout.
-pub(super) fn is_like_path(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    memchr::memchr2_iter(b'.', 1, bytes).any(|at| match bytes.get(at + 1) {
-        _ if bytes[at] == 1 => true,
-        Some(next) => matches!(next, b'/' | b'\\'),
-        None => at == 0 || bytes[at - 1] == b'.',
-    })
 }

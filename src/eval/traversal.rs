@@ -3,7 +3,7 @@
 use super::Value;
 use super::evaluator::Evaluator;
 use super::failure::unless_failed;
-use super::list::Segment;
+use super::list::ListSegment;
 use super::syntax::Step;
 
 impl Value {
@@ -83,7 +83,7 @@ impl Evaluator<'_> {
             opaque if opaque.is_opaque() => return opaque.clone(),
             other => other
                 .segments()
-                .unwrap_or_else(|| vec![Segment::One(other.clone())]),
+                .unwrap_or_else(|| vec![ListSegment::One(other.clone())]),
         };
         if !self.scope.budget().spend(segments.len()) {
             return self.scope.budget().out_of_steps();
@@ -96,9 +96,9 @@ impl Evaluator<'_> {
 }
 
 /// The list of `segments`. One that must fail makes the list fail, unless it may be absent.
-pub(super) fn list_unless_failed(mut segments: Vec<Segment>) -> Value {
+pub(super) fn list_unless_failed(mut segments: Vec<ListSegment>) -> Value {
     let count = segments.len();
-    segments.retain(|segment| *segment != Segment::Any(Value::Failed));
+    segments.retain(|segment| *segment != ListSegment::Any(Value::Failed));
     let elements = segments
         .iter()
         .map(|segment| segment.element().clone())

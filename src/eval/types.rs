@@ -1,7 +1,7 @@
 //! Converts a value to a declared type, filling in `optional()` defaults.
 
 use super::evaluator::spelled_out;
-use super::list::Segment;
+use super::list::ListSegment;
 use super::syntax::Expr;
 use super::unify::unify_elements;
 use super::{Entries, Scope, Value, evaluate};
@@ -104,7 +104,7 @@ impl Converter<'_> {
     fn tuple(&mut self, value: &Value, types: &[Expr]) -> Option<Value> {
         let segments = value.segments()?;
         let elements = segments.iter().map(|segment| segment.element().clone());
-        let items: Vec<Value> = if segments.iter().all(Segment::is_one) {
+        let items: Vec<Value> = if segments.iter().all(ListSegment::is_one) {
             elements.collect()
         } else {
             vec![Value::one_of(elements); types.len()]

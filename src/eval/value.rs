@@ -8,7 +8,7 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::list::Items;
 use super::map::Map;
-use super::summary::{Size, Summary, is_like_path};
+use super::summary::{Size, ValueSummary};
 use super::{HOLE, Loss, Lost, order};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -149,7 +149,7 @@ impl Value {
         }
     }
 
-    fn summary(&self) -> Option<&Summary> {
+    fn summary(&self) -> Option<&ValueSummary> {
         match self {
             Self::List(items) | Self::Set(items) | Self::Many(items) | Self::OneOf(items) => {
                 Some(&items.summary)
@@ -254,15 +254,6 @@ impl Value {
                 _ => None,
             },
             _ => None,
-        }
-    }
-
-    /// Whether a string within this value, keys included, may be or hold a path that shows itself as one.
-    pub(crate) fn holds_path(&self) -> bool {
-        match self {
-            Self::Text(text) => is_like_path(text),
-            Self::Lost(lost) => is_like_path(&lost.text),
-            other => other.summary().is_some_and(|summary| summary.holds_path),
         }
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::list::Segment;
+use super::list::ListSegment;
 use super::map::{Map, MapParts};
 use super::{HOLE, Loss, LossCause, Value};
 
@@ -52,7 +52,7 @@ pub(super) fn joined(value: &Value) -> Value {
 }
 
 fn joined_lists(lists: &[&Value]) -> Value {
-    let segments: Vec<Segment> = lists
+    let segments: Vec<ListSegment> = lists
         .iter()
         .filter_map(|list| list.segments())
         .flatten()
@@ -65,7 +65,7 @@ fn joined_lists(lists: &[&Value]) -> Value {
     if lists.iter().any(|list| list.may_be_set()) {
         Value::many(element)
     } else {
-        Value::from_segments([Segment::Any(element)])
+        Value::from_segments([ListSegment::Any(element)])
     }
 }
 

@@ -1,132 +1,128 @@
-//! The looks of roots as branches, of which equal ones are kept once however many roots and calls lead to them.
+//! The inputs of roots as branches of a tree. Equal branches are kept once, however many roots and calls lead to them.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::findings::{RootId, Seen};
-use super::{Findings, Link};
-use crate::graph::{Holder, Look, Root, Via};
+use super::Link;
+use super::linked_inputs::LinkedInput;
+use crate::graph::{ChangeId, ScopeId, Via};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct BranchId(usize);
 
 /// What lies behind a link.
-#[derive(Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub(super) struct Branch {
-    pub(super) changes: Vec<usize>,
+    pub(super) changes: Vec<ChangeId>,
     pub(super) links: Vec<(Link, BranchId)>,
 }
 
-pub(super) struct Branches<'a> {
-    findings: &'a Findings<'a>,
-    /// Keeps the links that lead to no change too.
-    keeps_all: bool,
+/// Which links the branches have.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Keep {
+    Listed,
+    LeadingToChanges,
+}
+
+pub(super) struct Branches {
+    keep: Keep,
     all: Vec<Rc<Branch>>,
     ids: FxHashMap<Rc<Branch>, BranchId>,
 }
 
-/// One root while its branches grow.
-struct Growth<'a> {
-    root: &'a Root,
-    seen: Seen<'a>,
-    looks: FxHashMap<Holder, Vec<&'a Look>>,
-    grown: FxHashMap<Holder, Vec<(Link, BranchId)>>,
+/// The scopes of one root, while they are turned into branches.
+#[derive(Default)]
+struct Scopes<'a> {
+    waiting: FxHashMap<ScopeId, Vec<LinkedInput<'a>>>,
+    done: FxHashMap<ScopeId, Branch>,
 }
 
-impl<'a> Branches<'a> {
-    pub(super) fn new(findings: &'a Findings<'a>, keeps_all: bool) -> Self {
+impl Branches {
+    pub(super) fn new(keep: Keep) -> Self {
         Self {
-            findings,
-            keeps_all,
+            keep,
             all: Vec::new(),
             ids: FxHashMap::default(),
         }
     }
 
-    pub(super) fn get(&self, id: BranchId) -> Rc<Branch> {
-        self.all[id.0].clone()
+    pub(super) fn get(&self, id: BranchId) -> &Branch {
+        &self.all[id.0]
     }
 
-    /// The root's own changed files and its links, apart from dependencies.
-    pub(super) fn of_root(&mut self, id: RootId) -> BranchId {
-        let (root, mut looks) = (self.findings.root(id), FxHashMap::<_, Vec<_>>::default());
-        root.inputs
-            .looks
-            .iter()
-            .for_each(|look| looks.entry(look.within).or_default().push(look));
-        let mut growth = Growth {
-            root,
-            seen: self.findings.seen(id),
-            looks,
-            grown: FxHashMap::default(),
-        };
-        let mut links = self.links_of(Holder::ROOT, &mut growth);
-        let watches = self
-            .findings
-            .watches(id)
-            .into_iter()
-            .filter(|_| self.keeps_all)
-            .map(|link| (link, Vec::new()));
-        let straight: Vec<_> = growth.seen.straight.into_iter().chain(watches).collect();
-        for (link, changes) in straight {
-            links.push((
-                link,
-                self.keep(Branch {
-                    changes,
-                    links: Vec::new(),
-                }),
-            ));
+    /// The branch of a root that has these inputs.
+    pub(super) fn add_root(&mut self, inputs: Vec<LinkedInput<'_>>) -> BranchId {
+        let mut scopes = Scopes::default();
+        for linked in inputs {
+            scopes
+                .waiting
+                .entry(linked.input.scope)
+                .or_default()
+                .push(linked);
         }
-        let own = growth
-            .seen
-            .by_look
-            .into_iter()
-            .filter(|(look, _)| look.via == Via::Own);
-        self.keep(Branch {
-            changes: own.flat_map(|(_, changes)| changes).collect(),
-            links,
-        })
+        let branch = self.of_scope(ScopeId::ROOT, &mut scopes);
+        self.intern(branch)
     }
 
-    /// Loading bounds how deep holders nest, and so this recursion.
-    fn links_of(&mut self, holder: Holder, growth: &mut Growth<'a>) -> Vec<(Link, BranchId)> {
-        let Some(looks) = growth.looks.remove(&holder) else {
-            return growth.grown.get(&holder).cloned().unwrap_or_default();
+    /// A scope that is met again while it is being built counts as empty, which ends any cycle.
+    fn of_scope(&mut self, scope: ScopeId, scopes: &mut Scopes<'_>) -> Branch {
+        let Some(inputs) = scopes.waiting.remove(&scope) else {
+            return scopes.done.get(&scope).cloned().unwrap_or_default();
         };
-        let mut links = Vec::new();
-        for look in looks.into_iter().filter(|look| look.via != Via::Own) {
-            let changes = growth.seen.by_look.get(look).cloned().unwrap_or_default();
-            let inner = look
-                .opens
-                .map(|inner| self.links_of(inner, growth))
-                .unwrap_or_default();
-            if self.keeps_all || !changes.is_empty() || !inner.is_empty() {
-                let link = self.findings.link(look, growth.root, &changes);
-                links.push((
-                    link,
-                    self.keep(Branch {
-                        changes,
-                        links: inner,
-                    }),
-                ));
+        let mut branch = Branch::default();
+        for linked in inputs {
+            let mut behind = match linked.input.opens {
+                Some(opened) => self.of_scope(opened, scopes),
+                None => Branch::default(),
+            };
+            behind.changes.extend(&linked.changes);
+            if linked.input.via == Via::Own {
+                // Neither a directory's own files nor the repeat of a module instance are a step.
+                branch.changes.append(&mut behind.changes);
+                branch.links.append(&mut behind.links);
+            } else if self.keeps(&linked, &behind) {
+                branch.links.push((linked.link, self.intern(behind)));
             }
         }
-        links.sort_unstable();
-        links.dedup();
-        growth.grown.insert(holder, links.clone());
-        links
+        branch.tidy();
+        scopes.done.insert(scope, branch.clone());
+        branch
     }
 
-    fn keep(&mut self, mut branch: Branch) -> BranchId {
-        branch.changes.sort_unstable();
-        branch.changes.dedup();
-        *self
-            .ids
-            .entry(Rc::new(branch))
-            .or_insert_with_key(|branch| {
-                self.all.push(branch.clone());
-                BranchId(self.all.len() - 1)
-            })
+    fn keeps(&self, linked: &LinkedInput<'_>, behind: &Branch) -> bool {
+        let leads_somewhere = !behind.changes.is_empty() || !behind.links.is_empty();
+        leads_somewhere || (self.keep == Keep::Listed && linked.is_listed())
     }
+
+    fn intern(&mut self, mut branch: Branch) -> BranchId {
+        branch.tidy();
+        if let Some(id) = self.ids.get(&branch) {
+            return *id;
+        }
+        let id = BranchId(self.all.len());
+        let branch = Rc::new(branch);
+        self.all.push(branch.clone());
+        self.ids.insert(branch, id);
+        id
+    }
+}
+
+impl Branch {
+    fn tidy(&mut self) {
+        self.changes.sort_unstable();
+        self.changes.dedup();
+        self.links.sort_unstable();
+        self.links.dedup();
+        self.links
+            .sort_by_key(|(link, _)| comes_from_outside_the_code(link));
+    }
+}
+
+/// Rules and guesses are shown after what the root's code asks for.
+fn comes_from_outside_the_code(link: &Link) -> bool {
+    matches!(
+        link.via,
+        Via::Watch | Via::Variable | Via::Limit | Via::Unevaluated | Via::Version
+    )
 }

@@ -13,7 +13,11 @@ pub(super) fn without_credentials(source: &str) -> Option<String> {
         .split("${")
         .next()
         .is_some_and(|start| start.contains(['"', '\n']));
-    (!is_compound || (safe == source && !source.contains('@'))).then_some(safe)
+    let may_hold_secret = safe != source || source.contains('@');
+    if is_compound && may_hold_secret {
+        return None;
+    }
+    Some(safe)
 }
 
 fn without_user(source: &str) -> String {
@@ -29,7 +33,8 @@ fn without_user(source: &str) -> String {
         .split_once(':')
         .is_some_and(|(_, port)| port.parse::<u16>().is_err());
     let goes_on = !authority.contains('@') && (has_password || authority.contains("${"));
-    match if goes_on { rest } else { authority }.rsplit_once('@') {
+    let user_and_host = if goes_on { rest } else { authority };
+    match user_and_host.rsplit_once('@') {
         Some((user, _)) if user != "git" => format!("{scheme}{HIDDEN}{}", &rest[user.len()..]),
         _ => source.to_owned(),
     }

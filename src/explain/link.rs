@@ -1,8 +1,7 @@
-//! The words that `why` and `graph` share.
+//! A step from a root towards a file or another root, as `why` and `graph` both show it.
 
-use crate::graph::{Dependency, Look, Root, Target, Via, Wanted};
-use crate::repo::{ChangeKind, RepoPath, Site};
-use crate::select::{Status, Step};
+use crate::graph::{Dependency, Deployment, FileSet, Input, Reference, Referent, Via};
+use crate::repo::Site;
 
 /// One reference, from a root or from something that the root has opened.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -18,108 +17,98 @@ pub(crate) struct Link {
 /// Why a link may not be real.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Guess {
+    /// A part of the path or address is unknown.
     Wildcard,
     LooseFile,
     Limit,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Changed {
-    pub(crate) file: RepoPath,
-    pub(crate) kind: ChangeKind,
-}
-
-/// What a change means for a root.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Standing {
-    Present(Status),
-    /// With the root that it has moved to, if it has.
-    Removed(Option<RepoPath>),
+    Unevaluated,
+    /// The path is known, but not whether it is used.
+    Possible,
 }
 
 impl Link {
-    /// `look` must be one of `root`'s.
-    pub(super) fn of_look(look: &Look, root: &Root) -> Self {
-        // The modules that a partly unknown source leads to have exact paths. The search for them has the wildcard.
-        let is_search_for_it = |other: &Look| {
-            other.site == look.site && other.via == look.via && other.target.has_unknown_part()
-        };
-        let is_guess = match look.target {
-            Target::Module(_) => root.inputs.looks.iter().any(is_search_for_it),
-            _ => look.target.has_unknown_part(),
-        };
-        let guess = is_guess.then_some(Guess::Wildcard);
-        Self {
-            site: look.site.clone(),
-            via: look.via,
-            target: look.target.to_string(),
-            guess,
-        }
-    }
+    /// The target of a link that takes in the whole repository.
+    pub(crate) const ANY_FILE: &str = "**";
 
-    /// For a rule or a guess that leads straight to a file.
-    pub(super) fn of_step(step: &Step) -> Self {
-        let (target, guess) = match step.via {
-            Via::Limit => ("**".to_owned(), Some(Guess::Limit)),
-            Via::Variable => (step.target.to_string(), Some(Guess::LooseFile)),
-            _ => (step.target.to_string(), None),
+    pub(super) fn of_input(input: &Input) -> Self {
+        let target = match input.via {
+            Via::Limit => Self::ANY_FILE.to_owned(),
+            Via::Unevaluated if input.files == FileSet::everything() => Self::ANY_FILE.to_owned(),
+            _ => input.files.to_string(),
         };
         Self {
-            site: step.site.clone(),
-            via: step.via,
+            site: input.site.clone(),
+            via: input.via,
             target,
-            guess,
+            guess: Guess::of_input(input),
         }
     }
 
-    pub(super) fn of_dependency(from: &Root, dependency: &Dependency, to: &Root) -> Self {
-        let needs = from
-            .needs
+    pub(super) fn of_dependency(
+        from: &Deployment,
+        dependency: &Dependency,
+        to: &Deployment,
+    ) -> Self {
+        let references: Vec<&Reference> = from
+            .references
             .iter()
-            .filter(|need| need.site == dependency.site);
-        let is_certain = needs.map(|need| &need.wanted).map(|wanted| match wanted {
-            Wanted::Dir(_) => true,
-            Wanted::Dirs(_) => false,
-            Wanted::State(address) => {
-                address.is_exact() && to.states.iter().any(|state| state.address.is_exact())
-            }
-        });
-        let guess = (is_certain.max() == Some(false)).then_some(Guess::Wildcard);
+            .filter(|reference| reference.site == dependency.site)
+            .collect();
+        // A `depends` block makes no reference, and is never a guess.
+        let is_certain = references.is_empty()
+            || references
+                .iter()
+                .any(|reference| names_exactly(reference, to));
         Self {
             site: Some(dependency.site.clone()),
             via: dependency.via,
             target: to.path.to_string(),
-            guess,
+            guess: if is_certain {
+                None
+            } else {
+                Some(Guess::Wildcard)
+            },
+        }
+    }
+
+    /// Whether this is only the search for a file that one of `others` then opens.
+    pub(super) fn is_search_for_any<'a>(&self, mut others: impl Iterator<Item = &'a Self>) -> bool {
+        self.via == Via::Search
+            && others.any(|other| other.via != Via::Search && other.target == self.target)
+    }
+}
+
+fn names_exactly(reference: &Reference, to: &Deployment) -> bool {
+    match &reference.to {
+        Referent::Directory(_) => true,
+        Referent::Directories(_) => false,
+        Referent::State(address) => {
+            address.is_exact() && to.states.iter().any(|state| state.address.is_exact())
         }
     }
 }
 
 impl Guess {
+    fn of_input(input: &Input) -> Option<Self> {
+        match input.via {
+            Via::Variable => Some(Self::LooseFile),
+            Via::Limit => Some(Self::Limit),
+            Via::Unevaluated => Some(Self::Unevaluated),
+            _ if input.files.has_unknown_part() => Some(Self::Wildcard),
+            _ if input.files == FileSet::RestOfTop => Some(Self::Wildcard),
+            _ if input.is_guess => Some(Self::Possible),
+            _ => None,
+        }
+    }
+
     /// Programs match on these, so a name never changes.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Wildcard => "wildcard",
             Self::LooseFile => "loose-file",
             Self::Limit => "limit",
-        }
-    }
-}
-
-impl Standing {
-    pub(super) const UNCHANGED: Self = Self::Present(Status::Unchanged);
-
-    pub(crate) fn name(&self) -> &'static str {
-        match self {
-            Self::Present(status) => status.name(),
-            Self::Removed(_) => "removed",
-        }
-    }
-
-    pub(crate) fn moved_to(&self) -> Option<&RepoPath> {
-        if let Self::Removed(moved_to) = self {
-            moved_to.as_ref()
-        } else {
-            None
+            Self::Unevaluated => "unevaluated",
+            Self::Possible => "possible",
         }
     }
 }

@@ -2,14 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
-
-use super::findings::RootId;
-use super::survey::{Survey, module_of};
-use super::{Changed, Findings, Link, Standing};
+use super::{Changed, Link, Standing};
 use crate::graph::{RootKind, Via};
-use crate::load::Candidate;
 use crate::repo::{RepoPath, Site};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, clap::ValueEnum)]
@@ -46,7 +40,7 @@ pub(crate) struct Node {
     pub(crate) changes: Vec<Changed>,
     pub(crate) calls: Vec<Call>,
     pub(crate) reads: Vec<Read>,
-    pub(crate) dependencies: Vec<Dependence>,
+    pub(crate) dependencies: Vec<Dependency>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +51,7 @@ pub(crate) struct Call {
     /// As written, less any credentials. `None` when it could not be shown without a value.
     pub(crate) source: Option<String>,
     pub(crate) version: Option<String>,
-    /// The directories that it may lead to. None for a remote module.
+    /// The directories that it may lead to. Empty for a remote module.
     pub(crate) targets: Vec<RepoPath>,
 }
 
@@ -68,43 +62,24 @@ pub(crate) struct Read {
     pub(crate) changes: Vec<Changed>,
 }
 
-pub(crate) struct Dependence {
+pub(crate) struct Dependency {
     pub(crate) link: Link,
     pub(crate) on: RepoPath,
     pub(crate) standing: Standing,
 }
 
 impl Map {
-    pub(crate) fn new(findings: &Findings<'_>, extent: &Extent<'_>) -> Self {
-        let is_within = |dir: &RepoPath| extent.paths.iter().any(|path| path.contains(dir));
-        let is_shown = |id: &RootId| {
-            is_within(&findings.root(*id).path)
-                && !findings.is_excluded(*id)
-                && !(extent.is_only_affected && findings.standing(*id) == Standing::UNCHANGED)
-        };
-        let shown: Vec<RootId> = findings.all().filter(is_shown).collect();
-        let survey = Survey { findings, extent };
-        let mut parts: Vec<Self> = shown.into_par_iter().map(|id| survey.of_root(id)).collect();
-        if !extent.is_only_affected && extent.edges.contains(&EdgeKind::Calls) {
-            let head = findings.head;
-            let looks = head.graph.roots.iter().flat_map(|root| &root.inputs.looks);
-            let used: FxHashSet<&RepoPath> = looks.filter_map(module_of).collect();
-            let is_unused = |dir: &&RepoPath| {
-                is_within(dir)
-                    && !used.contains(dir)
-                    && !head.rules.exclude.names_dir(dir)
-                    && !head.rules.exclude.covers(dir)
-            };
-            let dirs = head.store.layout().dirs.par_iter().filter(is_unused);
-            parts.par_extend(dirs.filter_map(|dir| {
-                Some(survey.of_unused(&Candidate::of_unused_module(&head.store, dir)?))
-            }));
-        }
+    /// One map from those of single roots, which may say the same of a module many times.
+    pub(super) fn united(parts: Vec<Self>) -> Self {
         let mut map = Self::default();
         for (path, node) in parts.into_iter().flat_map(|part| part.nodes) {
             map.node(&path).absorb(node);
         }
-        map.nodes.values_mut().for_each(Node::tidy);
+        for node in map.nodes.values_mut() {
+            sort_changes(&mut node.changes);
+            node.join_calls();
+            node.join_reads();
+        }
         map
     }
 
@@ -116,9 +91,8 @@ impl Map {
 impl Node {
     /// Whether `read` is only the search for a file that another of its reads then opens.
     pub(crate) fn is_told_by_another(&self, read: &Read) -> bool {
-        let opens_it =
-            |other: &Read| other.link.via != Via::Search && other.link.target == read.link.target;
-        read.link.via == Via::Search && self.reads.iter().any(opens_it)
+        let others = self.reads.iter().map(|other| &other.link);
+        read.link.is_search_for_any(others)
     }
 
     fn absorb(&mut self, other: Self) {
@@ -130,36 +104,46 @@ impl Node {
         self.dependencies.extend(other.dependencies);
     }
 
-    /// Sorts, and joins what several roots have said of one module.
-    fn tidy(&mut self) {
+    /// Leaves one call for each that is written, with the targets of all its instances.
+    fn join_calls(&mut self) {
         self.calls.sort_unstable();
-        self.calls.dedup_by(|later, kept| {
-            let is_same =
-                (&later.site, &later.name, &later.source) == (&kept.site, &kept.name, &kept.source);
-            kept.targets
-                .extend(later.targets.iter().filter(|_| is_same).cloned());
-            is_same
-        });
+        for call in std::mem::take(&mut self.calls) {
+            match self.calls.last_mut() {
+                Some(last) if last.is_written_as(&call) => last.targets.extend(call.targets),
+                _ => self.calls.push(call),
+            }
+        }
         for call in &mut self.calls {
             call.targets.sort_unstable();
             call.targets.dedup();
         }
+    }
+
+    /// Leaves one read for each link, with the changes that any instance sees.
+    fn join_reads(&mut self) {
         self.reads.sort_by(|a, b| a.link.cmp(&b.link));
-        self.reads.dedup_by(|later, kept| {
-            if later.link == kept.link {
-                kept.changes.append(&mut later.changes);
-                kept.is_probe &= later.is_probe;
+        for read in std::mem::take(&mut self.reads) {
+            match self.reads.last_mut() {
+                Some(last) if last.link == read.link => {
+                    last.changes.extend(read.changes);
+                    last.is_probe &= read.is_probe;
+                }
+                _ => self.reads.push(read),
             }
-            later.link == kept.link
-        });
-        for changes in self
-            .reads
-            .iter_mut()
-            .map(|read| &mut read.changes)
-            .chain([&mut self.changes])
-        {
-            changes.sort_by(|a, b| a.file.cmp(&b.file));
-            changes.dedup();
+        }
+        for read in &mut self.reads {
+            sort_changes(&mut read.changes);
         }
     }
+}
+
+impl Call {
+    fn is_written_as(&self, other: &Self) -> bool {
+        self.site == other.site && self.name == other.name && self.source == other.source
+    }
+}
+
+fn sort_changes(changes: &mut Vec<Changed>) {
+    changes.sort_by(|a, b| a.file.cmp(&b.file));
+    changes.dedup();
 }

@@ -2,16 +2,20 @@
 
 mod branches;
 mod credentials;
-mod findings;
+mod impact;
 mod link;
+mod linked_inputs;
 mod map;
+mod mapper;
 mod not_a_root;
 mod passed_over;
-mod survey;
+mod tree;
 mod why;
+mod written_calls;
 
-pub(crate) use findings::Findings;
-pub(crate) use link::{Changed, Guess, Link, Standing};
+pub(crate) use impact::{Changed, Impact, Standing};
+pub(crate) use link::{Guess, Link};
 pub(crate) use map::{Call, EdgeKind, Extent, Map, Node, Read};
 pub(crate) use passed_over::{Cause, PassedOver};
-pub(crate) use why::{TreeNode, Why};
+pub(crate) use tree::TreeNode;
+pub(crate) use why::Why;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Changed, Findings};
-use crate::graph::{Root, Target};
-use crate::load::names;
+use super::{Changed, Impact};
+use crate::graph::{Aspect, Deployment};
+use crate::names;
 
 pub(crate) struct PassedOver {
     pub(crate) change: Changed,
@@ -31,40 +31,37 @@ impl Cause {
     }
 }
 
-/// No change may reach `root`.
-pub(super) fn near(findings: &Findings<'_>, root: &Root) -> Vec<PassedOver> {
-    let (changes, snapshot) = (&findings.evidence.changes, &findings.head.store.snapshot);
-    let path = |change: &usize| &changes.files[*change].change.path;
+/// `deployment` must be one that no change reaches.
+pub(super) fn near(impact: &Impact<'_>, deployment: &Deployment) -> Vec<PassedOver> {
+    let changes = &impact.evidence.changes;
+    let snapshot = &impact.head.store.snapshot;
     let mut causes = BTreeMap::new();
-    for look in &root.inputs.looks {
-        let near: Vec<usize> = match &look.target {
-            Target::Module(dir) => {
-                let is_its_own = |change: &usize| {
-                    names::nearest_module(snapshot, path(change)).as_ref() == Some(dir)
-                };
-                changes.beneath(dir).filter(is_its_own).collect()
-            }
-            Target::File(file) => changes.at(file).into_iter().collect(),
-            Target::Files(files) => changes
-                .beneath(&files.base)
-                .filter(|change| files.contains(path(change)))
-                .collect(),
-            Target::Upward { .. } => Vec::new(),
-        };
-        for change in near {
-            let touched = &changes.files[change];
-            let cause = match look.target {
-                Target::Module(_) if touched.owner.is_none() => Cause::Unread,
-                _ if touched.is_cosmetic => Cause::Cosmetic,
-                _ => Cause::Immaterial,
+    for input in deployment.inputs.iter() {
+        // The root only passes by such a path, and has no interest in a file there.
+        if input.aspect == Aspect::Route {
+            continue;
+        }
+        for change in changes.covered_by(&input.files) {
+            let cause = if changes[change].is_cosmetic {
+                Cause::Cosmetic
+            } else {
+                Cause::Immaterial
             };
             causes.insert(change, cause);
+        }
+        let Some(dir) = input.files.module() else {
+            continue;
+        };
+        for change in changes.beneath(dir) {
+            if names::nearest_module(snapshot, changes[change].path()).as_ref() == Some(dir) {
+                causes.entry(change).or_insert(Cause::Unread);
+            }
         }
     }
     causes
         .into_iter()
         .map(|(change, cause)| PassedOver {
-            change: findings.changed(change),
+            change: impact.changed(change),
             cause,
         })
         .collect()

@@ -1,26 +1,27 @@
-//! Matches what each root needs to the root that provides it.
+//! Matches each reference to the deployments that it may mean.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::state::Writers;
-use super::{Address, Need, Root, RootKind, Via, Wanted};
+use super::deployment::{Deployment, Reference, Referent, RootKind};
+use super::id::{DeploymentId, PerDeployment};
+use super::state::{Address, Writers};
+use super::via::Via;
 use crate::repo::{RepoPath, Site};
 
-/// An edge from a root to one that it depends on.
+/// An edge from a deployment to one that it depends on.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Dependency {
     pub(crate) via: Via,
     pub(crate) site: Site,
 }
 
-impl Need {
+impl Reference {
     pub(crate) fn dependency(&self) -> Dependency {
-        let via = if matches!(self.wanted, Wanted::State(_)) {
-            Via::RemoteState
-        } else {
-            Via::Dependency
+        let via = match self.to {
+            Referent::State(_) => Via::RemoteState,
+            Referent::Directory(_) | Referent::Directories(_) => Via::Dependency,
         };
         Dependency {
             via,
@@ -29,77 +30,77 @@ impl Need {
     }
 }
 
-/// Answers with indexes into the roots that it was made from.
-pub(crate) struct Providers<'a> {
-    roots: &'a [Arc<Root>],
-    by_path: FxHashMap<&'a RepoPath, usize>,
-    writers: Option<Writers<'a, usize>>,
+pub(crate) struct Resolver<'a> {
+    deployments: &'a PerDeployment<Arc<Deployment>>,
+    by_path: FxHashMap<&'a RepoPath, DeploymentId>,
+    /// Made when the first state is asked for.
+    writers: Option<Writers<'a>>,
     /// Many roots read one state, and a key with a hole costs a pass over all writers.
-    answered: FxHashMap<Address, Vec<usize>>,
+    answered: FxHashMap<Address, Vec<DeploymentId>>,
 }
 
-impl<'a> Providers<'a> {
-    pub(crate) fn new(roots: &'a [Arc<Root>]) -> Self {
-        let dirs = roots
-            .iter()
-            .enumerate()
-            .flat_map(|(index, root)| root.units.iter().map(move |unit| (unit, index)));
-        let by_path = dirs
-            .chain(
-                roots
-                    .iter()
-                    .enumerate()
-                    .map(|(index, root)| (&root.path, index)),
-            )
-            .collect();
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(deployments: &'a PerDeployment<Arc<Deployment>>) -> Self {
+        let mut by_path = FxHashMap::default();
+        for (id, deployment) in deployments.iter() {
+            by_path.extend(deployment.units.iter().map(|unit| (unit, id)));
+        }
+        // A root wins over a unit that is generated in its place.
+        by_path.extend(
+            deployments
+                .iter()
+                .map(|(id, deployment)| (&deployment.path, id)),
+        );
         Self {
-            roots,
+            deployments,
             by_path,
             writers: None,
             answered: FxHashMap::default(),
         }
     }
 
-    pub(crate) fn of(&mut self, wanted: &Wanted) -> Vec<usize> {
-        let roots = self.roots;
-        match wanted {
-            Wanted::Dir(dir) => self
-                .by_path
-                .get(dir)
-                .copied()
-                .or_else(|| self.generator_of(dir))
-                .into_iter()
-                .collect(),
-            Wanted::Dirs(dirs) => {
-                let matches = |root: &Root| {
-                    root.units
-                        .iter()
-                        .chain([&root.path])
-                        .any(|path| dirs.contains(path))
-                };
-                (0..roots.len())
-                    .filter(|index| matches(&roots[*index]))
-                    .collect()
+    pub(crate) fn resolve(&mut self, referent: &Referent) -> Vec<DeploymentId> {
+        match referent {
+            Referent::Directory(dir) => {
+                let found = self.by_path.get(dir).copied();
+                Vec::from_iter(found.or_else(|| self.generator_of(dir)))
             }
-            Wanted::State(address) => {
-                let states = roots.iter().enumerate().flat_map(|(index, root)| {
-                    root.states.iter().map(move |state| (&state.address, index))
-                });
-                let writers = self.writers.get_or_insert_with(|| Writers::new(states));
-                self.answered
-                    .entry(address.clone())
-                    .or_insert_with(|| writers.of(address))
-                    .clone()
+            Referent::Directories(glob) => {
+                let mut found = Vec::new();
+                for (id, deployment) in self.deployments.iter() {
+                    let mut dirs = deployment.units.iter().chain([&deployment.path]);
+                    if dirs.any(|dir| glob.contains(dir)) {
+                        found.push(id);
+                    }
+                }
+                found
             }
+            Referent::State(address) => self.writers_of(address),
         }
     }
 
+    fn writers_of(&mut self, address: &Address) -> Vec<DeploymentId> {
+        let deployments = self.deployments;
+        let writers = self.writers.get_or_insert_with(|| {
+            Writers::new(deployments.iter().flat_map(|(id, deployment)| {
+                deployment
+                    .states
+                    .iter()
+                    .map(move |state| (&state.address, id))
+            }))
+        });
+        self.answered
+            .entry(address.clone())
+            .or_insert_with(|| writers.of(address))
+            .clone()
+    }
+
     /// The stack whose generated directory holds `dir`.
-    fn generator_of(&self, dir: &RepoPath) -> Option<usize> {
-        let stack = dir.first_names(dir.components().position(|name| name == Root::GENERATED)?);
-        self.by_path
-            .get(&stack)
-            .copied()
-            .filter(|index| self.roots[*index].kind == RootKind::TerragruntStack)
+    fn generator_of(&self, dir: &RepoPath) -> Option<DeploymentId> {
+        let depth = dir
+            .components()
+            .position(|name| name == Deployment::GENERATED)?;
+        let stack = *self.by_path.get(&dir.first_names(depth))?;
+        (self.deployments[stack].kind == RootKind::TerragruntStack).then_some(stack)
     }
 }

@@ -1,258 +1,216 @@
-//! The record of every look that a root takes at the repository. If none of them differs, the root is unaffected.
+//! The record of all that a deployment asked of the repository. If no answer differs, it is unaffected.
 
-use std::fmt;
 use std::sync::Arc;
 
-use crate::repo::{PathPattern, RepoPath, Site};
+use rustc_hash::FxHashSet;
 
-/// What a look is taken from: the root itself, or a module instance, include or template that an earlier look opened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Holder(pub(crate) u32);
+use super::file_set::FileSet;
+use super::via::Via;
+use crate::repo::Site;
 
-impl Holder {
+/// What an input belongs to: the root itself, or a module instance, include or template that another input opened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ScopeId(u32);
+
+impl ScopeId {
     pub(crate) const ROOT: Self = Self(0);
 
-    pub(crate) fn index(self) -> usize {
+    fn index(self) -> usize {
         self.0 as usize
     }
 }
 
-/// The kind of a step in a chain. Programs match on the names of these, so a name never changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Via {
-    /// The root's own directory. Chains leave this step out.
-    Own,
-    Module,
-    Source,
-    Include,
-    Read,
-    Search,
-    Archive,
-    Argument,
-    VarFile,
-    Hook,
-    Symlink,
-    Unit,
-    Component,
-    Watch,
-    /// A loose variable file sets a variable that the root declares.
-    Variable,
-    /// Analysis stopped short, so any change may matter.
-    Limit,
-    Dependency,
-    RemoteState,
-    /// The `depends` block of the configuration file.
-    Depends,
-    /// The reverse of a dependency, for `--dependencies`.
-    NeededBy,
-}
-
-impl Via {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Own => "own",
-            Self::Module => "module",
-            Self::Source => "source",
-            Self::Include => "include",
-            Self::Read => "read",
-            Self::Search => "search",
-            Self::Archive => "archive",
-            Self::Argument => "argument",
-            Self::VarFile => "var-file",
-            Self::Hook => "hook",
-            Self::Symlink => "symlink",
-            Self::Unit => "unit",
-            Self::Component => "component",
-            Self::Watch => "watch",
-            Self::Variable => "variable",
-            Self::Limit => "limit",
-            Self::Dependency => "dependency",
-            Self::RemoteState => "remote-state",
-            Self::Depends => "depends",
-            Self::NeededBy => "needed-by",
-        }
-    }
-}
-
 /// Which differences in a file count.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Sense {
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Aspect {
+    /// Only a link or submodule that changes where the path leads.
+    Route,
     Existence,
+    /// The values of these variables in a variable file, or of these tools in a version file.
+    Keys(Arc<[Arc<str>]>),
     /// Its content, but under `--ignore-cosmetic` not its comments or layout.
-    Parsed,
-    Bytes,
-    BytesAndMode,
+    Syntax,
+    Content,
+    ContentAndMode,
 }
 
-/// A place that was looked at, whether or not anything was there. Links on the way have looks of their own.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Target {
-    /// The files that this directory owns.
-    Module(RepoPath),
-    File(RepoPath),
-    Files(Arc<Files>),
-    /// `name` in each directory from `nearest` up to `farthest`.
-    Upward {
-        name: Arc<str>,
-        nearest: RepoPath,
-        farthest: RepoPath,
-    },
-}
-
-/// Some or all of the files at or beneath `base`.
-#[derive(Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Files {
-    pub(crate) base: RepoPath,
-    /// What the patterns call `base`: empty, or the name of the link that led here.
-    pub(crate) prefix: String,
-    pub(crate) include: Option<Arc<PathPattern>>,
-    /// A directory that matches one is left out whole.
-    pub(crate) excludes: Arc<[PathPattern]>,
-}
-
-impl Files {
-    pub(crate) fn all_of(base: RepoPath) -> Self {
-        Self {
-            base,
-            prefix: String::new(),
-            include: None,
-            excludes: Arc::new([]),
-        }
-    }
-
-    /// What the patterns call `path`; `None` when it lies elsewhere or is excluded.
-    pub(crate) fn name_of(&self, path: &RepoPath) -> Option<String> {
-        let rest = self.base.strip_from(path)?;
-        let name = [
-            self.prefix.as_str(),
-            if self.prefix.is_empty() || rest.is_empty() {
-                ""
-            } else {
-                "/"
-            },
-            rest,
-        ]
-        .concat();
-        (!self.excludes_name(&name)).then_some(name)
-    }
-
-    pub(crate) fn excludes_name(&self, name: &str) -> bool {
-        let mut ancestors = name
-            .match_indices('/')
-            .map(|(at, _)| &name[..at])
-            .chain([name]);
-        !self.excludes.is_empty()
-            && ancestors.any(|name| self.excludes.iter().any(|exclude| exclude.matches(name)))
-    }
-
-    pub(crate) fn contains(&self, path: &RepoPath) -> bool {
-        self.name_of(path).is_some_and(|name| {
-            self.include
-                .as_ref()
-                .is_none_or(|include| include.matches(&name))
-        })
-    }
-}
-
-impl Target {
-    /// Each path that an upward search tried.
-    pub(crate) fn tried<'a>(
-        name: &'a str,
-        nearest: &RepoPath,
-        farthest: &'a RepoPath,
-    ) -> impl Iterator<Item = RepoPath> + 'a {
-        nearest
-            .ancestors()
-            .take_while(|dir| farthest.contains(dir))
-            .filter_map(|dir| dir.join(name))
-    }
-
-    /// Whether a part of the path was not known and stands as a wildcard.
-    pub(crate) fn has_unknown_part(&self) -> bool {
-        let include = if let Self::Files(files) = self {
-            files.include.as_ref()
-        } else {
-            None
-        };
-        include.is_some_and(|include| include.text().contains(PathPattern::ANYTHING))
-    }
-}
-
-/// An unknown part is shown as `**`.
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Module(path) | Self::File(path) => path.fmt(f),
-            Self::Upward { name, farthest, .. } => farthest.join(name).unwrap_or_default().fmt(f),
-            Self::Files(files) => {
-                match files.include.as_ref().filter(|_| files.prefix.is_empty()) {
-                    Some(include) => files
-                        .base
-                        .child(&include.text().replace(PathPattern::ANYTHING, "**"))
-                        .fmt(f),
-                    None => files.base.fmt(f),
-                }
-            }
-        }
+impl Aspect {
+    /// Whether it matters if one of `files` is executable. It does for a module's files, since a script may be run.
+    pub(crate) fn sees_mode(&self, files: &FileSet) -> bool {
+        *self == Self::ContentAndMode || matches!(files, FileSet::Module(_))
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Look {
-    pub(crate) within: Holder,
-    /// Several looks may open one holder, when they call a module in the same way.
-    pub(crate) opens: Option<Holder>,
+pub(crate) struct Input {
+    pub(crate) scope: ScopeId,
+    /// The scope of what these files ask for in their turn. Several inputs may open one scope.
+    pub(crate) opens: Option<ScopeId>,
     pub(crate) via: Via,
-    /// `None` only for [`Via::Own`].
+    /// `None` where no line asks for the files: for a module's own, and for `--watch`.
     pub(crate) site: Option<Site>,
-    pub(crate) target: Target,
-    pub(crate) sense: Sense,
+    pub(crate) files: FileSet,
+    pub(crate) aspect: Aspect,
+    /// The files may not be used at all. A root that only guesses select is `assumed`.
+    pub(crate) is_guess: bool,
+    /// Nobody expects a file here, so listings of inputs leave it out. A change here still selects.
+    pub(crate) is_incidental: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Inputs {
-    pub(crate) looks: Vec<Look>,
-    /// How many holders there are besides the root.
-    pub(crate) opened: u32,
+    all: Vec<Input>,
+    /// How many scopes there are besides the root.
+    opened: u32,
 }
 
 impl Inputs {
-    /// For each holder, the looks that open it.
-    pub(crate) fn openers(&self) -> Vec<Vec<&Look>> {
-        let mut openers = vec![Vec::new(); self.opened as usize + 1];
-        for look in &self.looks {
-            if let Some(holder) = look.opens {
-                openers[holder.index()].push(look);
-            }
-        }
-        openers
+    pub(crate) fn iter(&self) -> std::slice::Iter<'_, Input> {
+        self.all.iter()
     }
 
-    /// For each holder, its distance from the root and the last look on a shortest way to it.
-    pub(crate) fn shortest_ways(&self) -> Vec<(usize, Option<&Look>)> {
-        let mut opening: Vec<&Look> = self
-            .looks
-            .iter()
-            .filter(|look| look.opens.is_some())
-            .collect();
-        opening.sort_by_key(|look| look.within.0);
-        let mut ways = vec![(0, None); self.opened as usize + 1];
-        let mut queue = std::collections::VecDeque::from([Holder::ROOT]);
-        while let Some(holder) = queue.pop_front() {
-            let first = opening.partition_point(|look| look.within.0 < holder.0);
-            for look in opening[first..]
-                .iter()
-                .take_while(|look| look.within == holder)
-            {
-                if let Some(next) = look
-                    .opens
-                    .filter(|next| *next != Holder::ROOT && ways[next.index()].1.is_none())
-                {
-                    ways[next.index()] = (ways[holder.index()].0 + 1, Some(*look));
-                    queue.push_back(next);
+    /// Those that are worth showing to a person.
+    pub(crate) fn listed(&self) -> impl Iterator<Item = &Input> {
+        self.iter().filter(|input| !input.is_incidental)
+    }
+
+    pub(crate) fn push(&mut self, input: Input) {
+        self.all.push(input);
+    }
+
+    pub(crate) fn new_scope(&mut self) -> ScopeId {
+        self.opened += 1;
+        ScopeId(self.opened)
+    }
+
+    /// Adds inputs that were recorded apart, with `scope` in the place of their root.
+    pub(crate) fn absorb(&mut self, other: &Self, scope: ScopeId) {
+        let shift = self.opened;
+        let moved = |own: ScopeId| {
+            if own == ScopeId::ROOT {
+                scope
+            } else {
+                ScopeId(own.0 + shift)
+            }
+        };
+        for input in other.iter() {
+            self.all.push(Input {
+                scope: moved(input.scope),
+                opens: input.opens.map(moved),
+                ..input.clone()
+            });
+        }
+        self.opened += other.opened;
+    }
+
+    /// Drops repeats and sorts by position, so that no reason depends on the order of evaluation.
+    pub(crate) fn tidy(&mut self) {
+        let mut seen = FxHashSet::with_capacity_and_hasher(self.all.len(), Default::default());
+        let is_first: Vec<bool> = self.all.iter().map(|input| seen.insert(input)).collect();
+        let mut is_first = is_first.into_iter();
+        self.all.retain(|_| is_first.next().unwrap_or(true));
+        self.all
+            .sort_by(|a, b| (&a.site, a.via).cmp(&(&b.site, b.via)));
+        self.all.shrink_to_fit();
+    }
+
+    /// The best chain to each scope: one without a guess if there is one, and then the shortest.
+    pub(crate) fn chains(&self) -> Chains<'_> {
+        let scopes = self.opened as usize + 1;
+        let mut opening: Vec<Vec<&Input>> = vec![Vec::new(); scopes];
+        for input in self.iter().filter(|input| input.opens.is_some()) {
+            opening[input.scope.index()].push(input);
+        }
+        let mut search = ChainSearch {
+            opening,
+            ends: vec![ChainEnd::default(); scopes],
+            reached: vec![ScopeId::ROOT],
+        };
+        search.spread(Guesses::Avoided);
+        search.spread(Guesses::Taken);
+        Chains { ends: search.ends }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Guesses {
+    Avoided,
+    Taken,
+}
+
+/// A breadth-first search over scopes.
+struct ChainSearch<'a> {
+    /// For each scope, its inputs that open another.
+    opening: Vec<Vec<&'a Input>>,
+    ends: Vec<ChainEnd<'a>>,
+    reached: Vec<ScopeId>,
+}
+
+impl<'a> ChainSearch<'a> {
+    fn spread(&mut self, guesses: Guesses) {
+        let mut next = 0;
+        while let Some(&scope) = self.reached.get(next) {
+            for input in self.opening[scope.index()].clone() {
+                if !input.is_guess || guesses == Guesses::Taken {
+                    self.reach(input, guesses);
                 }
             }
+            next += 1;
         }
-        ways
+    }
+
+    fn reach(&mut self, first: &'a Input, guesses: Guesses) {
+        let mut pending = vec![first];
+        while let Some(input) = pending.pop() {
+            let Some(scope) = input.opens else { continue };
+            if scope == ScopeId::ROOT || self.ends[scope.index()].opener.is_some() {
+                continue;
+            }
+            self.ends[scope.index()] = ChainEnd {
+                opener: Some(input),
+                length: self.ends[input.scope.index()].length + usize::from(input.via != Via::Own),
+                is_guess: guesses == Guesses::Taken,
+                position: self.reached.len(),
+            };
+            self.reached.push(scope);
+            // A scope that this one only repeats is no step further away.
+            let inner = self.opening[scope.index()].iter();
+            pending.extend(inner.filter(|input| input.via == Via::Own));
+        }
+    }
+}
+
+/// How each input is reached from the root.
+pub(crate) struct Chains<'a> {
+    ends: Vec<ChainEnd<'a>>,
+}
+
+#[derive(Clone, Default)]
+struct ChainEnd<'a> {
+    opener: Option<&'a Input>,
+    length: usize,
+    is_guess: bool,
+    /// How many scopes the search reached before this one.
+    position: usize,
+}
+
+impl<'a> Chains<'a> {
+    /// `last`, and then each input on the way back to the root.
+    pub(crate) fn back_from(&self, last: &'a Input) -> impl Iterator<Item = &'a Input> {
+        std::iter::successors(Some(last), |input| self.ends[input.scope.index()].opener)
+    }
+
+    /// How many steps a reason that ends in `last` has.
+    pub(crate) fn length(&self, last: &Input) -> usize {
+        self.ends[last.scope.index()].length + usize::from(last.via != Via::Own)
+    }
+
+    /// Orders chains of one length by where their first steps are written.
+    pub(crate) fn position(&self, last: &Input) -> usize {
+        self.ends[last.scope.index()].position
+    }
+
+    pub(crate) fn is_guess(&self, last: &Input) -> bool {
+        last.is_guess || self.ends[last.scope.index()].is_guess
     }
 }

@@ -1,27 +1,24 @@
-//! The order in which some of the roots must run.
+//! The order in which some of the deployments must run.
 
-use petgraph::graph::NodeIndex;
+use super::edges::Graph;
+use super::id::{DeploymentId, PerDeployment};
+use crate::warning::{Code, Warning, some_of};
 
-use super::Graph;
-
-/// Roots that depend on each other form one group, and a group comes after all that it depends on.
+/// Deployments that depend on each other form one group, and a group comes after all that it depends on.
 pub(crate) struct Order<'a> {
     graph: &'a Graph,
-    groups: Vec<Vec<usize>>,
-    group_of: Vec<usize>,
+    groups: Vec<Vec<DeploymentId>>,
+    group_of: PerDeployment<usize>,
 }
 
 impl<'a> Order<'a> {
     pub(crate) fn new(graph: &'a Graph) -> Self {
-        // Kosaraju's algorithm does not recurse, so a chain of any length is safe.
-        let components = petgraph::algo::kosaraju_scc(&graph.dependencies);
-        let groups: Vec<Vec<usize>> = components
-            .into_iter()
-            .map(|group| group.into_iter().map(NodeIndex::index).collect())
-            .collect();
-        let mut group_of = vec![0; graph.roots.len()];
+        let groups = graph.strongly_connected_groups();
+        let mut group_of = graph.deployments.map(|_, _| 0);
         for (group, members) in groups.iter().enumerate() {
-            members.iter().for_each(|root| group_of[*root] = group);
+            for member in members {
+                group_of[*member] = group;
+            }
         }
         Self {
             graph,
@@ -30,62 +27,77 @@ impl<'a> Order<'a> {
         }
     }
 
-    /// The members of each cycle.
-    pub(crate) fn cycles(&self) -> impl Iterator<Item = &[usize]> {
-        self.groups
-            .iter()
-            .filter(|members| members.len() > 1)
-            .map(Vec::as_slice)
-    }
-
     fn groups_before(&self, group: usize) -> impl Iterator<Item = usize> {
-        let needed = self.groups[group]
+        self.groups[group]
             .iter()
-            .flat_map(|root| self.graph.dependencies_of(*root));
-        needed
-            .map(|(root, _)| self.group_of[root])
+            .flat_map(|member| self.graph.dependencies_of(*member))
+            .map(|(other, _)| self.group_of[other])
             .filter(move |other| *other != group)
     }
 
-    /// Each listed root's wave, from 1: later than that of every listed root it depends on, also through others.
-    pub(crate) fn waves(&self, is_listed: impl Fn(usize) -> bool) -> Vec<u32> {
+    /// Each listed deployment's wave, from 1: later than that of every listed one it depends on, also through others.
+    pub(crate) fn waves(&self, is_listed: impl Fn(DeploymentId) -> bool) -> PerDeployment<u32> {
         let mut waves: Vec<u32> = Vec::with_capacity(self.groups.len());
         for (group, members) in self.groups.iter().enumerate() {
-            let latest = self
-                .groups_before(group)
-                .map(|before| waves[before])
-                .max()
-                .unwrap_or(0);
-            waves.push(latest + u32::from(members.iter().any(|root| is_listed(*root))));
+            let latest = self.groups_before(group).map(|before| waves[before]).max();
+            let takes_a_wave = members.iter().any(|member| is_listed(*member));
+            waves.push(latest.unwrap_or(0) + u32::from(takes_a_wave));
         }
-        self.group_of.iter().map(|group| waves[*group]).collect()
+        self.group_of.map(|_, group| waves[*group])
     }
 
-    /// For each root, the nearest listed roots that it depends on. Listed members of a cycle follow each other.
-    pub(crate) fn predecessors(&self, is_listed: impl Fn(usize) -> bool) -> Vec<Vec<usize>> {
-        let (mut passed_on, mut predecessors) = (
-            Vec::<Vec<usize>>::new(),
-            vec![Vec::new(); self.group_of.len()],
-        );
+    /// For each listed deployment, the nearest listed ones that it depends on. Members of a cycle follow each other.
+    pub(crate) fn predecessors(
+        &self,
+        is_listed: impl Fn(DeploymentId) -> bool,
+    ) -> PerDeployment<Vec<DeploymentId>> {
+        let mut predecessors = self.group_of.map(|_, _| Vec::new());
+        // For each group, the listed deployments that its dependents must wait for.
+        let mut awaited: Vec<Vec<DeploymentId>> = Vec::new();
         for (group, members) in self.groups.iter().enumerate() {
-            let mut before: Vec<usize> = self
-                .groups_before(group)
-                .flat_map(|before| passed_on[before].iter().copied())
-                .collect();
+            let mut before = Vec::new();
+            for earlier in self.groups_before(group) {
+                before.extend_from_slice(&awaited[earlier]);
+            }
             before.sort_unstable();
             before.dedup();
-            let listed: Vec<usize> = members
+            let listed: Vec<DeploymentId> = members
                 .iter()
                 .copied()
-                .filter(|root| is_listed(*root))
+                .filter(|id| is_listed(*id))
                 .collect();
-            for (place, root) in listed.iter().enumerate() {
-                let next_in_cycle =
-                    Some(listed[(place + 1) % listed.len()]).filter(|next| next != root);
-                predecessors[*root] = before.iter().copied().chain(next_in_cycle).collect();
+            for (position, member) in listed.iter().enumerate() {
+                predecessors[*member] = before.clone();
+                if listed.len() > 1 {
+                    predecessors[*member].push(listed[(position + 1) % listed.len()]);
+                }
             }
-            passed_on.push(if listed.is_empty() { before } else { listed });
+            awaited.push(if listed.is_empty() { before } else { listed });
         }
         predecessors
+    }
+
+    /// A warning for each cycle that has a chosen member.
+    pub(crate) fn cycle_warnings(&self, is_chosen: impl Fn(DeploymentId) -> bool) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        for members in self.groups.iter().filter(|members| members.len() > 1) {
+            if !members.iter().any(|member| is_chosen(*member)) {
+                continue;
+            }
+            let mut members = members.clone();
+            members.sort_unstable();
+            let closing_site = self
+                .graph
+                .dependencies_of(members[0])
+                .filter(|(other, _)| members.binary_search(other).is_ok())
+                .map(|(_, dependency)| &dependency.site)
+                .min();
+            let Some(site) = closing_site else { continue };
+            let names = some_of(members.iter().map(|member| &self.graph[*member].path));
+            let cause =
+                format!("these roots depend on each other, so no order suits them: {names}");
+            warnings.push(Warning::new(Code::Cycle, cause).at(site));
+        }
+        warnings
     }
 }

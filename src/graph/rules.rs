@@ -1,7 +1,8 @@
 //! What users tell us, in the configuration file and on the command line.
 
 use crate::finding::Fault;
-use crate::repo::{Globs, Site};
+use crate::names::{self, Owner};
+use crate::repo::{Globs, RepoPath, Site, Snapshot};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Rules {
@@ -32,4 +33,37 @@ pub(crate) struct Depends {
     pub(crate) roots: Globs,
     pub(crate) on: Globs,
     pub(crate) site: Site,
+}
+
+impl Rules {
+    /// Whether `ignore` holds for `file`. It cannot hide configuration, which is always loaded.
+    pub(crate) fn ignores(&self, file: &RepoPath) -> bool {
+        self.ignore.covers(file) && !names::is_configuration(file.name())
+    }
+
+    pub(crate) fn owner_of(&self, snapshot: &Snapshot, file: &RepoPath) -> Owner {
+        if self.ignores(file) {
+            return Owner::Nobody;
+        }
+        Owner::of(snapshot, file)
+    }
+}
+
+/// The one rule for which roots the globs of `exclude`, `watch` and `depends` name.
+pub(crate) struct RootMatcher<'a> {
+    globs: &'a Globs,
+    /// A plain path that is no root itself names the roots beneath it.
+    folders: Vec<RepoPath>,
+}
+
+impl<'a> RootMatcher<'a> {
+    pub(crate) fn new(globs: &'a Globs, is_root: impl Fn(&RepoPath) -> bool) -> Self {
+        let folders = globs.plain_paths().filter(|path| !is_root(path)).collect();
+        Self { globs, folders }
+    }
+
+    /// `dir` may also be a module, or a root that is gone.
+    pub(crate) fn matches(&self, dir: &RepoPath) -> bool {
+        self.globs.names_dir(dir) || self.folders.iter().any(|folder| folder.contains(dir))
+    }
 }

@@ -2,193 +2,352 @@
 
 use std::sync::Arc;
 
-use super::locate::{Located, locate};
-use crate::eval::{HOLE, Value};
+use super::location::Location;
+use crate::eval::{HOLE, Value, may_be_equal};
 use crate::graph::Address;
+use crate::limits;
 use crate::repo::RepoPath;
-
-/// More alternatives than this for one setting are taken as unknown.
-const MOST_ALTERNATIVES: usize = 64;
 
 /// Who the settings belong to.
 #[derive(Clone, Copy)]
-pub(super) enum Party<'a> {
+pub(crate) enum Party<'a> {
     /// A backend. A setting that it leaves out may come from `-backend-config`, so it is unknown.
     Writer,
     /// A `terraform_remote_state`, with its `workspace` argument.
     Reader(&'a Value),
 }
 
-/// The addresses that `config` may describe. Local paths start in `dir`.
-pub(super) fn addresses(
-    backend: &str,
+/// The addresses that a backend of type `backend` may have with `config`. Local paths start in `dir`.
+pub(crate) fn addresses(
+    backend: &Value,
     config: &Value,
     party: Party<'_>,
     dir: &RepoPath,
 ) -> Vec<Address> {
-    let hole = HOLE.to_string();
-    let setting = |name: &str, default: &str| texts(&config.get(name), default);
-    let changed = |texts: Vec<String>, change: &dyn Fn(&str) -> String| -> Vec<String> {
-        texts.iter().map(|text| change(text)).collect()
-    };
-    // A partial configuration may hold a place with an empty string.
-    let is_writer = matches!(party, Party::Writer);
-    let required = |name: &str| {
-        changed(setting(name, &hole), &|text| {
-            if is_writer && text.is_empty() {
-                hole.clone()
-            } else {
-                text.to_owned()
-            }
-        })
-    };
-    let folder = |name: &str, default: &str| {
-        changed(setting(name, default), &|text| {
-            text.trim_matches('/').to_owned()
-        })
-    };
-    let (family, stores, keys) = match backend {
-        "s3" | "oci" => (backend, required("bucket"), required("key")),
-        "gcs" => (
-            backend,
-            required("bucket"),
-            folder("prefix", if is_writer { &hole } else { "" }),
-        ),
-        "azurerm" => (
-            backend,
-            joined(
-                &required("storage_account_name"),
-                &required("container_name"),
-            ),
-            changed(required("key"), &|key| without_workspace(key, "env:")),
-        ),
-        "oss" | "cos" => {
-            let prefixes = folder("prefix", if backend == "oss" { "env:" } else { "" });
-            let keys = joined(&prefixes, &setting("key", "terraform.tfstate"));
-            (
-                backend,
-                required("bucket"),
-                changed(keys, &|key| key.trim_start_matches('/').to_owned()),
-            )
+    let mut addresses = Vec::new();
+    for backend in backend.alternatives() {
+        if backend.loss().is_some() {
+            addresses.push(any_address());
         }
-        "remote" | "cloud" => (
-            "remote",
-            required("organization"),
-            workspaces(&config.get("workspaces"), party),
-        ),
-        "local" => {
-            let paths = local_paths(config, party);
-            (
-                backend,
-                vec![String::new()],
-                paths.iter().filter_map(|path| local(dir, path)).collect(),
-            )
+        let Some(backend) = backend.as_exact() else {
+            continue;
+        };
+        for config in config.alternatives() {
+            addresses.extend(Settings { config, party, dir }.addresses(backend));
         }
-        "consul" => (
-            backend,
-            vec![String::new()],
-            changed(required("path"), &|path| without_workspace(path, "-env:")),
-        ),
-        "http" => (
-            backend,
-            vec![String::new()],
-            changed(required("address"), &without_user),
-        ),
-        "pg" => {
-            let database = |url: &str| without_user(url.split('?').next().unwrap_or(url));
-            (
-                backend,
-                changed(required("conn_str"), &database),
-                setting("schema_name", "terraform_remote_state"),
-            )
-        }
-        "kubernetes" => (backend, required("namespace"), required("secret_suffix")),
-        _ => return Vec::new(),
-    };
-    // S3 alone puts other workspaces under a key that has nothing in common with the front of the default one's.
-    let prefixes = if backend == "s3" {
-        folder("workspace_key_prefix", "env:")
-    } else {
-        Vec::new()
-    };
-    let in_workspace = |key: &str, workspace: &str| -> Vec<String> {
-        prefixes
-            .iter()
-            .map(|prefix| {
-                format!("{prefix}/{workspace}/{key}")
-                    .trim_start_matches('/')
-                    .to_owned()
-            })
-            .collect()
-    };
-    let places = keys
-        .iter()
-        .flat_map(|key| -> Vec<(String, Option<Arc<str>>)> {
-            match party {
-                _ if prefixes.is_empty() => vec![(key.clone(), None)],
-                Party::Writer => in_workspace(key, &hole)
-                    .into_iter()
-                    .map(|keys| (key.clone(), Some(keys.into())))
-                    .collect(),
-                Party::Reader(workspace) => {
-                    let keys = texts(workspace, "default").into_iter();
-                    let keys = keys.flat_map(|name| {
-                        if name == "default" {
-                            vec![key.clone()]
-                        } else {
-                            in_workspace(key, &name)
-                        }
-                    });
-                    keys.map(|key| (key, None)).collect()
-                }
-            }
-        });
-    let addresses = places.flat_map(|(key, workspace_keys)| {
-        stores.iter().map(move |store| Address {
-            family: family.into(),
-            store: store.as_str().into(),
-            key: key.as_str().into(),
-            workspace_keys: workspace_keys.clone(),
-        })
-    });
+    }
     addresses
-        .take(MOST_ALTERNATIVES * MOST_ALTERNATIVES)
-        .collect()
 }
 
-fn texts(value: &Value, default: &str) -> Vec<String> {
-    if value.alternatives().len() > MOST_ALTERNATIVES {
-        return vec![HOLE.to_string()];
+/// Without a backend, state is a file in the root.
+pub(crate) fn default_addresses(dir: &RepoPath) -> Vec<Address> {
+    addresses(&Value::text("local"), &Value::Null, Party::Writer, dir)
+}
+
+fn any_address() -> Address {
+    let hole: Arc<str> = HOLE.to_string().into();
+    Address {
+        family: hole.clone(),
+        server: hole.clone(),
+        store: hole.clone(),
+        key: hole,
+        workspace_keys: None,
+        is_lost: true,
     }
-    value
-        .alternatives()
-        .iter()
-        .map(|value| {
+}
+
+/// The values that one part of an address may have.
+#[derive(Clone, Default)]
+struct Choices {
+    texts: Vec<String>,
+    is_lost: bool,
+}
+
+impl Choices {
+    fn one(text: &str) -> Self {
+        Self {
+            texts: vec![text.to_owned()],
+            is_lost: false,
+        }
+    }
+
+    /// `default` stands in for null.
+    fn of(value: &Value, default: &str) -> Self {
+        let text = |value: &Value| {
             value
                 .to_text()
                 .map_or_else(|| default.to_owned(), |text| text.to_string())
-        })
-        .collect()
+        };
+        Self {
+            texts: value.alternatives().iter().map(text).collect(),
+            is_lost: value.loss().is_some(),
+        }
+    }
+
+    fn map(mut self, change: impl Fn(&str) -> String) -> Self {
+        self.texts = self.texts.iter().map(|text| change(text)).collect();
+        self
+    }
+
+    fn or(mut self, other: Self) -> Self {
+        self.texts.extend(other.texts);
+        self.texts.sort_unstable();
+        self.texts.dedup();
+        self.is_lost |= other.is_lost;
+        self
+    }
+
+    /// Each of these, followed by `separator` and each of `seconds`.
+    fn then(self, separator: &str, seconds: &Self) -> Self {
+        let firsts = self.few_enough_for(seconds.texts.len());
+        let mut texts = Vec::new();
+        for first in &firsts.texts {
+            texts.extend(
+                seconds
+                    .texts
+                    .iter()
+                    .map(|second| format!("{first}{separator}{second}")),
+            );
+        }
+        Self {
+            texts,
+            is_lost: firsts.is_lost || seconds.is_lost,
+        }
+    }
+
+    /// If there are too many to combine with `others` more, one hole stands for them all.
+    fn few_enough_for(self, others: usize) -> Self {
+        if self.texts.len() == 1 || self.texts.len().saturating_mul(others) <= limits::COMBINATIONS
+        {
+            return self;
+        }
+        Self {
+            texts: vec![HOLE.to_string()],
+            is_lost: true,
+        }
+    }
 }
 
-fn joined(firsts: &[String], seconds: &[String]) -> Vec<String> {
-    firsts
-        .iter()
-        .flat_map(|first| {
-            seconds
-                .iter()
-                .map(move |second| format!("{first}/{second}"))
+struct Settings<'a> {
+    config: &'a Value,
+    party: Party<'a>,
+    dir: &'a RepoPath,
+}
+
+impl Settings<'_> {
+    fn addresses(&self, backend: &str) -> Vec<Address> {
+        let Some((stores, keys)) = self.stores_and_keys(backend) else {
+            return Vec::new();
+        };
+        let family: Arc<str> = if backend == "cloud" {
+            "remote"
+        } else {
+            backend
+        }
+        .into();
+        let server = self.server(backend);
+        let (keys, workspace_prefixes) = match (backend, self.party) {
+            ("s3", Party::Reader(workspace)) => {
+                (self.s3_keys_for(workspace, keys), Choices::default())
+            }
+            ("s3", Party::Writer) => (keys, self.s3_prefixes()),
+            _ => (keys, Choices::default()),
+        };
+        let prefixes = workspace_prefixes.few_enough_for(keys.texts.len());
+        let stores = stores.few_enough_for(keys.texts.len() * prefixes.texts.len().max(1));
+        let is_lost = stores.is_lost || keys.is_lost;
+        let mut addresses = Vec::new();
+        for key in &keys.texts {
+            let mut workspace_keys: Vec<Option<Arc<str>>> = Vec::new();
+            for prefix in &prefixes.texts {
+                workspace_keys.push(Some(
+                    format!("{prefix}/{HOLE}/{key}")
+                        .trim_start_matches('/')
+                        .into(),
+                ));
+            }
+            if workspace_keys.is_empty() {
+                workspace_keys.push(None);
+            }
+            for store in &stores.texts {
+                addresses.extend(workspace_keys.iter().map(|workspace_keys| Address {
+                    family: family.clone(),
+                    server: server.clone(),
+                    store: store.as_str().into(),
+                    key: key.as_str().into(),
+                    workspace_keys: workspace_keys.clone(),
+                    is_lost,
+                }));
+            }
+        }
+        addresses
+    }
+
+    /// `None` for a backend that we do not know.
+    fn stores_and_keys(&self, backend: &str) -> Option<(Choices, Choices)> {
+        let none = || Choices::one("");
+        Some(match backend {
+            "s3" => (self.required("bucket"), self.required("key")),
+            "oci" => (
+                self.required("bucket"),
+                self.defaulted("key", "terraform.tfstate"),
+            ),
+            "gcs" => (
+                self.required("bucket"),
+                self.defaulted("prefix", "").map(as_folder),
+            ),
+            "azurerm" => (
+                self.required("storage_account_name")
+                    .then("/", &self.required("container_name")),
+                self.required("key")
+                    .map(|key| without_workspace(key, "env:")),
+            ),
+            "oss" | "cos" => {
+                let prefixes = self.optional("prefix", if backend == "oss" { "env:" } else { "" });
+                let keys = prefixes
+                    .map(as_folder)
+                    .then("/", &self.optional("key", "terraform.tfstate"));
+                (
+                    self.required("bucket"),
+                    keys.map(|key| key.trim_start_matches('/').to_owned()),
+                )
+            }
+            "remote" | "cloud" => (self.required("organization"), self.workspace_names()),
+            "local" => (none(), self.local_files()),
+            "consul" => (
+                none(),
+                self.required("path")
+                    .map(|path| without_workspace(path, "-env:")),
+            ),
+            "http" => (none(), self.required("address").map(without_user)),
+            "pg" => {
+                let databases = self
+                    .required("conn_str")
+                    .map(|url| without_user(url.split('?').next().unwrap_or(url)));
+                (
+                    databases,
+                    self.optional("schema_name", "terraform_remote_state"),
+                )
+            }
+            "kubernetes" => (self.required("namespace"), self.required("secret_suffix")),
+            _ => return None,
         })
-        .take(MOST_ALTERNATIVES)
-        .collect()
+    }
+
+    /// The settings that put two states apart although their stores and keys are equal.
+    fn server(&self, backend: &str) -> Arc<str> {
+        let get = |name| self.config.get(name);
+        let settings = match backend {
+            "s3" => vec![(get("endpoints").get("s3"), ""), (get("endpoint"), "")],
+            "oci" => vec![(get("namespace"), "")],
+            "pg" => vec![(get("table_name"), "states")],
+            "remote" | "cloud" => vec![(get("hostname"), "app.terraform.io")],
+            // Their server is usually set outside the block.
+            "consul" | "kubernetes" => vec![(Value::Unknown, "")],
+            _ => Vec::new(),
+        };
+        let texts = settings
+            .iter()
+            .map(|(value, default)| value.to_text().unwrap_or_else(|| (*default).into()));
+        texts.collect::<Vec<_>>().concat().into()
+    }
+
+    fn optional(&self, name: &str, default: &str) -> Choices {
+        Choices::of(&self.config.get(name), default)
+    }
+
+    fn required(&self, name: &str) -> Choices {
+        let hole = HOLE.to_string();
+        let choices = self.optional(name, &hole);
+        match self.party {
+            // A partial configuration may hold a place with an empty string.
+            Party::Writer => {
+                choices.map(|text| if text.is_empty() { &hole } else { text }.to_owned())
+            }
+            Party::Reader(_) => choices,
+        }
+    }
+
+    /// A setting that has a default, and that a writer's pipeline often gives nevertheless.
+    fn defaulted(&self, name: &str, default: &str) -> Choices {
+        match self.party {
+            Party::Writer => self.optional(name, default).or(self.required(name)),
+            Party::Reader(_) => self.optional(name, default),
+        }
+    }
+
+    /// S3 alone puts other workspaces under a key that has nothing in common with the front of the default one's.
+    fn s3_prefixes(&self) -> Choices {
+        self.optional("workspace_key_prefix", "env:").map(as_folder)
+    }
+
+    fn s3_keys_for(&self, workspace: &Value, keys: Choices) -> Choices {
+        let mut names = Choices::of(workspace, "default");
+        let may_be_default = names.texts.iter().any(|name| may_be_equal(name, "default"));
+        names.texts.retain(|name| name != "default");
+        let others = self.s3_prefixes().then("/", &names).then("/", &keys);
+        let others = others.map(|key| key.trim_start_matches('/').to_owned());
+        if may_be_default {
+            others.or(keys)
+        } else {
+            others
+        }
+    }
+
+    /// The names that a `workspaces` block allows. With only tags, the name is unknown.
+    fn workspace_names(&self) -> Choices {
+        let block = self.config.get("workspaces").each(|block| match block {
+            Value::List(blocks) => Value::one_of(blocks.iter().cloned()),
+            block => block.clone(),
+        });
+        let hole = HOLE.to_string();
+        let name = block.get("name");
+        if name != Value::Null {
+            return Choices::of(&name, &hole);
+        }
+        let suffixes = match self.party {
+            Party::Reader(workspace) => Choices::of(workspace, &hole),
+            Party::Writer => Choices::one(&hole),
+        };
+        Choices::of(&block.get("prefix"), "").then("", &suffixes)
+    }
+
+    /// `path` is the default workspace's file, and one in `workspace_dir` stands for those of the others.
+    fn local_files(&self) -> Choices {
+        let folder = self.config.get("workspace_dir");
+        let mut paths = Choices::default();
+        if folder != Value::Null {
+            paths = Choices::of(&folder, "terraform.tfstate.d")
+                .then("/", &Choices::one("terraform.tfstate"));
+        }
+        if folder == Value::Null
+            || self.config.get("path") != Value::Null
+            || matches!(self.party, Party::Writer)
+        {
+            paths = paths.or(self.optional("path", "terraform.tfstate"));
+        }
+        let is_lost = paths.is_lost;
+        // A lost part may climb anywhere.
+        paths.map(|path| {
+            if is_lost {
+                HOLE.to_string()
+            } else {
+                local_key(self.dir, path)
+            }
+        })
+    }
+}
+
+fn as_folder(text: &str) -> String {
+    text.trim_matches('/').to_owned()
 }
 
 /// Some backends put `mark` and the workspace's name after the key. That state is still the same root's.
 fn without_workspace(key: &str, mark: &str) -> String {
-    let split = key
-        .rsplit_once(mark)
-        .filter(|(key, workspace)| !key.is_empty() && !workspace.contains('/'));
-    split.map_or(key, |(key, _)| key).to_owned()
+    match key.rsplit_once(mark) {
+        Some((key, workspace)) if !key.is_empty() && !workspace.contains('/') => key.to_owned(),
+        _ => key.to_owned(),
+    }
 }
 
 /// A reader often logs in as someone else.
@@ -196,74 +355,41 @@ fn without_user(url: &str) -> String {
     let Some((scheme, rest)) = url.split_once("://") else {
         return url.to_owned();
     };
-    let user = rest
-        .split('/')
-        .next()
-        .and_then(|authority| authority.rfind('@'));
-    format!(
-        "{scheme}://{}",
-        user.and_then(|at| rest.get(at + 1..)).unwrap_or(rest)
-    )
-}
-
-/// `path` is the default workspace's file, and one in `workspace_dir` stands for those of the others.
-fn local_paths(config: &Value, party: Party<'_>) -> Vec<String> {
-    let (path, folder) = (config.get("path"), config.get("workspace_dir"));
-    let folders = folder.alternatives().iter().filter_map(Value::to_text);
-    let mut paths: Vec<String> = folders
-        .map(|folder| format!("{folder}/terraform.tfstate"))
-        .collect();
-    if paths.is_empty() || path != Value::Null || matches!(party, Party::Writer) {
-        paths.splice(..0, texts(&path, "terraform.tfstate"));
-    }
-    paths
-}
-
-/// The names that a `workspaces` block allows. With only tags, the name is unknown.
-fn workspaces(block: &Value, party: Party<'_>) -> Vec<String> {
-    let block = block.each(|block| match block {
-        Value::List(blocks) => Value::one_of(blocks.iter().cloned()),
-        block => block.clone(),
-    });
-    match (block.get("name"), party) {
-        (Value::Null, Party::Reader(workspace)) => {
-            let (prefixes, names) = (
-                texts(&block.get("prefix"), ""),
-                texts(workspace, &HOLE.to_string()),
-            );
-            prefixes
-                .iter()
-                .flat_map(|prefix| names.iter().map(move |name| format!("{prefix}{name}")))
-                .collect()
-        }
-        (Value::Null, Party::Writer) => texts(&block.get("prefix"), "")
-            .iter()
-            .map(|prefix| format!("{prefix}{HOLE}"))
-            .collect(),
-        (name, _) => texts(&name, &HOLE.to_string()),
-    }
+    let authority = rest.split('/').next().unwrap_or_default();
+    let host_start = authority.rfind('@').map_or(0, |at| at + 1);
+    format!("{scheme}://{}", &rest[host_start..])
 }
 
 /// A state file's path from the top, or its absolute path when that lies outside.
-fn local(dir: &RepoPath, path: &str) -> Option<String> {
-    let key = match locate(dir, path, "") {
-        Located::Exact(path) => path.as_str().to_owned(),
-        Located::Pattern(base, pattern) => base
+fn local_key(dir: &RepoPath, path: &str) -> String {
+    let key = match Location::of_text(dir, path) {
+        Location::Exact(path) => path.as_str().to_owned(),
+        Location::Pattern(base, pattern) => base
             .child(&pattern.text().replace('\\', ""))
             .as_str()
             .to_owned(),
-        Located::Outside if path.starts_with(['/', '~']) => path.to_owned(),
-        // Climb out through as many directories as a path is likely to.
-        Located::Outside => RepoPath::parse(&"^/".repeat(16))?
-            .join(dir.as_str())?
-            .join(path)?
-            .as_str()
-            .to_owned(),
-        Located::Unknown => return None,
+        Location::Outside if path.starts_with(['/', '~']) => path.to_owned(),
+        Location::Outside => above_top(dir, path),
+        Location::Unknown | Location::Lost(_) => HOLE.to_string(),
     };
     // A workspace's file stands for the root's state as the default one does.
-    Some(match key.split_once("terraform.tfstate.d/") {
+    match key.split_once("terraform.tfstate.d/") {
         Some((root, _)) => format!("{root}terraform.tfstate"),
         None => key,
-    })
+    }
+}
+
+/// Cleans a path from `dir` that climbs out of the repository. It then starts with `..`.
+fn above_top(dir: &RepoPath, path: &str) -> String {
+    let mut names: Vec<&str> = dir.components().collect();
+    for name in path.split(['/', '\\']) {
+        match name {
+            "" | "." => {}
+            ".." if names.last().is_some_and(|last| *last != "..") => {
+                names.truncate(names.len() - 1)
+            }
+            _ => names.push(name),
+        }
+    }
+    names.join("/")
 }

@@ -1,30 +1,26 @@
-//! Turns files into roots and their inputs, one folder for each dialect. Knows nothing of changes or of output.
+//! What every dialect shares: the one door to the repository, and Terraform's module language.
+//!
+//! It knows no dialect, and nothing of changes or of output.
 
-mod arguments;
-mod backends;
-mod candidate;
-mod config_file;
-mod layout;
-mod locate;
-pub(crate) mod names;
-mod reader;
+pub(crate) mod backends;
+mod dialect;
+pub(crate) mod facts;
+mod loaded;
+pub(crate) mod location;
+pub(crate) mod module;
+pub(crate) mod paths;
 mod record;
-mod roots;
-mod schema;
-mod search;
-mod stacks;
-mod store;
-mod terraform;
-mod terragrunt;
-mod trail;
-mod view;
-mod written_calls;
+mod role;
+pub(crate) mod sources;
+mod uses;
+pub(crate) mod variables;
+pub(crate) mod versions;
+pub(crate) mod view;
+pub(crate) mod walk;
 
-pub(crate) use candidate::Candidate;
-pub(crate) use config_file::{CONFIG_FILE, read_rules};
-pub(crate) use layout::Layout;
-pub(crate) use roots::roots_among;
-pub(crate) use stacks::{DeploymentOutline, Outline, Piece, Pieces, Role};
-pub(crate) use store::{Effort, Store};
-pub(crate) use terraform::VariableFile;
-pub(crate) use written_calls::WrittenCall;
+pub(crate) use dialect::{Dialect, Request, load, skim};
+pub(crate) use loaded::Loaded;
+pub(crate) use record::{SourceBlock, Use, as_written};
+pub(crate) use role::Role;
+pub(crate) use uses::Uses;
+pub(crate) use view::{Shortcuts, Store};

@@ -1,81 +1,112 @@
-//! What evaluating one directory as a root has found so far.
+//! What loading one deployment has found so far, apart from its inputs, which only the view may write.
 
 use std::sync::Arc;
 
-use super::terraform::Module;
-use crate::eval::syntax::{Document, Name};
-use crate::graph::{Archive, Holder, Inputs, Look, Need, State, Workspace};
+use super::module::Module;
+use crate::eval::syntax::{Attribute, Block, Document, Name};
+use crate::graph::{Reference, State, Via};
 use crate::repo::{RepoPath, Site};
 use crate::warning::Warning;
 
 /// How a root makes use of another directory, which may keep that one from being a root itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Use {
+pub(crate) enum Use {
     Called,
+    /// A wrapper copies it and runs Terraform in the copy.
     Source,
-    /// A git URL's `//subdir` names it.
+    /// A git URL's `//subdir` names it as such a source.
     PinnedSource,
-    /// Its `terragrunt.hcl` is included, or is a link's target.
+    /// Its configuration is included in another.
     Included,
-    /// Its `terragrunt.hcl` is opened by `read_terragrunt_config`.
+    /// Its configuration is read as a value.
     Read,
+    /// A stack generates copies of it.
     Template,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Record {
-    pub(super) inputs: Inputs,
-    pub(super) needs: Vec<Need>,
-    pub(super) states: Vec<State>,
-    pub(super) backend: Option<Name>,
-    pub(super) units: Vec<RepoPath>,
-    pub(super) warnings: Vec<Warning>,
-    pub(super) cut_short: Option<Site>,
-    pub(super) usage: Usage,
+pub(crate) struct Record {
+    pub(crate) references: Vec<Reference>,
+    pub(crate) states: Vec<State>,
+    pub(crate) backend: Option<Name>,
+    pub(crate) units: Vec<RepoPath>,
+    pub(crate) warnings: Vec<Warning>,
+    pub(crate) unknown_paths: Vec<Site>,
+    pub(crate) usage: Usage,
 }
 
-/// What the loader needs to know of a root and the graph does not.
+/// What discovery and the explanations need to know of a deployment, and the graph does not.
 #[derive(Clone, Default)]
-pub(super) struct Usage {
-    pub(super) uses: Vec<(RepoPath, Use)>,
-    /// Configuration files that it reaches through links.
-    pub(super) linked_files: Vec<RepoPath>,
+pub(crate) struct Usage {
+    pub(crate) uses: Vec<(RepoPath, Use)>,
+    /// Files of configuration that it reaches through links.
+    pub(crate) linked_files: Vec<RepoPath>,
+    /// Module files that it reads as text.
+    pub(crate) quoted_files: Vec<RepoPath>,
     /// The modules that Terraform starts in.
-    pub(super) top_modules: Vec<Arc<Module>>,
-    pub(super) called_modules: Vec<Arc<Module>>,
+    pub(crate) root_modules: Vec<Arc<Module>>,
+    pub(crate) called_modules: Vec<Arc<Module>>,
     /// Other HCL files that it loads.
-    pub(super) documents: Vec<(RepoPath, Arc<Document>)>,
-    /// Where the Terragrunt `source` arguments that are in force are written.
-    pub(super) sources: Vec<Site>,
-    /// The variables of its top modules that a path depends on.
-    pub(super) variables_used: Vec<Name>,
-    pub(super) archives: Vec<Archive>,
-    pub(super) workspaces: Vec<Workspace>,
+    pub(crate) documents: Vec<(RepoPath, Arc<Document>)>,
+    pub(crate) sources: Vec<SourceBlock>,
+    /// The variables of its root modules that evaluation has needed.
+    pub(crate) variables_used: Vec<Name>,
+}
+
+/// A block outside any module whose `source` names one.
+#[derive(Clone)]
+pub(crate) struct SourceBlock {
+    pub(crate) via: Via,
+    /// The root or template that has the block.
+    pub(crate) caller: RepoPath,
+    /// The block's label, if it has one.
+    pub(crate) name: Option<Name>,
+    /// The `source` and `version` arguments as they are written.
+    pub(crate) source: Box<str>,
+    pub(crate) version: Option<Box<str>>,
+    pub(crate) site: Site,
+}
+
+impl SourceBlock {
+    /// `None` when `block` has no `source`. `start` is the block's first line.
+    pub(crate) fn new(via: Via, caller: &RepoPath, block: &Block, start: &Site) -> Option<Self> {
+        let source = block.body.attribute("source")?;
+        Some(Self {
+            via,
+            caller: caller.clone(),
+            name: block.labels.first().cloned(),
+            source: as_written(source).into(),
+            version: block
+                .body
+                .attribute("version")
+                .map(|version| as_written(version).into()),
+            site: Site {
+                file: start.file.clone(),
+                line: start.line + source.line,
+            },
+        })
+    }
+}
+
+/// The string, or the text of the expression, for showing to a person.
+pub(crate) fn as_written(attribute: &Attribute) -> &str {
+    let text = attribute.source.trim_start().trim_start_matches('=').trim();
+    let unquoted = text
+        .strip_prefix('"')
+        .and_then(|text| text.strip_suffix('"'));
+    attribute.value.as_literal().or(unquoted).unwrap_or(text)
 }
 
 impl Record {
-    /// Adds the looks and warnings that were recorded apart, with `holder` in the place of their root.
-    pub(super) fn absorb(&mut self, other: &Self, holder: Holder) {
-        let shift = self.inputs.opened;
-        let place = |own: Holder| {
-            if own == Holder::ROOT {
-                holder
-            } else {
-                Holder(own.0 + shift)
-            }
-        };
-        let moved = |look: &Look| Look {
-            within: place(look.within),
-            opens: look.opens.map(place),
-            ..look.clone()
-        };
-        self.inputs
-            .looks
-            .extend(other.inputs.looks.iter().map(moved));
-        self.inputs.opened += other.inputs.opened;
+    /// Adds what reading a shared file has found.
+    pub(super) fn absorb(&mut self, other: &Self) {
+        self.references.extend_from_slice(&other.references);
         self.warnings.extend_from_slice(&other.warnings);
-        self.cut_short = self.cut_short.take().or(other.cut_short.clone());
+        self.unknown_paths.extend_from_slice(&other.unknown_paths);
         self.usage.uses.extend_from_slice(&other.usage.uses);
+        self.usage
+            .quoted_files
+            .extend_from_slice(&other.usage.quoted_files);
         self.usage
             .documents
             .extend_from_slice(&other.usage.documents);

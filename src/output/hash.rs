@@ -1,10 +1,32 @@
 //! The digests of roots and their archives, as `hash` prints them.
 
+use std::io::{self, Write};
+
 use serde::Serialize;
 
 use super::json::Warning;
+use crate::plain;
+use crate::repo::RepoPath;
 
-/// Paths are relative to the top of the repository.
+/// One line of the text format.
+pub(crate) struct Line<'a> {
+    pub(crate) root: &'a RepoPath,
+    pub(crate) digest: String,
+}
+
+/// As `sha256sum` writes it, with paths relative to `start`.
+pub(crate) fn write_text(
+    out: &mut dyn Write,
+    lines: &[Line<'_>],
+    start: &RepoPath,
+) -> io::Result<()> {
+    for Line { root, digest } in lines {
+        writeln!(out, "{digest}  {}", plain::line(&root.relative_to(start)))?;
+    }
+    Ok(())
+}
+
+/// The JSON format. Paths are relative to the top of the repository.
 #[derive(Serialize)]
 pub(crate) struct Digests {
     pub(crate) schema: u32,

@@ -202,7 +202,7 @@ impl Warning {
         let file = warning.file.as_ref().map(|file| shown(file, start));
         Self {
             code: warning.code.name(),
-            message: warning.message.clone(),
+            message: warning.message(),
             file,
             line: warning.line,
         }

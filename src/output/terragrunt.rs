@@ -1,6 +1,6 @@
 //! `terragrunt`: flags that make Terragrunt run exactly the listed units.
 
-use crate::graph::{Root, RootKind};
+use crate::graph::{Deployment, RootKind};
 use crate::repo::{PathPattern, RepoPath};
 use crate::warning::{Code, Warning, some_of};
 
@@ -80,7 +80,7 @@ impl Style {
 
 /// The flags for `roots`, each one word, for a Terragrunt that starts in `start`.
 pub(crate) fn flags<'a>(
-    roots: impl IntoIterator<Item = &'a Root>,
+    roots: impl IntoIterator<Item = &'a Deployment>,
     start: &RepoPath,
     style: Style,
 ) -> Vec<String> {
@@ -101,13 +101,13 @@ pub(crate) fn flags<'a>(
     flags
 }
 
-fn globs(root: &Root, start: &RepoPath, style: Style) -> Vec<String> {
+fn globs(root: &Deployment, start: &RepoPath, style: Style) -> Vec<String> {
     let glob = |dir: &RepoPath| style.escape(&dir.relative_to(start));
     match root.kind {
         RootKind::Terragrunt => vec![glob(&root.path)],
         RootKind::TerragruntStack => {
             // A stack from another repository has units that we cannot name, so whole trees are matched.
-            let mut globs = vec![style.all_beneath(&glob(&root.path.child(Root::GENERATED)))];
+            let mut globs = vec![style.all_beneath(&glob(&root.path.child(Deployment::GENERATED)))];
             for unit in units_outside_generated(root) {
                 globs.push(style.all_beneath(&glob(unit)));
             }
@@ -153,7 +153,7 @@ fn is_blank(c: char) -> bool {
 
 /// What the flags cannot do for `roots`. `is_substituted` says that they will pass through `$(…)`.
 pub(crate) fn warnings<'a>(
-    roots: impl Iterator<Item = &'a Root>,
+    roots: impl Iterator<Item = &'a Deployment>,
     start: &RepoPath,
     is_substituted: bool,
 ) -> Vec<Warning> {
@@ -184,7 +184,7 @@ pub(crate) fn warnings<'a>(
 
 /// The older flags drop a path that is not yet on disk, unless it lies under `.terragrunt-stack`.
 pub(crate) fn not_generated<'a>(
-    roots: impl Iterator<Item = &'a Root>,
+    roots: impl Iterator<Item = &'a Deployment>,
     is_on_disk: impl Fn(&RepoPath) -> bool,
     style: Style,
 ) -> Option<Warning> {
@@ -207,8 +207,8 @@ pub(crate) fn not_generated<'a>(
 }
 
 /// The units that a stack generates elsewhere than under its `.terragrunt-stack`.
-fn units_outside_generated(stack: &Root) -> impl Iterator<Item = &RepoPath> {
-    let generated = stack.path.child(Root::GENERATED);
+fn units_outside_generated(stack: &Deployment) -> impl Iterator<Item = &RepoPath> {
+    let generated = stack.path.child(Deployment::GENERATED);
     stack
         .units
         .iter()

@@ -106,6 +106,8 @@ pub(crate) fn describe(reason: &Reason) -> String {
         Via::NeededBy => format!("needed by {}", first.target),
         Via::Watch => format!("{change}, which is watched"),
         Via::Variable => format!("{change}, which sets a variable that it declares"),
+        Via::Unevaluated => format!("{change}, which a path that was not worked out may name"),
+        Via::Version => format!("{change}, which pins the version of its tool"),
         Via::Limit => format!("{change}, and its analysis passed a limit"),
         _ if reason.via.iter().any(|step| step.target.has_unknown_part()) => {
             format!("{change}, which fits a path that is partly unknown")

@@ -40,5 +40,5 @@ pub(crate) use pattern::PathPattern;
 #[cfg(test)]
 pub(crate) use questions::Question;
 pub(crate) use remotes::Remotes;
-pub(crate) use snapshot::{Resolved, Snapshot, Unreadable};
+pub(crate) use snapshot::{Snapshot, Unreadable};
 pub(crate) use tree::{Content, Dir, Node};

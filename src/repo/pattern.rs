@@ -7,11 +7,16 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::glob::SPECIAL;
 
 /// A glob, as Terraform's `fileset` has them, in which [`PathPattern::ANYTHING`] may stand too.
-#[derive(Debug)]
 pub(crate) struct PathPattern {
     text: String,
     /// Most patterns never meet a changed file, so none is compiled before it does.
     regex: OnceLock<Option<Regex>>,
+}
+
+impl std::fmt::Debug for PathPattern {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.text.fmt(f)
+    }
 }
 
 impl PathPattern {

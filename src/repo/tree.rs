@@ -90,7 +90,7 @@ impl Node {
         }
     }
 
-    pub(super) fn is_executable(&self) -> bool {
+    pub(crate) fn is_executable(&self) -> bool {
         matches!(self, Self::File { executable, .. } if *executable)
     }
 

@@ -7,10 +7,11 @@ use crate::repo::RepoPath;
 
 /// The nearest directory at or above `root` that `--group-by` matches.
 pub(crate) fn group_dir(root: &RepoPath, rules: &Rules) -> Option<RepoPath> {
-    (!rules.group_by.is_empty()).then(|| {
-        root.ancestors()
-            .find(|dir| !dir.is_top() && rules.group_by.matches(dir))
-    })?
+    if rules.group_by.is_empty() {
+        return None;
+    }
+    root.ancestors()
+        .find(|dir| !dir.is_top() && rules.group_by.matches(dir))
 }
 
 pub(crate) struct Groups<'a> {
@@ -21,10 +22,7 @@ pub(crate) struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub(crate) fn new(graph: &Graph, rules: &'a Rules) -> Self {
-        let dirs = graph
-            .roots
-            .iter()
-            .filter_map(|root| group_dir(&root.path, rules));
+        let dirs = graph.root_paths().filter_map(|root| group_dir(root, rules));
         Self {
             rules,
             names: dirs.map(|dir| dir.name().to_owned()).collect(),

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::graph::{Graph, Order, Root, RootKind, StackEffect, Target, Via};
+use crate::graph::{Deployment, FileSet, Graph, Order, RootKind, StackEffect, Via};
 use crate::repo::{ChangeKind, RepoPath, Site};
 use crate::warning::Warning;
+
+pub(super) const MOST_REASONS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
@@ -50,7 +52,7 @@ impl Status {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ListedRoot {
-    pub(crate) root: Arc<Root>,
+    pub(crate) root: Arc<Deployment>,
     pub(crate) status: Status,
     /// See [`super::Groups::name_for`].
     pub(crate) group: String,
@@ -58,7 +60,7 @@ pub(crate) struct ListedRoot {
     pub(crate) wave: u32,
     /// Its direct dependencies, listed or not.
     pub(crate) depends_on: Vec<RepoPath>,
-    /// The shortest chain from each changed file, shortest first, up to [`super::MOST_REASONS`].
+    /// The shortest chain from each changed file, shortest first, up to [`MOST_REASONS`].
     pub(crate) reasons: Vec<Reason>,
     pub(crate) more_reasons: usize,
     /// For a Terraform stack.
@@ -86,7 +88,7 @@ pub(crate) struct Step {
     pub(crate) via: Via,
     /// `None` for `--watch`.
     pub(crate) site: Option<Site>,
-    pub(crate) target: Target,
+    pub(crate) target: FileSet,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -116,27 +118,22 @@ impl Report {
     ///
     /// Those come earlier in `roots`, except that the members of a cycle follow each other in a ring.
     pub(crate) fn predecessors(&self) -> Vec<Vec<usize>> {
-        let nodes: Vec<Option<usize>> = self
-            .roots
-            .iter()
-            .map(|root| self.graph.find(root.path()))
-            .collect();
-        let mut places = vec![None; self.graph.roots.len()];
-        nodes
-            .iter()
-            .enumerate()
-            .filter_map(|(place, node)| Some((place, (*node)?)))
-            .for_each(|(place, node)| places[node] = Some(place));
-        let before = Order::new(&self.graph).predecessors(|node| places[node].is_some());
-        let listed = |node: usize| {
-            before[node]
-                .iter()
-                .filter_map(|node| places[*node])
-                .collect()
-        };
-        nodes
-            .into_iter()
-            .map(|node| node.map(listed).unwrap_or_default())
-            .collect()
+        let mut positions = self.graph.deployments.map(|_, _| None);
+        for (position, root) in self.roots.iter().enumerate() {
+            if let Some(id) = self.graph.find(root.path()) {
+                positions[id] = Some(position);
+            }
+        }
+        let before = Order::new(&self.graph).predecessors(|id| positions[id].is_some());
+        let mut predecessors = vec![Vec::new(); self.roots.len()];
+        for (id, position) in positions.iter() {
+            if let Some(position) = position {
+                predecessors[*position] = before[id]
+                    .iter()
+                    .filter_map(|other| positions[*other])
+                    .collect();
+            }
+        }
+        predecessors
     }
 }

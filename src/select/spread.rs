@@ -1,122 +1,55 @@
-//! From the roots that changes reach to those that depend on them, and those that they depend on.
+//! From the deployments that changes reach to those that depend on them, and those that they depend on.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use super::direct::Selected;
-use super::{Dependents, Evidence, MOST_REASONS, Reason, Status, Step};
-use crate::graph::{Dependency, Depends, Graph, Providers, Root, Target, Via, Wanted};
+use super::direct::{self, Selected};
+use super::evidence::Evidence;
+use super::report::{MOST_REASONS, Reason, Status, Step};
+use super::selection::Dependents;
+use crate::graph::{
+    Dependency, Depends, Deployment, DeploymentId, FileSet, Graph, PerDeployment, Referent,
+    Resolver, Via,
+};
 
 /// A chain through thousands of roots keeps its first step and this many at its end.
 const LAST_STEPS: usize = 11;
 
-fn through(via: Via, dependency: &Dependency, other: &Root, rest: &Reason) -> Reason {
-    let step = Step {
-        via,
-        site: Some(dependency.site.clone()),
-        target: Target::Module(other.path.clone()),
-    };
-    let dropped = rest.via.len().saturating_sub(LAST_STEPS);
-    let via = [step]
-        .into_iter()
-        .chain(rest.via[dropped..].iter().cloned())
-        .collect();
-    Reason {
-        file: rest.file.clone(),
-        change: rest.change,
-        via,
-        omitted_steps: rest.omitted_steps + dropped,
-    }
-}
+type Selections = PerDeployment<Option<Selected>>;
 
-fn selected_for(status: Status, mut reasons: Vec<Reason>) -> Selected {
-    let order = |reason: &Reason| {
-        (
-            reason.via.len() + reason.omitted_steps,
-            reason
-                .via
-                .first()
-                .map(|step| (step.site.clone(), step.target.to_string())),
-        )
-    };
-    if reasons.len() > 1 {
-        reasons.sort_by_cached_key(order);
-        reasons.dedup_by(|a, b| {
-            a.via.first().map(|step| &step.target) == b.via.first().map(|step| &step.target)
-        });
-    }
-    let more_reasons = reasons.len().saturating_sub(MOST_REASONS);
-    reasons.truncate(MOST_REASONS);
-    Selected {
-        status,
-        reasons,
-        more_reasons,
-    }
-}
-
-/// Selects, with `status`, the roots one edge on from `frontier`, and gives them.
-fn advance<'g, Edges: Iterator<Item = (usize, Via, &'g Dependency)>>(
-    graph: &Graph,
-    selected: &mut [Option<Selected>],
-    frontier: &[usize],
-    mut found: Vec<(usize, Option<Reason>)>,
-    status: Status,
-    edges: impl Fn(usize) -> Edges,
-) -> Vec<usize> {
-    for &from in frontier {
-        let best = selected[from]
-            .as_ref()
-            .and_then(|selected| selected.reasons.first());
-        let onward = edges(from).filter(|(next, ..)| selected[*next].is_none());
-        found.extend(onward.map(|(next, via, dependency)| {
-            (
-                next,
-                best.map(|best| through(via, dependency, &graph.roots[from], best)),
-            )
-        }));
-    }
-    found.sort_by_key(|(root, _)| *root);
-    let groups = found.chunk_by_mut(|a, b| a.0 == b.0).map(|group| {
-        selected[group[0].0] = Some(selected_for(
-            status,
-            group
-                .iter_mut()
-                .filter_map(|(_, reason)| reason.take())
-                .collect(),
-        ));
-        group[0].0
-    });
-    groups.collect()
-}
+/// The deployments that one round newly reaches, each with the reasons that lead to it.
+type Round = BTreeMap<DeploymentId, Vec<Reason>>;
 
 pub(super) fn add_dependents(
     graph: &Graph,
     evidence: &Evidence,
     depends: &[Depends],
     how_far: Dependents,
-    selected: &mut [Option<Selected>],
+    selected: &mut Selections,
 ) {
     if how_far == Dependents::None {
         return;
     }
-    let mut frontier: Vec<usize> = (0..selected.len())
-        .filter(|root| selected[*root].is_some())
+    let mut frontier: Vec<DeploymentId> = selected
+        .ids()
+        .filter(|id| selected[*id].is_some())
         .collect();
-    let mut stranded = stranded_roots(graph, evidence, depends);
-    stranded.retain(|(root, _)| selected[*root].is_none());
-    let edges = |root| {
-        graph
-            .dependents_of(root)
-            .map(|(next, dependency)| (next, dependency.via, dependency))
-    };
+    let mut round = stranded_round(graph, evidence, depends);
+    round.retain(|id, _| selected[*id].is_none());
     loop {
-        frontier = advance(
-            graph,
-            selected,
-            &frontier,
-            std::mem::take(&mut stranded),
-            Status::Dependent,
-            edges,
-        );
+        for &from in &frontier {
+            for (next, dependency) in graph.dependents_of(from) {
+                if selected[next].is_none() {
+                    let reason = through(
+                        dependency.via,
+                        dependency,
+                        &graph[from],
+                        selected[from].as_ref(),
+                    );
+                    round.entry(next).or_default().extend(reason);
+                }
+            }
+        }
+        frontier = settle(std::mem::take(&mut round), Status::Dependent, selected);
         if frontier.is_empty() || how_far == Dependents::Direct {
             return;
         }
@@ -125,103 +58,147 @@ pub(super) fn add_dependents(
 
 pub(super) fn add_dependencies(
     graph: &Graph,
-    is_reported: &[bool],
-    selected: &mut [Option<Selected>],
+    is_reported: &PerDeployment<bool>,
+    selected: &mut Selections,
 ) {
-    let mut frontier: Vec<usize> = (0..selected.len())
-        .filter(|root| selected[*root].is_some() && is_reported[*root])
-        .collect();
-    let mut is_seen: Vec<bool> = (0..selected.len())
-        .map(|root| frontier.binary_search(&root).is_ok())
-        .collect();
-    let edges = |root| {
-        graph
-            .dependencies_of(root)
-            .map(|(next, dependency)| (next, Via::NeededBy, dependency))
-    };
+    let mut is_seen = selected.map(|id, selected| selected.is_some() && is_reported[id]);
+    let mut frontier: Vec<DeploymentId> = is_seen.ids().filter(|id| is_seen[*id]).collect();
     while !frontier.is_empty() {
-        advance(
-            graph,
-            selected,
-            &frontier,
-            Vec::new(),
-            Status::Dependency,
-            edges,
-        );
-        // Also on through roots that are selected already but lie outside the paths.
-        let onward = frontier
-            .iter()
-            .flat_map(|root| graph.dependencies_of(*root))
-            .map(|(next, _)| next);
-        frontier = onward
-            .filter(|next| !std::mem::replace(&mut is_seen[*next], true))
-            .collect();
+        let mut round = Round::new();
+        for from in std::mem::take(&mut frontier) {
+            for (next, dependency) in graph.dependencies_of(from) {
+                if selected[next].is_none() {
+                    let reason = through(
+                        Via::NeededBy,
+                        dependency,
+                        &graph[from],
+                        selected[from].as_ref(),
+                    );
+                    round.entry(next).or_default().extend(reason);
+                }
+                // Go on through those that are selected already but lie outside the paths, too.
+                if !is_seen[next] {
+                    is_seen[next] = true;
+                    frontier.push(next);
+                }
+            }
+        }
+        settle(round, Status::Dependency, selected);
     }
 }
 
-/// The roots that still ask for a root that is gone, or for a state that has moved away.
-fn stranded_roots(
+/// The best reason of `other`, with the step to `other` in front.
+fn through(
+    via: Via,
+    dependency: &Dependency,
+    other: &Deployment,
+    selected: Option<&Selected>,
+) -> Option<Reason> {
+    let rest = selected?.reasons.first()?;
+    let dropped = rest.via.len().saturating_sub(LAST_STEPS);
+    let mut steps = vec![Step {
+        via,
+        site: Some(dependency.site.clone()),
+        target: FileSet::Module(other.path.clone()),
+    }];
+    steps.extend_from_slice(&rest.via[dropped..]);
+    Some(Reason {
+        file: rest.file.clone(),
+        change: rest.change,
+        via: steps,
+        omitted_steps: rest.omitted_steps + dropped,
+    })
+}
+
+/// Selects the deployments of `round` with `status`, and gives them.
+fn settle(round: Round, status: Status, selected: &mut Selections) -> Vec<DeploymentId> {
+    let mut settled = Vec::with_capacity(round.len());
+    for (id, mut reasons) in round {
+        reasons.sort_by_cached_key(|reason| {
+            let first = reason
+                .via
+                .first()
+                .map(|step| (step.site.clone(), step.target.to_string()));
+            (reason.via.len() + reason.omitted_steps, first)
+        });
+        reasons.dedup_by_key(|reason| reason.via.first().map(|step| step.target.clone()));
+        let more_reasons = reasons.len().saturating_sub(MOST_REASONS);
+        reasons.truncate(MOST_REASONS);
+        selected[id] = Some(Selected {
+            status,
+            reasons,
+            more_reasons,
+        });
+        settled.push(id);
+    }
+    settled
+}
+
+fn stranded_round(graph: &Graph, evidence: &Evidence, depends: &[Depends]) -> Round {
+    let vacated = &evidence.history.vacated;
+    let selected = vacated.map(|_, old| direct::select(evidence, old, &evidence.hits(old)));
+    let mut round = Round::new();
+    for stranded in stranded_dependencies(graph, evidence, depends) {
+        let dependency = &stranded.dependency;
+        let old = stranded.vacated;
+        let reason = through(
+            dependency.via,
+            dependency,
+            &vacated[old],
+            selected[old].as_ref(),
+        );
+        round.entry(stranded.dependent).or_default().extend(reason);
+    }
+    round
+}
+
+/// A dependency on a root that is gone, or on a state that has moved away.
+pub(crate) struct Stranded {
+    pub(crate) dependent: DeploymentId,
+    /// Among [`super::History::vacated`].
+    pub(crate) vacated: DeploymentId,
+    pub(crate) dependency: Dependency,
+}
+
+pub(crate) fn stranded_dependencies(
     graph: &Graph,
     evidence: &Evidence,
     depends: &[Depends],
-) -> Vec<(usize, Option<Reason>)> {
-    let vacated: &[Arc<Root>] = &evidence.history.vacated;
+) -> Vec<Stranded> {
+    let vacated = &evidence.history.vacated;
+    let mut stranded = Vec::new();
     if vacated.is_empty() {
-        return Vec::new();
+        return stranded;
     }
-    let best = |old: &Arc<Root>| {
-        evidence
-            .select_by(old, &evidence.looks_that_see(old))?
-            .reasons
-            .into_iter()
-            .next()
-    };
-    let reasons: Vec<Option<Reason>> = vacated.iter().map(best).collect();
-    let reason = |old: usize, dependency: &Dependency| {
-        reasons[old]
-            .as_ref()
-            .map(|rest| through(dependency.via, dependency, &vacated[old], rest))
-    };
-    let stranded = stranded_dependencies(graph, vacated, depends).into_iter();
-    stranded
-        .map(|(root, old, dependency)| (root, reason(old, &dependency)))
-        .collect()
-}
-
-/// Each such root, with the one of `vacated` that it asks for and where it does.
-pub(crate) fn stranded_dependencies(
-    graph: &Graph,
-    vacated: &[Arc<Root>],
-    depends: &[Depends],
-) -> Vec<(usize, usize, Dependency)> {
-    let is_gone = |old: &usize| graph.find(&vacated[*old].path).is_none();
-    let (mut providers, mut stranded) = (Providers::new(vacated), Vec::new());
-    for (index, need) in graph
-        .roots
-        .iter()
-        .enumerate()
-        .flat_map(|(index, root)| root.needs.iter().map(move |need| (index, need)))
-    {
-        let olds = providers
-            .of(&need.wanted)
-            .into_iter()
-            .filter(|old| matches!(need.wanted, Wanted::State(_)) || is_gone(old));
-        stranded.extend(olds.map(|old| (index, old, need.dependency())));
+    let is_gone = |old: DeploymentId| graph.find(&vacated[old].path).is_none();
+    let mut resolver = Resolver::new(vacated);
+    for (dependent, deployment) in graph.deployments.iter() {
+        for reference in &deployment.references {
+            for old in resolver.resolve(&reference.to) {
+                // A directory that is still there has only moved its state, which Terragrunt follows.
+                if is_gone(old) || matches!(reference.to, Referent::State(_)) {
+                    stranded.push(Stranded {
+                        dependent,
+                        vacated: old,
+                        dependency: reference.dependency(),
+                    });
+                }
+            }
+        }
     }
     for rule in depends {
-        let dependency = Dependency {
-            via: Via::Depends,
-            site: rule.site.clone(),
-        };
-        for old in
-            (0..vacated.len()).filter(|old| is_gone(old) && rule.on.names_dir(&vacated[*old].path))
+        let is_named = graph.matcher(&rule.on);
+        for old in vacated
+            .ids()
+            .filter(|old| is_gone(*old) && is_named.matches(&vacated[*old].path))
         {
-            stranded.extend(
-                graph
-                    .named_by(&rule.roots)
-                    .into_iter()
-                    .map(|root| (root, old, dependency.clone())),
-            );
+            for dependent in graph.named_by(&rule.roots) {
+                stranded.push(Stranded {
+                    dependent,
+                    vacated: old,
+                    dependency: rule.dependency(),
+                });
+            }
         }
     }
     stranded

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::{ListedRoot, MOST_REASONS, Report};
+use super::report::{ListedRoot, MOST_REASONS, Report};
 use crate::graph::{Graph, Order};
 
 impl Report {
@@ -23,14 +23,13 @@ impl Report {
             };
             by_path.insert(path, united);
         }
-        let waves = Order::new(&graph).waves(|root| by_path.contains_key(&graph.roots[root].path));
-        let with_wave = |root: ListedRoot| {
-            Some(ListedRoot {
-                wave: waves[graph.find(root.path())?],
-                ..root
-            })
-        };
-        self.roots = by_path.into_values().filter_map(with_wave).collect();
+        let waves = Order::new(&graph).waves(|id| by_path.contains_key(&graph[id].path));
+        for mut root in by_path.into_values() {
+            if let Some(id) = graph.find(root.path()) {
+                root.wave = waves[id];
+            }
+            self.roots.push(root);
+        }
         self.roots.sort_by_key(|root| root.wave);
 
         let mut seen = FxHashSet::default();
@@ -41,14 +40,14 @@ impl Report {
         self.unmatched.dedup();
         self.add_warnings(other.warnings);
         // There is no one base or head unless the two agree on it.
-        let shared =
-            |one: Option<String>, other| one.filter(|one| Some(one) == Option::as_ref(other));
-        Self {
-            base: shared(self.base, &other.base),
-            head: shared(self.head, &other.head),
-            graph: Arc::new(graph),
-            ..self
+        if self.base != other.base {
+            self.base = None;
         }
+        if self.head != other.head {
+            self.head = None;
+        }
+        self.graph = Arc::new(graph);
+        self
     }
 }
 
@@ -66,11 +65,9 @@ fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
     let beyond = stronger.reasons.len().saturating_sub(MOST_REASONS);
     stronger.reasons.truncate(MOST_REASONS);
     stronger.more_reasons = stronger.more_reasons.max(weaker.more_reasons) + beyond;
-    stronger
-        .stack
-        .iter_mut()
-        .zip(weaker.stack)
-        .for_each(|(own, other)| own.absorb(other));
+    if let (Some(own), Some(other)) = (&mut stronger.stack, weaker.stack) {
+        own.absorb(other);
+    }
     stronger.depends_on.extend(weaker.depends_on);
     stronger.depends_on.sort_unstable();
     stronger.depends_on.dedup();

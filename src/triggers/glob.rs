@@ -1,9 +1,9 @@
 //! The globs that every system has in common: `*` and `?` within a name, and `**` for any run of directories.
 
-use crate::repo::{PathPattern, RepoPath};
+use rustc_hash::FxHashMap;
 
-/// A pattern that stands for more globs than this is widened to everything beneath its directory.
-const MOST_EXPANSIONS: usize = 64;
+use super::pattern;
+use crate::repo::RepoPath;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Glob {
@@ -13,19 +13,21 @@ pub(crate) struct Glob {
     pub(super) rest: Vec<Segment>,
 }
 
+/// What stands between two slashes.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Segment {
+    /// `**`
     Directories,
     Name(Vec<Token>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Token {
-    Run,
-    One,
+    /// `*`
+    AnyText,
+    /// `?`
+    AnyChar,
     Char(char),
-    /// A run that may cross `/`. None is left once a pattern is read.
-    Unknown,
 }
 
 impl Glob {
@@ -39,43 +41,30 @@ impl Glob {
     pub(crate) fn beneath(dir: RepoPath) -> Self {
         Self {
             base: dir,
-            rest: vec![Segment::Directories, Segment::Name(vec![Token::Run])],
+            rest: vec![Segment::Directories, Segment::Name(vec![Token::AnyText])],
         }
     }
 
-    /// Globs that match at least what `pattern`, a [`PathPattern`]'s text, matches beneath `base`.
+    /// Globs that match at least what `pattern` matches beneath `base`. It is a [`crate::repo::PathPattern`]'s text.
     pub(crate) fn covering(base: &RepoPath, pattern: &str) -> Vec<Self> {
-        let expand = || {
-            let mut globs = Vec::new();
-            for text in without_braces(pattern)? {
-                let mut ways = vec![Vec::new()];
-                let names: Vec<Vec<Token>> = text
-                    .split('/')
-                    .filter(|name| !name.is_empty())
-                    .map(tokens)
-                    .collect();
-                for (index, name) in names.iter().enumerate() {
-                    let forms = segments(name, index + 1 == names.len());
-                    ways = ways
-                        .iter()
-                        .flat_map(|way| forms.iter().map(move |form| [&way[..], form].concat()))
-                        .collect();
-                    (ways.len() + globs.len() <= MOST_EXPANSIONS).then_some(())?;
-                }
-                globs.extend(ways.into_iter().map(|way| Self::new(base.clone(), way)));
-            }
-            Some(globs)
-        };
-        expand().unwrap_or_else(|| vec![Self::beneath(base.clone())])
+        match pattern::expand(pattern) {
+            Some(expansions) => expansions
+                .into_iter()
+                .map(|segments| Self::new(base.clone(), segments))
+                .collect(),
+            None => vec![Self::beneath(base.clone())],
+        }
     }
 
-    fn new(mut base: RepoPath, mut rest: Vec<Segment>) -> Self {
-        rest.dedup_by(|a, b| *a == Segment::Directories && *b == Segment::Directories);
-        let plain: Vec<String> = rest.iter().map_while(Segment::as_plain).collect();
-        plain.iter().for_each(|name| base = base.child(name));
+    fn new(mut base: RepoPath, mut segments: Vec<Segment>) -> Self {
+        segments.dedup_by(|a, b| *a == Segment::Directories && *b == Segment::Directories);
+        let plain_names: Vec<String> = segments.iter().map_while(Segment::as_plain).collect();
+        for name in &plain_names {
+            base = base.child(name);
+        }
         Self {
             base,
-            rest: rest.split_off(plain.len()),
+            rest: segments.split_off(plain_names.len()),
         }
     }
 
@@ -88,23 +77,9 @@ impl Glob {
         let Some(between) = self.base.strip_from(&other.base) else {
             return false;
         };
-        let names = between
-            .split_terminator('/')
-            .map(|name| Segment::Name(name.chars().map(Token::Char).collect()));
-        let narrow: Vec<Segment> = names.chain(other.rest.iter().cloned()).collect();
-        absorbs(
-            &self.rest,
-            &narrow,
-            &Segment::Directories,
-            |wide, narrow| match (wide, narrow) {
-                (Segment::Name(wide), Segment::Name(narrow)) => {
-                    absorbs(wide, narrow, &Token::Run, |wide, narrow| {
-                        wide == narrow || matches!((wide, narrow), (Token::One, Token::Char(_)))
-                    })
-                }
-                _ => false,
-            },
-        )
+        let mut narrow: Vec<Segment> = between.split_terminator('/').map(Segment::plain).collect();
+        narrow.extend_from_slice(&other.rest);
+        covers_sequence(&self.rest, &narrow, &Segment::Directories, Segment::covers)
     }
 
     pub(crate) fn matches(&self, path: &RepoPath) -> bool {
@@ -113,139 +88,109 @@ impl Glob {
 
     /// Whether it may match something beneath `dir`.
     pub(super) fn may_enter(&self, dir: &RepoPath) -> bool {
-        let reaches = |way: &str| {
-            self.rest.contains(&Segment::Directories) || self.rest.len() > way.split('/').count()
+        if dir.contains(&self.base) {
+            return true;
+        }
+        let Some(between) = self.base.strip_from(dir) else {
+            return false;
         };
-        dir.contains(&self.base) || self.base.strip_from(dir).is_some_and(reaches)
+        self.rest.contains(&Segment::Directories) || self.rest.len() > between.split('/').count()
+    }
+
+    /// Whether `other` is needless beside this. Of two spellings of the same thing, the first stays.
+    fn replaces(&self, other: &Self) -> bool {
+        self != other && self.covers(other) && (self < other || !other.covers(self))
     }
 }
 
+/// `globs` in order, without those that another covers.
+pub(crate) fn fewest(mut globs: Vec<Glob>) -> Vec<Glob> {
+    globs.sort_unstable();
+    globs.dedup();
+    let mut wildcards_at = FxHashMap::<&RepoPath, Vec<&Glob>>::default();
+    for glob in globs.iter().filter(|glob| !glob.is_exact()) {
+        wildcards_at.entry(&glob.base).or_default().push(glob);
+    }
+    let mut kept = Vec::new();
+    for glob in &globs {
+        let mut wider = glob
+            .base
+            .ancestors()
+            .filter_map(|dir| wildcards_at.get(&dir))
+            .flatten();
+        if !wider.any(|wide| wide.replaces(glob)) {
+            kept.push(glob.clone());
+        }
+    }
+    kept
+}
+
 impl Segment {
+    fn plain(name: &str) -> Self {
+        Self::Name(name.chars().map(Token::Char).collect())
+    }
+
+    /// The name, if it has no wildcard.
     fn as_plain(&self) -> Option<String> {
         let Self::Name(tokens) = self else {
             return None;
         };
-        tokens
-            .iter()
-            .map(|token| {
-                if let Token::Char(c) = token {
-                    Some(*c)
-                } else {
-                    None
-                }
-            })
-            .collect()
+        let as_char = |token: &Token| match token {
+            Token::Char(c) => Some(*c),
+            Token::AnyText | Token::AnyChar => None,
+        };
+        tokens.iter().map(as_char).collect()
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Name(wide), Self::Name(narrow)) => {
+                covers_sequence(wide, narrow, &Token::AnyText, Token::covers)
+            }
+            _ => false,
+        }
     }
 }
 
-/// Wildcard matching, in which `star` stands for any run of items and `fits` compares the others.
-fn absorbs<T: PartialEq>(
+impl Token {
+    fn covers(&self, other: &Self) -> bool {
+        self == other || matches!((self, other), (Self::AnyChar, Self::Char(_)))
+    }
+}
+
+/// Wildcard matching, in which `star` stands for any run of items and `covers` compares the others.
+fn covers_sequence<T: PartialEq>(
     wide: &[T],
     narrow: &[T],
     star: &T,
-    fits: impl Fn(&T, &T) -> bool,
+    covers: impl Fn(&T, &T) -> bool,
 ) -> bool {
-    let (mut at_wide, mut at_narrow, mut retry) = (0, 0, None);
+    let mut at_wide = 0;
+    let mut at_narrow = 0;
+    // The positions just after the last star, and after all that it has taken so far.
+    let mut last_star = None;
     while let Some(item) = narrow.get(at_narrow) {
-        match (wide.get(at_wide), retry) {
-            (Some(next), _) if next == star => {
-                (at_wide, retry) = (at_wide + 1, Some((at_wide + 1, at_narrow)))
+        match wide.get(at_wide) {
+            Some(next) if next == star => {
+                at_wide += 1;
+                last_star = Some((at_wide, at_narrow));
             }
-            (Some(next), _) if fits(next, item) => {
-                (at_wide, at_narrow) = (at_wide + 1, at_narrow + 1)
+            Some(next) if covers(next, item) => {
+                at_wide += 1;
+                at_narrow += 1;
             }
-            (_, Some((after_star, taken))) => {
-                (at_wide, at_narrow, retry) =
-                    (after_star, taken + 1, Some((after_star, taken + 1)));
+            _ => {
+                // Let the last star take one more item, and try again from there.
+                let Some((after_star, after_taken)) = last_star else {
+                    return false;
+                };
+                at_wide = after_star;
+                at_narrow = after_taken + 1;
+                last_star = Some((at_wide, at_narrow));
             }
-            (_, None) => return false,
         }
     }
     wide.iter().skip(at_wide).all(|item| item == star)
-}
-
-/// Each text that the pattern's `{a,b}` groups spell out. `None` when there are too many, or they do not pair up.
-fn without_braces(pattern: &str) -> Option<Vec<String>> {
-    // For each open group: the texts in front of it, and its finished alternatives.
-    let mut open: Vec<(Vec<String>, Vec<String>)> = Vec::new();
-    let (mut texts, mut chars) = (vec![String::new()], pattern.chars());
-    while let Some(c) = chars.next() {
-        match (c, open.last_mut()) {
-            ('{', _) => open.push((
-                std::mem::replace(&mut texts, vec![String::new()]),
-                Vec::new(),
-            )),
-            (',', Some((_, finished))) => {
-                finished.extend(std::mem::replace(&mut texts, vec![String::new()]))
-            }
-            ('}', Some(_)) => {
-                let (fronts, mut ends) = open.pop()?;
-                ends.append(&mut texts);
-                (fronts.len() * ends.len() <= MOST_EXPANSIONS).then_some(())?;
-                texts = fronts
-                    .iter()
-                    .flat_map(|front| ends.iter().map(move |end| format!("{front}{end}")))
-                    .collect();
-            }
-            // Not every system has classes, and any one character takes in the class.
-            ('[', _) if let Some((_, after)) = chars.as_str().split_once(']') => {
-                chars = after.chars();
-                texts.iter_mut().for_each(|text| text.push('?'));
-            }
-            _ => {
-                let escaped = if c == '\\' { chars.next() } else { None };
-                texts
-                    .iter_mut()
-                    .for_each(|text| text.extend([c].into_iter().chain(escaped)));
-            }
-        }
-    }
-    open.is_empty().then_some(texts)
-}
-
-fn tokens(name: &str) -> Vec<Token> {
-    let mut chars = name.chars();
-    let next = || {
-        Some(match chars.next()? {
-            '*' => Token::Run,
-            '?' => Token::One,
-            PathPattern::ANYTHING => Token::Unknown,
-            '\\' => Token::Char(chars.next().unwrap_or('\\')),
-            c => Token::Char(c),
-        })
-    };
-    std::iter::from_fn(next).collect()
-}
-
-/// The runs of segments that together cover one name of a pattern.
-fn segments(name: &[Token], is_last: bool) -> Vec<Vec<Segment>> {
-    let joined = |parts: &[&[Token]]| {
-        let mut tokens = parts.concat();
-        tokens.dedup_by(|a, b| *a == Token::Run && *b == Token::Run);
-        Segment::Name(tokens)
-    };
-    let run = &[Token::Run][..];
-    if matches!(name, [Token::Run, Token::Run] | [Token::Unknown]) {
-        return vec![
-            [Segment::Directories]
-                .into_iter()
-                .chain(is_last.then(|| joined(&[run])))
-                .collect(),
-        ];
-    }
-    let mut known = name.split(|token| *token == Token::Unknown);
-    match (known.next().unwrap_or_default(), known.next_back()) {
-        (whole, None) => vec![vec![joined(&[whole])]],
-        ([], Some(end)) => vec![vec![Segment::Directories, joined(&[run, end])]],
-        (start, Some(end)) => vec![
-            vec![joined(&[start, run, end])],
-            vec![
-                joined(&[start, run]),
-                Segment::Directories,
-                joined(&[run, end]),
-            ],
-        ],
-    }
 }
 
 #[cfg(test)]
@@ -253,6 +198,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::repo::PathPattern;
 
     fn glob(text: &str) -> Glob {
         Glob::covering(&RepoPath::top(), text).remove(0)

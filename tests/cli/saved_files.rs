@@ -133,12 +133,12 @@ fn glob_characters_in_directory_names_are_only_characters() {
     repo.backend("[x]")
         .write(
             "[x]/main.tf",
-            "locals { a = fileset(\"../{d,e}\", \"*.txt\") }\n",
+            "locals { a = fileset(path.module, \"../data/*.txt\") }\n",
         )
         .commit();
-    assert_eq!(repo.write("d/new.txt", "").run(&[]).ok().stdout, "");
+    assert_eq!(repo.write("x/new.txt", "").run(&[]).ok().stdout, "");
     assert_eq!(
-        repo.write("{d,e}/new.txt", "").run(&["[x]"]).ok().lines(),
+        repo.write("data/new.txt", "").run(&["[x]"]).ok().lines(),
         ["[x]"]
     );
 }

@@ -368,6 +368,26 @@ fn a_submodule_is_covered_by_its_pointer() {
 }
 
 #[test]
+fn a_version_file_is_covered_only_where_there_is_one() {
+    let repo = Repo::new();
+    repo.backend("live/app")
+        .write(".terraform-version", "1.9.0\n");
+    assert_eq!(
+        filters(&repo, "json", &[])["live/app"],
+        [".terraform-version", "live/app/**"]
+    );
+}
+
+#[test]
+fn a_root_at_the_top_is_started_by_its_backend_files() {
+    let repo = Repo::new();
+    repo.write("main.tf", "terraform {\n  backend \"s3\" {}\n}\n");
+    let patterns = &filters(&repo, "json", &[])["."];
+    assert!(starts("json", patterns, "env/prod-backend.conf"));
+    assert!(!starts("json", patterns, "env/nginx.conf"));
+}
+
+#[test]
 fn a_root_that_was_cut_short_takes_every_file() {
     let repo = Repo::new();
     let nested = format!(

@@ -228,6 +228,14 @@ fn each_guess_is_named() {
     );
     repo.backend("loose")
         .write("loose/main.tf", "variable \"size\" {}\n");
+    repo.backend("lost").write(
+        "lost/main.tf",
+        "locals { x = file(\"${mystery()}/a.json\") }\n",
+    );
+    repo.backend("maybe").write(
+        "maybe/main.tf",
+        "locals { x = mystery(\"../data/a.json\") }\n",
+    );
     repo.backend("deep")
         .write("deep/main.tf", calls(&["../m/0"]));
     for level in 0..210 {
@@ -257,6 +265,18 @@ fn each_guess_is_named() {
             "assumed",
             "limit",
             "[guess: analysis passed a limit here]",
+        ),
+        (
+            "lost",
+            "assumed",
+            "unevaluated",
+            "(lost/main.tf:1)  [guess: a path could not be worked out here]",
+        ),
+        (
+            "maybe",
+            "assumed",
+            "possible",
+            "data/a.json, added  (maybe/main.tf:1)  [guess: it may not be used]",
         ),
     ] {
         let text = why(&repo, &[root]).ok().stdout;

@@ -97,6 +97,28 @@ fn git_hcl_and_the_machine_are_named_only_where_they_belong() {
     assert_none(&rules::against_confinement(&imports_to_check(), CONFINED));
 }
 
+/// The view is the one door: it records what it is asked, and a store or a snapshot does not.
+#[test]
+fn no_loader_names_a_store_or_a_snapshot() {
+    const MAKERS_OF_VIEWS: [&str; 2] = ["crate::load::view", "crate::load::dialect"];
+    let mut breaches = BTreeSet::new();
+    for Import { file, module, path } in imports_to_check() {
+        let is_loader = (module.starts_with("crate::load::")
+            || module.starts_with("crate::dialect::"))
+            && !MAKERS_OF_VIEWS
+                .iter()
+                .any(|maker| is_within(&module, maker));
+        if is_loader
+            && path
+                .split("::")
+                .any(|name| matches!(name, "Store" | "Snapshot"))
+        {
+            breaches.insert(format!("{file} may not name {path}"));
+        }
+    }
+    assert_none(&breaches);
+}
+
 #[test]
 fn no_top_level_modules_import_each_other() {
     assert_none(&rules::circles(&imports_to_check()));

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Outcome, Stop};
-use crate::eval::list::Segment;
+use crate::eval::list::ListSegment;
 use crate::eval::map::Map;
 use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::widen::TOO_MANY_ALTERNATIVES;
@@ -72,7 +72,7 @@ pub(super) fn map(value: &Value) -> Outcome<Arc<Map>> {
 }
 
 /// A list or set, for the functions that keep what is known of its order.
-pub(super) fn segments(value: &Value) -> Outcome<Vec<Segment>> {
+pub(super) fn segments(value: &Value) -> Outcome<Vec<ListSegment>> {
     value.segments().ok_or(Stop::Failed)
 }
 
@@ -123,5 +123,5 @@ impl<'a> Sequence<'a> {
 
 /// A list of any number of elements like `items`, in any order.
 pub(super) fn open_list(items: impl IntoIterator<Item = Value>) -> Value {
-    Value::from_segments(items.into_iter().map(Segment::Any))
+    Value::from_segments(items.into_iter().map(ListSegment::Any))
 }

@@ -9,7 +9,7 @@ use super::{Outcome, Stop, allowance};
 use crate::eval::Value;
 use crate::eval::combinations;
 use crate::eval::evaluator::spelled_out;
-use crate::eval::list::Segment;
+use crate::eval::list::ListSegment;
 use crate::eval::unify::unify_elements;
 use crate::eval::widen::MOST_COLLECTIONS;
 
@@ -51,11 +51,11 @@ pub(super) fn flatten(list: &Value) -> Outcome {
     Ok(Value::from_segments(leaves))
 }
 
-fn gather_leaves(segment: Segment, leaves: &mut Vec<Segment>) {
+fn gather_leaves(segment: ListSegment, leaves: &mut Vec<ListSegment>) {
     let is_list = |value: &Value| Sequence::of(value).is_ok();
     let element = segment.element();
     if element.is_opaque() {
-        leaves.push(Segment::Any(element.clone()));
+        leaves.push(ListSegment::Any(element.clone()));
     } else if !element.alternatives().iter().any(is_list) {
         leaves.push(segment);
     } else if let Some(inner) = element.segments() {
@@ -63,13 +63,13 @@ fn gather_leaves(segment: Segment, leaves: &mut Vec<Segment>) {
             let part = if segment.is_one() {
                 part
             } else {
-                Segment::Any(part.element().clone())
+                ListSegment::Any(part.element().clone())
             };
             gather_leaves(part, leaves);
         }
     } else {
         for alternative in element.alternatives() {
-            gather_leaves(Segment::Any(alternative.clone()), leaves);
+            gather_leaves(ListSegment::Any(alternative.clone()), leaves);
         }
     }
 }
@@ -160,7 +160,7 @@ pub(super) fn compact(list: &Value) -> Outcome {
         blank if blank.as_exact() == Some("") => Value::Null,
         other => spelled_out(other),
     };
-    let segments: Vec<Segment> = segments(list)?
+    let segments: Vec<ListSegment> = segments(list)?
         .iter()
         .map(|segment| segment.with_element(|item| item.each(string_or_absent)))
         .collect();
@@ -168,7 +168,7 @@ pub(super) fn compact(list: &Value) -> Outcome {
         .iter()
         .map(|segment| segment.element().clone())
         .collect();
-    let is_closed = segments.iter().all(Segment::is_one);
+    let is_closed = segments.iter().all(ListSegment::is_one);
     if is_closed
         && items
             .iter()
@@ -193,7 +193,7 @@ pub(super) fn compact(list: &Value) -> Outcome {
             .filter(|item| **item != Value::Null)
             .cloned()
             .collect();
-        (!strings.is_empty()).then(|| Segment::Any(Value::one_of(strings)))
+        (!strings.is_empty()).then(|| ListSegment::Any(Value::one_of(strings)))
     });
     Ok(Value::from_segments(kept))
 }

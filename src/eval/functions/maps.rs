@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::allowance::Allowance;
 use super::arguments::{self, Sequence, exact, open_list, text};
 use super::{Outcome, Stop, combinations};
-use crate::eval::list::Segment;
+use crate::eval::list::ListSegment;
 use crate::eval::map::{Map, MapParts};
 use crate::eval::unify::Type;
 use crate::eval::{HOLE, Value};
@@ -70,9 +70,9 @@ fn list_entries(map: &Value, pick: fn(Value, Value) -> Value) -> Outcome {
     Ok(Value::from_segments(rounds.into_iter().map(|round| {
         // Further keys may sort anywhere among the known ones.
         if round.is_certain && !is_open {
-            Segment::One(pick(round.key, round.value))
+            ListSegment::One(pick(round.key, round.value))
         } else {
-            Segment::Any(pick(round.key, round.value))
+            ListSegment::Any(pick(round.key, round.value))
         }
     })))
 }

@@ -7,7 +7,7 @@ use super::arguments::{count, if_known, integer, open_list, segments, text};
 use super::holes::{Overhang, head, mirrored, unchanged_or_unknown};
 use super::{Outcome, Stop, combinations, regexes};
 use crate::eval::evaluator::spelled_out;
-use crate::eval::list::Segment;
+use crate::eval::list::ListSegment;
 use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::widen::TOO_MANY_ALTERNATIVES;
 use crate::eval::{HOLE, Value};
@@ -127,9 +127,9 @@ pub(super) fn split(separator: &Value, string: &Value) -> Outcome {
     let are_in_place = separator.chars().count() == 1;
     Ok(Value::from_segments(pieces.into_iter().map(|piece| {
         if are_in_place && piece.is_known() {
-            Segment::One(piece)
+            ListSegment::One(piece)
         } else {
-            Segment::Any(Value::one_of([piece, Value::Unknown]))
+            ListSegment::Any(Value::one_of([piece, Value::Unknown]))
         }
     })))
 }
@@ -150,8 +150,8 @@ pub(super) fn join(arguments: &[Value]) -> Outcome {
     let pieces: Vec<Value> = all
         .iter()
         .map(|segment| match segment {
-            Segment::One(element) => element.each(spelled_out),
-            Segment::Any(element) => joined_stretch(element, &separator),
+            ListSegment::One(element) => element.each(spelled_out),
+            ListSegment::Any(element) => joined_stretch(element, &separator),
         })
         .collect();
     let results = combinations::each(&pieces, |pieces| {

@@ -33,23 +33,25 @@ pub(crate) enum TextOrigin {
 pub(crate) fn text_origin(name: &str) -> TextOrigin {
     match name {
         "try" | "can" => Arguments,
-        _ => row(name).map_or(Anywhere, |(_, _, origin)| *origin),
+        _ => definition(name).map_or(Anywhere, |(_, _, origin)| *origin),
     }
 }
 
 pub(super) fn find(name: &str) -> Option<Function> {
-    row(name).map(|(_, function, _)| *function)
+    definition(name).map(|(_, function, _)| *function)
 }
 
-fn row(name: &str) -> Option<&'static Row> {
-    let position = FUNCTIONS.binary_search_by_key(&name, |row| row.0).ok()?;
+fn definition(name: &str) -> Option<&'static Definition> {
+    let position = FUNCTIONS
+        .binary_search_by_key(&name, |definition| definition.0)
+        .ok()?;
     FUNCTIONS.get(position)
 }
 
-type Row = (&'static str, Function, TextOrigin);
+type Definition = (&'static str, Function, TextOrigin);
 
 /// Sorted by name.
-pub(super) const FUNCTIONS: &[Row] = &[
+pub(super) const FUNCTIONS: &[Definition] = &[
     ("abs", Unary(numbers::abs), Arguments),
     ("alltrue", Unary(search::alltrue), Arguments),
     ("anytrue", Unary(search::anytrue), Arguments),

@@ -143,7 +143,8 @@ impl Writer {
     fn quoted(&mut self, string: &str, indent: usize) -> Outcome<()> {
         self.write("\"")?;
         for (at, character) in string.char_indices() {
-            let (before, after) = (&string[..at], &string[at + character.len_utf8()..]);
+            let before = &string[..at];
+            let after = &string[at + character.len_utf8()..];
             let is_inner_space = character == ' ' && !before.is_empty() && !after.is_empty();
             // A hole at the start of a line would be taken for whole entries when the text is decoded.
             let may_fold = is_inner_space && !before.ends_with(' ') && !after.starts_with(HOLE);

@@ -6,7 +6,7 @@ use super::lower::Layout;
 use super::mask::Mask;
 use super::parsed::native_body;
 use super::split::{Entry, Split};
-use super::{Body, Fault, Hints, Parsed, Schema, Syntax, json, parse, without_marks};
+use super::{Body, Fault, Parsed, Schema, Syntax, json, parse, without_marks};
 use crate::memo::Memo;
 
 /// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
@@ -121,12 +121,10 @@ impl Document {
         })
     }
 
-    /// Whether brackets and quotes pair up, and every item that may look at the repository parses.
-    pub(crate) fn seems_whole(&self) -> bool {
-        self.whole_fault.is_none()
-            && self
-                .items()
-                .all(|item| !item.hints().any() || item.parsed().fault.is_none())
+    /// Whether splitting the file, or parsing the items that were asked for, has found a fault. This parses nothing.
+    pub(crate) fn has_shown_fault(&self) -> bool {
+        let mut parsed = self.entries.iter().filter_map(|entry| entry.parsed.get());
+        self.whole_fault.is_some() || parsed.any(|parsed| parsed.fault.is_some())
     }
 
     /// Whether the two differ in nothing but comments and layout.
@@ -180,10 +178,6 @@ impl<'a> Item<'a> {
         self.entry.line
     }
 
-    pub(crate) fn hints(self) -> Hints {
-        self.entry.hints
-    }
-
     pub(crate) fn parsed(self) -> &'a Parsed {
         self.entry.parsed.get_or_init(|| {
             let key = self.text().trim_end().into();
@@ -192,19 +186,14 @@ impl<'a> Item<'a> {
         })
     }
 
-    /// `body`, which is nested in this item, as a document. Its items keep this one's text, line and hints.
+    /// `body`, which is nested in this item, as a document. Its items keep this one's text and line.
     pub(crate) fn nested_document(self, body: &Body) -> Document {
         let attributes = body.attributes.iter().cloned().map(Body::of_attribute);
         let blocks = body.blocks.iter().cloned().map(Body::of_block);
         let range = 0..self.text().len();
-        let entries = attributes.chain(blocks).map(|body| {
-            Entry::of_tree(
-                range.clone(),
-                self.line(),
-                self.hints(),
-                Parsed::whole(body),
-            )
-        });
+        let entries = attributes
+            .chain(blocks)
+            .map(|body| Entry::of_tree(range.clone(), self.line(), Parsed::whole(body)));
         let split = Split {
             entries: entries.collect(),
             fault: None,

@@ -7,7 +7,7 @@
 mod candidates;
 mod document;
 mod fragments;
-mod hints;
+
 mod json;
 mod lines;
 mod lower;
@@ -29,7 +29,7 @@ mod tree;
 mod walk;
 
 pub(crate) use document::{Document, Item, ParseCache};
-pub(crate) use hints::Hints;
+
 pub(crate) use mask::without_marks;
 pub(crate) use number::number_literal;
 pub(crate) use parse::{parse_expression, parse_template};

@@ -3,7 +3,7 @@
 use super::fragments::Fragments;
 use super::lower::Layout;
 use super::{Attribute, Block, Body, Name, parse, plain, salvage};
-use crate::eval::HOLE;
+use crate::eval::{HOLE, LossCause};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +21,15 @@ impl Fault {
             line,
             message: message.into(),
             is_limit: false,
+        }
+    }
+
+    /// Why a value in the faulty text is lost.
+    pub(crate) fn cause(&self) -> LossCause {
+        if self.is_limit {
+            LossCause::Limit("the size or depth of a block")
+        } else {
+            LossCause::Syntax
         }
     }
 

@@ -187,6 +187,12 @@ impl<'a> Speller<'a> {
                     "expected a whole value on this line, and an attribute or a block after it",
                 ));
             }
+            (
+                Some(Frame::Body { is_in_value: false }),
+                Kind::Symbol(b'<' | b'>') | Kind::Operator,
+            ) => {
+                return Err(Mistake::at(token, "expected an attribute or a block"));
+            }
             (Some(Frame::Body { is_in_value }), Kind::Newline | Kind::Symbol(b'=')) => {
                 *is_in_value = token.kind != Kind::Newline;
                 None

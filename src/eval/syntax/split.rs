@@ -9,7 +9,7 @@ use super::lower::Layout;
 use super::mask::Mask;
 use super::parsed::native_body;
 use super::tokens::is_name_byte;
-use super::{Body, Fault, Hints, Parsed, Schema, json, scan};
+use super::{Body, Fault, Parsed, Schema, json, scan};
 
 pub(super) struct Split {
     pub(super) entries: Vec<Entry>,
@@ -26,7 +26,7 @@ pub(super) struct Entry {
     pub(super) kind_length: u16,
     /// Where in it the first label is, when that is a plain quoted name.
     pub(super) label: Option<Range<u8>>,
-    pub(super) hints: Hints,
+
     pub(super) parsed: OnceLock<Arc<Parsed>>,
 }
 
@@ -39,19 +39,18 @@ impl Entry {
             line,
             kind_length: first_name(own).len().try_into().unwrap_or(0),
             label: plain_label(own),
-            hints: Hints::of(own),
+
             parsed: OnceLock::new(),
         }
     }
 
     /// An item of which only the tree says what it is.
-    pub(super) fn of_tree(range: Range<usize>, line: u32, hints: Hints, parsed: Parsed) -> Self {
+    pub(super) fn of_tree(range: Range<usize>, line: u32, parsed: Parsed) -> Self {
         Self {
             range: range.start as u32..range.end as u32,
             line,
             kind_length: 0,
             label: None,
-            hints,
             parsed: Arc::new(parsed).into(),
         }
     }
@@ -90,7 +89,7 @@ impl Split {
                 None => Parsed::whole(item.body),
             };
             let line = lines.at(item.range.start) + 1;
-            entries.push(Entry::of_tree(item.range, line, Hints::of(&own), parsed));
+            entries.push(Entry::of_tree(item.range, line, parsed));
         }
         Self {
             entries,
@@ -104,12 +103,7 @@ impl Split {
         let parsed = Parsed::broken(Body::default(), fault, Fragments::of_json(&revealed));
         Self {
             fault: parsed.fault.clone(),
-            entries: vec![Entry::of_tree(
-                0..text.len(),
-                1,
-                Hints::of(&revealed),
-                parsed,
-            )],
+            entries: vec![Entry::of_tree(0..text.len(), 1, parsed)],
         }
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use hcl::edit::expr::{BinaryOperator, UnaryOperator};
 
-use super::Hints;
 use crate::eval::{LossCause, Value};
 
 pub(crate) type Name = Arc<str>;
@@ -24,7 +23,6 @@ pub(crate) struct Attribute {
     pub(crate) line: u32,
     /// The value as written.
     pub(crate) source: Box<str>,
-    pub(crate) hints: Hints,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -122,7 +120,6 @@ impl Attribute {
             value,
             line,
             source: source.into(),
-            hints: Hints::of(source),
         }
     }
 }

@@ -2,9 +2,18 @@
 
 use std::io::{self, Write};
 
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use crate::finding::{Fault, Finding};
+
+/// All but the separator and the characters that a URI leaves unreserved.
+const ESCAPED_IN_URI: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'-')
+    .remove(b'.')
+    .remove(b'_')
+    .remove(b'~');
 
 pub(crate) fn write(out: &mut dyn Write, findings: &[Finding]) -> io::Result<()> {
     let driver = json!({
@@ -26,7 +35,7 @@ fn rule(fault: Fault) -> Value {
 }
 
 fn result(finding: &Finding) -> Value {
-    let uri = percent_encoded(&finding.site.file.to_string());
+    let uri = utf8_percent_encode(&finding.site.file.to_string(), ESCAPED_IN_URI).to_string();
     let location = json!({
         "artifactLocation": { "uri": uri, "uriBaseId": "%SRCROOT%" },
         "region": { "startLine": finding.site.line },
@@ -42,16 +51,4 @@ fn result(finding: &Finding) -> Value {
 /// SARIF takes `[text](target)` in a message for a link.
 fn without_links(message: &str) -> String {
     message.replace("](", "] (")
-}
-
-fn percent_encoded(path: &str) -> String {
-    let mut uri = String::new();
-    for byte in path.bytes() {
-        if byte.is_ascii_alphanumeric() || b"/-._~".contains(&byte) {
-            uri.push(char::from(byte));
-        } else {
-            uri += &format!("%{byte:02X}");
-        }
-    }
-    uri
 }

@@ -76,7 +76,7 @@ impl<'a> Graph<'a> {
                     dependencies: node
                         .dependencies
                         .iter()
-                        .map(|dependence| Link::new(&dependence.link))
+                        .map(|dependency| Link::new(&dependency.link))
                         .collect(),
                 }),
                 None => modules.push(module),

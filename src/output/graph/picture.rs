@@ -278,14 +278,14 @@ impl Directory<'_> {
 /// The map's roots and modules, and the roots outside the map that they depend on.
 fn directories(map: &Map) -> BTreeMap<&RepoPath, Directory<'_>> {
     let mut directories = BTreeMap::new();
-    for dependence in map.nodes.values().flat_map(|node| &node.dependencies) {
+    for dependency in map.nodes.values().flat_map(|node| &node.dependencies) {
         let directory = Directory {
-            parent: dependence.on.dir(),
+            parent: dependency.on.dir(),
             role: Role::Root,
-            standing: Some(&dependence.standing),
+            standing: Some(&dependency.standing),
             has_changes: false,
         };
-        directories.insert(&dependence.on, directory);
+        directories.insert(&dependency.on, directory);
     }
     for (path, node) in &map.nodes {
         let (role, standing) = match &node.root {
@@ -314,8 +314,8 @@ fn users_of_directories(map: &Map, box_of: &BoxOf<'_>) -> Users {
         for module in node.calls.iter().flat_map(|call| &call.targets) {
             add(module, EdgeKind::Calls);
         }
-        for dependence in &node.dependencies {
-            add(&dependence.on, EdgeKind::Dependencies);
+        for dependency in &node.dependencies {
+            add(&dependency.on, EdgeKind::Dependencies);
         }
     }
     users

@@ -43,8 +43,8 @@ fn rows(node: &Node) -> Vec<Row> {
             rows.extend(link_rows(0, &read.link, "", &read.changes));
         }
     }
-    for dependence in &node.dependencies {
-        rows.extend(link_rows(0, &dependence.link, "", &[]));
+    for dependency in &node.dependencies {
+        rows.extend(link_rows(0, &dependency.link, "", &[]));
     }
     rows
 }

@@ -93,7 +93,7 @@ fn warning_line(warning: &Warning, start: &RepoPath) -> String {
         }
         text += &format!(" in {}", code(&location));
     }
-    format!("{text}: {}", prose(&warning.message))
+    format!("{text}: {}", prose(&warning.message()))
 }
 
 fn root_row(root: &ListedRoot, start: &RepoPath) -> String {

@@ -34,8 +34,8 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     }
     for note in &why.notes {
         let text = match (&note.file, note.line) {
-            (Some(file), Some(line)) => format!("{file}:{line}: {}", note.message),
-            _ => note.message.clone(),
+            (Some(file), Some(line)) => format!("{file}:{line}: {}", note.message()),
+            _ => note.message(),
         };
         writeln!(
             out,
@@ -62,7 +62,7 @@ fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
         write!(out, ", but is excluded and so never listed")?;
     }
     let ending = match why.standing {
-        Standing::Present(Status::Unchanged) if why.nodes.is_empty() => {
+        Standing::Present(Status::Unchanged) if why.tree.nodes.is_empty() => {
             ". It depends only on its own files"
         }
         Standing::Present(Status::Unchanged) => ". It depends on its own files, and:",
@@ -76,11 +76,11 @@ fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
 
 fn rows(why: &Why) -> Vec<Row> {
     let mut rows = Vec::new();
-    for change in &why.changes {
+    for change in &why.tree.changes {
         rows.push(Row::new(0, changed(change)));
     }
     let mut depths: Vec<usize> = Vec::new();
-    for node in &why.nodes {
+    for node in &why.tree.nodes {
         let depth = node
             .parent
             .and_then(|parent| depths.get(parent))
@@ -113,7 +113,9 @@ pub(in crate::output) fn link_rows(
 ) -> Vec<Row> {
     let is_target = |change: &Changed| change.file.as_str() == link.target;
     let mut text = match link.via {
-        Via::Limit => "may use any file".to_owned(),
+        Via::Limit | Via::Unevaluated if link.target == Link::ANY_FILE => {
+            "may use any file".to_owned()
+        }
         via => format!("{} {}", verb(via), visible(&link.target)),
     };
     if let Some(change) = changes.iter().find(|change| is_target(change)) {
@@ -169,7 +171,7 @@ pub(crate) fn verb(via: Via) -> &'static str {
         Via::Module => "calls",
         Via::Source => "runs",
         Via::Include => "includes",
-        Via::Read | Via::Limit => "reads",
+        Via::Read => "reads",
         Via::Search => "searches for",
         Via::Archive => "archives",
         Via::Argument => "names",
@@ -180,6 +182,8 @@ pub(crate) fn verb(via: Via) -> &'static str {
         Via::Component => "has the component",
         Via::Watch => "watches",
         Via::Variable => "declares a variable set in",
+        Via::Limit | Via::Unevaluated => "may use",
+        Via::Version => "takes a tool's version from",
         Via::Dependency | Via::Depends => "depends on",
         Via::RemoteState => "reads the state of",
         Via::NeededBy => "is needed by",
@@ -192,5 +196,7 @@ fn explained(guess: Guess, via: Via) -> &'static str {
         Guess::Wildcard => "a part of the path is unknown",
         Guess::LooseFile => "no root owns or reads this variable file",
         Guess::Limit => "analysis passed a limit here",
+        Guess::Unevaluated => "a path could not be worked out here",
+        Guess::Possible => "it may not be used",
     }
 }

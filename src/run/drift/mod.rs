@@ -23,7 +23,7 @@ use super::console::Progress;
 use super::lines::Lines;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
-use crate::graph::Root;
+use crate::graph::Deployment;
 use crate::plain::visible;
 use crate::repo::RepoPath;
 
@@ -35,7 +35,7 @@ pub(crate) struct Check {
 
 impl Check {
     /// `top` is the work tree, and `tool` the user's choice. Plans change nothing, so they follow no order.
-    pub(crate) fn new(root: &Root, top: &Path, tool: Option<Tool>) -> Self {
+    pub(crate) fn new(root: &Deployment, top: &Path, tool: Option<Tool>) -> Self {
         let task = Task {
             root: root.path.clone(),
             dir: root.path.to_host(top),

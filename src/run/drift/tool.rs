@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{fmt, fs};
 
 use super::lock_file::LOCK_FILE;
-use crate::graph::{Root, RootKind};
+use crate::graph::{Deployment, RootKind};
 use crate::run::Task;
 use crate::run::child::command_in;
 
@@ -79,7 +79,7 @@ const TERRAGRUNT_SETTINGS: [(&str, &str); 9] = [
 impl Planner {
     /// The planner for the root in `dir`, or why there is none. `tool` is the user's choice.
     pub(super) fn choose(
-        root: &Root,
+        root: &Deployment,
         dir: &Path,
         tool: Option<Tool>,
     ) -> Result<Self, &'static str> {

@@ -35,6 +35,38 @@ fn an_archive_without_a_mode_is_given_both_cures() {
 }
 
 #[test]
+fn a_missing_mode_is_a_note_and_fails_nothing() {
+    let outcome = repository("").run(&["check", "-f", "json"]);
+    assert_eq!(outcome.json()["findings"][0]["code"], "archive-mode");
+    assert_eq!(outcome.json()["findings"][0]["severity"], "note");
+    outcome.exits(0);
+}
+
+#[test]
+fn an_archive_s_own_attributes_are_known_paths() {
+    let reading = |path: &str| {
+        let repo = repository(MODE);
+        repo.write(
+            "app/read.tf",
+            format!("locals {{\n  hash = filebase64sha256({path})\n}}\n"),
+        );
+        repo
+    };
+    finds(&reading("data.archive_file.code.output_path"), &[]);
+    finds(
+        &reading("data.other.code.output_path"),
+        &["unknown-path app/read.tf:2"],
+    );
+
+    let resource =
+        archive("code.zip", &format!("{MODE}\ncount = 1")).replace("data \"", "resource \"");
+    finds(
+        reading("archive_file.code[0].output_path").write("app/main.tf", resource),
+        &[],
+    );
+}
+
+#[test]
 fn a_mode_that_is_set_unknown_or_of_no_effect_is_fine() {
     finds(&repository(MODE), &[]);
     finds(&repository("output_file_mode = data.x.y.mode"), &[]);

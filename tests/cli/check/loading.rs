@@ -24,6 +24,24 @@ fn a_broken_file_is_unparsable_unless_it_is_a_fixture() {
 }
 
 #[test]
+fn a_scaffold_variable_file_need_not_parse_unless_it_is_certainly_loaded() {
+    let unfilled = "region = <your region>\n";
+    for file in ["app/example.tfvars", "vars/prod.template.tfvars"] {
+        finds(app().write(file, unfilled), &[]);
+    }
+    for file in [
+        "app/example.auto.tfvars",
+        "app/env/prod.tfvars",
+        "vars/prod.tfvars",
+    ] {
+        finds(
+            app().write(file, unfilled),
+            &[&format!("unparsable {file}:1")],
+        );
+    }
+}
+
+#[test]
 fn a_call_or_dependency_that_leads_nowhere_dangles() {
     let repo = app();
     repo.write("app/main.tf", calls("../modules/net"));
@@ -74,6 +92,26 @@ fn a_module_is_unused_when_nothing_calls_it_in_any_way() {
         finds(repo.write("app/main.tf", calls(source)), &[]);
     }
     finds(repo.delete("app"), &[]);
+}
+
+#[test]
+fn only_a_url_that_is_a_source_uses_a_module() {
+    let repo = app();
+    repo.write("modules/old/main.tf", "");
+    let url = "git::https://example.com/infra.git//modules/old?ref=v1";
+    let commented =
+        format!("module \"called\" {{\n  # source = \"{url}\"\n  source = \"us/old/aws\"\n}}\n");
+    finds(
+        repo.write("app/main.tf", commented),
+        &["unused-module modules/old/main.tf:1"],
+    );
+    finds(
+        repo.write(
+            "app/main.tf",
+            calls("${local.infra}//modules/old?ref=${var.release}"),
+        ),
+        &[],
+    );
 }
 
 #[test]

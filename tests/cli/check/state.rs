@@ -63,11 +63,15 @@ fn an_order_through_another_unit_a_guessed_key_and_a_plain_root_are_fine() {
 }
 
 fn two_roots(first: &str, second: &str) -> Repo {
+    two_roots_with("backend \"s3\"", first, second)
+}
+
+fn two_roots_with(header: &str, first: &str, second: &str) -> Repo {
     let repo = Repo::new();
     for (dir, settings) in [("a", first), ("b", second)] {
         repo.write(
             &format!("{dir}/main.tf"),
-            format!("terraform {{\n  backend \"s3\" {{\n{settings}\n  }}\n}}\n"),
+            format!("terraform {{\n  {header} {{\n{settings}\n  }}\n}}\n"),
         );
     }
     repo
@@ -113,4 +117,60 @@ fn units_with_one_source_have_a_local_state_each() {
         );
     }
     finds(&repo, &[]);
+}
+
+/// `settings` hold `SERVER` in the place of what tells two servers apart.
+#[track_caller]
+fn is_shared_only_on_one_known_server(header: &str, settings: &str) {
+    let on = |server: &str| settings.replace("SERVER", server);
+    let one = on("one");
+    let unknown = on("${var.server}");
+    finds(
+        &two_roots_with(header, &one, &one),
+        &["shared-state b/main.tf:2"],
+    );
+    finds(&two_roots_with(header, &one, &on("other")), &[]);
+    finds(&two_roots_with(header, &unknown, &unknown), &[]);
+}
+
+#[test]
+fn two_postgres_tables_hold_two_states() {
+    is_shared_only_on_one_known_server(
+        "backend \"pg\"",
+        "conn_str = \"postgres://db.example.com/state\"\ntable_name = \"SERVER\"",
+    );
+}
+
+#[test]
+fn two_oci_namespaces_hold_two_states() {
+    is_shared_only_on_one_known_server(
+        "backend \"oci\"",
+        &format!("{STATE}\nnamespace = \"SERVER\""),
+    );
+}
+
+#[test]
+fn two_s3_endpoints_hold_two_states() {
+    is_shared_only_on_one_known_server(
+        "backend \"s3\"",
+        &format!("{STATE}\nendpoints = {{ s3 = \"https://SERVER.example.com\" }}"),
+    );
+}
+
+#[test]
+fn two_cloud_hostnames_hold_two_states() {
+    is_shared_only_on_one_known_server(
+        "cloud",
+        "hostname = \"SERVER.example.com\"\norganization = \"us\"\nworkspaces {\n name = \"app\"\n}",
+    );
+}
+
+#[test]
+fn a_default_server_is_the_same_when_it_is_written_out() {
+    let implied = "organization = \"us\"\nworkspaces {\n name = \"app\"\n}";
+    let written = format!("hostname = \"app.terraform.io\"\n{implied}");
+    finds(
+        &two_roots_with("cloud", implied, &written),
+        &["shared-state b/main.tf:2"],
+    );
 }

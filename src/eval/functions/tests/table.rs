@@ -8,14 +8,14 @@ use serde_json::Value as Json;
 
 use crate::eval::{Value, evaluate_constant, may_be_equal};
 
-struct Row {
+struct Example {
     /// The row's expression, made to give the string `error` where it fails.
     attempt: String,
     expected: Json,
     is_exact: bool,
 }
 
-fn rows() -> Vec<Row> {
+fn rows() -> Vec<Example> {
     let mut rows = Vec::new();
     for line in include_str!("../../../../fixtures/functions.txt").lines() {
         if line.is_empty() || line.starts_with('#') {
@@ -24,7 +24,7 @@ fn rows() -> Vec<Row> {
         let is_exact = line.contains(" ==> ");
         let arrow = if is_exact { " ==> " } else { " ~~> " };
         let (expression, expected) = line.split_once(arrow).unwrap();
-        rows.push(Row {
+        rows.push(Example {
             attempt: format!(r#"try({expression}, "error")"#),
             expected: match expected {
                 "error" => expected.into(),
@@ -71,7 +71,7 @@ fn to_json(value: &Value) -> Json {
 #[test]
 fn our_results_match_the_table() {
     let mut wrong = Vec::new();
-    for Row {
+    for Example {
         attempt,
         expected,
         is_exact,

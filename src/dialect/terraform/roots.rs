@@ -1,0 +1,111 @@
+//! Which directories of `.tf` files are roots. Nothing in the language says so.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::eval::Value;
+use crate::eval::syntax::{Block, Body, Expr};
+use crate::load::module::{Module, Part};
+use crate::load::{Use, Uses};
+use crate::repo::Unreadable;
+
+/// Folders whose contents are for others to call or copy, whatever provider blocks they hold.
+const LIBRARIES: [&str; 8] = [
+    "modules",
+    "_modules",
+    "example",
+    "examples",
+    "template",
+    "templates",
+    "fixtures",
+    "testdata",
+];
+
+/// A reason for a directory to be a root, which what others do with it may overrule.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Claim {
+    Backend,
+    /// A backend block with no settings, which a wrapper may fill in.
+    EmptyBackend,
+    /// A provider block or an automatic variable file.
+    Provider,
+}
+
+pub(super) fn claim(own: &Module) -> Option<Claim> {
+    let is_in_library = own.dir.components().any(|name| LIBRARIES.contains(&name));
+    if let Some(&(part, backend)) = own.backends().first() {
+        if is_in_library && has_placeholder(part, backend) {
+            return None;
+        }
+        let is_empty = backend.body == Body::default();
+        return Some(if is_empty {
+            Claim::EmptyBackend
+        } else {
+            Claim::Backend
+        });
+    }
+    if is_in_library {
+        return None;
+    }
+    let has_provider = own.parts_of("provider").next().is_some();
+    let has_values = !own.files.is_empty() && own.automatic_variable_files().next().is_some();
+    (has_provider || has_values || may_hide_backend(own)).then_some(Claim::Provider)
+}
+
+/// A file that is too large to read, or JSON that does not parse, may hold anything.
+fn may_hide_backend(own: &Module) -> bool {
+    let mut causes = own.listing.unreadable.iter().map(|(_, cause)| cause);
+    let mut json_files = own.files.iter().filter(|file| file.name.ends_with(".json"));
+    causes.any(|cause| *cause != Unreadable::Absent)
+        || json_files.any(|file| file.document().whole_fault().is_some())
+}
+
+/// Whether something must be filled in before the backend can be used: `{{name}}`, `$name`, `${name}` or `@NAME@`.
+fn has_placeholder(part: Part<'_>, backend: &Block) -> bool {
+    static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"\{\{.*\}\}|\$[A-Za-z_{]|@[A-Z_]+@|__[A-Z_]+__|<[A-Za-z_ -]+>").ok()
+    });
+    let is_placeholder = |text: &str| {
+        PLACEHOLDER
+            .as_ref()
+            .is_some_and(|placeholder| placeholder.is_match(text))
+    };
+    let mut found = part.is_broken();
+    backend.body.walk_attributes(&mut |attribute| {
+        attribute.value.walk(&mut |node| {
+            found |= matches!(node, Expr::Literal(Value::Text(text)) if is_placeholder(text));
+        });
+        found |= attribute
+            .value
+            .references()
+            .iter()
+            .any(|reference| reference.names.is_empty());
+    });
+    found
+}
+
+pub(super) fn stands(claim: Claim, own: &Module, uses: &Uses<'_>) -> bool {
+    let dir = &own.dir;
+    let is_only_quoted =
+        !own.files.is_empty() && own.files.iter().all(|file| uses.is_quoted(&file.path));
+    match claim {
+        // A complete root stays one, even if another root reads all of its text.
+        Claim::Backend if is_only_quoted && !uses.has_work_of_its_own(own) => false,
+        Claim::Backend => !uses.has(dir, &[Use::Source]),
+        _ if is_only_quoted => false,
+        Claim::EmptyBackend => !uses.has(dir, &[Use::Source, Use::PinnedSource]),
+        Claim::Provider if uses.has(dir, &[Use::Called, Use::Source, Use::PinnedSource]) => false,
+        Claim::Provider => {
+            let is_linked = own
+                .files
+                .iter()
+                .any(|file| file.path.dir() == *dir && uses.is_linked(&file.path));
+            // Shared files are not kept beside values for one deployment of them.
+            let has_own_values = own
+                .automatic_variable_files()
+                .any(|file| !uses.is_linked(file));
+            !is_linked || has_own_values || uses.has_work_of_its_own(own)
+        }
+    }
+}

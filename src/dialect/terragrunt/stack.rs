@@ -1,0 +1,296 @@
+//! `terragrunt.stack.hcl`: each unit is a copy of a template, evaluated in the place that it is copied to.
+
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::config::{Autoinclude, Config, Key, Original, Part, Placement};
+use super::source::SourceArgument;
+use super::{sections, unit};
+use crate::eval::{Value, may_be};
+use crate::graph::{Aspect, Deployment, FileGlob, Via};
+use crate::limits;
+use crate::load::location::{Location, absolute};
+use crate::load::module::{Listing, Module};
+use crate::load::paths::PathArguments;
+use crate::load::sources::{Callees, Expected};
+use crate::load::view::{Mount, OpenedModule, Origin, View};
+use crate::load::{Request, Use};
+use crate::names::UNIT_STACK_FILE;
+use crate::repo::{PathPattern, RepoPath};
+
+/// The files that a unit from another repository may include or read in the folders above its stack.
+const SHARED_FILES: &str = "*.{hcl,json,yaml,yml,tfvars,toml,csv,txt,tpl,tftpl}";
+
+/// A `unit` or `stack` block.
+struct Component<'a> {
+    config: &'a Config<'a>,
+    part: Part<'a>,
+    origin: Origin,
+    /// Where it is generated.
+    dir: RepoPath,
+    templates: Callees,
+    values: Value,
+}
+
+pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request<'_>) {
+    let original = Original::new(placement.dir);
+    let own = placement.own_file(view, UNIT_STACK_FILE);
+    let config = Config::placed(
+        view,
+        placement,
+        &original,
+        own.as_ref(),
+        "terragrunt.autoinclude.stack.hcl",
+    );
+    sections::evaluate_all(&config);
+    let components: Vec<Component<'_>> = components(&config)
+        .into_iter()
+        .map(|part| Component::new(&config, part, &placement.own.dir))
+        .collect();
+    if let Some(remote) = components
+        .iter()
+        .find(|component| component.templates.is_opaque)
+    {
+        take_in_folders_above(view, &remote.origin);
+    }
+    // All are generated before any runs, so one may read another's files.
+    let mut copies = FxHashMap::default();
+    for component in components
+        .iter()
+        .filter(|component| !component.templates.modules.is_empty())
+    {
+        let templates = component.templates.modules.iter();
+        copies.insert(
+            component.dir.clone(),
+            templates
+                .map(|callee| callee.opened.module.dir.clone())
+                .collect(),
+        );
+    }
+    // Loose variable files are for roots that Terraform is run in directly.
+    let request = Request {
+        variable_files: &[],
+        ..*request
+    };
+    view.with_mounts(vec![Mount::Copies(Arc::new(copies))], || {
+        for component in &components {
+            component.generate(&request);
+        }
+    });
+}
+
+/// The `unit` and `stack` blocks in force. One in an autoinclude replaces one of the same name.
+pub(super) fn components<'c>(config: &'c Config<'_>) -> Vec<Part<'c>> {
+    let mut seen = FxHashSet::default();
+    let mut components = Vec::new();
+    for part in config.merged_files().flat_map(|file| file.parts()) {
+        if !matches!(part.item.kind(), "unit" | "stack") {
+            continue;
+        }
+        let is_new = seen.insert((part.item.kind(), part.item.label()));
+        if is_new || part.file.include.is_some() {
+            components.push(part);
+        }
+    }
+    components
+}
+
+pub(super) fn absolute_generated_dir(config: &Config<'_>, part: Part<'_>) -> Value {
+    part.file.remembered(
+        Key::GeneratedDir(part.item.kind().into(), part.item.label().into()),
+        || absolute(&generated_dir(config, part)),
+    )
+}
+
+fn generated_dir(config: &Config<'_>, part: Part<'_>) -> RepoPath {
+    let is_beside = config.argument(part, "no_dot_terragrunt_stack").to_bool() == Some(true);
+    let parent = if is_beside {
+        config.dir.clone()
+    } else {
+        config.dir.child(Deployment::GENERATED)
+    };
+    let path = config.argument(part, "path");
+    if let Some(loss) = path.loss() {
+        config.view.widen(loss, &part.site(0));
+    }
+    let exact = path.as_exact().and_then(|path| parent.join(path));
+    exact.unwrap_or_else(|| parent.child(part.item.label()))
+}
+
+fn take_in_folders_above(view: &View<'_>, origin: &Origin) {
+    let origin = origin.with_via(Via::Read).guessed();
+    let pattern = Arc::new(PathPattern::glob(SHARED_FILES));
+    // A stack owns the files in its own folder, unless that is the top.
+    for dir in view
+        .root
+        .ancestors()
+        .filter(|dir| dir != view.root || dir.is_top())
+    {
+        let glob = FileGlob {
+            excludes: Arc::new([PathPattern::glob(".*")]),
+            ..FileGlob::matching(dir, pattern.clone())
+        };
+        view.take_in(&origin, &glob, Aspect::Syntax);
+    }
+}
+
+impl<'a> Component<'a> {
+    /// `own_dir` holds the stack's file: it is its template, when another stack generates it.
+    fn new(config: &'a Config<'a>, part: Part<'a>, own_dir: &RepoPath) -> Self {
+        let origin = part.origin(
+            Via::Unit,
+            part.attribute("source").map_or(0, |source| source.line),
+        );
+        let source = config.argument(part, "source");
+        let leads_somewhere = |start| match source
+            .as_exact()
+            .map(|source| Location::of_text(start, source))
+        {
+            Some(Location::Exact(dir)) => config.view.exists(&origin, &dir),
+            _ => false,
+        };
+        // Releases differ on where a nested stack's relative source starts, so take the place from which it can work.
+        let starts_in_copy =
+            config.dir != *own_dir && leads_somewhere(&config.dir) && !leads_somewhere(own_dir);
+        let argument = SourceArgument {
+            config,
+            part,
+            own_dir,
+            via: Via::Unit,
+            expected: expected_of_template(config, part),
+        };
+        Self {
+            config,
+            part,
+            dir: generated_dir(config, part),
+            templates: argument.follow(if starts_in_copy { &config.dir } else { own_dir }),
+            values: config.argument(part, "values"),
+            origin,
+        }
+    }
+
+    fn generate(&self, request: &Request<'_>) {
+        let view = self.config.view;
+        view.record().units.push(self.dir.clone());
+        if view.record().units.len() > limits::INSTANCES {
+            view.budget.exceed("generated units");
+        }
+        view.check_budget(|| self.origin.site.clone());
+        if view.budget.exceeded().is_some() {
+            return;
+        }
+        for template in &self.templates.modules {
+            let template = &template.opened;
+            view.with_mounts(vec![Mount::copy(&self.dir, &template.module.dir)], || {
+                self.run(template, request);
+                self.run_nested_units(template, request);
+            });
+        }
+        if !self.templates.is_opaque {
+            return;
+        }
+        if self.autoinclude().is_some() {
+            let unseen = OpenedModule {
+                module: Arc::new(Module::new(
+                    self.dir.clone(),
+                    Vec::new(),
+                    Listing::default(),
+                )),
+                scope: self.part.file.scope,
+            };
+            self.run(&unseen, request);
+        }
+        let paths = PathArguments {
+            view,
+            origin: &self.origin.with_via(Via::Argument),
+            dir: &self.dir,
+            own_dir: &self.config.dir,
+        };
+        paths.note_each(&self.values);
+    }
+
+    fn autoinclude(&self) -> Option<Autoinclude<'a>> {
+        let block = self.part.block()?.body.blocks("autoinclude").next()?;
+        Some(Autoinclude {
+            config: self.config,
+            part: self.part,
+            body: &block.body,
+        })
+    }
+
+    fn run(&self, template: &OpenedModule, request: &Request<'_>) {
+        let view = self.config.view;
+        let placement = Placement {
+            dir: &self.dir,
+            own: &template.module,
+            scope: template.scope,
+            values: &self.values,
+            autoinclude: self.autoinclude(),
+        };
+        view.record_lock_file(&Origin::own_in(template.scope, &self.dir), &self.dir);
+        if self.part.item.kind() == "unit" {
+            unit::load(view, &placement, request);
+        } else {
+            // Terragrunt never ends on a stack that generates itself.
+            view.enter(&template.module.dir.child(UNIT_STACK_FILE), 1, || {
+                load(view, &placement, request)
+            });
+        }
+    }
+
+    /// The template is copied whole, so Terragrunt also finds the units that lie deeper in it.
+    fn run_nested_units(&self, template: &OpenedModule, request: &Request<'_>) {
+        let view = self.config.view;
+        let top = &template.module.dir;
+        if !template.module.holds_configuration() {
+            view.take_in(
+                &self.origin,
+                &FileGlob::all_of(top.clone()),
+                Aspect::ContentAndMode,
+            );
+        } else if self.part.item.kind() != "unit" {
+            // The folders of a stack's template are where it keeps the templates of its own units.
+            return;
+        }
+        let origin = Origin::new(template.scope, Via::Unit, self.origin.site.clone());
+        let nested = Location::Pattern(
+            top.clone(),
+            Arc::new(PathPattern::glob("*/**/terragrunt.hcl{,.json}")),
+        );
+        for file in view.find(&origin.incidental(), &nested, Aspect::Existence, None) {
+            let written_in = file.path.dir();
+            let generated_in = top
+                .strip_from(&written_in)
+                .and_then(|rest| self.dir.join(rest));
+            let (Some(dir), Some(opened)) = (generated_in, view.open_module(&origin, &written_in))
+            else {
+                continue;
+            };
+            view.record().units.push(dir.clone());
+            view.record()
+                .usage
+                .uses
+                .push((opened.module.dir.clone(), Use::Template));
+            let placement = Placement {
+                dir: &dir,
+                scope: opened.scope,
+                ..Placement::committed(&opened.module)
+            };
+            unit::load(view, &placement, request);
+        }
+    }
+}
+
+/// Terragrunt checks that a template holds a configuration, unless it is told not to or generates it in place.
+fn expected_of_template(config: &Config<'_>, part: Part<'_>) -> Expected {
+    let may_be_set = |name| {
+        let flag = config.argument(part, name);
+        flag != Value::Null && may_be(&flag, true)
+    };
+    if may_be_set("no_validation") || may_be_set("no_dot_terragrunt_stack") {
+        Expected::AnyDirectory
+    } else {
+        Expected::Configuration
+    }
+}

@@ -1,0 +1,225 @@
+//! One unit: its configuration, and the module that Terraform then runs in.
+
+use std::sync::Arc;
+
+use super::config::{Config, ConfigFile, Original, Part, Placement};
+use super::generate::GeneratedFiles;
+use super::source::SourceArgument;
+use super::{dependencies, extras, sections};
+use crate::eval::Value;
+use crate::graph::{ScopeId, State, Via};
+use crate::load::Request;
+use crate::load::backends::{Party, addresses, default_addresses};
+use crate::load::module::Module;
+use crate::load::paths::PathArguments;
+use crate::load::sources::Expected;
+use crate::load::variables::{Passing, RootVariables};
+use crate::load::view::{Mount, OpenedModule, Origin, View};
+use crate::load::walk::{Run, StartedIn, walk};
+use crate::names::UNIT_FILES;
+
+pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request<'_>) {
+    // When both spellings of the file are there, releases differ on which one they read.
+    let present = UNIT_FILES
+        .iter()
+        .filter(|name| placement.own.has_file(name));
+    let mut files: Vec<_> = present.map(|name| placement.own_file(view, name)).collect();
+    if files.is_empty() {
+        files.push(None);
+    }
+    for file in files {
+        let original = Original::new(placement.dir);
+        let config = Config::placed(
+            view,
+            placement,
+            &original,
+            file.as_ref(),
+            "terragrunt.autoinclude.hcl",
+        );
+        if config.files.is_empty() {
+            continue;
+        }
+        sections::evaluate_all(&config);
+        for dependency in dependencies::written(&config) {
+            dependencies::record(view, placement.scope, &dependency);
+        }
+        let unit = Unit {
+            config: &config,
+            placement,
+            request,
+            generated: GeneratedFiles::of(&config),
+        };
+        let states = unit.run_everywhere();
+        view.record().states.extend(states);
+    }
+}
+
+struct Unit<'a> {
+    config: &'a Config<'a>,
+    placement: &'a Placement<'a>,
+    request: &'a Request<'a>,
+    generated: GeneratedFiles,
+}
+
+impl Unit<'_> {
+    /// Runs each source that the unit may have, and gives its states.
+    fn run_everywhere(&self) -> Vec<State> {
+        let (config, placement) = (self.config, self.placement);
+        let mut states = Vec::new();
+        let mut has_source = false;
+        // Of a remote template, we have only what the stack adds.
+        let mut is_opaque = config.files.iter().all(|file| file.is_injected);
+        for part in config.in_force(block_with_source) {
+            let source = SourceArgument {
+                config,
+                part,
+                own_dir: &placement.own.dir,
+                via: Via::Source,
+                expected: self.expected_of_source(),
+            };
+            let callees = source.follow(placement.dir);
+            is_opaque |= callees.is_opaque;
+            has_source |= !callees.modules.is_empty();
+            for callee in &callees.modules {
+                states.extend(self.run(Some(&callee.opened)));
+            }
+        }
+        if is_opaque || !has_source {
+            states.extend(self.run(None));
+        }
+        if is_opaque {
+            self.note_inputs();
+        }
+        let written_by_terragrunt = self.remote_states();
+        if !written_by_terragrunt.is_empty() {
+            return written_by_terragrunt;
+        }
+        if states.is_empty() && !has_source && !is_opaque {
+            return default_addresses(placement.dir)
+                .into_iter()
+                .map(State::implied)
+                .collect();
+        }
+        states
+    }
+
+    /// The unit's files are laid over its source, which then needs none of its own.
+    fn expected_of_source(&self) -> Expected {
+        if self.placement.own.files.is_empty() && self.generated.modules.is_empty() {
+            Expected::Configuration
+        } else {
+            Expected::AnyDirectory
+        }
+    }
+
+    /// Evaluates what Terraform would see: `source`, if there is one, under the unit's own and generated files.
+    fn run(&self, source: Option<&OpenedModule>) -> Vec<State> {
+        let (view, placement) = (self.config.view, self.placement);
+        let (run_dir, scope) = match source {
+            Some(source) => (&source.module.dir, source.scope),
+            None => (placement.dir, placement.scope),
+        };
+        let mut variables = RootVariables::new(view.budget, self.request.variable_files);
+        let mut mounts = Vec::new();
+        if let Some(source) = source {
+            view.record_lock_file(&Origin::own_in(scope, run_dir), run_dir);
+            variables.add_files_of(view, &source.module, scope, self.request.rules);
+            mounts.push(Mount::Overlay {
+                at: run_dir.clone(),
+                from: placement.dir.clone(),
+            });
+        }
+        variables.add_files_of(view, placement.own, placement.scope, self.request.rules);
+        variables.set_inputs(sections::inputs(self.config), Passing::Text);
+        for file in &self.generated.variables {
+            variables.add_optional_file(file.clone());
+        }
+        mounts.extend(self.generated.mounts(run_dir));
+        view.with_mounts(mounts, || {
+            extras::apply(self.config, run_dir, &mut variables);
+            self.walk(&self.working_copy(source), scope, &variables)
+        })
+    }
+
+    fn walk(
+        &self,
+        module: &Arc<Module>,
+        scope: ScopeId,
+        variables: &RootVariables<'_>,
+    ) -> Vec<State> {
+        if module.files.is_empty() {
+            return Vec::new();
+        }
+        let run = Run {
+            view: self.config.view,
+            dir: &module.dir,
+            started_in: StartedIn::RunDir,
+            observer: self.request.observer,
+        };
+        walk(run, module, scope, variables)
+    }
+
+    fn working_copy(&self, source: Option<&OpenedModule>) -> Arc<Module> {
+        let own = self.placement.own;
+        let (base, dir, mut laid_over) = match source {
+            Some(source) => (&source.module, &source.module.dir, own.files.clone()),
+            None => (own, self.placement.dir, Vec::new()),
+        };
+        laid_over.extend_from_slice(&self.generated.modules);
+        if laid_over.is_empty() && base.dir == *dir {
+            return base.clone();
+        }
+        Arc::new(base.overlaid(dir, laid_over))
+    }
+
+    /// What a module that we cannot see does with a path is unknown, so each one in the inputs counts as read.
+    fn note_inputs(&self) {
+        let config = self.config;
+        let Some(part) = config
+            .merged_files()
+            .find_map(|file| file.parts_of("inputs").next())
+        else {
+            return;
+        };
+        let paths = PathArguments {
+            view: config.view,
+            origin: &part.origin(Via::Argument, 0),
+            dir: &config.dir,
+            own_dir: &config.dir,
+        };
+        paths.note_each(&sections::inputs(config));
+    }
+
+    fn remote_states(&self) -> Vec<State> {
+        let config = self.config;
+        let mut states = Vec::new();
+        for part in config.in_force(|file| file.parts_of("remote_state").next()) {
+            // As a block, its other arguments need no evaluating.
+            let setting = |name| match part.block() {
+                Some(_) => config.argument(part, name),
+                None => sections::section(config, part.file, "remote_state").get(name),
+            };
+            let backend = setting("backend");
+            if let Some(name) = backend
+                .alternatives()
+                .iter()
+                .rev()
+                .find_map(Value::as_exact)
+            {
+                config.view.record().backend = Some(name.into());
+            }
+            for address in addresses(&backend, &setting("config"), Party::Writer, &config.dir) {
+                states.push(State {
+                    address,
+                    site: Some(part.site(0)),
+                });
+            }
+        }
+        states
+    }
+}
+
+fn block_with_source(file: &ConfigFile) -> Option<Part<'_>> {
+    file.parts_of("terraform")
+        .find(|part| part.attribute("source").is_some() || part.lost_if_broken().is_some())
+}

@@ -1,0 +1,126 @@
+//! What is known of one deployment: a root, with the settings that it is run with.
+
+use std::sync::Arc;
+
+use super::file_set::FileGlob;
+use super::inputs::Inputs;
+use super::state::Address;
+use crate::eval::LossCause;
+use crate::repo::{RepoPath, Site};
+use crate::warning::{Code, Warning};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum RootKind {
+    Terraform,
+    Terragrunt,
+    TerragruntStack,
+    Stack,
+}
+
+impl RootKind {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::Terragrunt => "terragrunt",
+            Self::TerragruntStack => "terragrunt-stack",
+            Self::Stack => "stack",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Deployment {
+    /// The root's directory.
+    pub(crate) path: RepoPath,
+    pub(crate) kind: RootKind,
+    pub(crate) inputs: Inputs,
+    pub(crate) references: Vec<Reference>,
+    /// Where its state may be. A Terragrunt stack has the states of all its units.
+    pub(crate) states: Vec<State>,
+    /// The type of its backend, or `cloud`.
+    pub(crate) backend: Option<Arc<str>>,
+    pub(crate) has_tofu_files: bool,
+    /// The directories that a Terragrunt stack generates.
+    pub(crate) units: Vec<RepoPath>,
+    /// The mistakes that loading found, apart from syntax errors.
+    pub(crate) warnings: Vec<Warning>,
+    /// Where a path comes wholly from outside the repository.
+    pub(crate) unknown_paths: Vec<Site>,
+    /// Where loading gave up. Its inputs hold all that it could have missed there.
+    pub(crate) widenings: Vec<Widening>,
+}
+
+impl Deployment {
+    /// Where a Terragrunt stack puts its units, unless they have `no_dot_terragrunt_stack`.
+    pub(crate) const GENERATED: &str = ".terragrunt-stack";
+
+    pub(crate) fn has_passed_limit(&self) -> bool {
+        self.widenings.iter().any(Widening::is_limit)
+    }
+
+    /// The notes that `why` and `check` give for [`Self::unknown_paths`].
+    pub(crate) fn unknown_path_notes(&self) -> impl Iterator<Item = Warning> {
+        const CAUSE: &str = "no part of this path is known, so it is taken to lie in the root or outside the repository";
+        self.unknown_paths
+            .iter()
+            .map(|site| Warning::new(Code::UnknownPath, CAUSE).at(site))
+    }
+}
+
+/// A place where loading gave up, and took in more files instead.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Widening {
+    pub(crate) site: Site,
+    pub(crate) cause: LossCause,
+}
+
+impl Widening {
+    pub(crate) fn is_limit(&self) -> bool {
+        matches!(self.cause, LossCause::Limit(_))
+    }
+
+    pub(crate) fn warning(&self) -> Warning {
+        let cause = &self.cause;
+        let warning = if self.is_limit() {
+            let effect = "every change is assumed to affect the roots that use it";
+            Warning::new(Code::Limit, format!("{cause}, so {effect}"))
+        } else {
+            let effect = "every file that it could name is assumed to affect the roots that use it";
+            Warning::new(Code::Unevaluated, format!("{cause}, so {effect}"))
+                .with_cure("Write the path without it to narrow the answer")
+        };
+        warning.at(&self.site)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct State {
+    pub(crate) address: Address,
+    /// The backend's block; `None` for the local state of a root that has none.
+    pub(crate) site: Option<Site>,
+}
+
+/// A deployment's reference to another, before it is matched.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Reference {
+    pub(crate) to: Referent,
+    pub(crate) site: Site,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Referent {
+    Directory(RepoPath),
+    /// A path with an unknown part.
+    Directories(Arc<FileGlob>),
+    State(Address),
+}
+
+impl State {
+    /// The state of a root that has no backend block.
+    pub(crate) fn implied(address: Address) -> Self {
+        Self {
+            address,
+            site: None,
+        }
+    }
+}

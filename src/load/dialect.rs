@@ -1,0 +1,98 @@
+//! What a dialect must provide, and what is done for every deployment whatever its dialect.
+
+use std::sync::Arc;
+
+use super::loaded::Loaded;
+use super::module::Module;
+use super::record::Use;
+use super::sources::is_local_source;
+use super::uses::Uses;
+use super::variables::VariableFile;
+use super::versions;
+use super::view::{Origin, Store, View};
+use super::walk::Observer;
+use crate::eval::Budget;
+use crate::eval::syntax::Schema;
+use crate::graph::{RootKind, Rules};
+use crate::repo::{RepoPath, Site};
+
+/// One way of running Terraform: on its own, or through a tool that wraps it.
+pub(crate) trait Dialect: Sync {
+    fn kind(&self) -> RootKind;
+
+    /// How to read the file `name` if it is one of this dialect's, in JSON.
+    fn schema_for(&self, name: &str) -> Option<&'static Schema>;
+
+    /// Whether a directory's own files say that it may be a root of this dialect.
+    fn claims(&self, own: &Module) -> bool;
+
+    /// Whether that claim stands, given what the other directories do with this one.
+    fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool;
+
+    /// Evaluates the root whose files are `own`. All that it asks of `view` becomes the deployment's inputs.
+    fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>);
+}
+
+/// A deployment to load: a directory, and what it is run with.
+#[derive(Clone, Copy)]
+pub(crate) struct Request<'a> {
+    pub(crate) dir: &'a RepoPath,
+    pub(crate) rules: &'a Rules,
+    /// Variable files that the pipeline may pass from elsewhere in the repository.
+    pub(crate) variable_files: &'a [VariableFile],
+    pub(crate) observer: Option<&'a dyn Observer>,
+}
+
+pub(crate) fn load(store: &Store, dialect: &dyn Dialect, request: &Request<'_>) -> Loaded {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, request.dir);
+    let own = view.own_module();
+    view.record_lock_file(&Origin::own(request.dir), request.dir);
+    versions::record_version_files(&view, first_site(&own));
+    dialect.load(&view, &own, request);
+    view.check_budget(|| first_site(&own));
+    view.finish(dialect.kind())
+}
+
+/// Finds what a directory that no dialect claims links to and calls, without evaluating it.
+pub(crate) fn skim(store: &Store, dir: &RepoPath) -> Loaded {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, dir);
+    let own = view.own_module();
+    for call in own.parts_of("module").filter_map(|part| part.block()) {
+        let source = call
+            .body
+            .attribute("source")
+            .and_then(|source| source.value.as_literal());
+        if let Some(source) = source
+            && is_local_source(source)
+            && let Some(path) = dir.join(&source.replace('\\', "/"))
+            && let Some(callee) = view.resolve(&Origin::own(dir), &path)
+        {
+            view.record().usage.uses.push((callee, Use::Called));
+        }
+    }
+    view.finish(RootKind::Terraform)
+}
+
+/// The start of the module's first file, for a fault that has no better position.
+fn first_site(own: &Module) -> Site {
+    let others = own.listing.other_configuration.iter();
+    let first = own.files.iter().map(|file| &file.name).chain(others).min();
+    Site {
+        file: first.map_or(own.dir.clone(), |name| own.dir.child(name)),
+        line: 1,
+    }
+}
+
+impl<'a> Request<'a> {
+    /// For `dir` as it stands, with nothing passed to it.
+    pub(crate) fn plain(dir: &'a RepoPath, rules: &'a Rules) -> Self {
+        Self {
+            dir,
+            rules,
+            variable_files: &[],
+            observer: None,
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! Facts from syntax trees. This is their definition.
+
+use super::{
+    Facts, MODELLED_DATA_SOURCES, Symbol, has_separator, is_namespace, may_read, takes_path,
+};
+use crate::eval::Value;
+use crate::eval::syntax::{Attribute, Expr, Item, Reference};
+
+impl Facts {
+    pub(crate) fn of_item(item: Item<'_>) -> Self {
+        let parsed = item.parsed();
+        if parsed.fault.is_some() {
+            return Self::anything();
+        }
+        let mut facts = Self::default();
+        parsed
+            .body
+            .walk_attributes(&mut |attribute| facts.add_attribute(attribute));
+        facts
+    }
+
+    /// For an argument of a block, whose name may say that it takes a path.
+    pub(crate) fn of_attribute(attribute: &Attribute) -> Self {
+        let mut facts = Self::default();
+        facts.add_attribute(attribute);
+        facts
+    }
+
+    pub(crate) fn of_expression(expr: &Expr) -> Self {
+        let mut facts = Self::default();
+        facts.add_expression(expr);
+        facts
+    }
+
+    fn add_attribute(&mut self, attribute: &Attribute) {
+        self.spells_path |= takes_path(&attribute.name);
+        self.add_expression(&attribute.value);
+    }
+
+    pub(in crate::load) fn add_expression(&mut self, expr: &Expr) {
+        expr.walk(&mut |node| self.add_node(node));
+        for reference in expr.references() {
+            self.add_reference(&reference);
+        }
+    }
+
+    fn add_node(&mut self, node: &Expr) {
+        match node {
+            Expr::Literal(Value::Text(text)) => self.spells_path |= has_separator(text),
+            Expr::Literal(Value::Lost(_)) => self.spells_path = true,
+            Expr::Call(call) => self.may_read |= may_read(&call.name),
+            // A key that is computed may be any name.
+            Expr::Object { items, .. } => {
+                self.spells_path |= items
+                    .iter()
+                    .any(|(key, _)| key.as_literal().is_none_or(takes_path));
+            }
+            Expr::For(each) => self.spells_path |= each.key.is_some(),
+            _ => {}
+        }
+    }
+
+    fn add_reference(&mut self, reference: &Reference) {
+        let root = &*reference.root;
+        let first = reference.names.first().map(|name| &**name);
+        match (root, first) {
+            ("path", _) => self.spells_path = true,
+            ("data", Some(kind)) => self.may_read |= MODELLED_DATA_SOURCES.contains(&kind),
+            (_, Some(name)) if is_namespace(root) => self.references.push(Symbol::of(root, name)),
+            // A resource has no `data` in front.
+            _ if MODELLED_DATA_SOURCES.contains(&root) => self.may_read = true,
+            _ => self.bound_names.push(Symbol::bound(root)),
+        }
+    }
+}

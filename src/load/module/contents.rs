@@ -1,0 +1,270 @@
+//! What a module's directory holds, and its blocks by name.
+
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::definition::{Definition, Part, Written};
+use super::file::ModuleFile;
+use super::references::ReferenceGraph;
+use crate::eval::syntax::{Block, Name};
+use crate::names;
+use crate::repo::{RepoPath, Unreadable};
+
+#[derive(Default)]
+pub(crate) struct Module {
+    pub(crate) dir: RepoPath,
+    /// Sorted by name.
+    pub(crate) files: Vec<ModuleFile>,
+    pub(crate) listing: Listing,
+    /// Sorted by a hash of the block's type and labels.
+    blocks: OnceLock<Vec<(u64, Position)>>,
+    /// Each with its index in its block.
+    locals: OnceLock<FxHashMap<Name, Vec<(Position, usize)>>>,
+    references: OnceLock<ReferenceGraph>,
+    has_overrides: bool,
+}
+
+/// What else a module's directory holds.
+#[derive(Default)]
+pub(crate) struct Listing {
+    /// The names of its files of configuration that Terraform does not load, such as `terragrunt.hcl`.
+    pub(crate) other_configuration: Vec<Box<str>>,
+    /// The variable files and backend files that it owns.
+    pub(crate) settings: Vec<RepoPath>,
+    pub(crate) test_files: Vec<RepoPath>,
+    /// The symbolic links that it owns.
+    pub(crate) links: Vec<RepoPath>,
+    pub(crate) unreadable: Vec<(RepoPath, Unreadable)>,
+    /// Its files lie in a submodule, and cannot be seen.
+    pub(crate) is_in_submodule: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Position {
+    file: usize,
+    item: usize,
+}
+
+impl Module {
+    /// `files` must be sorted by name.
+    pub(crate) fn new(dir: RepoPath, files: Vec<ModuleFile>, listing: Listing) -> Self {
+        Self {
+            dir,
+            has_overrides: files.iter().any(ModuleFile::is_override),
+            files,
+            listing,
+            ..Self::default()
+        }
+    }
+
+    /// This module with `files` laid over it, as in a working copy in `dir`. Of two with one name, the later wins.
+    pub(crate) fn overlaid(&self, dir: &RepoPath, files: Vec<ModuleFile>) -> Self {
+        let mut all: Vec<ModuleFile> = self.files.iter().cloned().chain(files).rev().collect();
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all.dedup_by(|a, b| a.name == b.name);
+        Self::new(dir.clone(), all, Listing::default())
+    }
+
+    pub(crate) fn holds_configuration(&self) -> bool {
+        let listing = &self.listing;
+        !(self.files.is_empty()
+            && listing.other_configuration.is_empty()
+            && listing.unreadable.is_empty())
+    }
+
+    /// Whether it has the file of configuration `name`, which is no `.tf` file.
+    pub(crate) fn has_file(&self, name: &str) -> bool {
+        self.listing
+            .other_configuration
+            .iter()
+            .any(|other| &**other == name)
+    }
+
+    pub(crate) fn automatic_variable_files(&self) -> impl Iterator<Item = &RepoPath> {
+        let settings = self.listing.settings.iter();
+        settings
+            .filter(|file| names::is_automatic_variable_file(file.name()) && file.dir() == self.dir)
+    }
+
+    pub(crate) fn references(&self) -> &ReferenceGraph {
+        self.references
+            .get_or_init(|| ReferenceGraph::new(&self.files))
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.positions().map(|(_, part)| part)
+    }
+
+    pub(crate) fn parts_of<'m>(&'m self, kind: &str) -> impl Iterator<Item = Part<'m>> {
+        self.parts().filter(move |part| part.item.kind() == kind)
+    }
+
+    fn positions(&self) -> impl Iterator<Item = (Position, Part<'_>)> {
+        self.files
+            .iter()
+            .enumerate()
+            .flat_map(|(file_index, file)| {
+                file.document()
+                    .items()
+                    .enumerate()
+                    .map(move |(item_index, item)| {
+                        let position = Position {
+                            file: file_index,
+                            item: item_index,
+                        };
+                        (position, Part { file, item })
+                    })
+            })
+    }
+
+    fn part(&self, position: Position) -> Option<Part<'_>> {
+        let file = self.files.get(position.file)?;
+        let item = file.document().item(position.item)?;
+        Some(Part { file, item })
+    }
+
+    fn parts_named<'m>(&'m self, kind: &str, label: &str) -> impl Iterator<Item = Part<'m>> {
+        let key = |kind: &str, label: &str| FxBuildHasher.hash_one((kind, label));
+        let index = self.blocks.get_or_init(|| {
+            let mut index = Vec::new();
+            for (position, Part { item, .. }) in self.positions() {
+                if !matches!(item.kind(), "locals" | "terraform") {
+                    index.push((key(item.kind(), item.label()), position));
+                }
+            }
+            index.sort_unstable();
+            index
+        });
+        let wanted = key(kind, label);
+        index[index.partition_point(|(key, _)| *key < wanted)..]
+            .iter()
+            .take_while(move |(key, _)| *key == wanted)
+            .filter_map(|(_, position)| self.part(*position))
+            .filter(move |part| part.item.kind() == kind && part.item.label() == label)
+    }
+
+    /// The blocks with this type and first label. A name has two when `x.tf` and `x.tofu` both define it.
+    pub(crate) fn definitions(&self, kind: &str, label: &str) -> Vec<Definition<'_>> {
+        self.parts_named(kind, label)
+            .flat_map(|part| self.definitions_from(part))
+            .collect()
+    }
+
+    pub(crate) fn has_overrides(&self) -> bool {
+        self.has_overrides
+    }
+
+    /// What `base` becomes once overridden: for Terraform, and for OpenTofu where that differs. Nothing for an override.
+    pub(crate) fn definitions_from<'m>(&'m self, base: Part<'m>) -> Vec<Definition<'m>> {
+        if !self.has_overrides {
+            return vec![Definition::plain(base)];
+        }
+        let labels = |part: Part<'m>| part.block().map(|block| &block.labels);
+        // Only overrides are parsed to compare their labels, unless `base` is one itself.
+        let (overrides, bases): (Vec<Part<'m>>, Vec<Part<'m>>) = self
+            .parts_named(base.item.kind(), base.item.label())
+            .filter(|part| part.file.is_override() || base.file.is_override())
+            .filter(|part| labels(*part) == labels(base))
+            .partition(|part| part.file.is_override());
+        if base.file.is_override() {
+            return if bases.is_empty() {
+                vec![Definition::plain(base)]
+            } else {
+                Vec::new()
+            };
+        }
+        let mut definitions = Vec::new();
+        let for_terraform: Vec<Part<'m>> = overrides
+            .iter()
+            .copied()
+            .filter(|part| !part.file.is_tofu())
+            .collect();
+        if for_terraform.len() < overrides.len() && !base.file.is_tofu() {
+            definitions.push(Definition {
+                base,
+                overrides: for_terraform,
+            });
+        }
+        // OpenTofu passes over `x.tf` where there is an `x.tofu`.
+        let for_tofu = overrides
+            .into_iter()
+            .filter(|part| !self.has_tofu_twin(part.file))
+            .collect();
+        definitions.push(Definition {
+            base,
+            overrides: for_tofu,
+        });
+        definitions
+    }
+
+    fn has_tofu_twin(&self, file: &ModuleFile) -> bool {
+        let twin = match file.name.strip_suffix(".tf.json") {
+            Some(stem) => Some(format!("{stem}.tofu.json")),
+            None => file
+                .name
+                .strip_suffix(".tf")
+                .map(|stem| format!("{stem}.tofu")),
+        };
+        twin.is_some_and(|twin| self.files.iter().any(|other| *other.name == twin))
+    }
+
+    /// The definitions of a local that are in force.
+    pub(crate) fn local(&self, name: &str) -> Vec<Written<'_>> {
+        let index = self.locals.get_or_init(|| {
+            let mut index = FxHashMap::<_, Vec<_>>::default();
+            for (position, part) in self
+                .positions()
+                .filter(|(_, part)| part.item.kind() == "locals")
+            {
+                let attributes = part
+                    .block()
+                    .into_iter()
+                    .flat_map(|block| &block.body.attributes);
+                for (at, attribute) in attributes.enumerate() {
+                    index
+                        .entry(attribute.name.clone())
+                        .or_default()
+                        .push((position, at));
+                }
+            }
+            index
+        });
+        let written = index
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|(position, at)| {
+                let part = self.part(*position)?;
+                Some(part.with(part.block()?.body.attributes.get(*at)?))
+            });
+        self.in_force(written.collect(), |written| written.part.file)
+    }
+
+    /// The `backend` and `cloud` blocks that are in force.
+    pub(crate) fn backends(&self) -> Vec<(Part<'_>, &Block)> {
+        let written = self.parts_of("terraform").filter_map(|part| {
+            let mut blocks = part.block()?.body.blocks.iter();
+            Some((
+                part,
+                blocks.find(|block| matches!(&*block.kind, "backend" | "cloud"))?,
+            ))
+        });
+        self.in_force(written.collect(), |(part, _)| part.file)
+    }
+
+    /// Drops the definitions of one thing that an override replaces for Terraform and OpenTofu alike.
+    fn in_force<T>(&self, mut definitions: Vec<T>, file_of: impl Fn(&T) -> &ModuleFile) -> Vec<T> {
+        let is_loaded_by_both = |file: &ModuleFile| !file.is_tofu() && !self.has_tofu_twin(file);
+        let winner = definitions
+            .iter()
+            .map(&file_of)
+            .rposition(|file| file.is_override() && is_loaded_by_both(file));
+        if let Some(winner) = winner {
+            definitions.drain(..winner);
+            definitions.retain(|definition| file_of(definition).is_override());
+        }
+        definitions
+    }
+}

@@ -1,0 +1,14 @@
+//! A directory's files as Terraform loads them, the same for every caller. Nothing here reaches the repository.
+
+mod code;
+mod contents;
+mod definition;
+mod file;
+mod references;
+mod schema;
+
+pub(crate) use code::Code;
+pub(crate) use contents::{Listing, Module};
+pub(crate) use definition::{Definition, Part, Written};
+pub(crate) use file::{Generated, ModuleFile};
+pub(crate) use schema::{MODULE_SCHEMA, module_labels, module_strings, syntax_of};

@@ -1,0 +1,10 @@
+//! Every way in which a value can name a file.
+
+mod arguments;
+mod charts;
+mod commands;
+mod fileset;
+mod reader;
+
+pub(crate) use arguments::PathArguments;
+pub(crate) use reader::Reader;

@@ -1,0 +1,367 @@
+//! Variable files, and where a root's own variables get their values.
+
+use std::sync::Arc;
+
+use super::facts::{Symbol, may_hold_path};
+use super::module::{Code, MODULE_SCHEMA, Module, syntax_of};
+use super::view::{File, Origin, View};
+use crate::eval::syntax::{Attribute, Body, Expr, Item, Name, parse_expression};
+use crate::eval::{Budget, Constants, Entries, Loss, LossCause, Value, call_function, evaluate};
+use crate::graph::{Aspect, Rules, ScopeId};
+use crate::names;
+use crate::repo::{RepoPath, Site};
+
+/// Where a module's variables get their values.
+pub(crate) trait Arguments {
+    fn value(&self, variable: &Declaration<'_>) -> Value;
+
+    /// At least the variables whose values may hold a path.
+    fn path_holders(&self) -> Vec<Symbol>;
+
+    /// Where a caller writes them.
+    fn site(&self) -> Option<Site> {
+        None
+    }
+}
+
+/// What a `variable` block says.
+pub(crate) struct Declaration<'a> {
+    pub(crate) name: &'a str,
+    pub(crate) written_type: Option<&'a Expr>,
+    pub(crate) default: &'a dyn Fn() -> Option<Value>,
+}
+
+#[derive(Clone)]
+pub(crate) struct VariableFile {
+    pub(crate) path: RepoPath,
+    pub(crate) code: Arc<Code>,
+    /// When it is set, the other variables in the file are meant for other roots.
+    pub(crate) only: Option<Arc<[Name]>>,
+    /// Set when the file is generated, and the holes in its text are parts that we lost.
+    pub(crate) loss: Option<Loss>,
+}
+
+impl VariableFile {
+    pub(crate) fn new(path: RepoPath, code: Arc<Code>) -> Self {
+        Self {
+            path,
+            code,
+            only: None,
+            loss: None,
+        }
+    }
+
+    /// For a file that is certainly loaded, whose syntax errors are therefore reported.
+    pub(crate) fn load(view: &View<'_>, file: &File) -> Option<Self> {
+        let code = view.load_code(file, syntax_of(file.path.name(), &MODULE_SCHEMA))?;
+        Some(Self::new(file.real.clone(), code))
+    }
+
+    /// For a file that the pipeline may pass or not.
+    pub(crate) fn read(view: &View<'_>, file: &File) -> Option<Self> {
+        let code = view.code(file, syntax_of(file.path.name(), &MODULE_SCHEMA))?;
+        Some(Self::new(file.real.clone(), code))
+    }
+
+    /// Everything that it sets, as a map.
+    pub(crate) fn values(&self, budget: &Budget) -> Value {
+        let items = self.code.document.items();
+        Value::map(
+            items
+                .map(|item| (item.kind().into(), self.item_value(item, budget)))
+                .collect(),
+        )
+    }
+
+    /// The variables that it may give a path.
+    pub(crate) fn path_holders(&self) -> impl Iterator<Item = &str> {
+        let items = self.code.items_with_facts();
+        items
+            .filter(|(_, facts)| facts.is_source())
+            .map(|(item, _)| item.kind())
+    }
+
+    pub(crate) fn sets(&self, name: &str) -> bool {
+        self.assignment(name).is_some()
+    }
+
+    fn assignment(&self, name: &str) -> Option<Item<'_>> {
+        if self
+            .only
+            .as_ref()
+            .is_some_and(|only| !only.iter().any(|other| &**other == name))
+        {
+            return None;
+        }
+        self.code.document.items().rfind(|item| item.kind() == name)
+    }
+
+    /// The search goes through all of the file, which the budget must see.
+    fn item(&self, name: &str, budget: &Budget) -> Option<Item<'_>> {
+        budget.spend(self.code.document.items().len() / 32);
+        self.assignment(name)
+    }
+
+    fn item_value(&self, item: Item<'_>, budget: &Budget) -> Value {
+        let start = Site {
+            file: self.path.clone(),
+            line: item.line(),
+        };
+        let parsed = item.parsed();
+        if let Some(fault) = &parsed.fault
+            && fault.is_limit
+        {
+            return Value::lost(
+                LossCause::Limit("the size of a variable's value"),
+                Some(start),
+            );
+        }
+        let scope = Constants {
+            budget,
+            start: Some(start.clone()),
+        };
+        let value_of = |attribute: &Attribute| evaluate(&attribute.value, &scope, &[]);
+        let value = match (parsed.body.attributes.first(), parsed.block()) {
+            (Some(attribute), _) => value_of(attribute),
+            (None, Some(block)) => body_value(&block.body, &value_of),
+            (None, None) => Value::lost(LossCause::Syntax, None),
+        };
+        match &self.loss {
+            Some(loss) => value.marked_lost(loss),
+            None => value.located(Some(&start)),
+        }
+    }
+}
+
+/// A block's arguments as a map, with each nested block as a map under its type.
+pub(crate) fn body_value(body: &Body, value_of: &dyn Fn(&Attribute) -> Value) -> Value {
+    let mut entries = Entries::new();
+    for block in &body.blocks {
+        entries.insert(block.kind.clone(), body_value(&block.body, value_of));
+    }
+    for attribute in &body.attributes {
+        entries.insert(attribute.name.clone(), value_of(attribute));
+    }
+    Value::map(entries)
+}
+
+/// How values that no file holds reach Terraform.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Passing {
+    Values,
+    /// As the text of `TF_VAR_` variables.
+    Text,
+}
+
+pub(crate) struct RootVariables<'a> {
+    budget: &'a Budget,
+    /// What a wrapper passes, as a map. Every file beats it.
+    inputs: Value,
+    passing: Passing,
+    /// Files that are certainly loaded. A later one wins.
+    certain: Vec<VariableFile>,
+    /// Files that may be passed.
+    optional: Vec<VariableFile>,
+    /// Files from elsewhere in the repository that are guessed to be passed.
+    loose: &'a [VariableFile],
+    /// The text of `-var` options that may be passed.
+    options: Vec<(Name, Value)>,
+}
+
+impl<'a> RootVariables<'a> {
+    pub(crate) fn new(budget: &'a Budget, loose: &'a [VariableFile]) -> Self {
+        Self {
+            budget,
+            inputs: Value::map(Entries::new()),
+            passing: Passing::Values,
+            certain: Vec::new(),
+            optional: Vec::new(),
+            loose,
+            options: Vec::new(),
+        }
+    }
+
+    /// Adds the variable files that `module` owns. They take the place of earlier ones with the same names.
+    pub(crate) fn add_files_of(
+        &mut self,
+        view: &View<'_>,
+        module: &Module,
+        scope: ScopeId,
+        rules: &Rules,
+    ) {
+        let origin = Origin::own_in(scope, &module.dir);
+        let automatic: Vec<&RepoPath> = module.automatic_variable_files().collect();
+        self.certain
+            .retain(|file| automatic.iter().all(|path| path.name() != file.path.name()));
+        for path in module
+            .listing
+            .settings
+            .iter()
+            .filter(|path| names::is_variable_file(path.name()))
+        {
+            let is_automatic = automatic.contains(&path);
+            if !is_automatic && rules.ignores(path) {
+                continue;
+            }
+            let Some(file) = view.open(&origin, path, Aspect::Syntax) else {
+                continue;
+            };
+            // Terraform goes by the name of a link, not by that of its target.
+            let named = |read: VariableFile| VariableFile {
+                path: path.clone(),
+                ..read
+            };
+            if is_automatic {
+                self.certain
+                    .extend(VariableFile::load(view, &file).map(named));
+            } else {
+                self.optional
+                    .extend(VariableFile::read(view, &file).map(named));
+            }
+        }
+        self.certain.sort_by_cached_key(|file| {
+            (
+                file.path.name().contains(".auto."),
+                file.path.name().to_owned(),
+            )
+        });
+    }
+
+    pub(crate) fn set_inputs(&mut self, inputs: Value, passing: Passing) {
+        self.inputs = inputs;
+        self.passing = passing;
+    }
+
+    pub(crate) fn add_certain_file(&mut self, file: VariableFile) {
+        self.certain.push(file);
+    }
+
+    pub(crate) fn add_optional_file(&mut self, file: VariableFile) {
+        self.optional.push(file);
+    }
+
+    pub(crate) fn add_option(&mut self, name: Name, text: Value) {
+        self.options.push((name, text));
+    }
+
+    /// What each of `files` gives the variable. A value that does not parse is a scaffold's, which nobody can pass.
+    fn possible_values(&self, files: &[VariableFile], name: &str) -> Vec<Value> {
+        let mut values = Vec::new();
+        for file in files {
+            let Some(item) = file.item(name, self.budget) else {
+                continue;
+            };
+            let is_scaffold = item
+                .parsed()
+                .fault
+                .as_ref()
+                .is_some_and(|fault| !fault.is_limit)
+                && file.loss.is_none();
+            if !is_scaffold {
+                values.push(file.item_value(item, self.budget));
+            }
+        }
+        values
+    }
+
+    fn input_or_default(&self, variable: &Declaration<'_>) -> Vec<Value> {
+        let mut values = Vec::new();
+        let mut may_be_unset = false;
+        for given in self.inputs.get(variable.name).alternatives() {
+            // Inputs that are not known may leave the variable out.
+            may_be_unset |= *given == Value::Null || given.is_opaque();
+            if *given != Value::Null {
+                values.push(given.clone());
+                if self.passing == Passing::Text {
+                    values.extend(self.through_text(given, variable.written_type));
+                }
+            }
+        }
+        if may_be_unset {
+            values.extend((variable.default)());
+        }
+        values
+    }
+
+    /// What `given` becomes when it is passed as text, where that differs.
+    ///
+    /// Anything but a string is written as JSON. Terraform parses the text unless the variable has a primitive type or
+    /// none.
+    fn through_text(&self, given: &Value, written_type: Option<&Expr>) -> Option<Value> {
+        let is_parsed = match written_type {
+            None => false,
+            Some(Expr::Variable(name)) => !matches!(&**name, "string" | "number" | "bool"),
+            Some(other) => other.as_literal() != Some("string"),
+        };
+        match given {
+            Value::Text(text) if is_parsed => {
+                let scope = Constants {
+                    budget: self.budget,
+                    start: None,
+                };
+                let parsed = evaluate(&parse_expression(text).ok()?, &scope, &[]);
+                // A bare word reads as a reference, which Terraform refuses here.
+                (parsed != Value::Unknown).then_some(parsed)
+            }
+            Value::Text(_) | Value::Unknown | Value::Lost(_) => None,
+            _ if is_parsed => None,
+            _ => Some(call_function("jsonencode", std::slice::from_ref(given))),
+        }
+    }
+}
+
+impl Arguments for RootVariables<'_> {
+    fn value(&self, variable: &Declaration<'_>) -> Value {
+        let name = variable.name;
+        let winner = self
+            .certain
+            .iter()
+            .rev()
+            .find_map(|file| Some((file, file.item(name, self.budget)?)));
+        let mut values = match winner {
+            Some((file, item)) => vec![file.item_value(item, self.budget)],
+            None => self.input_or_default(variable),
+        };
+        values.extend(self.possible_values(&self.optional, name));
+        for (_, text) in self.options.iter().filter(|(option, _)| &**option == name) {
+            values.push(text.clone());
+            values.extend(
+                text.alternatives()
+                    .iter()
+                    .filter_map(|text| self.through_text(text, variable.written_type)),
+            );
+        }
+        // A loose file is only a guess, so it adds to an unknown value and does not settle it.
+        if values.is_empty() {
+            values.push(Value::Unknown);
+        }
+        values.extend(self.possible_values(self.loose, name));
+        Value::one_of(values)
+    }
+
+    fn path_holders(&self) -> Vec<Symbol> {
+        let files = self.certain.iter().chain(&self.optional).chain(self.loose);
+        let mut names: Vec<&str> = files.flat_map(VariableFile::path_holders).collect();
+        names.extend(
+            self.options
+                .iter()
+                .filter(|(_, text)| may_hold_path(text))
+                .map(|(name, _)| &**name),
+        );
+        let mut symbols: Vec<Symbol> = names.into_iter().map(Symbol::variable).collect();
+        for inputs in self.inputs.alternatives() {
+            match inputs {
+                Value::Map(map) => {
+                    let holders = map.entries.iter().filter(|(_, value)| may_hold_path(value));
+                    symbols.extend(holders.map(|(name, _)| Symbol::variable(name)));
+                    if map.rest.as_ref().is_some_and(may_hold_path) {
+                        symbols.push(Symbol::EVERY_NAME);
+                    }
+                }
+                Value::Lost(_) => symbols.push(Symbol::EVERY_NAME),
+                _ => {}
+            }
+        }
+        symbols
+    }
+}

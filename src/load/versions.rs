@@ -1,0 +1,158 @@
+//! The files in which version managers pin Terraform, OpenTofu and Terragrunt. They search upwards from the root.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use super::location::Location;
+use super::view::{Origin, View};
+use crate::eval::syntax::Name;
+use crate::graph::{Aspect, ScopeId, Via};
+use crate::repo::{RepoPath, Site};
+
+/// Each holds the version of one tool and nothing else.
+const SINGLE_FILES: [&str; 3] = [
+    ".terraform-version",
+    ".opentofu-version",
+    ".terragrunt-version",
+];
+
+const ASDF_FILE: &str = ".tool-versions";
+
+const MISE_FILES: [&str; 8] = [
+    "mise.toml",
+    ".mise.toml",
+    "mise.local.toml",
+    ".mise.local.toml",
+    "mise/config.toml",
+    ".mise/config.toml",
+    ".config/mise.toml",
+    ".config/mise/config.toml",
+];
+
+const TOOLS: [&str; 3] = ["terraform", "opentofu", "terragrunt"];
+
+type Names = Arc<[Name]>;
+
+fn shared(names: &[&str]) -> Names {
+    names.iter().map(|name| Name::from(*name)).collect()
+}
+
+/// No line asks for these files, so `site` stands for the root when one of them is gone.
+pub(super) fn record_version_files(view: &View<'_>, site: Site) {
+    // Every deployment records these lists, so they are shared.
+    static SINGLE: LazyLock<Names> = LazyLock::new(|| shared(&SINGLE_FILES));
+    static ASDF: LazyLock<Names> = LazyLock::new(|| shared(&[ASDF_FILE]));
+    static MISE: LazyLock<Names> = LazyLock::new(|| shared(&MISE_FILES));
+    let search = Origin::new(ScopeId::ROOT, Via::Version, site).incidental();
+    record_single_files(view, &search, SINGLE.clone());
+    record_tool_lists(view, &search, &ASDF);
+    record_tool_lists(view, &search, &MISE);
+}
+
+/// The nearest file of each name counts.
+fn record_single_files(view: &View<'_>, search: &Origin, mut names: Names) {
+    let mut from = Some(view.root.clone());
+    while let Some(start) = &from
+        && let Some(found) = view.search_upward(search, &names, start, Aspect::Existence)
+    {
+        for path in &found.paths {
+            view.open(&reading(path), path, Aspect::Content);
+        }
+        let is_missing = |name: &&Name| found.paths.iter().all(|path| path.name() != &***name);
+        names = names.iter().filter(is_missing).cloned().collect();
+        from = found.dir.parent();
+    }
+}
+
+/// For each tool, the nearest file that has an entry for it counts.
+fn record_tool_lists(view: &View<'_>, search: &Origin, names: &Names) {
+    static ALL_TOOLS: LazyLock<Names> = LazyLock::new(|| shared(&TOOLS));
+    let mut tools = ALL_TOOLS.clone();
+    let mut from = Some(view.root.clone());
+    while let Some(start) = &from
+        && !tools.is_empty()
+        && let Some(found) = view.search_upward(search, names, start, Aspect::Keys(tools.clone()))
+    {
+        let mut pinned = BTreeMap::new();
+        for path in &found.paths {
+            let location = Location::Exact(path.clone());
+            for file in view.find(&reading(path), &location, Aspect::Keys(tools.clone()), None) {
+                let text = view.text(&file);
+                pinned.extend(
+                    text.as_exact()
+                        .and_then(|text| pinned_tools(path, text))
+                        .unwrap_or_default(),
+                );
+            }
+        }
+        tools = tools
+            .iter()
+            .filter(|tool| !pinned.contains_key(*tool))
+            .cloned()
+            .collect();
+        from = found.dir.parent();
+    }
+}
+
+fn reading(file: &RepoPath) -> Origin {
+    let site = Site {
+        file: file.clone(),
+        line: 1,
+    };
+    Origin::new(ScopeId::ROOT, Via::Version, site)
+}
+
+/// Whether `path` is a file that pins many tools, of which only some entries count.
+pub(crate) fn is_tool_list(path: &RepoPath) -> bool {
+    let has_name = |name: &&str| {
+        let before = path.as_str().strip_suffix(name);
+        before.is_some_and(|before| before.is_empty() || before.ends_with('/'))
+    };
+    path.name() == ASDF_FILE || MISE_FILES.iter().any(has_name)
+}
+
+/// The versions that such a file gives to our tools. `None` when it does not parse.
+pub(crate) fn pinned_tools(path: &RepoPath, text: &str) -> Option<BTreeMap<Name, String>> {
+    let mut pinned = BTreeMap::<Name, String>::new();
+    let mut pin = |name: &str, version: String| {
+        if let Some(tool) = tool_named(name) {
+            pinned.entry(tool.into()).or_default().push_str(&version);
+        }
+    };
+    if path.name() == ASDF_FILE {
+        for line in text.lines() {
+            let mut words = line
+                .split('#')
+                .next()
+                .unwrap_or_default()
+                .split_whitespace();
+            if let Some(name) = words.next() {
+                pin(name, words.collect::<Vec<_>>().join(" "));
+            }
+        }
+    } else {
+        let settings: toml::Table = text.parse().ok()?;
+        for (name, version) in settings
+            .get("tools")
+            .and_then(toml::Value::as_table)
+            .into_iter()
+            .flatten()
+        {
+            pin(name, format!("{version:?}"));
+        }
+    }
+    Some(pinned)
+}
+
+/// mise lets a tool be named by where it comes from, as in `aqua:hashicorp/terraform`.
+fn tool_named(name: &str) -> Option<&'static str> {
+    let without_options = name.split('[').next().unwrap_or_default();
+    let last = without_options
+        .rsplit([':', '/'])
+        .next()
+        .unwrap_or_default();
+    match last.trim_start_matches("asdf-").trim_start_matches("mise-") {
+        "tofu" => Some("opentofu"),
+        other => TOOLS.into_iter().find(|tool| *tool == other),
+    }
+}

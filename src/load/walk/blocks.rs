@@ -1,0 +1,356 @@
+//! What resources, data sources, providers and outputs read, and which paths they are given.
+
+use std::borrow::Cow;
+
+use super::archive::archive_sources;
+use super::instance::Instance;
+use super::remote_state::{StateReader, read_state};
+use super::repetition::{dynamic_instances, iterator_name};
+use crate::eval::Value;
+use crate::eval::syntax::{Block, Name};
+use crate::graph::Via;
+use crate::load::facts::{Facts, Symbol, Symbols};
+use crate::load::location::Location;
+use crate::load::module::{Definition, Part, Written};
+use crate::load::paths::PathArguments;
+use crate::repo::Site;
+
+/// What becomes of a module's outputs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Outputs {
+    /// The root's go to whatever runs after it, so a path in them counts as read.
+    LeaveTerraform,
+    GoToCaller,
+}
+
+/// What the arguments of a block are for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    /// Something that we know nothing about gets them, and may open any path in them.
+    HandedOver,
+    /// We know what becomes of them, so only the files that evaluating them reads count.
+    Understood,
+}
+
+/// The blocks of one module instance.
+#[derive(Clone)]
+pub(super) struct Blocks<'a> {
+    instance: &'a Instance<'a>,
+    /// The names that may hold a path. An expression that has none of them and no path of its own is skipped.
+    path_holders: Cow<'a, Symbols>,
+}
+
+impl<'a> Blocks<'a> {
+    pub(super) fn new(instance: &'a Instance<'a>, path_holders: &'a Symbols) -> Self {
+        Self {
+            instance,
+            path_holders: Cow::Borrowed(path_holders),
+        }
+    }
+
+    fn takes_shortcuts(&self) -> bool {
+        self.instance.run.view.takes_shortcuts()
+    }
+
+    /// Visits every block but the module calls. Gives whether an output may hold a path.
+    pub(super) fn visit_all(&self, outputs: Outputs) -> bool {
+        let module = self.instance.module;
+        self.visit_locals();
+        let mut outputs_hold_path = false;
+        for file in &module.files {
+            for (item, text_facts) in file.code.items_with_facts() {
+                let part = Part { file, item };
+                self.show_to_observer(part);
+                // An override may bring a path into a block that has none.
+                let may_matter = module.has_overrides()
+                    || is_modelled(part)
+                    || text_facts.matters(&self.path_holders);
+                if !may_matter || item.kind() == "module" {
+                    continue;
+                }
+                for definition in module.definitions_from(part) {
+                    outputs_hold_path |= self.visit_definition(&definition, outputs);
+                }
+            }
+        }
+        outputs_hold_path
+    }
+
+    fn visit_locals(&self) {
+        let module = self.instance.module;
+        if self.takes_shortcuts() {
+            for name in module.references().reading_locals() {
+                self.instance.local(name);
+            }
+            return;
+        }
+        for block in module.parts_of("locals").filter_map(Part::block) {
+            for local in &block.body.attributes {
+                self.instance.local(&local.name);
+            }
+        }
+    }
+
+    fn show_to_observer(&self, part: Part<'_>) {
+        let Some(observer) = self.instance.run.observer else {
+            return;
+        };
+        if observer.wants(part.item.kind(), part.item.label()) {
+            for definition in self.instance.module.definitions_from(part) {
+                observer.observe(self.instance, &definition);
+            }
+        }
+    }
+
+    /// Gives whether it is an output that may hold a path.
+    fn visit_definition(&self, definition: &Definition<'_>, outputs: Outputs) -> bool {
+        self.note_broken_parts(definition);
+        let kind = definition.base.item.kind();
+        if kind == "locals" {
+            return false;
+        }
+        let matters = definition
+            .parts()
+            .any(|part| Facts::of_item(part.item).matters(&self.path_holders));
+        if !matters && !is_modelled(definition.base) {
+            return false;
+        }
+        match kind {
+            "variable" | "terraform" => {
+                self.visit_nested_blocks(definition, &[], Purpose::Understood)
+            }
+            "output" if outputs == Outputs::GoToCaller => {
+                self.visit_instance(definition, &[], Purpose::Understood);
+                return true;
+            }
+            "output" => {
+                self.visit_instance(definition, &[], Purpose::HandedOver);
+                self.note_typed_output(definition);
+            }
+            _ => self.visit_instances(definition),
+        }
+        false
+    }
+
+    pub(super) fn note_broken_parts(&self, definition: &Definition<'_>) {
+        for part in definition.parts().filter(|part| part.is_broken()) {
+            let own_dir = &self.instance.module.dir;
+            let evaluate = |expr: &_| self.instance.evaluate_in(part, expr, &[]);
+            self.instance
+                .reader(part)
+                .note_broken_item(part.item, own_dir, evaluate);
+        }
+    }
+
+    /// The type may add defaults to the value.
+    fn note_typed_output(&self, output: &Definition<'_>) {
+        if let (Some(_), Some(written)) = (output.attribute("type"), output.attribute("value")) {
+            self.note_paths(written, &self.instance.output(output.base.item.label()));
+        }
+    }
+
+    fn visit_instances(&self, definition: &Definition<'_>) {
+        let mut instances = self.instance.instances(definition);
+        if self.takes_shortcuts() && !depends_on_instance(definition) {
+            instances.truncate(1);
+        }
+        let blocks = self.within_loop("each", definition.attribute("for_each"));
+        let part = definition.base;
+        let state_reader = StateReader::of(part.item.kind(), part.item.label());
+        let purpose = if is_archive(part) || state_reader.is_some() {
+            Purpose::Understood
+        } else {
+            Purpose::HandedOver
+        };
+        for bindings in &instances {
+            blocks.visit_instance(definition, bindings, purpose);
+            let argument = |name: &str| self.instance.argument(definition, name, bindings);
+            if let Some(working_dir) = definition.attribute("working_dir") {
+                self.note_command_elsewhere(working_dir.site(), &argument);
+            }
+            if is_archive(part) {
+                archive_sources(self.instance, definition, bindings);
+            }
+            if let Some(reader) = state_reader {
+                read_state(self.instance, reader, part.site(0), &argument);
+            }
+        }
+    }
+
+    /// These blocks inside a loop over `collection`, whose iterator holds a path if the collection may.
+    fn within_loop(&self, iterator: &str, collection: Option<Written<'_>>) -> Self {
+        let mut inner = self.clone();
+        if collection.is_some_and(|written| self.matters(written)) {
+            inner.path_holders.to_mut().insert(Symbol::bound(iterator));
+        }
+        inner
+    }
+
+    fn matters(&self, written: Written<'_>) -> bool {
+        Facts::of_attribute(written.attribute).matters(&self.path_holders)
+    }
+
+    fn visit_instance(
+        &self,
+        definition: &Definition<'_>,
+        bindings: &[(Name, Value)],
+        purpose: Purpose,
+    ) {
+        for written in definition.attributes() {
+            let is_type =
+                definition.base.item.kind() == "output" && &*written.attribute.name == "type";
+            if !is_type && !matches!(&*written.attribute.name, "for_each" | "count") {
+                self.visit_attribute(written, bindings, purpose);
+            }
+        }
+        self.visit_nested_blocks(definition, bindings, purpose);
+    }
+
+    fn visit_nested_blocks(
+        &self,
+        definition: &Definition<'_>,
+        bindings: &[(Name, Value)],
+        purpose: Purpose,
+    ) {
+        for (part, block) in definition.blocks() {
+            self.visit_nested_block(part, block, bindings, purpose);
+        }
+    }
+
+    fn visit_nested_block(
+        &self,
+        part: Part<'_>,
+        block: &Block,
+        bindings: &[(Name, Value)],
+        outer: Purpose,
+    ) {
+        if &*block.kind == "dynamic" {
+            return self.visit_dynamic_block(part, block, bindings, outer);
+        }
+        let argument = |name: &str| match block.body.attribute(name) {
+            Some(attribute) => self.instance.evaluate(part.with(attribute), bindings),
+            None => Value::Null,
+        };
+        // A `check` block may hold a data source.
+        let state_reader = StateReader::of(&block.kind, block.label());
+        if let Some(reader) = state_reader {
+            read_state(self.instance, reader, part.site(block.line), &argument);
+        }
+        if &*block.kind == "provisioner" && block.body.attribute("working_dir").is_some() {
+            self.note_command_elsewhere(part.site(block.line), &argument);
+        }
+        let purpose = if state_reader.is_some() || &*block.kind == "lifecycle" {
+            Purpose::Understood
+        } else {
+            outer
+        };
+        for attribute in &block.body.attributes {
+            self.visit_attribute(part.with(attribute), bindings, purpose);
+        }
+        for inner in &block.body.blocks {
+            self.visit_nested_block(part, inner, bindings, purpose);
+        }
+    }
+
+    fn visit_dynamic_block(
+        &self,
+        part: Part<'_>,
+        block: &Block,
+        bindings: &[(Name, Value)],
+        purpose: Purpose,
+    ) {
+        let for_each = block
+            .body
+            .attribute("for_each")
+            .map(|attribute| part.with(attribute));
+        let inner = self.within_loop(&iterator_name(block), for_each);
+        let mut matters = false;
+        block
+            .body
+            .walk_attributes(&mut |attribute| matters |= inner.matters(part.with(attribute)));
+        let Some(for_each) = for_each else { return };
+        if !matters {
+            return;
+        }
+        let collection = self.instance.evaluate(for_each, bindings);
+        for (bindings, _) in dynamic_instances(block, &collection, bindings) {
+            if !self.instance.run.view.budget.spend(4) {
+                return;
+            }
+            for content in block.body.blocks("content") {
+                inner.visit_nested_block(part, content, &bindings, purpose);
+            }
+        }
+    }
+
+    fn visit_attribute(&self, written: Written<'_>, bindings: &[(Name, Value)], purpose: Purpose) {
+        let facts = Facts::of_attribute(written.attribute);
+        match purpose {
+            Purpose::HandedOver if facts.matters(&self.path_holders) => {
+                self.note_paths(written, &self.instance.evaluate(written, bindings));
+            }
+            Purpose::Understood if facts.may_read || !self.takes_shortcuts() => {
+                self.instance.evaluate(written, bindings);
+            }
+            Purpose::HandedOver | Purpose::Understood => {}
+        }
+    }
+
+    pub(super) fn note_paths(&self, written: Written<'_>, value: &Value) {
+        let paths = PathArguments {
+            view: self.instance.run.view,
+            origin: &self.instance.origin(Via::Argument, written.site()),
+            dir: self.instance.run.dir,
+            own_dir: &self.instance.module.dir,
+        };
+        paths.note(&written.attribute.name, value);
+    }
+
+    /// The words of a command start from its `working_dir`.
+    fn note_command_elsewhere(&self, site: Site, argument: &dyn Fn(&str) -> Value) {
+        let origin = self.instance.origin(Via::Argument, site);
+        for location in Location::all(self.instance.run.dir, &argument("working_dir")) {
+            let Location::Exact(dir) = location else {
+                continue;
+            };
+            let paths = PathArguments {
+                view: self.instance.run.view,
+                origin: &origin,
+                dir: &dir,
+                own_dir: &self.instance.module.dir,
+            };
+            for name in ["command", "program", "interpreter"] {
+                paths.note(name, &argument(name));
+            }
+        }
+    }
+}
+
+fn is_archive(part: Part<'_>) -> bool {
+    matches!(part.item.kind(), "data" | "resource" | "ephemeral")
+        && part.item.label() == "archive_file"
+}
+
+/// Whether the block reads files or state by its type, whatever its expressions are.
+fn is_modelled(part: Part<'_>) -> bool {
+    match part.item.kind() {
+        // It may hold a data source.
+        "check" => true,
+        kind @ ("data" | "resource" | "ephemeral") => {
+            is_archive(part) || StateReader::of(kind, part.item.label()).is_some()
+        }
+        _ => false,
+    }
+}
+
+/// Whether the instances of a block can differ.
+pub(super) fn depends_on_instance(definition: &Definition<'_>) -> bool {
+    let loop_names = [Symbol::bound("each"), Symbol::bound("count")];
+    definition.parts().any(|part| {
+        part.is_broken()
+            || Facts::of_item(part.item)
+                .bound_names
+                .iter()
+                .any(|name| loop_names.contains(name))
+    })
+}

@@ -1,0 +1,393 @@
+//! What names mean inside one instance of a module. Each is worked out when it is first asked for.
+
+use std::cell::{Cell, RefCell};
+
+use rustc_hash::FxHashMap;
+
+use super::{calls, data_sources, repetition};
+use crate::eval::syntax::{Expr, Name};
+use crate::eval::{Bindings, Budget, LossCause, Scope, Value, convert, evaluate};
+use crate::graph::{ScopeId, Via};
+use crate::load::facts::MODELLED_DATA_SOURCES;
+use crate::load::location::absolute;
+use crate::load::module::{Definition, Module, Part, Written};
+use crate::load::paths::Reader;
+use crate::load::variables::{Arguments, Declaration};
+use crate::load::view::{Origin, View};
+use crate::repo::{RepoPath, Site};
+
+/// One run of Terraform.
+#[derive(Clone, Copy)]
+pub(crate) struct Run<'a> {
+    pub(crate) view: &'a View<'a>,
+    /// Where Terraform runs, and so where relative paths start.
+    pub(crate) dir: &'a RepoPath,
+    pub(crate) started_in: StartedIn,
+    pub(crate) observer: Option<&'a dyn Observer>,
+}
+
+/// What `path.cwd` is.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum StartedIn {
+    /// A wrapper starts Terraform where it runs.
+    RunDir,
+    /// A pipeline may also start it at the top of the repository, with `-chdir`.
+    RunDirOrTop,
+}
+
+/// Sees blocks as the walk comes upon them, for a command that wants to know more than the inputs.
+pub(crate) trait Observer {
+    /// Whether to show it the blocks of this type and first label.
+    fn wants(&self, kind: &str, label: &str) -> bool;
+
+    fn observe(&self, instance: &Instance<'_>, block: &Definition<'_>);
+}
+
+pub(crate) struct Instance<'a> {
+    pub(crate) run: Run<'a>,
+    pub(crate) module: &'a Module,
+    pub(crate) arguments: &'a dyn Arguments,
+    pub(crate) scope: ScopeId,
+    values: RefCell<FxHashMap<Key, Slot>>,
+    /// How many values of whole blocks are being worked out.
+    open_blocks: Cell<usize>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Key {
+    Variable(Name),
+    Local(Name),
+    /// A module call, with the one output that is wanted of it.
+    Module(Name, Option<Name>),
+    /// A resource or data source, by its kind, type and name.
+    Block(&'static str, Name, Name),
+}
+
+enum Slot {
+    /// With [`Instance::open_blocks`] as it was at the start.
+    InProgress(usize),
+    Done(Value),
+}
+
+impl<'a> Instance<'a> {
+    pub(super) fn new(
+        run: Run<'a>,
+        module: &'a Module,
+        arguments: &'a dyn Arguments,
+        scope: ScopeId,
+    ) -> Self {
+        Self {
+            run,
+            module,
+            arguments,
+            scope,
+            values: RefCell::default(),
+            open_blocks: Cell::new(0),
+        }
+    }
+
+    pub(super) fn reader(&self, part: Part<'_>) -> Reader<'a> {
+        Reader {
+            view: self.run.view,
+            scope: self.scope,
+            start: part.site(0),
+            is_generated: part.file.generated.is_some(),
+            dir: self.run.dir,
+        }
+    }
+
+    pub(super) fn origin(&self, via: Via, site: Site) -> Origin {
+        Origin::new(self.scope, via, site)
+    }
+
+    pub(crate) fn evaluate(&self, written: Written<'_>, bindings: &[(Name, Value)]) -> Value {
+        let value = self.evaluate_in(written.part, &written.attribute.value, bindings);
+        self.run.view.check_budget(|| written.site());
+        if value.loss().is_some() {
+            return value.located(Some(&written.site()));
+        }
+        value
+    }
+
+    pub(super) fn evaluate_in(
+        &self,
+        part: Part<'_>,
+        expr: &Expr,
+        bindings: &[(Name, Value)],
+    ) -> Value {
+        let value = evaluate(expr, &self.scope_of(part, expr), bindings);
+        match part
+            .file
+            .generated
+            .as_ref()
+            .and_then(|generated| generated.loss.as_ref())
+        {
+            Some(loss) if has_hole(expr) => value.marked_lost(loss),
+            _ => value,
+        }
+    }
+
+    fn scope_of<'s>(&'s self, part: Part<'_>, expr: &'s Expr) -> ExpressionScope<'s> {
+        ExpressionScope {
+            instance: self,
+            reader: self.reader(part),
+            expr,
+        }
+    }
+
+    /// An argument of a block; null when it is not set.
+    pub(crate) fn argument(
+        &self,
+        definition: &Definition<'_>,
+        name: &str,
+        bindings: &[(Name, Value)],
+    ) -> Value {
+        match definition.attribute(name) {
+            Some(written) => self.evaluate(written, bindings),
+            None => Value::Null,
+        }
+    }
+
+    /// `each` or `count` for every instance of a block.
+    pub(crate) fn instances(&self, definition: &Definition<'_>) -> Vec<Bindings> {
+        let (for_each, count) = self.repetition(definition);
+        repetition::instances(for_each.as_ref(), count.as_ref(), self.run.view.budget)
+    }
+
+    /// The values of `for_each` and `count`.
+    pub(super) fn repetition(&self, definition: &Definition<'_>) -> (Option<Value>, Option<Value>) {
+        let value = |name| {
+            definition
+                .attribute(name)
+                .map(|written| self.evaluate(written, &[]))
+        };
+        (value("for_each"), value("count"))
+    }
+
+    pub(super) fn remembered(&self, key: Key, work_out: impl FnOnce() -> Value) -> Value {
+        let open_blocks = self.open_blocks.get();
+        let is_block = matches!(key, Key::Module(..) | Key::Block(..));
+        match self.values.borrow().get(&key) {
+            Some(Slot::Done(value)) => return value.clone(),
+            // Terraform refuses names that refer to each other.
+            Some(Slot::InProgress(at_start)) if *at_start == open_blocks => return Value::Unknown,
+            // We work out more of a block than is asked for, so this cycle may be one that Terraform does not have.
+            Some(Slot::InProgress(_)) => {
+                return Value::lost(LossCause::Limit("modules that refer to each other"), None);
+            }
+            None => {}
+        }
+        self.values
+            .borrow_mut()
+            .insert(key.clone(), Slot::InProgress(open_blocks));
+        self.open_blocks.set(open_blocks + usize::from(is_block));
+        let value = work_out();
+        self.open_blocks.set(open_blocks);
+        self.values
+            .borrow_mut()
+            .insert(key, Slot::Done(value.clone()));
+        value
+    }
+
+    pub(super) fn variable(&self, name: &str) -> Value {
+        self.remembered(Key::Variable(name.into()), || {
+            let declarations = self.module.definitions("variable", name);
+            Value::one_of(
+                declarations
+                    .iter()
+                    .map(|declared| self.declared_variable(name, declared)),
+            )
+        })
+    }
+
+    fn declared_variable(&self, name: &str, declared: &Definition<'_>) -> Value {
+        let default = || match declared.attribute("default") {
+            Some(written) => Some(self.evaluate(written, &[])),
+            None => lost_if_broken(declared),
+        };
+        let mut value = self.arguments.value(&Declaration {
+            name,
+            written_type: declared
+                .attribute("type")
+                .map(|written| &written.attribute.value),
+            default: &default,
+        });
+        if self.argument(declared, "nullable", &[]) == Value::Bool(false) {
+            value = value.each(|value| match value {
+                Value::Null => default().unwrap_or(Value::Unknown),
+                opaque if opaque.is_opaque() => {
+                    Value::one_of([opaque.clone()].into_iter().chain(default()))
+                }
+                given => given.clone(),
+            });
+        }
+        self.with_declared_type(value, declared)
+    }
+
+    fn with_declared_type(&self, value: Value, declared: &Definition<'_>) -> Value {
+        let Some(written) = declared.attribute("type") else {
+            return value;
+        };
+        let written_type = &written.attribute.value;
+        convert(
+            &value,
+            written_type,
+            &self.scope_of(written.part, written_type),
+        )
+    }
+
+    pub(super) fn local(&self, name: &str) -> Value {
+        self.remembered(Key::Local(name.into()), || {
+            let definitions = self.module.local(name);
+            if definitions.is_empty() {
+                return self.undefined_local();
+            }
+            Value::one_of(
+                definitions
+                    .into_iter()
+                    .map(|written| self.evaluate(written, &[])),
+            )
+        })
+    }
+
+    /// It may stand in a block that did not parse.
+    fn undefined_local(&self) -> Value {
+        let mut broken = self.module.parts_of("locals").filter_map(lost_in);
+        broken.next().unwrap_or(Value::Unknown)
+    }
+
+    pub(super) fn output(&self, name: &str) -> Value {
+        Value::one_of(
+            self.module
+                .definitions("output", name)
+                .iter()
+                .map(|output| {
+                    let value = match output.attribute("value") {
+                        Some(written) => self.evaluate(written, &[]),
+                        None => lost_if_broken(output).unwrap_or(Value::Null),
+                    };
+                    self.with_declared_type(value, output)
+                }),
+        )
+    }
+
+    /// The variables that evaluation has needed so far. Another call that gives them the same values goes the same way.
+    pub(super) fn variables_used(&self) -> Vec<(Name, Value)> {
+        let mut used = Vec::new();
+        for (key, slot) in self.values.borrow().iter() {
+            if let (Key::Variable(name), Slot::Done(value)) = (key, slot) {
+                used.push((name.clone(), value.clone()));
+            }
+        }
+        used.sort_by(|a, b| a.0.cmp(&b.0));
+        used
+    }
+}
+
+/// An argument that is missing from a block that did not parse may be there all the same.
+pub(super) fn lost_if_broken(definition: &Definition<'_>) -> Option<Value> {
+    definition.parts().find_map(lost_in)
+}
+
+fn lost_in(part: Part<'_>) -> Option<Value> {
+    let fault = part.item.parsed().fault.as_ref()?;
+    Some(Value::lost(fault.cause(), Some(part.site(fault.line))))
+}
+
+/// Whether a generated expression has a part that was not known when it was generated.
+fn has_hole(expr: &Expr) -> bool {
+    let mut found = false;
+    expr.walk(&mut |node| found |= matches!(node, Expr::Literal(value) if !value.is_known()));
+    found
+}
+
+/// The scope of one expression in an instance.
+struct ExpressionScope<'a> {
+    instance: &'a Instance<'a>,
+    reader: Reader<'a>,
+    expr: &'a Expr,
+}
+
+impl ExpressionScope<'_> {
+    fn path(&self, name: &str) -> Value {
+        let run = self.instance.run;
+        match name {
+            "root" => Value::text("."),
+            "module" => {
+                let way = self.instance.module.dir.relative_to(run.dir);
+                let is_explicit = way == "." || way == ".." || way.starts_with("../");
+                // With `./` in front, it shows as a path wherever it ends up.
+                Value::text(if is_explicit { way } else { format!("./{way}") })
+            }
+            "cwd" if run.started_in == StartedIn::RunDirOrTop && !takes_cwd_apart(self.expr) => {
+                Value::one_of([absolute(run.dir), absolute(&RepoPath::top())])
+            }
+            "cwd" => absolute(run.dir),
+            _ => Value::Unknown,
+        }
+    }
+}
+
+/// Code such as `basename(path.cwd)` works only when Terraform is started in the root.
+fn takes_cwd_apart(expr: &Expr) -> bool {
+    const CUTTERS: [&str; 8] = [
+        "basename",
+        "dirname",
+        "split",
+        "regex",
+        "regexall",
+        "replace",
+        "substr",
+        "trimprefix",
+    ];
+    let mut found = false;
+    expr.walk(&mut |node| {
+        if let Expr::Call(call) = node
+            && CUTTERS.contains(&&*call.name)
+        {
+            let mut references = call.arguments.iter().flat_map(Expr::references);
+            found |= references.any(|it| {
+                &*it.root == "path" && it.names.first().is_some_and(|name| &**name == "cwd")
+            });
+        }
+    });
+    found
+}
+
+impl Scope for ExpressionScope<'_> {
+    fn budget(&self) -> &Budget {
+        self.reader.view.budget
+    }
+
+    fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
+        let instance = self.instance;
+        match (root, names) {
+            ("var", [name, ..]) => (instance.variable(name), 1),
+            ("local", [name, ..]) => (instance.local(name), 1),
+            ("module", [name, rest @ ..]) => {
+                (calls::outputs(instance, name, rest.first().copied()), 1)
+            }
+            ("path", [name, ..]) => (self.path(name), 1),
+            ("data", [kind, name, ..]) if MODELLED_DATA_SOURCES.contains(kind) => {
+                (data_sources::attributes(instance, "data", kind, name), 2)
+            }
+            ("archive_file", [name, ..]) => (
+                data_sources::attributes(instance, "resource", root, name),
+                1,
+            ),
+            _ => (Value::Unknown, names.len()),
+        }
+    }
+
+    fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
+        self.reader.call(name, arguments, line)
+    }
+
+    fn unknown_call(&self, name: &str, arguments: &[Value], line: u32) {
+        self.reader.note_unknown_call(name, arguments, line);
+    }
+
+    fn site(&self, line: u32) -> Option<Site> {
+        Some(self.reader.site(line))
+    }
+}

@@ -1,0 +1,17 @@
+//! Evaluates a root module and every module that it calls, and so finds what they read and depend on.
+
+mod archive;
+mod backend;
+mod blocks;
+mod calls;
+mod data_sources;
+mod instance;
+mod remote_state;
+mod repetition;
+mod visit;
+
+pub(crate) use archive::archive_sources;
+pub(crate) use calls::entry_site;
+pub(crate) use instance::{Instance, Observer, Run, StartedIn};
+pub(crate) use repetition::{dynamic_instances, instances};
+pub(crate) use visit::walk;

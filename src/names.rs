@@ -1,0 +1,167 @@
+//! What a file is, by its name, and which directory it belongs to.
+
+use crate::repo::{Dir, RepoPath, Snapshot};
+
+pub(crate) const CONFIG_FILE: &str = ".tfaffected.hcl";
+pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
+pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
+pub(crate) const UNIT_STACK_FILE: &str = "terragrunt.stack.hcl";
+
+fn ends_with_any(name: &str, endings: &[&str]) -> bool {
+    endings.iter().any(|ending| name.ends_with(ending))
+}
+
+pub(crate) fn without_json(name: &str) -> &str {
+    name.strip_suffix(".json").unwrap_or(name)
+}
+
+/// A file that Terraform or OpenTofu loads as part of a module. They pass over hidden files.
+pub(crate) fn is_module_file(name: &str) -> bool {
+    ends_with_any(without_json(name), &[".tf", ".tofu"]) && !name.starts_with('.')
+}
+
+pub(crate) fn is_tofu_file(name: &str) -> bool {
+    without_json(name).ends_with(".tofu")
+}
+
+pub(crate) fn is_override_file(name: &str) -> bool {
+    match without_json(name).rsplit_once('.') {
+        Some((stem, _)) => stem == "override" || stem.ends_with("_override"),
+        None => false,
+    }
+}
+
+/// A file of a Terraform stack.
+pub(crate) fn is_stack_file(name: &str) -> bool {
+    const NATIVE: [&str; 3] = [".tfcomponent.hcl", ".tfstack.hcl", ".tfdeploy.hcl"];
+    const JSON: [&str; 3] = [".tfcomponent.json", ".tfstack.json", ".tfdeploy.json"];
+    (ends_with_any(without_json(name), &NATIVE) || ends_with_any(name, &JSON))
+        && !name.starts_with('.')
+}
+
+pub(crate) fn is_variable_file(name: &str) -> bool {
+    without_json(name).ends_with(".tfvars")
+}
+
+/// A variable file that Terraform loads without being told to.
+pub(crate) fn is_automatic_variable_file(name: &str) -> bool {
+    without_json(name) == "terraform.tfvars" || without_json(name).ends_with(".auto.tfvars")
+}
+
+/// A file that is there to be copied and filled in, such as `template.tfvars`.
+pub(crate) fn is_scaffold_file(name: &str) -> bool {
+    name.split(['.', '-', '_'])
+        .any(|word| matches!(word, "template" | "example" | "sample"))
+}
+
+/// A file that a pipeline may pass as `-backend-config`.
+pub(crate) fn is_backend_file(name: &str) -> bool {
+    name.ends_with(".tfbackend")
+        || (name.contains("backend")
+            && ends_with_any(name, &[".hcl", ".conf", ".config", ".tfvars"]))
+}
+
+/// A file that makes its directory own the files beneath it.
+pub(crate) fn is_configuration(name: &str) -> bool {
+    is_module_file(name)
+        || UNIT_FILES.contains(&name)
+        || name == UNIT_STACK_FILE
+        || is_stack_file(name)
+}
+
+/// A file in HCL's native or JSON syntax.
+pub(crate) fn is_hcl(name: &str) -> bool {
+    ends_with_any(without_json(name), &[".tf", ".tofu", ".hcl", ".tfvars"]) || is_stack_file(name)
+}
+
+pub(crate) fn is_test_file(name: &str) -> bool {
+    const ENDINGS: [&str; 5] = [
+        ".tftest.hcl",
+        ".tofutest.hcl",
+        ".tfmock.hcl",
+        ".tftest.json",
+        ".tofutest.json",
+    ];
+    ends_with_any(name, &ENDINGS)
+}
+
+/// Whether any folder above `file` is named `tests`.
+pub(crate) fn is_under_tests(file: &RepoPath) -> bool {
+    file.dir().components().any(|folder| folder == "tests")
+}
+
+/// A file that no plan loads unasked: a document, a test or a query. It counts only when it is read.
+///
+/// The lock file is among them because Terraform reads only the root's, which the root's loader records.
+pub(crate) fn is_inert(name: &str) -> bool {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let is_document = extension.eq_ignore_ascii_case("md")
+        || matches!(
+            (stem, extension),
+            ("LICENSE", "" | "txt")
+                | ("CODEOWNERS", "")
+                | ("", "gitignore")
+                | (".terraform-docs", "yml" | "yaml")
+        );
+    is_document
+        || is_test_file(name)
+        || ends_with_any(name, &[".tfquery.hcl", ".tfquery.json"])
+        || name == LOCK_FILE
+}
+
+pub(crate) fn holds_configuration(dir: &Dir) -> bool {
+    dir.entries()
+        .iter()
+        .any(|entry| is_configuration(&entry.name) && !entry.node.is_dir())
+}
+
+/// The nearest directory above `file` that holds configuration.
+pub(crate) fn nearest_module(snapshot: &Snapshot, file: &RepoPath) -> Option<RepoPath> {
+    file.dir()
+        .ancestors()
+        .find(|dir| snapshot.dir(dir).is_some_and(holds_configuration))
+}
+
+/// For whom a file counts without being read.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Owner {
+    Module(RepoPath),
+    /// The top of the repository is its nearest module, but the top holds much that is not Terraform's.
+    Top,
+    Nobody,
+}
+
+impl Owner {
+    pub(crate) fn of(snapshot: &Snapshot, file: &RepoPath) -> Self {
+        match nearest_module(snapshot, file) {
+            Some(module) => Self::beneath(module, file),
+            None => Self::Nobody,
+        }
+    }
+
+    /// The owner of `file`, whose nearest module is `module`.
+    pub(crate) fn beneath(module: RepoPath, file: &RepoPath) -> Self {
+        let name = file.name();
+        let rest = module.strip_from(file).unwrap_or_default();
+        let is_in_tests = rest
+            .split('/')
+            .rev()
+            .skip(1)
+            .any(|folder| folder == "tests");
+        if is_inert(name) || is_in_tests {
+            return Self::Nobody;
+        }
+        let is_setup = is_configuration(name) || is_variable_file(name) || is_backend_file(name);
+        if module.is_top() && !is_setup {
+            return Self::Top;
+        }
+        Self::Module(module)
+    }
+
+    pub(crate) fn module(&self) -> Option<&RepoPath> {
+        match self {
+            Self::Module(dir) => Some(dir),
+            Self::Top | Self::Nobody => None,
+        }
+    }
+}
