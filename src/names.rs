@@ -1,5 +1,9 @@
 //! What a file is, by its name, and which directory it belongs to.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use crate::repo::{Dir, RepoPath, Snapshot};
 
 pub(crate) const CONFIG_FILE: &str = ".tfaffected.hcl";
@@ -52,6 +56,39 @@ pub(crate) fn is_automatic_variable_file(name: &str) -> bool {
 pub(crate) fn is_scaffold_file(name: &str) -> bool {
     name.split(['.', '-', '_'])
         .any(|word| matches!(word, "template" | "example" | "sample"))
+}
+
+/// Whether `dir` lies in a folder whose contents are there to be read or copied, and not to be deployed.
+pub(crate) fn is_in_samples(dir: &RepoPath) -> bool {
+    is_under_any(
+        dir,
+        &["example", "template", "fixture", "testdata", "boilerplate"],
+    )
+}
+
+/// `example` also stands for `examples`, `_examples` and `.examples`.
+pub(crate) fn is_under_any(dir: &RepoPath, folders: &[&str]) -> bool {
+    dir.components()
+        .map(|name| name.trim_matches(['_', '.']).trim_end_matches('s'))
+        .any(|name| folders.contains(&name))
+}
+
+/// Whether `dir` lies in a folder whose contents are for others to call or copy.
+pub(crate) fn is_in_library(dir: &RepoPath) -> bool {
+    is_in_samples(dir)
+        || dir
+            .components()
+            .any(|name| matches!(name, "modules" | "_modules"))
+}
+
+/// Whether a string of a scaffold has a part to be filled in, such as `{{name}}`, `$name` or `@NAME@`.
+pub(crate) fn has_placeholder(text: &str) -> bool {
+    static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        Regex::new(r"\{\{.*\}\}|\$[A-Za-z_]|@[A-Z_]+@|__[A-Z_]+__|<[A-Za-z_ -]+>").ok()
+    });
+    PLACEHOLDER
+        .as_ref()
+        .is_some_and(|placeholder| placeholder.is_match(text))
 }
 
 /// A file that a pipeline may pass as `-backend-config`.

@@ -62,9 +62,9 @@ impl Comparison<'_> {
 
     fn syntax_of_changed_files(&self) -> Vec<Warning> {
         let store = &self.head.store;
-        let is_meant_to_parse = |name: &str| {
-            names::is_configuration(name)
-                || (names::is_variable_file(name) && !names::is_scaffold_file(name))
+        let is_meant_to_parse = |path: &RepoPath| {
+            let name = path.name();
+            (names::is_configuration(name) || names::is_variable_file(name)) && !is_sample(path)
         };
         let of_file = |path: &RepoPath| match dialect::code_at(store, path)? {
             Ok(code) => syntax_warning(&store.snapshot.resolve(path).path?, &code.document),
@@ -83,7 +83,7 @@ impl Comparison<'_> {
             .par_iter()
             .map(ChangedFile::path);
         paths
-            .filter(|path| is_meant_to_parse(path.name()))
+            .filter(|path| is_meant_to_parse(path))
             .filter_map(of_file)
             .collect()
     }
@@ -105,6 +105,7 @@ impl Comparison<'_> {
         let is_expected = !names::is_hcl(path.name())
             || names::is_inert(path.name())
             || names::is_under_tests(path)
+            || is_sample(path)
             || path.as_str() == CONFIG_FILE
             || self.head.rules.ignore.covers(path)
             || file.is_cosmetic
@@ -149,6 +150,12 @@ impl Comparison<'_> {
         let document = document_at(&self.head.store, path);
         document.is_some_and(|document| document.items().any(may_say_where_state_is))
     }
+}
+
+/// If a root loads such a file after all, its faults are reported for that root.
+fn is_sample(file: &RepoPath) -> bool {
+    let is_values = names::is_variable_file(file.name());
+    names::is_in_samples(&file.dir()) || (is_values && names::is_scaffold_file(file.name()))
 }
 
 fn may_say_where_state_is(item: Item<'_>) -> bool {

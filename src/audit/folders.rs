@@ -1,22 +1,12 @@
 //! The folders in which configuration is not meant to be deployed.
 
+use crate::names;
 use crate::repo::RepoPath;
 
-/// Whether `dir` lies in a folder whose contents are there to be read or copied.
-pub(super) fn is_example(dir: &RepoPath) -> bool {
-    is_under_any(dir, &["example", "fixture", "testdata", "template"])
-}
-
-/// The same for what is no root, where tests and documents count too. A root in `test` is usually a real environment.
+/// Whether a directory that is no root is a sample, a test or a document. A root in `test` is usually a real
+/// environment, so this is not asked of roots.
 pub(super) fn is_example_or_test(dir: &RepoPath) -> bool {
-    is_example(dir)
-        || is_under_any(dir, &["test", "doc"])
+    names::is_in_samples(dir)
+        || names::is_under_any(dir, &["test", "doc"])
         || dir.components().any(|name| name.ends_with("-template"))
-}
-
-/// `example` also stands for `examples`, `_examples` and `.examples`.
-fn is_under_any(dir: &RepoPath, folders: &[&str]) -> bool {
-    dir.components()
-        .map(|name| name.trim_matches(['_', '.']).trim_end_matches('s'))
-        .any(|name| folders.contains(&name))
 }

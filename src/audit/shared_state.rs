@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::Subject;
-use super::folders::is_example;
 use crate::eval::HOLE;
 use crate::finding::{Fault, Finding};
 use crate::graph::{Address, Deployment, DeploymentId, State, Via};
+use crate::names;
 use crate::repo::RepoPath;
 use crate::warning::some_of;
 
@@ -18,7 +18,7 @@ struct Writer<'a> {
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut by_address = FxHashMap::<&Address, Vec<Writer<'_>>>::default();
     for (id, deployment) in subject.analysis.graph.deployments.iter() {
-        if subject.excluded.matches(&deployment.path) || is_example(&deployment.path) {
+        if subject.excluded.matches(&deployment.path) || names::is_in_samples(&deployment.path) {
             continue;
         }
         if let Some(state) = certain_state(deployment) {

@@ -29,6 +29,8 @@ const MISE_FILES: [&str; 8] = [
     ".config/mise/config.toml",
 ];
 
+/// It gives the exact release for a version such as `1.9`.
+const MISE_LOCK_FILE: &str = "mise.lock";
 const TOOLS: [&str; 3] = ["terraform", "opentofu", "terragrunt"];
 
 type Names = Arc<[Name]>;
@@ -42,9 +44,11 @@ pub(super) fn record_version_files(view: &View<'_>, site: Site) {
     // Every deployment records these lists, so they are shared.
     static SINGLE: LazyLock<Names> = LazyLock::new(|| shared(&SINGLE_FILES));
     static ASDF: LazyLock<Names> = LazyLock::new(|| shared(&[ASDF_FILE]));
+    static MISE_LOCK: LazyLock<Names> = LazyLock::new(|| shared(&[MISE_LOCK_FILE]));
     static MISE: LazyLock<Names> = LazyLock::new(|| shared(&MISE_FILES));
     let search = Origin::new(ScopeId::ROOT, Via::Version, site).incidental();
     record_single_files(view, &search, SINGLE.clone());
+    record_tool_lists(view, &search, &MISE_LOCK);
     record_tool_lists(view, &search, &ASDF);
     record_tool_lists(view, &search, &MISE);
 }
@@ -108,7 +112,7 @@ pub(crate) fn is_tool_list(path: &RepoPath) -> bool {
         let before = path.as_str().strip_suffix(name);
         before.is_some_and(|before| before.is_empty() || before.ends_with('/'))
     };
-    path.name() == ASDF_FILE || MISE_FILES.iter().any(has_name)
+    matches!(path.name(), ASDF_FILE | MISE_LOCK_FILE) || MISE_FILES.iter().any(has_name)
 }
 
 /// The versions that such a file gives to our tools. `None` when it does not parse.
@@ -138,7 +142,12 @@ pub(crate) fn pinned_tools(path: &RepoPath, text: &str) -> Option<BTreeMap<Name,
             .into_iter()
             .flatten()
         {
-            pin(name, format!("{version:?}"));
+            let mut version = format!("{version:?}");
+            // A version may be a template that takes its value from one of these tables.
+            if version.contains("{{") {
+                version += &format!("{:?}", ["vars", "env"].map(|table| settings.get(table)));
+            }
+            pin(name, version);
         }
     }
     Some(pinned)

@@ -9,6 +9,8 @@ pub(crate) struct Remotes {
     paths: Vec<HostedPath>,
     /// The branches that the remotes' `HEAD`s point at, where the clone knows them.
     default_branches: Vec<String>,
+    /// Every branch of the clone and of its remotes, when none is known to be the default.
+    branches: Vec<String>,
 }
 
 impl Remotes {
@@ -24,6 +26,9 @@ impl Remotes {
             }
             let default_branch = default_branch_of(repository, &name);
             remotes.default_branches.extend(default_branch);
+        }
+        if remotes.default_branches.is_empty() {
+            remotes.branches = branches_of(repository);
         }
         remotes
     }
@@ -49,6 +54,7 @@ impl Remotes {
         let name = name.strip_prefix("refs/heads/").unwrap_or(name);
         if self.default_branches.is_empty() {
             USUAL_DEFAULT_BRANCHES.contains(&name)
+                || self.branches.iter().any(|branch| branch == name)
         } else {
             self.default_branches.iter().any(|branch| branch == name)
         }
@@ -64,6 +70,22 @@ fn default_branch_of(repository: &Repository, remote: &str) -> Option<String> {
     let head = repository.find_reference(&format!("{prefix}HEAD")).ok()?;
     let target = String::from_utf8_lossy(head.symbolic_target_bytes()?);
     target.strip_prefix(&prefix).map(str::to_owned)
+}
+
+fn branches_of(repository: &Repository) -> Vec<String> {
+    let mut names = Vec::new();
+    for reference in repository.references().into_iter().flatten().flatten() {
+        let full = String::from_utf8_lossy(reference.name_bytes());
+        let of_remote = full
+            .strip_prefix("refs/remotes/")
+            .and_then(|rest| Some(rest.split_once('/')?.1));
+        names.extend(
+            full.strip_prefix("refs/heads/")
+                .or(of_remote)
+                .map(str::to_owned),
+        );
+    }
+    names
 }
 
 /// The URL as it is written and as `insteadOf` rewrites it, since either may be the one that others use.

@@ -1,26 +1,11 @@
 //! Which directories of `.tf` files are roots. Nothing in the language says so.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
-
 use crate::eval::Value;
 use crate::eval::syntax::{Block, Body, Expr};
 use crate::load::module::{Module, Part};
 use crate::load::{Use, Uses};
+use crate::names;
 use crate::repo::Unreadable;
-
-/// Folders whose contents are for others to call or copy, whatever provider blocks they hold.
-const LIBRARIES: [&str; 8] = [
-    "modules",
-    "_modules",
-    "example",
-    "examples",
-    "template",
-    "templates",
-    "fixtures",
-    "testdata",
-];
 
 /// A reason for a directory to be a root, which what others do with it may overrule.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,7 +18,7 @@ pub(super) enum Claim {
 }
 
 pub(super) fn claim(own: &Module) -> Option<Claim> {
-    let is_in_library = own.dir.components().any(|name| LIBRARIES.contains(&name));
+    let is_in_library = names::is_in_library(&own.dir);
     if let Some(&(part, backend)) = own.backends().first() {
         if is_in_library && has_placeholder(part, backend) {
             return None;
@@ -63,14 +48,8 @@ fn may_hide_backend(own: &Module) -> bool {
 
 /// Whether something must be filled in before the backend can be used: `{{name}}`, `$name`, `${name}` or `@NAME@`.
 fn has_placeholder(part: Part<'_>, backend: &Block) -> bool {
-    static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"\{\{.*\}\}|\$[A-Za-z_{]|@[A-Z_]+@|__[A-Z_]+__|<[A-Za-z_ -]+>").ok()
-    });
-    let is_placeholder = |text: &str| {
-        PLACEHOLDER
-            .as_ref()
-            .is_some_and(|placeholder| placeholder.is_match(text))
-    };
+    // A backend takes no variables, so here even `${name}` is left for something else to fill in.
+    let is_placeholder = |text: &str| names::has_placeholder(text) || text.contains("${");
     let mut found = part.is_broken();
     backend.body.walk_attributes(&mut |attribute| {
         attribute.value.walk(&mut |node| {

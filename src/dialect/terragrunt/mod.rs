@@ -21,7 +21,8 @@ use crate::graph::RootKind;
 use crate::load::module::Module;
 use crate::load::view::View;
 use crate::load::{Dialect, Loaded, Request, Use, Uses};
-use crate::names::{UNIT_FILES, UNIT_STACK_FILE};
+use crate::names::{self, UNIT_FILES, UNIT_STACK_FILE};
+use crate::repo::RepoPath;
 
 /// A directory with a `terragrunt.hcl`.
 pub(super) struct Unit;
@@ -35,7 +36,7 @@ impl Dialect for Unit {
     }
 
     fn schema_for(&self, name: &str) -> Option<&'static Schema> {
-        let is_ours = name.ends_with(".hcl.json") && !crate::names::is_stack_file(name);
+        let is_ours = name.ends_with(".hcl.json") && !names::is_stack_file(name);
         is_ours.then_some(&schema::SCHEMA)
     }
 
@@ -48,6 +49,9 @@ impl Dialect for Unit {
         let dir = &own.dir;
         if uses.is_depended_on(dir) {
             return true;
+        }
+        if is_scaffold(dir, loaded) {
+            return false;
         }
         let is_linked = UNIT_FILES
             .iter()
@@ -63,6 +67,13 @@ impl Dialect for Unit {
     }
 }
 
+/// Whether the unit is there to be copied and filled in. `terragrunt scaffold` keeps its templates in `.boilerplate`.
+fn is_scaffold(dir: &RepoPath, loaded: &Loaded) -> bool {
+    let mut sources = loaded.usage.sources.iter();
+    dir.components().any(|name| name == ".boilerplate")
+        || (names::is_in_library(dir) && sources.any(|block| names::has_placeholder(&block.source)))
+}
+
 /// Whether a unit gives Terraform anything to run: a source, files of its own, or more than a generated provider.
 fn has_code(own: &Module, loaded: &Loaded) -> bool {
     let mut parts = loaded
@@ -72,12 +83,7 @@ fn has_code(own: &Module, loaded: &Loaded) -> bool {
         .flat_map(|module| module.parts());
     !loaded.usage.sources.is_empty()
         || !own.files.is_empty()
-        || parts.any(|part| {
-            matches!(
-                part.item.kind(),
-                "resource" | "module" | "output" | "import"
-            )
-        })
+        || parts.any(|part| unit::is_work(part.item))
 }
 
 impl Dialect for Stack {

@@ -7,6 +7,7 @@ use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{dependencies, extras, sections};
 use crate::eval::Value;
+use crate::eval::syntax::Item;
 use crate::graph::{ScopeId, State, Via};
 use crate::load::Request;
 use crate::load::backends::{Party, addresses, default_addresses};
@@ -103,9 +104,11 @@ impl Unit<'_> {
         states
     }
 
-    /// The unit's files are laid over its source, which then needs none of its own.
+    /// The unit's files are laid over its source, which then needs none of its own. A generated provider is not enough.
     fn expected_of_source(&self) -> Expected {
-        if self.placement.own.files.is_empty() && self.generated.modules.is_empty() {
+        let generated = self.generated.modules.iter();
+        let mut items = generated.flat_map(|file| file.document().items());
+        if self.placement.own.files.is_empty() && !items.any(is_work) {
             Expected::Configuration
         } else {
             Expected::AnyDirectory
@@ -217,6 +220,11 @@ impl Unit<'_> {
         }
         states
     }
+}
+
+/// Whether a top-level block gives Terraform something to plan.
+pub(super) fn is_work(item: Item<'_>) -> bool {
+    matches!(item.kind(), "resource" | "module" | "output" | "import")
 }
 
 fn block_with_source(file: &ConfigFile) -> Option<Part<'_>> {

@@ -51,7 +51,7 @@ impl Document {
         };
         let text = without_marks(&text);
         if bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff") {
-            let fault = Fault::syntax(0, "it is saved as UTF-16, not UTF-8");
+            let fault = Fault::syntax(0, "it is saved as UTF-16 and must be UTF-8");
             let split = Split {
                 entries: Vec::new(),
                 fault: Some(fault),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::origin::Origin;
-use super::tree_walk::Walked;
+use super::tree_walk::{LeadsTo, Walked};
 use crate::eval::Value;
 use crate::graph::{Aspect, FileGlob, FileSet, ScopeId};
 use crate::load::location::Location;
@@ -258,13 +258,20 @@ impl<'a> View<'a> {
         }
         let mut sets = Vec::new();
         for redirect in &walked.redirects {
-            let may_hold_match =
-                !redirect.is_file && glob.depth() > redirect.name.matches('/').count();
+            let may_hold_match = redirect.leads_to != LeadsTo::File
+                && glob.depth() > redirect.name.matches('/').count();
             if !may_hold_match && !glob.includes_name(&redirect.name) {
                 continue;
             }
-            self.add_links(origin, &redirect.links);
-            sets.extend(redirect.links.iter().cloned().map(FileSet::File));
+            // A link that leads nowhere brings no file. If it did before, the glob itself sees the change.
+            let is_idle =
+                redirect.leads_to == LeadsTo::Nothing && !glob.includes_name(&redirect.name);
+            let links = redirect
+                .links
+                .get(usize::from(is_idle)..)
+                .unwrap_or_default();
+            self.add_links(origin, links);
+            sets.extend(links.iter().cloned().map(FileSet::File));
             if let Some(target) = &redirect.target {
                 let behind = FileSet::Glob(Arc::new(FileGlob {
                     prefix: redirect.name.clone(),

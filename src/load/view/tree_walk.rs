@@ -21,8 +21,15 @@ pub(super) struct Redirect {
     pub(super) links: Vec<RepoPath>,
     /// Where it leads, unless that is out of the repository.
     pub(super) target: Option<RepoPath>,
-    /// It leads to a file, so nothing lies beneath it.
-    pub(super) is_file: bool,
+    pub(super) leads_to: LeadsTo,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum LeadsTo {
+    File,
+    /// Or a submodule.
+    Directory,
+    Nothing,
 }
 
 /// A directory that is still to be walked.
@@ -78,7 +85,11 @@ pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
                         resolved.links
                     },
                     target: resolved.path,
-                    is_file: matches!(resolved.node, Some(Node::File { .. })),
+                    leads_to: match resolved.node {
+                        Some(Node::File { .. }) => LeadsTo::File,
+                        Some(_) => LeadsTo::Directory,
+                        None => LeadsTo::Nothing,
+                    },
                 });
             }
             match node {
