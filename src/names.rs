@@ -84,7 +84,7 @@ pub(crate) fn is_in_library(dir: &RepoPath) -> bool {
 /// Whether a string of a scaffold has a part to be filled in, such as `{{name}}`, `$name` or `@NAME@`.
 pub(crate) fn has_placeholder(text: &str) -> bool {
     static PLACEHOLDER: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"\{\{.*\}\}|\$[A-Za-z_]|@[A-Z_]+@|__[A-Z_]+__|<[A-Za-z_ -]+>").ok()
+        Regex::new(r"\{\{.*\}\}|\$[A-Za-z_]|@[A-Za-z_]+@|__[A-Z_]+__|<[A-Za-z_ -]+>").ok()
     });
     PLACEHOLDER
         .as_ref()
@@ -120,6 +120,19 @@ pub(crate) fn is_test_file(name: &str) -> bool {
         ".tofutest.json",
     ];
     ends_with_any(name, &ENDINGS)
+}
+
+/// An `.hcl` file that some other program reads, such as TFLint, Packer, Nomad or Docker.
+pub(crate) fn is_other_tools_hcl(name: &str) -> bool {
+    const ENDINGS: [&str; 5] = [
+        ".pkr.hcl",
+        ".pkrvars.hcl",
+        ".nomad.hcl",
+        "-policy.hcl",
+        ".policy.hcl",
+    ];
+    let is_hidden = name.starts_with('.') && name.ends_with(".hcl");
+    is_hidden || name.starts_with("docker-bake") || ends_with_any(name, &ENDINGS)
 }
 
 /// Whether any folder above `file` is named `tests`.

@@ -15,8 +15,8 @@ pub(crate) struct Comparison<'a> {
     /// `None` when the user has listed the changes and named no base.
     pub(crate) base: Option<Store>,
     pub(crate) evidence: Evidence,
-    /// Each root whose state is at another address now, with the warning about it.
-    pub(super) moved_states: Vec<(RepoPath, Warning)>,
+    /// What the base shows to be amiss, each with the root that it is about.
+    pub(super) root_warnings: Vec<(RepoPath, Warning)>,
     /// The variable files that were loose before the change.
     pub(super) former_loose_files: Vec<RepoPath>,
 }
@@ -37,13 +37,13 @@ impl<'a> Comparison<'a> {
         let changes = sides.describe(changes, cosmetic);
 
         let mut history = History::default();
-        let mut moved_states = Vec::new();
+        let mut root_warnings = Vec::new();
         let mut former_loose_files = Vec::new();
         match &base {
             _ if changes.files().is_empty() => {}
             Some(store) => {
                 let before = Base::new(head, store, &changes);
-                (history, moved_states) = history::compare(head, &before, store, &changes);
+                (history, root_warnings) = history::compare(head, &before, store, &changes);
                 former_loose_files = before.loose_files;
             }
             None => {
@@ -56,7 +56,7 @@ impl<'a> Comparison<'a> {
             head,
             base,
             evidence: Evidence { changes, history },
-            moved_states,
+            root_warnings,
             former_loose_files,
         }
     }

@@ -8,13 +8,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::base::Base;
 use super::{Analysis, moves};
 use crate::graph::{ChangeSet, Deployment, DeploymentId, Graph, Input, Order, State, Via};
-use crate::load::Store;
+use crate::load::{Store, Use};
 use crate::names;
 use crate::repo::{ChangeKind, RepoPath};
 use crate::select::{History, RemovedRoot};
 use crate::warning::{Code, Warning};
 
-/// Also gives a warning for each root whose state is at another address now. `store` holds the base's snapshot.
+/// Also gives warnings, each with the root that it is about. `store` holds the base's snapshot.
 pub(super) fn compare(
     head: &Analysis,
     base: &Base,
@@ -37,8 +37,13 @@ pub(super) fn compare(
         .iter()
         .filter(is_new)
         .collect();
-    let gone: Vec<_> = base.deployments.iter().filter(is_gone).collect();
-    let moved_to = moves::pair(&store.snapshot, &gone, &head.store.snapshot, &added);
+    let (demoted, gone): (Vec<_>, Vec<_>) = base
+        .deployments
+        .iter()
+        .filter(is_gone)
+        .partition(|old| is_only_demoted(head, old, changes));
+    let mut moved_to = moves::pair(&store.snapshot, &gone, &head.store.snapshot, &added);
+    moves::add_takeovers(&gone, &head.graph, &mut moved_to);
 
     let mut history = History {
         added: added.iter().map(|new| new.path.clone()).collect(),
@@ -46,7 +51,10 @@ pub(super) fn compare(
         ..History::default()
     };
     let mut vacated = Vec::new();
-    let mut warnings = Vec::new();
+    let mut warnings: Vec<_> = demoted
+        .iter()
+        .map(|old| (old.path.clone(), no_longer_root(old)))
+        .collect();
     for old in &base.deployments {
         let in_place = head.graph.find(&old.path).map(|id| &head.graph[id]);
         if in_place.is_some_and(|new| Arc::ptr_eq(old, new)) {
@@ -74,6 +82,31 @@ pub(super) fn compare(
     }
     history.vacated = vacated.into();
     (history, warnings)
+}
+
+/// Whether nothing has happened to `old` but that another root now includes, links to or reads its files.
+///
+/// That makes it look like a shared file, but it may well go on being deployed, so nobody must be told to destroy it.
+fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bool {
+    let is_run_by_another = |(dir, how): &(RepoPath, Use)| {
+        *dir == old.path && matches!(how, Use::Called | Use::Source | Use::Template)
+    };
+    let mut uses = head
+        .surveys
+        .iter()
+        .flat_map(|survey| &survey.loaded.usage.uses);
+    changes.hits(old.inputs.iter()).is_empty() && !uses.any(is_run_by_another)
+}
+
+fn no_longer_root(old: &Deployment) -> Warning {
+    let cause = format!(
+        "{} is no longer taken for a root, since others now use its files",
+        old.path
+    );
+    Warning::new(Code::NoLongerRoot, cause).with_cure(format!(
+        "If it is still deployed, name it under `roots` in {}",
+        names::CONFIG_FILE
+    ))
 }
 
 /// Notes the changes that only the base can lay at the door of `old`.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::{Address, Deployment};
+use crate::graph::{Address, Deployment, Graph};
 use crate::names::Owner;
 use crate::repo::{ObjectId, RepoPath, Snapshot};
 
@@ -53,6 +53,28 @@ pub(super) fn pair(
         }
     }
     moved_to
+}
+
+/// Adds the removed roots whose very state a root that was there before has taken over.
+pub(super) fn add_takeovers(
+    removed: &[&Arc<Deployment>],
+    head: &Graph,
+    moved_to: &mut FxHashMap<RepoPath, RepoPath>,
+) {
+    if removed.len() == moved_to.len() {
+        return;
+    }
+    let mut writers = FxHashMap::default();
+    for new in head.deployments.values() {
+        for address in telling_states(new).filter(|address| address.is_exact()) {
+            writers.entry(address).or_insert(&new.path);
+        }
+    }
+    for old in removed {
+        if let Some(new) = telling_states(old).find_map(|address| writers.get(address)) {
+            moved_to.entry(old.path.clone()).or_insert((*new).clone());
+        }
+    }
 }
 
 struct AddedRoots<'a> {

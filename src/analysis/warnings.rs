@@ -7,7 +7,7 @@ use super::{Comparison, loose_changes};
 use crate::dialect;
 use crate::eval::syntax::{Document, Item};
 use crate::graph::ChangedFile;
-use crate::names::{self, CONFIG_FILE};
+use crate::names;
 use crate::repo::{ChangeKind, RepoPath, Site, Unreadable};
 use crate::select::{ListedRoot, Report, Selection, Status};
 use crate::warning::{Code, Warning};
@@ -20,7 +20,7 @@ impl Comparison<'_> {
     pub(super) fn warnings(&self, report: &Report, selection: &Selection) -> Vec<Warning> {
         let mut warnings = self.syntax_of_listed_roots(report);
         warnings.extend(self.syntax_of_changed_files());
-        for (root, warning) in &self.moved_states {
+        for (root, warning) in &self.root_warnings {
             if selection.covers(root) {
                 warnings.push(warning.clone());
             }
@@ -106,7 +106,8 @@ impl Comparison<'_> {
             || names::is_inert(path.name())
             || names::is_under_tests(path)
             || is_sample(path)
-            || path.as_str() == CONFIG_FILE
+            || names::is_other_tools_hcl(path.name())
+            || (file.kind == ChangeKind::Deleted && self.base.is_some())
             || self.head.rules.ignore.covers(path)
             || file.is_cosmetic
             || file.changed_keys.as_ref().is_some_and(Vec::is_empty);

@@ -79,6 +79,7 @@ fn test_modules(store: &Store, own: &Module) -> Vec<RepoPath> {
         }
     }
     // A test may also run a real root.
-    dirs.retain(|dir| dir.components().any(|name| name.starts_with("test")));
+    let is_test_folder = |name: &str| name.starts_with("test");
+    dirs.retain(|dir| dir.relative_to(&own.dir).split('/').any(is_test_folder));
     dirs
 }

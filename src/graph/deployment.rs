@@ -105,6 +105,8 @@ pub(crate) struct State {
 pub(crate) struct Reference {
     pub(crate) to: Referent,
     pub(crate) site: Site,
+    /// It may be switched off, or its target made by the pipeline, so it is no mistake when nothing is there.
+    pub(crate) is_optional: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

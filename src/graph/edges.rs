@@ -196,7 +196,7 @@ fn refusal(from: &Deployment, reference: &Reference, found: &[DeploymentId]) -> 
     let Referent::Directory(dir) = &reference.to else {
         return None;
     };
-    let warning = if found.is_empty() {
+    let warning = if found.is_empty() && !reference.is_optional {
         Warning::new(
             Code::Dangling,
             format!("this dependency points at {dir}, which is no root"),

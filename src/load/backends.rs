@@ -8,6 +8,9 @@ use crate::graph::Address;
 use crate::limits;
 use crate::repo::RepoPath;
 
+/// The types that a backend is taken to have when its type comes from outside.
+const REMOTE_TYPES: [&str; 5] = ["s3", "gcs", "azurerm", "consul", "remote"];
+
 /// Who the settings belong to.
 #[derive(Clone, Copy)]
 pub(crate) enum Party<'a> {
@@ -29,11 +32,15 @@ pub(crate) fn addresses(
         if backend.loss().is_some() {
             addresses.push(any_address());
         }
-        let Some(backend) = backend.as_exact() else {
-            continue;
+        let types = match backend.as_exact() {
+            Some(backend) => vec![backend],
+            None if *backend == Value::Unknown => REMOTE_TYPES.to_vec(),
+            None => Vec::new(),
         };
-        for config in config.alternatives() {
-            addresses.extend(Settings { config, party, dir }.addresses(backend));
+        for backend in types {
+            for config in config.alternatives() {
+                addresses.extend(Settings { config, party, dir }.addresses(backend));
+            }
         }
     }
     addresses
@@ -203,7 +210,7 @@ impl Settings<'_> {
                     .map(|key| without_workspace(key, "env:")),
             ),
             "oss" | "cos" => {
-                let prefixes = self.optional("prefix", if backend == "oss" { "env:" } else { "" });
+                let prefixes = self.defaulted("prefix", if backend == "oss" { "env:" } else { "" });
                 let keys = prefixes
                     .map(as_folder)
                     .then("/", &self.optional("key", "terraform.tfstate"));
@@ -221,9 +228,7 @@ impl Settings<'_> {
             ),
             "http" => (none(), self.required("address").map(without_user)),
             "pg" => {
-                let databases = self
-                    .required("conn_str")
-                    .map(|url| without_user(url.split('?').next().unwrap_or(url)));
+                let databases = self.required("conn_str").map(database_of);
                 (
                     databases,
                     self.optional("schema_name", "terraform_remote_state"),
@@ -348,6 +353,14 @@ fn without_workspace(key: &str, mark: &str) -> String {
         Some((key, workspace)) if !key.is_empty() && !workspace.contains('/') => key.to_owned(),
         _ => key.to_owned(),
     }
+}
+
+/// One spelling for all the URLs of one PostgreSQL database.
+fn database_of(url: &str) -> String {
+    let address = without_user(url.split('?').next().unwrap_or(url));
+    address
+        .replacen("postgresql://", "postgres://", 1)
+        .replacen(":5432/", "/", 1)
 }
 
 /// A reader often logs in as someone else.

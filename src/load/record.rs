@@ -22,6 +22,8 @@ pub(crate) enum Use {
     Read,
     /// A stack generates copies of it.
     Template,
+    /// A git URL's `//subdir` names it as such a template.
+    PinnedTemplate,
 }
 
 #[derive(Clone, Default)]

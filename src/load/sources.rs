@@ -70,6 +70,8 @@ impl Source<'_> {
         as_path: impl Fn(&str) -> Option<&str>,
     ) -> Callees {
         let mut callees = Callees::default();
+        let mut faults = Vec::new();
+        let mut may_work = false;
         for alternative in value.alternatives() {
             if let Value::Lost(lost) = alternative
                 && !is_certainly_pinned(&lost.text)
@@ -83,8 +85,13 @@ impl Source<'_> {
             };
             let found = match as_path(&text) {
                 Some(path) => self.follow_path(&Location::of_text(self.start, path)),
-                None => Vec::from_iter(self.follow_url(&text)),
+                None => Ok(Vec::from_iter(self.follow_url(&text))),
             };
+            may_work |= found.is_ok();
+            let found = found.unwrap_or_else(|fault| {
+                faults.push(fault);
+                Vec::new()
+            });
             let is_seen = |callee: &Callee| {
                 let module = &callee.opened.module;
                 let is_complete =
@@ -94,43 +101,47 @@ impl Source<'_> {
             callees.is_opaque |= found.is_empty() || !found.iter().all(is_seen);
             callees.modules.extend(found);
         }
+        if !may_work && let Some(fault) = faults.first() {
+            self.warn(fault);
+        }
         callees
     }
 
-    fn follow_path(&self, location: &Location) -> Vec<Callee> {
+    /// An error says why the source cannot work.
+    fn follow_path(&self, location: &Location) -> Result<Vec<Callee>, &'static str> {
         match location {
-            Location::Exact(path) => Vec::from_iter(self.follow_exact_path(path)),
-            Location::Pattern(base, pattern) => self.follow_pattern(base, pattern),
-            Location::Outside => {
-                self.warn("lies outside the repository");
-                Vec::new()
-            }
+            Location::Exact(path) => self.follow_exact_path(path).map(Vec::from_iter),
+            Location::Pattern(base, pattern) => Ok(self.follow_pattern(base, pattern)),
+            Location::Outside => Err("lies outside the repository"),
             Location::Unknown | Location::Lost(_) => {
                 self.view.note_unknown_path(self.origin);
-                Vec::new()
+                Ok(Vec::new())
             }
         }
     }
 
-    /// A source that leads nowhere still gives an empty module, whose absence is an input.
-    fn follow_exact_path(&self, path: &RepoPath) -> Option<Callee> {
-        let Some(opened) = self.view.open_module(self.origin, path) else {
-            self.warn("is a link that leaves the repository or loops");
-            return None;
-        };
-        let is_usable = opened.module.holds_configuration()
-            || (self.expected == Expected::AnyDirectory && self.view.is_dir(self.origin, path));
-        if !is_usable {
-            // `init` or the pipeline may download the module to a place that git ignores.
-            if !self.view.may_appear(path) {
-                self.warn("holds no configuration");
-            }
-            return None;
+    /// A source that leads nowhere still opens an empty module, whose absence is an input.
+    fn follow_exact_path(&self, path: &RepoPath) -> Result<Option<Callee>, &'static str> {
+        let view = self.view;
+        let opened = view
+            .open_module(self.origin, path)
+            .ok_or("is a link that leaves the repository or loops")?;
+        if opened.module.holds_configuration()
+            || (self.expected == Expected::AnyDirectory && view.is_dir(self.origin, path))
+        {
+            return Ok(Some(Callee {
+                opened,
+                found_by: FoundBy::Path,
+            }));
         }
-        Some(Callee {
-            opened,
-            found_by: FoundBy::Path,
-        })
+        let is_archive = view
+            .open(&self.origin.optional(), path, Aspect::Content)
+            .is_some();
+        // `init` or the pipeline may download the module to a place that git ignores.
+        if is_archive || view.may_appear(&path.child("main.tf")) {
+            return Ok(None);
+        }
+        Err("holds no configuration")
     }
 
     fn follow_pattern(&self, base: &RepoPath, pattern: &PathPattern) -> Vec<Callee> {
@@ -156,15 +167,10 @@ impl Source<'_> {
     /// A URL that follows the default branch of this very repository gets whatever is merged here.
     fn follow_url(&self, source: &str) -> Option<Callee> {
         let url = GitUrl::parse(source)?;
-        let remotes = self.view.remotes();
-        let is_on_disk = url.repository.starts_with('.') || url.repository.contains(CHECKOUT);
-        let may_be_ours =
-            is_on_disk || url.repository.contains(HOLE) || remotes.may_be(url.repository);
-        if !may_be_ours
-            || !url
-                .reference
-                .is_none_or(|name| remotes.is_default_branch(name))
-        {
+        let may_be_default = |name: &str| {
+            name.chars().all(|c| c == HOLE) || self.view.remotes().is_default_branch(name)
+        };
+        if !url.may_name_this_repository(self.view) || !url.reference.is_none_or(may_be_default) {
             return None;
         }
         let opened = self
@@ -203,6 +209,10 @@ pub(crate) struct GitUrl<'a> {
 }
 
 impl<'a> GitUrl<'a> {
+    pub(crate) fn may_name_this_repository(&self, view: &View<'_>) -> bool {
+        let is_on_disk = self.repository.starts_with('.') || self.repository.contains(CHECKOUT);
+        is_on_disk || self.repository.contains(HOLE) || view.remotes().may_be(self.repository)
+    }
     pub(crate) fn parse(source: &'a str) -> Option<Self> {
         const HOSTS: [&str; 3] = ["github.com/", "gitlab.com/", "bitbucket.org/"];
         let (address, query) = source.split_once('?').unwrap_or((source, ""));

@@ -244,6 +244,18 @@ impl<'a> RootVariables<'a> {
         self.options.push((name, text));
     }
 
+    /// The values in its files and options that may hold a path, by the name of their variable.
+    pub(crate) fn possible_paths(&self) -> Vec<(Name, Value)> {
+        let mut values = self.options.clone();
+        for file in self.certain.iter().chain(&self.optional) {
+            for name in file.path_holders() {
+                let given = self.possible_values(std::slice::from_ref(file), name);
+                values.extend(given.into_iter().map(|value| (name.into(), value)));
+            }
+        }
+        values
+    }
+
     /// What each of `files` gives the variable. A value that does not parse is a scaffold's, which nobody can pass.
     fn possible_values(&self, files: &[VariableFile], name: &str) -> Vec<Value> {
         let mut values = Vec::new();
@@ -276,6 +288,17 @@ impl<'a> RootVariables<'a> {
                     values.extend(self.through_text(given, variable.written_type));
                 }
             }
+        }
+        // An input that is null may reach Terraform as such, or be left out.
+        let is_null_in = |inputs: &Value| match inputs {
+            Value::Map(map) => {
+                let given = map.entries.get(variable.name);
+                given.is_some_and(|given| given.alternatives().contains(&Value::Null))
+            }
+            _ => false,
+        };
+        if self.inputs.alternatives().iter().any(is_null_in) {
+            values.push(Value::Null);
         }
         if may_be_unset {
             values.extend((variable.default)());

@@ -68,6 +68,8 @@ pub(super) struct WrittenDependency {
     pub(super) site: Site,
     /// `None` when the path cannot be evaluated, as when `find_in_parent_folders` finds nothing.
     pub(super) location: Option<Location>,
+    /// It is not certainly enabled.
+    pub(super) is_optional: bool,
 }
 
 pub(super) struct ConfigFile {

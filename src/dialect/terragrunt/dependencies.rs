@@ -82,16 +82,17 @@ fn of_block<'c>(
             .find(|part| part.attribute(name).is_some())
             .unwrap_or(block)
     };
-    if !may_be(&config.argument(holder_of("enabled"), "enabled"), true) {
+    let enabled = config.argument(holder_of("enabled"), "enabled");
+    if !may_be(&enabled, true) {
         return Vec::new();
     }
     let part = holder_of("config_path");
-    of_paths(
-        config,
-        part,
-        part.attribute("config_path"),
-        &config.argument(part, "config_path"),
-    )
+    let paths = config.argument(part, "config_path");
+    let mut found = of_paths(config, part, part.attribute("config_path"), &paths);
+    for dependency in &mut found {
+        dependency.is_optional = !enabled.is_known();
+    }
+    found
 }
 
 /// `paths` is the value of `attribute`, or any of its elements.
@@ -104,6 +105,7 @@ fn of_paths(
     let site = part.site(attribute.map_or(0, |attribute| attribute.line));
     let written = |location| WrittenDependency {
         site: site.clone(),
+        is_optional: false,
         location: match location {
             // A failure evaluates to an unknown.
             Location::Unknown
@@ -184,10 +186,14 @@ pub(super) fn record(view: &View<'_>, scope: ScopeId, dependency: &WrittenDepend
         }
     };
     match referent {
-        Some(to) => view.record().references.push(Reference {
-            to,
-            site: dependency.site.clone(),
-        }),
+        Some(to) => {
+            let may_appear = matches!(&to, Referent::Directory(dir) if view.is_ignored(dir));
+            view.record().references.push(Reference {
+                to,
+                site: dependency.site.clone(),
+                is_optional: dependency.is_optional || may_appear,
+            });
+        }
         None => warn("this dependency lies outside the repository"),
     }
 }

@@ -86,55 +86,26 @@ impl Extra<'_> {
         let (view, unit_dir) = (self.config.view, &self.config.dir);
         let origin = self.origin(Via::Hook, "execute");
         // Some hooks run in the unit and the others in the module's copy.
-        let mut dirs = vec![unit_dir.clone(), self.run_dir.clone()];
-        for location in Location::all(unit_dir, &self.setting("working_dir")) {
-            match location {
-                Location::Exact(dir) => dirs.push(dir),
-                Location::Lost(lost) => view.widen(&lost.loss, &origin.site),
-                _ => {}
-            }
-        }
-        dirs.dedup();
         let command = self.setting("execute");
-        for dir in &dirs {
-            let paths = PathArguments {
-                view,
-                origin: &origin,
-                dir,
-                own_dir: unit_dir,
-            };
-            paths.note_as(Role::Command, &command);
+        let paths = PathArguments {
+            view,
+            origin: &origin,
+            dir: unit_dir,
+            own_dir: unit_dir,
+        };
+        paths.note_as(Role::Command, &command);
+        paths.note_command_in(&self.setting("working_dir"), &command);
+        if self.run_dir != unit_dir {
+            PathArguments {
+                dir: self.run_dir,
+                ..paths
+            }
+            .note_as(Role::Command, &command);
         }
     }
 
     fn add_arguments(&self, variables: &mut RootVariables<'_>) {
-        let arguments = self.setting("arguments");
-        // A word that we lost may be any option.
-        if let Some(loss) = arguments.loss() {
-            self.config
-                .view
-                .widen(loss, &self.origin(Via::VarFile, "arguments").site);
-        }
-        for (option, value) in arguments
-            .alternatives()
-            .iter()
-            .flat_map(|words| options(&elements(words)))
-        {
-            let text = value.to_text().unwrap_or_default();
-            match (option.as_str(), text.split_once('=')) {
-                ("var", Some((name, text))) => variables.add_option(name.into(), Value::text(text)),
-                ("var-file", _) => self.add_files("arguments", &arguments, &value, variables),
-                ("backend-config", None) => {
-                    for location in Location::all(self.run_dir, &value) {
-                        let origin = self.origin(Via::Argument, "arguments");
-                        self.config
-                            .view
-                            .find(&origin, &location, Aspect::Syntax, None);
-                    }
-                }
-                _ => {}
-            }
-        }
+        self.add_options("arguments", &self.setting("arguments"), variables);
         for name in ["required_var_files", "optional_var_files"] {
             let lists = self.setting(name);
             for path in lists.alternatives().iter().flat_map(elements) {
@@ -148,7 +119,41 @@ impl Extra<'_> {
             for (name, text) in &environment.entries {
                 if let Some(variable) = name.strip_prefix("TF_VAR_") {
                     variables.add_option(variable.into(), text.clone());
+                } else if name.starts_with("TF_CLI_ARGS") {
+                    self.add_options("env_vars", &text.each(split_into_words), variables);
+                } else {
+                    let paths = PathArguments {
+                        view: self.config.view,
+                        origin: &self.origin(Via::Argument, "env_vars"),
+                        dir: self.run_dir,
+                        own_dir: &self.config.dir,
+                    };
+                    paths.note_as(Role::Other, text);
                 }
+            }
+        }
+    }
+
+    /// `arguments` are words for Terraform's command line, from the argument `name`.
+    fn add_options(&self, name: &str, arguments: &Value, variables: &mut RootVariables<'_>) {
+        let view = self.config.view;
+        // A word that we lost may be any option.
+        if let Some(loss) = arguments.loss() {
+            view.widen(loss, &self.origin(Via::VarFile, name).site);
+        }
+        let lists = arguments.alternatives().iter();
+        for (option, value) in lists.flat_map(|words| options(&elements(words))) {
+            let text = value.to_text().unwrap_or_default();
+            match (option.as_str(), text.split_once('=')) {
+                ("var", Some((name, text))) => variables.add_option(name.into(), Value::text(text)),
+                ("var-file", _) => self.add_files(name, arguments, &value, variables),
+                ("backend-config", None) => {
+                    let origin = self.origin(Via::Argument, name);
+                    for location in view.locations(&origin, self.run_dir, &value) {
+                        view.find(&origin, &location, Aspect::Syntax, None);
+                    }
+                }
+                _ => {}
             }
         }
     }
@@ -157,7 +162,7 @@ impl Extra<'_> {
     fn add_files(&self, name: &str, list: &Value, path: &Value, variables: &mut RootVariables<'_>) {
         let view = self.config.view;
         let origin = self.origin(Via::VarFile, name);
-        let locations = Location::all(self.run_dir, path);
+        let locations = view.locations(&origin, self.run_dir, path);
         let is_certain = matches!(list, Value::List(_))
             && matches!(locations[..], [Location::Exact(_)])
             && self.part.file.is_certain()
@@ -187,6 +192,13 @@ impl Extra<'_> {
         let commands = self.setting("commands");
         commands == Value::Unknown
             || (commands.is_known() && commands.any_text(&|command| command == "plan"))
+    }
+}
+
+fn split_into_words(line: &Value) -> Value {
+    match line {
+        Value::Text(line) => Value::list(shlex::split(line).into_iter().flatten().map(Value::text)),
+        other => other.clone(),
     }
 }
 

@@ -160,17 +160,20 @@ fn find_in_parents(view: &View<'_>, origin: &Origin, dir: &RepoPath, arguments: 
     {
         return find_by_trying(view, origin, &start, name, fallback);
     }
-    if let Some(found) = view.search_upward(origin, &names, &start, Aspect::Existence) {
-        return found.paths.first().map_or(fallback, absolute);
-    }
+    let found = view.search_upward(origin, &names, &start, Aspect::Existence);
+    let result = found
+        .as_ref()
+        .and_then(|found| found.paths.first())
+        .map_or(fallback, absolute);
     // The pipeline may write a file that git ignores.
-    let mut tried = start
+    let mut tried_in_vain = start
         .ancestors()
+        .take_while(|dir| found.as_ref().is_none_or(|found| found.dir != *dir))
         .flat_map(|dir| names.iter().map(move |name| dir.child(name)));
-    if tried.any(|path| view.may_appear(&path)) {
-        Value::one_of([Value::Unknown, fallback])
+    if tried_in_vain.any(|path| view.may_appear(&path)) {
+        Value::one_of([Value::Unknown, result])
     } else {
-        fallback
+        result
     }
 }
 

@@ -50,7 +50,7 @@ impl Dialect for Unit {
         if uses.is_depended_on(dir) {
             return true;
         }
-        if is_scaffold(dir, loaded) {
+        if is_scaffold(dir, loaded) || uses.has(dir, &[Use::PinnedTemplate]) {
             return false;
         }
         let is_linked = UNIT_FILES
@@ -101,6 +101,7 @@ impl Dialect for Stack {
 
     fn is_root(&self, own: &Module, _loaded: &Loaded, uses: &Uses<'_>) -> bool {
         !uses.is_linked(&own.dir.child(UNIT_STACK_FILE))
+            && !uses.has(&own.dir, &[Use::PinnedTemplate])
     }
 
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {

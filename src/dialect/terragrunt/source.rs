@@ -51,7 +51,7 @@ impl SourceArgument<'_> {
         let view = self.config.view;
         let (by_path, by_url) = match self.via {
             Via::Source => (Use::Source, Use::PinnedSource),
-            _ => (Use::Template, Use::Template),
+            _ => (Use::Template, Use::PinnedTemplate),
         };
         let usage = &mut view.record().usage;
         for callee in &callees.modules {
@@ -65,9 +65,11 @@ impl SourceArgument<'_> {
         }
         // A URL may name a directory of this repository at any commit.
         for text in value.alternatives().iter().filter_map(Value::to_text) {
-            usage
-                .uses
-                .extend(GitUrl::parse(&text).map(|url| (url.subdir, by_url)));
+            if let Some(url) = GitUrl::parse(&text)
+                && url.may_name_this_repository(view)
+            {
+                usage.uses.push((url.subdir, by_url));
+            }
         }
         let caller = if self.part.file.real.dir() == *self.own_dir {
             self.own_dir

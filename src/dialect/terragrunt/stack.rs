@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::config::{Autoinclude, Config, Key, Original, Part, Placement};
 use super::source::SourceArgument;
 use super::{sections, unit};
-use crate::eval::{Value, may_be};
+use crate::eval::{HOLE, Value, may_be};
 use crate::graph::{Aspect, Deployment, FileGlob, Via};
 use crate::limits;
 use crate::load::location::{Location, absolute};
@@ -114,8 +114,11 @@ fn generated_dir(config: &Config<'_>, part: Part<'_>) -> RepoPath {
     if let Some(loss) = path.loss() {
         config.view.widen(loss, &part.site(0));
     }
-    let exact = path.as_exact().and_then(|path| parent.join(path));
-    exact.unwrap_or_else(|| parent.child(part.item.label()))
+    // An unknown part stands for one name, so that paths from the unit climb as far as they should.
+    let texts = path.alternatives().iter().filter_map(Value::to_text);
+    let best = texts.min_by_key(|text| text.contains(HOLE));
+    best.and_then(|text| parent.join(&text.replace(HOLE, part.item.label())))
+        .unwrap_or_else(|| parent.child(part.item.label()))
 }
 
 fn take_in_folders_above(view: &View<'_>, origin: &Origin) {

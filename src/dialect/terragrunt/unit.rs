@@ -6,10 +6,9 @@ use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{dependencies, extras, sections};
-use crate::eval::Value;
 use crate::eval::syntax::Item;
+use crate::eval::{HOLE, Value};
 use crate::graph::{ScopeId, State, Via};
-use crate::load::Request;
 use crate::load::backends::{Party, addresses, default_addresses};
 use crate::load::module::Module;
 use crate::load::paths::PathArguments;
@@ -17,7 +16,9 @@ use crate::load::sources::Expected;
 use crate::load::variables::{Passing, RootVariables};
 use crate::load::view::{Mount, OpenedModule, Origin, View};
 use crate::load::walk::{Run, StartedIn, walk};
-use crate::names::UNIT_FILES;
+use crate::load::{Request, Role};
+use crate::names::{self, UNIT_FILES};
+use crate::repo::RepoPath;
 
 pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request<'_>) {
     // When both spellings of the file are there, releases differ on which one they read.
@@ -55,6 +56,13 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
     }
 }
 
+/// Whether we have all the code that Terraform would run.
+#[derive(Clone, Copy, PartialEq)]
+enum Visibility {
+    Seen,
+    Hidden,
+}
+
 struct Unit<'a> {
     config: &'a Config<'a>,
     placement: &'a Placement<'a>,
@@ -82,15 +90,15 @@ impl Unit<'_> {
             is_opaque |= callees.is_opaque;
             has_source |= !callees.modules.is_empty();
             for callee in &callees.modules {
-                states.extend(self.run(Some(&callee.opened)));
+                states.extend(self.run(Some(&callee.opened), Visibility::Seen));
             }
         }
-        if is_opaque || !has_source {
-            states.extend(self.run(None));
-        }
         if is_opaque {
-            self.note_inputs();
+            states.extend(self.run(None, Visibility::Hidden));
+        } else if !has_source {
+            states.extend(self.run(None, Visibility::Seen));
         }
+        self.note_program();
         let written_by_terragrunt = self.remote_states();
         if !written_by_terragrunt.is_empty() {
             return written_by_terragrunt;
@@ -116,16 +124,22 @@ impl Unit<'_> {
     }
 
     /// Evaluates what Terraform would see: `source`, if there is one, under the unit's own and generated files.
-    fn run(&self, source: Option<&OpenedModule>) -> Vec<State> {
+    fn run(&self, source: Option<&OpenedModule>, visibility: Visibility) -> Vec<State> {
         let (view, placement) = (self.config.view, self.placement);
         let (run_dir, scope) = match source {
             Some(source) => (&source.module.dir, source.scope),
             None => (placement.dir, placement.scope),
         };
         let mut variables = RootVariables::new(view.budget, self.request.variable_files);
-        let mut mounts = Vec::new();
+        let mut mounts = vec![Mount::Cached {
+            dir: run_dir.clone(),
+            copy: self.cache_dir(),
+        }];
         if let Some(source) = source {
-            view.record_lock_file(&Origin::own_in(scope, run_dir), run_dir);
+            // The unit's own lock file takes the place of its source's.
+            if placement.own_file(view, names::LOCK_FILE).is_none() {
+                view.record_lock_file(&Origin::own_in(scope, run_dir), run_dir);
+            }
             variables.add_files_of(view, &source.module, scope, self.request.rules);
             mounts.push(Mount::Overlay {
                 at: run_dir.clone(),
@@ -140,8 +154,25 @@ impl Unit<'_> {
         mounts.extend(self.generated.mounts(run_dir));
         view.with_mounts(mounts, || {
             extras::apply(self.config, run_dir, &mut variables);
+            if visibility == Visibility::Hidden {
+                self.note_passed_values(&variables);
+            }
             self.walk(&self.working_copy(source), scope, &variables)
         })
+    }
+
+    /// Where Terraform runs: two folders deep in the cache, and then in what follows `//` in the source.
+    fn cache_dir(&self) -> RepoPath {
+        let cache = self.placement.dir.child(".terragrunt-cache/_/_");
+        let part = self.config.in_force(block_with_source).into_iter().next();
+        let source = part.and_then(|part| self.config.argument(part, "source").to_text());
+        let source = source.unwrap_or_default();
+        let address = source.split('?').next().unwrap_or_default();
+        let without_scheme = address.rsplit("://").next().unwrap_or_default();
+        let subdir = without_scheme
+            .split_once("//")
+            .map_or("", |(_, subdir)| subdir);
+        cache.join(&subdir.replace(HOLE, "_")).unwrap_or(cache)
     }
 
     fn walk(
@@ -175,22 +206,43 @@ impl Unit<'_> {
         Arc::new(base.overlaid(dir, laid_over))
     }
 
-    /// What a module that we cannot see does with a path is unknown, so each one in the inputs counts as read.
-    fn note_inputs(&self) {
+    /// What a module that we cannot see does with a path is unknown, so each one that is passed to it counts as read.
+    fn note_passed_values(&self, variables: &RootVariables<'_>) {
         let config = self.config;
-        let Some(part) = config
-            .merged_files()
-            .find_map(|file| file.parts_of("inputs").next())
-        else {
-            return;
+        let first_of = |kind| {
+            config
+                .merged_files()
+                .find_map(|file| file.parts_of(kind).next())
         };
-        let paths = PathArguments {
-            view: config.view,
-            origin: &part.origin(Via::Argument, 0),
-            dir: &config.dir,
-            own_dir: &config.dir,
-        };
-        paths.note_each(&sections::inputs(config));
+        if let Some(part) = first_of("inputs") {
+            self.paths(&part.origin(Via::Argument, 0))
+                .note_each(&sections::inputs(config));
+        }
+        if let Some(part) = first_of("terraform") {
+            let origin = part.origin(Via::Argument, 0);
+            for (name, value) in variables.possible_paths() {
+                self.paths(&origin).note(&name, &value);
+            }
+        }
+    }
+
+    /// A script of the repository may stand in for Terraform.
+    fn note_program(&self) {
+        let config = self.config;
+        for part in config.in_force(|file| file.parts_of("terraform_binary").next()) {
+            let program = sections::section(config, part.file, "terraform_binary");
+            self.paths(&part.origin(Via::Hook, 0))
+                .note_as(Role::Other, &program);
+        }
+    }
+
+    fn paths<'p>(&'p self, origin: &'p Origin) -> PathArguments<'p> {
+        PathArguments {
+            view: self.config.view,
+            origin,
+            dir: &self.config.dir,
+            own_dir: &self.config.dir,
+        }
     }
 
     fn remote_states(&self) -> Vec<State> {

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::{charts, commands};
+use super::charts;
 use crate::eval::{CHECKOUT, HOLE, Lost, Value};
 use crate::graph::{Aspect, FileGlob};
 use crate::load::location::{Location, split_at_wildcard};
@@ -14,7 +14,7 @@ use crate::load::view::{Origin, View};
 use crate::repo::{PathPattern, RepoPath};
 
 /// No file system takes a longer path.
-const LONGEST_PATH: usize = 4096;
+pub(super) const LONGEST_PATH: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PathArguments<'a> {
@@ -55,7 +55,10 @@ impl PathArguments<'_> {
         }
         match value {
             Value::Text(text) if role == Role::Command => self.note_command(text),
-            Value::Text(text) => self.note_text(role, text),
+            Value::Text(text) => {
+                self.note_text(role, text);
+                self.note_possible_command(text);
+            }
             Value::Lost(lost) => self.note_lost(role, lost),
             Value::List(items) | Value::Set(items) | Value::Many(items) | Value::OneOf(items) => {
                 for item in items.iter() {
@@ -87,7 +90,7 @@ impl PathArguments<'_> {
 
     fn note_lost(&self, role: Role, lost: &Lost) {
         let is_path =
-            role != Role::Other || is_explicit(&lost.text) || is_file_in_folder(&lost.text);
+            role != Role::Other || is_file_in_folder(&lost.text) || self.is_path(role, &lost.text);
         if role == Role::Command {
             self.view.widen(&lost.loss, &self.origin.site);
         } else if is_path && !lost.text.contains("://") && !lost.text.contains('\n') {
@@ -95,59 +98,27 @@ impl PathArguments<'_> {
         }
     }
 
-    fn note_command(&self, command: &str) {
-        // An element of a list of words may be a path with spaces, and so may a quoted word.
-        for spaced in commands::quoted_words(command).chain([command]) {
-            if spaced.contains(' ') && self.names_something(spaced) {
-                self.note_text(Role::Command, spaced);
-            }
-        }
-        for reading in commands::readings(command) {
-            self.note_words(&reading);
-        }
-    }
-
-    fn names_something(&self, text: &str) -> bool {
-        let may_be_path =
-            text.len() <= LONGEST_PATH && !text.contains('\n') && text.contains(['/', '.']);
-        match Location::of_text(self.dir, text) {
-            Location::Exact(path) => may_be_path && self.view.exists(self.origin, &path),
-            _ => may_be_path && is_explicit(text),
-        }
-    }
-
-    fn note_words(&self, command: &str) {
-        let mut entered: Option<RepoPath> = None;
-        let mut previous = "";
-        for word in commands::words(command) {
-            for path in commands::paths_in(word) {
-                // A `cd` may be undone at the end of a subshell, so both directories count.
-                self.note_text(Role::Command, path);
-                if let Some(dir) = &entered {
-                    PathArguments { dir, ..*self }.note_text(Role::Command, path);
-                }
-            }
-            if matches!(previous, "cd" | "pushd")
-                && let Location::Exact(dir) =
-                    Location::of_text(entered.as_ref().unwrap_or(self.dir), word)
-            {
-                entered = Some(dir);
-            }
-            previous = word;
-        }
-    }
-
-    fn note_text(&self, role: Role, text: &str) {
+    pub(super) fn note_text(&self, role: Role, text: &str) {
         let schemes = ["file://", "fileb://", "@"];
         let text = schemes
             .iter()
             .find_map(|scheme| text.strip_prefix(scheme))
             .unwrap_or(text);
-        if !self.is_path(role, text) {
-            return;
+        if self.is_path(role, text) {
+            for start in self.view.starts_of(self.origin, self.dir, text) {
+                self.note_path(role, &start, text);
+            }
         }
-        let (path, glob) = split_at_wildcard(text, &['*']);
-        let (base, pattern) = match Location::of_glob(self.dir, path, glob) {
+    }
+
+    fn note_path(&self, role: Role, start: &RepoPath, text: &str) {
+        let wildcards: &[char] = if role == Role::Command {
+            &['*', '?', '{']
+        } else {
+            &['*']
+        };
+        let (path, glob) = split_at_wildcard(text, wildcards);
+        let (base, pattern) = match Location::of_glob(start, path, glob) {
             Location::Exact(path) => (path, None),
             Location::Pattern(base, pattern) => (base, Some(pattern)),
             Location::Outside | Location::Unknown | Location::Lost(_) => return,
@@ -171,7 +142,7 @@ impl PathArguments<'_> {
         };
         self.view
             .take_in(self.origin, &glob, Aspect::ContentAndMode);
-        if pattern.is_none() || role == Role::Contents {
+        if pattern.is_none() || role == Role::Contents || !glob.base.is_top() {
             charts::take_in_dependencies(self.view, self.origin, &glob.base, pattern.as_deref());
         }
     }
@@ -220,14 +191,19 @@ fn first_name(text: &str) -> &str {
 }
 
 /// Whether the text says by its start that it is a path.
-fn is_explicit(text: &str) -> bool {
+pub(super) fn is_explicit(text: &str) -> bool {
     matches!(first_name(text), "." | "..") || text.starts_with(CHECKOUT)
 }
 
-/// Whether the text ends in a slash and the whole name of a file, as `${root}/config/app.json` does.
+/// Whether the text ends in a file's name within a folder, and one of the two is known, as in `${root}/app.json`.
 fn is_file_in_folder(text: &str) -> bool {
-    text.rsplit_once('/')
-        .is_some_and(|(_, name)| !name.contains(HOLE) && has_extension(name))
+    let mut names = text.rsplit('/');
+    match (names.next(), names.next()) {
+        (Some(file), Some(folder)) => {
+            has_extension(file) && !(file.contains(HOLE) && folder.contains(HOLE))
+        }
+        _ => false,
+    }
 }
 
 fn has_extension(text: &str) -> bool {

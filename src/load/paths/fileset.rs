@@ -47,7 +47,9 @@ pub(super) fn fileset(
                 .map(|file| Value::text(file.path.relative_to(dir))),
         );
     }
-    let is_complete = matches!(names_start, Location::Exact(_))
+    // A pattern that matches nothing here is most likely for files that the pipeline makes.
+    let is_complete = !names.is_empty()
+        && matches!(names_start, Location::Exact(_))
         && !written.contains(HOLE)
         && !may_gain_files(view, &location);
     if !is_complete {
@@ -58,7 +60,7 @@ pub(super) fn fileset(
         };
         names.push(Value::text(front + &with_holes(&written)));
     }
-    if is_complete && (glob == whole || names.is_empty()) {
+    if is_complete && glob == whole {
         Value::set(names)
     } else {
         Value::many(Value::one_of(names))

@@ -46,8 +46,30 @@ impl Reader<'_> {
 
     /// `None` when `name` is not one of these functions.
     pub(crate) fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
+        let value = self.call_from(self.dir, name, arguments, line)?;
+        let path = arguments
+            .first()
+            .and_then(Value::to_text)
+            .unwrap_or_default();
+        let starts = self
+            .view
+            .starts_of(&self.origin(Via::Read, line), self.dir, &path);
+        let others = starts
+            .iter()
+            .skip(1)
+            .filter_map(|start| self.call_from(start, name, arguments, line));
+        Some(Value::one_of(others.chain([value])))
+    }
+
+    fn call_from(
+        &self,
+        start: &RepoPath,
+        name: &str,
+        arguments: &[Value],
+        line: u32,
+    ) -> Option<Value> {
         let origin = || self.origin(Via::Read, line);
-        let location = |path: &Value| Location::of(self.dir, path).unwrap_or(Location::Outside);
+        let location = |path: &Value| Location::of(start, path).unwrap_or(Location::Outside);
         Some(match (name, arguments) {
             ("file", [path]) => self.read_text(&origin(), &location(path)),
             ("templatefile", [path, variables]) => {
@@ -74,7 +96,7 @@ impl Reader<'_> {
                 Value::Unknown
             }),
             ("fileexists", [path]) => self.file_exists(&origin(), &location(path)),
-            ("fileset", [dir, pattern]) => fileset(self.view, &origin(), self.dir, dir, pattern),
+            ("fileset", [dir, pattern]) => fileset(self.view, &origin(), start, dir, pattern),
             ("abspath", [path]) => self.absolute_path(path),
             ("provider::terraform::decode_tfvars", [text]) => self.decode_variables(text, line),
             _ => return None,

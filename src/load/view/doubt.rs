@@ -13,6 +13,11 @@ impl View<'_> {
     /// Notes a path that comes wholly from outside, and so is taken to lie in the root, which owns its files.
     pub(crate) fn note_unknown_path(&self, origin: &Origin) {
         self.record().unknown_paths.push(origin.site.clone());
+        self.take_in_own_files(origin);
+    }
+
+    /// A root owns its files anyway, unless it lies at the top.
+    pub(crate) fn take_in_own_files(&self, origin: &Origin) {
         if self.root.is_top() {
             self.add_input(
                 &origin.guessed(),

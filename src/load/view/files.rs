@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::origin::Origin;
 use super::tree_walk::{LeadsTo, Walked};
 use crate::eval::Value;
-use crate::graph::{Aspect, FileGlob, FileSet, ScopeId};
+use crate::graph::{Aspect, Deployment, FileGlob, FileSet, ScopeId};
 use crate::load::location::Location;
 use crate::repo::{Content, Node, Remotes, RepoPath};
 
@@ -40,6 +40,34 @@ impl<'a> View<'a> {
             None,
         );
         Some(real)
+    }
+
+    /// The directories that the relative `path` starts in: `dir`, and its cached copy if the path climbs out of the
+    /// cache to something that is there.
+    pub(crate) fn starts_of(&self, origin: &Origin, dir: &RepoPath, path: &str) -> Vec<RepoPath> {
+        let mut starts = vec![dir.clone()];
+        let copy = self.mounts.borrow().cached_copy_of(dir);
+        if let Some(copy) = copy
+            && path.contains("../../..")
+            && let location @ (Location::Exact(_) | Location::Pattern(..)) =
+                Location::of_text(&copy, path)
+            && location != Location::of_text(dir, path)
+            && self.exists(origin, &location.base())
+        {
+            starts.push(copy);
+        }
+        starts
+    }
+
+    /// Where each alternative of `path` leads from each of its starts.
+    pub(crate) fn locations(&self, origin: &Origin, dir: &RepoPath, path: &Value) -> Vec<Location> {
+        let mut locations = Vec::new();
+        for alternative in path.alternatives() {
+            for start in self.starts_of(origin, dir, &alternative.to_text().unwrap_or_default()) {
+                locations.extend(Location::of(&start, alternative));
+            }
+        }
+        locations
     }
 
     /// Whether a file or a directory is at `path`. Within a submodule, one may be.
@@ -107,6 +135,12 @@ impl<'a> View<'a> {
                 let is_ignored = resolved.path.is_some_and(|real| snapshot.ignores(&real));
                 is_ignored || matches!(resolved.node, Some(Node::Submodule(_)))
             })
+    }
+
+    /// Whether git would ignore `path`, apart from the tools' own directories.
+    pub(crate) fn is_ignored(&self, path: &RepoPath) -> bool {
+        !path.components().any(|name| name == Deployment::GENERATED)
+            && self.store.snapshot.ignores(path)
     }
 
     /// Like what git ignores, this is knowledge about the clone and no input.

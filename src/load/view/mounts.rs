@@ -13,6 +13,8 @@ pub(crate) enum Mount {
     Copies(Arc<FxHashMap<RepoPath, Vec<RepoPath>>>),
     /// The files of `from` are laid over those of `at`.
     Overlay { at: RepoPath, from: RepoPath },
+    /// We evaluate the module at `dir`, but Terraform runs in a copy of it at `copy`.
+    Cached { dir: RepoPath, copy: RepoPath },
     /// A file is written with this text.
     Generated { path: RepoPath, text: Value },
 }
@@ -40,7 +42,7 @@ impl Mount {
             Self::Overlay { at, from } => {
                 moved(at, from).into_iter().chain([path.clone()]).collect()
             }
-            Self::Generated { .. } => vec![path],
+            Self::Cached { .. } | Self::Generated { .. } => vec![path],
         }
     }
 }
@@ -66,7 +68,15 @@ impl Mounts {
     pub(super) fn generated(&self) -> impl Iterator<Item = (&RepoPath, &Value)> {
         self.0.iter().filter_map(|mount| match mount {
             Mount::Generated { path, text } => Some((path, text)),
-            Mount::Copies(_) | Mount::Overlay { .. } => None,
+            _ => None,
+        })
+    }
+
+    /// Where Terraform really runs when we evaluate it in `start`.
+    pub(super) fn cached_copy_of(&self, start: &RepoPath) -> Option<RepoPath> {
+        self.0.iter().rev().find_map(|mount| match mount {
+            Mount::Cached { dir, copy } if dir == start => Some(copy.clone()),
+            _ => None,
         })
     }
 }

@@ -43,7 +43,7 @@ pub(crate) fn archive_sources(
             continue;
         };
         let origin = instance.origin(Via::Archive, written.site());
-        for location in Location::all(instance.run.dir, &argument(name)) {
+        for location in view.locations(&origin, instance.run.dir, &argument(name)) {
             let glob = match (&location, name) {
                 (Location::Exact(base), "source_dir") => FileGlob {
                     excludes: excludes.clone(),

@@ -29,16 +29,17 @@ pub(super) fn states(instance: &Instance<'_>) -> Vec<State> {
             )
         };
         let mut found = describe(&written);
-        // What the block leaves open is often in a file beside it, which the pipeline passes as `-backend-config`.
-        if !found.iter().all(Address::is_exact) {
-            let completed: Vec<Address> = backend_files(instance)
-                .into_iter()
-                .flat_map(|settings| {
-                    describe(&call_function("merge", &[written.clone(), settings]))
-                })
-                .collect();
-            if !completed.is_empty() {
-                found = completed;
+        // The pipeline may pass a file beside the block as `-backend-config`, which completes or overrides it.
+        let completed: Vec<Address> = backend_files(instance)
+            .into_iter()
+            .flat_map(|settings| describe(&call_function("merge", &[written.clone(), settings])))
+            .collect();
+        if !completed.is_empty() && !found.iter().all(Address::is_exact) {
+            found.clear();
+        }
+        for address in completed {
+            if !found.contains(&address) {
+                found.push(address);
             }
         }
         let site = part.site(block.line);

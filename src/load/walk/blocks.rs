@@ -10,7 +10,7 @@ use crate::eval::Value;
 use crate::eval::syntax::{Block, Name};
 use crate::graph::Via;
 use crate::load::facts::{Facts, Symbol, Symbols};
-use crate::load::location::Location;
+
 use crate::load::module::{Definition, Part, Written};
 use crate::load::paths::PathArguments;
 use crate::repo::Site;
@@ -132,6 +132,11 @@ impl<'a> Blocks<'a> {
         false
     }
 
+    /// The `lifecycle` block of a module call may read files.
+    pub(super) fn visit_blocks_of_call(&self, call: &Definition<'_>) {
+        self.visit_nested_blocks(call, &[], Purpose::Understood);
+    }
+
     pub(super) fn note_broken_parts(&self, definition: &Definition<'_>) {
         for part in definition.parts().filter(|part| part.is_broken()) {
             let own_dir = &self.instance.module.dir;
@@ -167,6 +172,15 @@ impl<'a> Blocks<'a> {
             let argument = |name: &str| self.instance.argument(definition, name, bindings);
             if let Some(working_dir) = definition.attribute("working_dir") {
                 self.note_command_elsewhere(working_dir.site(), &argument);
+            }
+            // Such a file is most often one that the run itself writes, so its unknown path is not reported.
+            if is_local_file(part)
+                && argument("filename")
+                    .alternatives()
+                    .contains(&Value::Unknown)
+            {
+                let origin = self.instance.origin(Via::Read, part.site(0));
+                self.instance.run.view.take_in_own_files(&origin);
             }
             if is_archive(part) {
                 archive_sources(self.instance, definition, bindings);
@@ -239,10 +253,12 @@ impl<'a> Blocks<'a> {
         if &*block.kind == "provisioner" && block.body.attribute("working_dir").is_some() {
             self.note_command_elsewhere(part.site(block.line), &argument);
         }
-        let purpose = if state_reader.is_some() || &*block.kind == "lifecycle" {
-            Purpose::Understood
-        } else {
-            outer
+        let purpose = match &*block.kind {
+            _ if state_reader.is_some() => Purpose::Understood,
+            "lifecycle" => Purpose::Understood,
+            // OpenTofu may run a program to get the key.
+            "encryption" => Purpose::HandedOver,
+            _ => outer,
         };
         for attribute in &block.body.attributes {
             self.visit_attribute(part.with(attribute), bindings, purpose);
@@ -309,21 +325,20 @@ impl<'a> Blocks<'a> {
     /// The words of a command start from its `working_dir`.
     fn note_command_elsewhere(&self, site: Site, argument: &dyn Fn(&str) -> Value) {
         let origin = self.instance.origin(Via::Argument, site);
-        for location in Location::all(self.instance.run.dir, &argument("working_dir")) {
-            let Location::Exact(dir) = location else {
-                continue;
-            };
-            let paths = PathArguments {
-                view: self.instance.run.view,
-                origin: &origin,
-                dir: &dir,
-                own_dir: &self.instance.module.dir,
-            };
-            for name in ["command", "program", "interpreter"] {
-                paths.note(name, &argument(name));
-            }
+        let paths = PathArguments {
+            view: self.instance.run.view,
+            origin: &origin,
+            dir: self.instance.run.dir,
+            own_dir: &self.instance.module.dir,
+        };
+        for name in ["command", "program", "interpreter"] {
+            paths.note_command_in(&argument("working_dir"), &argument(name));
         }
     }
+}
+
+fn is_local_file(part: Part<'_>) -> bool {
+    part.item.kind() == "data" && matches!(part.item.label(), "local_file" | "local_sensitive_file")
 }
 
 fn is_archive(part: Part<'_>) -> bool {

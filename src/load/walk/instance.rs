@@ -313,12 +313,7 @@ impl ExpressionScope<'_> {
         let run = self.instance.run;
         match name {
             "root" => Value::text("."),
-            "module" => {
-                let way = self.instance.module.dir.relative_to(run.dir);
-                let is_explicit = way == "." || way == ".." || way.starts_with("../");
-                // With `./` in front, it shows as a path wherever it ends up.
-                Value::text(if is_explicit { way } else { format!("./{way}") })
-            }
+            "module" => Value::text(self.instance.module.dir.relative_to(run.dir)),
             "cwd" if run.started_in == StartedIn::RunDirOrTop && !takes_cwd_apart(self.expr) => {
                 Value::one_of([absolute(run.dir), absolute(&RepoPath::top())])
             }

@@ -74,6 +74,7 @@ pub(super) fn read_state(
         view.record().references.push(Reference {
             to: Referent::State(address),
             site: site.clone(),
+            is_optional: true,
         });
     }
 }

@@ -134,6 +134,7 @@ impl Walk<'_> {
         let no_names = Symbols::default();
         let blocks = Blocks::new(caller, &no_names);
         blocks.note_broken_parts(call);
+        blocks.visit_blocks_of_call(call);
         let repeats_by_reading = ["for_each", "count"]
             .iter()
             .filter_map(|name| call.attribute(name))
