@@ -138,7 +138,7 @@ impl Source<'_> {
             .open(&self.origin.optional(), path, Aspect::Content)
             .is_some();
         // `init` or the pipeline may download the module to a place that git ignores.
-        if is_archive || view.may_appear(&path.child("main.tf")) {
+        if is_archive || view.may_appear(path) || view.is_ignored(&path.child("main.tf")) {
             return Ok(None);
         }
         Err("holds no configuration")

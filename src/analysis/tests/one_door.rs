@@ -9,7 +9,7 @@ use super::{all_repositories, analyse, assert_none, base_repositories, snapshot}
 use crate::analysis::head::load_directory;
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::Survey;
-use crate::graph::{ChangeSet, ChangedFile, Deployment};
+use crate::graph::{ChangeSet, ChangedFile, Deployment, Inputs};
 use crate::load::{Shortcuts, Store};
 use crate::names::CONFIG_FILE;
 use crate::repo::{Question, RepoPath, diff};
@@ -132,12 +132,26 @@ fn unseen_differences(tree: &Tree) -> Vec<String> {
                 continue;
             }
             let again = Survey::of_each(&store, std::slice::from_ref(survey.dir()), &before.rules);
-            if again.first().map(|again| &again.loaded.deployment) != Some(deployment) {
+            if again.first().map(|again| results(&again.loaded.deployment))
+                != Some(results(deployment))
+            {
                 faults.push(format!("{} differs unseen after {what}", survey.dir()));
             }
         }
     }
     faults
+}
+
+/// All that loading found. Incidental inputs only watch for what may come, so they may differ.
+fn results(deployment: &Deployment) -> Deployment {
+    let mut inputs = Inputs::default();
+    for input in deployment.inputs.listed() {
+        inputs.push(input.clone());
+    }
+    Deployment {
+        inputs,
+        ..deployment.clone()
+    }
 }
 
 fn variations(tree: &Tree, analysis: &Analysis) -> Vec<(String, Tree)> {

@@ -311,7 +311,12 @@ impl<'a> View<'a> {
                     prefix: redirect.name.clone(),
                     ..glob.at(target)
                 }));
-                self.add_input(origin, behind.clone(), aspect.clone(), opens);
+                let origin = if is_idle {
+                    origin.incidental()
+                } else {
+                    origin.clone()
+                };
+                self.add_input(&origin, behind.clone(), aspect.clone(), opens);
                 sets.push(behind);
             }
         }
