@@ -19,6 +19,7 @@ pub(crate) enum Fault {
     Unevaluated,
     UnusedModule,
     UnknownPath,
+    UnmatchedState,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +41,7 @@ pub(crate) struct Finding {
 }
 
 impl Fault {
-    pub(crate) const ALL: [Self; 14] = [
+    pub(crate) const ALL: [Self; 15] = [
         Self::TriggerEmpty,
         Self::TriggerGap,
         Self::TriggerDead,
@@ -55,6 +56,7 @@ impl Fault {
         Self::Unevaluated,
         Self::UnusedModule,
         Self::UnknownPath,
+        Self::UnmatchedState,
     ];
 
     fn definition(self) -> (&'static str, Severity, &'static str) {
@@ -103,6 +105,11 @@ impl Fault {
                 "unevaluated",
                 Note,
                 "A path could not be worked out, so more changes select the root",
+            ),
+            Self::UnmatchedState => (
+                "unmatched-state",
+                Note,
+                "No root is known to write a state that one reads",
             ),
             Self::UnusedModule => ("unused-module", Note, "Nothing calls a module"),
             Self::UnknownPath => ("unknown-path", Note, "No part of a path is known"),

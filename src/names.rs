@@ -91,11 +91,66 @@ pub(crate) fn has_placeholder(text: &str) -> bool {
         .is_some_and(|placeholder| placeholder.is_match(text))
 }
 
-/// A file that a pipeline may pass as `-backend-config`.
-pub(crate) fn is_backend_file(name: &str) -> bool {
-    name.ends_with(".tfbackend")
-        || (name.contains("backend")
-            && ends_with_any(name, &[".hcl", ".conf", ".config", ".tfvars"]))
+/// Whether a pipeline may pass the file as `-backend-config`, judged by its name and its folder's.
+pub(crate) fn may_be_backend_file(path: &RepoPath) -> bool {
+    const ENDINGS: [&str; 8] = [
+        ".hcl",
+        ".conf",
+        ".config",
+        ".cfg",
+        ".tfvars",
+        ".tfvars.json",
+        ".backend",
+        ".txt",
+    ];
+    let name = path.name();
+    if name.ends_with(".tfbackend") {
+        return true;
+    }
+    let extension = name.rsplit_once('.').map(|(_, extension)| extension);
+    let is_named_so = name.contains("backend");
+    let may_hold_settings = ends_with_any(name, &ENDINGS)
+        || extension.is_none_or(is_stage_word)
+        || (is_named_so && extension == Some("json"));
+    let folder = path.as_str().rsplit('/').nth(1).unwrap_or_default();
+    (is_named_so || folder.contains("backend"))
+        && may_hold_settings
+        && !is_configuration(name)
+        && name != LOCK_FILE
+}
+
+/// A file of values that a pipeline may pass to Terraform.
+pub(crate) fn may_be_settings_file(path: &RepoPath) -> bool {
+    is_variable_file(path.name()) || may_be_backend_file(path)
+}
+
+/// A quick test that every such file passes, for a walk that would otherwise make a path for each entry.
+pub(crate) fn has_settings_name(name: &str, dir: &RepoPath) -> bool {
+    is_variable_file(name) || name.contains("backend") || dir.name().contains("backend")
+}
+
+/// A word by which environments are commonly named.
+pub(crate) fn is_stage_word(word: &str) -> bool {
+    matches!(
+        word,
+        "dev"
+            | "development"
+            | "test"
+            | "testing"
+            | "qa"
+            | "uat"
+            | "integration"
+            | "sandbox"
+            | "stage"
+            | "staging"
+            | "stg"
+            | "preprod"
+            | "nonprod"
+            | "prod"
+            | "prd"
+            | "production"
+            | "live"
+    )
 }
 
 /// A file that makes its directory own the files beneath it.
@@ -201,7 +256,7 @@ impl Owner {
         if is_inert(name) || is_in_tests {
             return Self::Nobody;
         }
-        let is_setup = is_configuration(name) || is_variable_file(name) || is_backend_file(name);
+        let is_setup = is_configuration(name) || may_be_settings_file(file);
         if module.is_top() && !is_setup {
             return Self::Top;
         }

@@ -22,8 +22,11 @@ pub(crate) enum Code {
     NotGenerated,
     SplitsInShell,
     Unevaluated,
+    EnvironmentRemoved,
     /// Reported by `why` and `check`, never by `list`.
     UnknownPath,
+    /// Likewise.
+    UnmatchedState,
 }
 
 impl Code {
@@ -46,6 +49,8 @@ impl Code {
             Self::NotGenerated => "not-generated",
             Self::SplitsInShell => "splits-in-shell",
             Self::Unevaluated => "unevaluated",
+            Self::EnvironmentRemoved => "environment-removed",
+            Self::UnmatchedState => "unmatched-state",
             Self::UnknownPath => "unknown-path",
         }
     }

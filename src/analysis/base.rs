@@ -6,8 +6,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Analysis;
-use crate::discover::{Setup, Survey, VariableFileFacts, discover};
-use crate::graph::{ChangeSet, Deployment};
+use crate::discover::{
+    self, LoadedRoot, SettingsFile, Setup, StatedEnvironments, Survey, discover,
+};
+use crate::graph::ChangeSet;
 use crate::load::{Loaded, Shortcuts, Store};
 use crate::names;
 use crate::repo::RepoPath;
@@ -15,7 +17,7 @@ use crate::repo::RepoPath;
 /// The deployments as they were before the change.
 pub(super) struct Base {
     /// Sorted by path.
-    pub(super) deployments: Vec<Arc<Deployment>>,
+    pub(super) roots: Vec<LoadedRoot>,
     pub(super) loose_files: Vec<RepoPath>,
 }
 
@@ -27,19 +29,26 @@ impl Base {
             store,
             changes,
         };
-        let discovery = discover(&reuse.surveys(), &reuse.variable_files(), &head.rules);
-        let setups = discovery.setups.par_iter();
+        let roots = discover::roots(&reuse.surveys(), &head.rules);
+        // A mistake that the change has mended must not stop it, so the base then gets the head's.
+        let stated =
+            StatedEnvironments::read(store, &roots).unwrap_or_else(|_| head.stated.clone());
+        let discovery = discover(&roots, &reuse.settings_files(), &stated, &head.rules);
         Self {
-            deployments: setups
-                .map(|setup| reuse.load(setup).deployment.clone())
+            roots: discovery
+                .setups
+                .par_iter()
+                .map(|setup| reuse.load(setup))
                 .collect(),
             loose_files: discovery.loose_files,
         }
     }
 
-    pub(super) fn has_root(&self, dir: &RepoPath) -> bool {
-        let found = self.deployments.binary_search_by(|old| old.path.cmp(dir));
-        found.is_ok()
+    pub(super) fn root(&self, dir: &RepoPath) -> Option<&LoadedRoot> {
+        let found = self
+            .roots
+            .binary_search_by(|old| old.whole.deployment.path.cmp(dir));
+        self.roots.get(found.ok()?)
     }
 }
 
@@ -86,24 +95,24 @@ impl Reuse<'_> {
         dirs
     }
 
-    fn variable_files(&self) -> Vec<VariableFileFacts> {
+    fn settings_files(&self) -> Vec<SettingsFile> {
         let changed = self.changes.files().iter().map(|file| file.path());
         let mut paths: Vec<RepoPath> = changed
-            .filter(|path| names::is_variable_file(path.name()))
-            .chain(&self.head.layout.variable_files)
+            .filter(|path| names::may_be_settings_file(path))
+            .chain(&self.head.layout.settings_files)
             .filter(|path| self.store.snapshot.node(path).is_some())
             .cloned()
             .collect();
         paths.sort_unstable();
         paths.dedup();
-        VariableFileFacts::of_each(self.store, &paths, &self.head.rules)
+        SettingsFile::of_each(self.store, &paths, &self.head.rules)
     }
 
-    fn load(&self, setup: &Setup) -> Arc<Loaded> {
+    fn load(&self, setup: &Setup) -> LoadedRoot {
         let head = self.head;
         if let Some(id) = head.graph.find(setup.dir())
             && setup.is_same_as(&head.setups[id])
-            && self.is_current(&head.loaded[id])
+            && self.is_current(&head.loaded[id].whole)
         {
             return head.loaded[id].clone();
         }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::base::Base;
 use super::changed_files::{Cosmetic, Sides};
-use super::{Analysis, history, loose_changes};
+use super::{Analysis, environments, history, loose_changes};
 use crate::load::Store;
 use crate::repo::{Change, RepoPath, Snapshot};
 use crate::select::{self, Evidence, History, Report, Selection};
@@ -49,6 +49,7 @@ impl<'a> Comparison<'a> {
             None => {
                 former_loose_files = loose_changes::deleted_and_unseen(head, &changes);
                 history.former_inputs = loose_changes::possible_inputs(head, &former_loose_files);
+                environments::add_possible_redefinitions(head, &mut history);
             }
         }
         tracing::debug!("{} changed files compared", changes.files().len());
@@ -63,7 +64,13 @@ impl<'a> Comparison<'a> {
 
     pub(crate) fn report(&self, selection: &Selection) -> Report {
         let head = self.head;
-        let mut report = select::select(&head.graph, &self.evidence, &head.rules, selection);
+        let mut report = select::select(
+            &head.graph,
+            &head.deployments,
+            &self.evidence,
+            &head.rules,
+            selection,
+        );
         tracing::debug!("{} roots selected", report.roots.len());
         self.describe_stacks(&mut report, selection);
         let warnings = self.warnings(&report, selection);

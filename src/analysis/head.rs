@@ -2,19 +2,29 @@
 
 use std::sync::Arc;
 
+use anyhow::Result;
+
+use crate::declared::{self, Archive, Workspace};
 use crate::dialect;
-use crate::discover::{Layout, Setup, Survey, VariableFileFacts, discover};
-use crate::graph::{Graph, PerDeployment, Rules};
+use crate::discover::{
+    self, Layout, LoadedRoot, SettingsFile, Setup, StatedEnvironments, Survey, discover,
+};
+use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
+use crate::load::walk::Observer;
 use crate::load::{self, Loaded, Request, Store};
 use crate::repo::RepoPath;
 
 pub(crate) struct Analysis {
     pub(crate) store: Store,
     pub(crate) rules: Rules,
+    /// The roots, each taken as a whole. Ids in the fields below are this graph's.
     pub(crate) graph: Arc<Graph>,
+    /// Each environment of each root on its own, and each root that has none.
+    pub(crate) deployments: Arc<Graph>,
     pub(crate) layout: Layout,
-    pub(crate) setups: PerDeployment<Setup>,
-    pub(crate) loaded: PerDeployment<Arc<Loaded>>,
+    pub(crate) loaded: PerDeployment<LoadedRoot>,
+    pub(super) setups: PerDeployment<Setup>,
+    pub(super) stated: StatedEnvironments,
     /// The variable files that no root owns or reads and no `watch` names.
     pub(crate) loose_files: Vec<RepoPath>,
     /// One for every directory that holds configuration, root or not.
@@ -22,37 +32,72 @@ pub(crate) struct Analysis {
 }
 
 impl Analysis {
-    pub(crate) fn new(store: Store, rules: Rules) -> Self {
+    /// Fails on a mistake in an `environments` block.
+    pub(crate) fn new(store: Store, rules: Rules) -> Result<Self> {
         let layout = Layout::of(&store.snapshot);
         tracing::debug!("{} directories hold configuration", layout.dirs.len());
 
         let surveys = Survey::of_each(&store, &layout.dirs, &rules);
         tracing::debug!("{} of them surveyed", surveys.len());
 
-        let variable_files = VariableFileFacts::of_each(&store, &layout.variable_files, &rules);
-        let discovery = discover(&surveys, &variable_files, &rules);
+        let roots = discover::roots(&surveys, &rules);
+        let stated = StatedEnvironments::read(&store, &roots)?;
+        let files = SettingsFile::of_each(&store, &layout.settings_files, &rules);
+        let discovery = discover(&roots, &files, &stated, &rules);
         let setups = PerDeployment::from(discovery.setups);
         let loaded = setups.par_map(|_, setup| setup.load(&store, &rules));
         tracing::debug!("{} roots", loaded.len());
 
-        let deployments = loaded.values().iter().map(|one| one.deployment.clone());
-        let graph = Graph::new(deployments.collect(), &rules.depends);
-        Self {
+        let (graph, deployments) = graphs(loaded.values(), &rules);
+        Ok(Self {
             store,
             rules,
-            graph: Arc::new(graph),
+            graph,
+            deployments,
             layout,
-            setups,
             loaded,
+            setups,
+            stated,
             loose_files: discovery.loose_files,
             surveys,
-        }
+        })
+    }
+
+    pub(crate) fn archives(&self, root: DeploymentId) -> Vec<Archive> {
+        declared::archives(&self.loaded[root].whole, |observer| {
+            self.observe(root, observer)
+        })
+    }
+
+    pub(crate) fn workspaces(&self, root: DeploymentId) -> Vec<Workspace> {
+        declared::workspaces(&self.loaded[root].whole, |observer| {
+            self.observe(root, observer)
+        })
+    }
+
+    fn observe(&self, root: DeploymentId, observer: &dyn Observer) {
+        self.setups[root].observe(&self.store, &self.rules, observer);
     }
 
     /// A directory that is no root, evaluated as if it were one.
     pub(crate) fn load_directory(&self, dir: &RepoPath) -> Loaded {
         load_directory(&self.store, dir, &self.rules)
     }
+}
+
+/// The graph of the roots, and that of their deployments. Without environments, the two are one.
+pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> (Arc<Graph>, Arc<Graph>) {
+    let all = roots.iter().flat_map(LoadedRoot::deployments);
+    let deployments = all.map(|loaded| loaded.deployment.clone()).collect();
+    let deployments = Arc::new(Graph::new(deployments, &rules.depends));
+    if roots.iter().all(|root| root.environments.is_empty()) {
+        return (deployments.clone(), deployments);
+    }
+    let wholes = roots
+        .iter()
+        .map(|root| root.whole.deployment.clone())
+        .collect();
+    (Arc::new(deployments.by_root(wholes)), deployments)
 }
 
 pub(super) fn load_directory(store: &Store, dir: &RepoPath, rules: &Rules) -> Loaded {

@@ -6,8 +6,10 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base::Base;
-use super::{Analysis, moves};
-use crate::graph::{ChangeSet, Deployment, DeploymentId, Graph, Input, Order, State, Via};
+use super::head::graphs;
+use super::{Analysis, environments, moves};
+use crate::discover::LoadedRoot;
+use crate::graph::{ChangeSet, Deployment, DeploymentId, DeploymentName, Order, State};
 use crate::load::{Store, Use};
 use crate::names;
 use crate::repo::{ChangeKind, RepoPath};
@@ -21,67 +23,141 @@ pub(super) fn compare(
     store: &Store,
     changes: &ChangeSet,
 ) -> (History, Vec<(RepoPath, Warning)>) {
-    // In a partial clone, a directory whose old files are missing is taken to have been what it is.
-    let unread: FxHashSet<RepoPath> = store.snapshot.absent().keys().map(RepoPath::dir).collect();
-    let is_new = |new: &&Arc<Deployment>| !base.has_root(&new.path) && !unread.contains(&new.path);
-    let is_gone = |old: &&Arc<Deployment>| {
-        let entries = head.store.snapshot.dir(&old.path);
-        let may_be_as_it_was =
-            unread.contains(&old.path) && entries.is_some_and(names::holds_configuration);
-        head.graph.find(&old.path).is_none() && !may_be_as_it_was
+    let mut difference = Difference {
+        head,
+        changes,
+        unread: store.snapshot.absent().keys().map(RepoPath::dir).collect(),
+        history: History::default(),
+        vacated: Vec::new(),
+        warnings: Vec::new(),
     };
-    let added: Vec<_> = head
-        .graph
-        .deployments
-        .values()
-        .iter()
-        .filter(is_new)
-        .collect();
-    let (demoted, gone): (Vec<_>, Vec<_>) = base
-        .deployments
-        .iter()
-        .filter(is_gone)
-        .partition(|old| is_only_demoted(head, old, changes));
-    let mut moved_to = moves::pair(&store.snapshot, &gone, &head.store.snapshot, &added);
-    moves::add_takeovers(&gone, &head.graph, &mut moved_to);
+    let moved_to = difference.compare_roots(base, store);
+    for old in &base.roots {
+        let path = &old.whole.deployment.path;
+        difference.compare_deployments(old, moved_to.get(path).unwrap_or(path));
+    }
+    difference.history.vacated = difference.vacated.into();
+    (difference.history, difference.warnings)
+}
 
-    let mut history = History {
-        added: added.iter().map(|new| new.path.clone()).collect(),
-        removed: removed_roots(head, base, &gone, &moved_to),
-        ..History::default()
-    };
-    let mut vacated = Vec::new();
-    let mut warnings: Vec<_> = demoted
-        .iter()
-        .map(|old| (old.path.clone(), no_longer_root(old)))
-        .collect();
-    for old in &base.deployments {
-        let in_place = head.graph.find(&old.path).map(|id| &head.graph[id]);
-        if in_place.is_some_and(|new| Arc::ptr_eq(old, new)) {
-            continue;
-        }
-        add_reached_changes(&mut history, old, in_place.is_none(), changes);
+struct Difference<'a> {
+    head: &'a Analysis,
+    changes: &'a ChangeSet,
+    /// The directories whose old files a partial clone lacks. Each is taken to have been what it is.
+    unread: FxHashSet<RepoPath>,
+    history: History,
+    vacated: Vec<Arc<Deployment>>,
+    warnings: Vec<(RepoPath, Warning)>,
+}
 
-        let moved = moved_to.get(&old.path).and_then(|dir| head.graph.find(dir));
-        let successor = in_place.or(moved.map(|id| &head.graph[id]));
-        let is_state_known = !unread.contains(&old.path) && !old.has_passed_limit();
-        let left = match successor {
-            Some(new) if is_state_known => states_left(old, new),
-            _ => 0,
-        };
-        if in_place.is_none() || left > 0 {
-            vacated.push(old.clone());
+impl Difference<'_> {
+    /// Finds the added and the removed roots, and gives where each that has moved is now.
+    fn compare_roots(&mut self, base: &Base, store: &Store) -> FxHashMap<RepoPath, RepoPath> {
+        let head = self.head;
+        let mut added = Vec::new();
+        for new in head.loaded.values() {
+            let whole = &new.whole.deployment;
+            if base.root(&whole.path).is_none() && !self.unread.contains(&whole.path) {
+                added.push(whole);
+                self.history.added.insert(whole.name());
+                self.history
+                    .added
+                    .extend(new.environments.iter().map(|one| one.deployment.name()));
+            }
         }
-        if let Some(new) = successor
-            && left > 0
-            && left == old.states.len()
-            && let Some(warning) = state_changed(old, new)
-        {
-            warnings.push((new.path.clone(), warning));
+        let mut gone = Vec::new();
+        for old in base.roots.iter().map(|root| &root.whole.deployment) {
+            if self.is_still_root(&old.path) {
+                continue;
+            }
+            if is_only_demoted(head, old, self.changes) {
+                self.warnings.push((old.path.clone(), no_longer_root(old)));
+            } else {
+                gone.push(old);
+            }
+        }
+        let mut moved_to = moves::pair(&store.snapshot, &gone, &head.store.snapshot, &added);
+        moves::add_takeovers(&gone, &head.graph, &mut moved_to);
+        self.history.removed = removed_roots(head, base, &gone, &moved_to);
+        moved_to
+    }
+
+    fn is_still_root(&self, dir: &RepoPath) -> bool {
+        let entries = || self.head.store.snapshot.dir(dir);
+        self.head.graph.find(dir).is_some()
+            || (self.unread.contains(dir) && entries().is_some_and(names::holds_configuration))
+    }
+
+    /// `successor` is where the root `old` is now, if it is anywhere.
+    fn compare_deployments(&mut self, old: &LoadedRoot, successor: &RepoPath) {
+        let head = self.head;
+        let path = &old.whole.deployment.path;
+        let in_place = head.graph.find(path).map(|id| &head.loaded[id]);
+        if let Some(new) = in_place {
+            if Arc::ptr_eq(&old.whole, &new.whole) {
+                return;
+            }
+            if !self.unread.contains(path) {
+                let warnings = environments::compare(old, new, self.changes, &mut self.history);
+                self.warnings
+                    .extend(warnings.into_iter().map(|warning| (path.clone(), warning)));
+            }
+        }
+        for loaded in old.environments.iter().chain([&old.whole]) {
+            self.add_reached_changes(&loaded.deployment);
+        }
+        for loaded in old.deployments() {
+            let old = &loaded.deployment;
+            let name = DeploymentName {
+                root: successor.clone(),
+                ..old.name()
+            };
+            let new = head
+                .deployments
+                .find_named(&name)
+                .map(|id| &head.deployments[id]);
+            let has_moved_state = new.is_some_and(|new| self.compare_states(old, new));
+            let is_gone = in_place.is_none() || (new.is_none() && old.environment.is_some());
+            if is_gone || has_moved_state {
+                self.vacated.push(old.clone());
+            }
         }
     }
-    history.vacated = vacated.into();
-    (history, warnings)
+
+    /// Gives whether a state of `old` is certainly none of those of `new`, and warns if that holds for all.
+    fn compare_states(&mut self, old: &Deployment, new: &Deployment) -> bool {
+        if self.unread.contains(&old.path) || old.has_passed_limit() {
+            return false;
+        }
+        let is_kept = |state: &State| {
+            new.states
+                .iter()
+                .any(|now| now.address.may_equal(&state.address))
+        };
+        if old.states.iter().all(is_kept) {
+            return false;
+        }
+        if !old.states.iter().any(is_kept)
+            && let Some(warning) = state_changed(old, new)
+        {
+            self.warnings.push((new.path.clone(), warning));
+        }
+        true
+    }
+
+    /// Notes the changes of which only the base can tell that they concern `old`.
+    fn add_reached_changes(&mut self, old: &Deployment) {
+        let is_gone = self.head.graph.find(&old.path).is_none();
+        for hit in self.changes.hits(old.inputs.iter()) {
+            if is_gone || self.changes[hit.change].kind == ChangeKind::Deleted {
+                self.history.reached.push(hit.change);
+            }
+            if !is_gone && hit.input.is_loose() {
+                let former = self.history.former_inputs.entry(old.name()).or_default();
+                former.push(hit.input.clone());
+            }
+        }
+    }
 }
 
 /// Whether nothing has happened to `old` but that another root now includes, links to or reads its files.
@@ -109,36 +185,6 @@ fn no_longer_root(old: &Deployment) -> Warning {
     ))
 }
 
-/// Notes the changes that only the base can lay at the door of `old`.
-fn add_reached_changes(
-    history: &mut History,
-    old: &Deployment,
-    is_gone: bool,
-    changes: &ChangeSet,
-) {
-    let mut loose_values: Vec<Input> = Vec::new();
-    for hit in changes.hits(old.inputs.iter()) {
-        if is_gone || changes[hit.change].kind == ChangeKind::Deleted {
-            history.reached.push(hit.change);
-        }
-        if !is_gone && hit.input.via == Via::Variable {
-            loose_values.push(hit.input.clone());
-        }
-    }
-    if !loose_values.is_empty() {
-        history.former_inputs.insert(old.path.clone(), loose_values);
-    }
-}
-
-/// How many of the states of `old` are certainly none of those of `new`.
-fn states_left(old: &Deployment, new: &Deployment) -> usize {
-    let is_kept = |state: &State| {
-        let mut states = new.states.iter();
-        states.any(|now| now.address.may_equal(&state.address))
-    };
-    old.states.iter().filter(|state| !is_kept(state)).count()
-}
-
 /// Dependents come first, which is the order in which to destroy them.
 fn removed_roots(
     head: &Analysis,
@@ -149,7 +195,7 @@ fn removed_roots(
     if gone.is_empty() {
         return Vec::new();
     }
-    let graph = Graph::new(base.deployments.clone(), &head.rules.depends);
+    let (graph, deployments) = graphs(&base.roots, &head.rules);
     let excluded = graph.matcher(&head.rules.exclude);
     let reported = gone.iter().filter(|old| !excluded.matches(&old.path));
     let mut removed: Vec<DeploymentId> = reported.filter_map(|old| graph.find(&old.path)).collect();
@@ -159,6 +205,10 @@ fn removed_roots(
         path: old.path.clone(),
         kind: old.kind,
         moved_to: moved_to.get(&old.path).cloned(),
+        environments: deployments
+            .of_root(&old.path)
+            .filter_map(|id| deployments[id].environment.clone())
+            .collect(),
     };
     removed.into_iter().map(|id| describe(&graph[id])).collect()
 }
@@ -171,9 +221,9 @@ fn state_changed(old: &Deployment, new: &Deployment) -> Option<Warning> {
         return None;
     }
     let subject = if old.path == new.path {
-        new.path.to_string()
+        new.name().to_string()
     } else {
-        format!("{}, which was {},", new.path, old.path)
+        format!("{}, which was {},", new.name(), old.name())
     };
     let cause = format!("the state of {subject} is at another address now");
     let warning = Warning::new(Code::StateChanged, cause)

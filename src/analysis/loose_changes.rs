@@ -1,19 +1,20 @@
 //! Changes to loose variable files, whose roots are a guess.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Analysis;
-use crate::discover::{Declarations, VariableFileFacts};
-use crate::graph::{ChangeId, ChangeSet, ChangedFile, Input};
+use crate::discover::{Declarations, SettingsFile};
+use crate::eval::syntax::Name;
+use crate::graph::{Aspect, ChangeId, ChangeSet, ChangedFile, DeploymentName, Input};
 use crate::names;
 use crate::repo::{ChangeKind, RepoPath};
 use crate::warning::{Code, Warning, some_of};
 
 fn declarations(head: &Analysis) -> Declarations<'_> {
-    Declarations::new(head.loaded.values().iter().map(|loaded| &**loaded))
+    Declarations::new(head.loaded.values().iter().map(|root| &*root.whole))
 }
 
 /// The deleted variable files that no deployment asks for. Without a base, these are taken to have been loose.
@@ -35,26 +36,36 @@ pub(super) fn deleted_and_unseen(head: &Analysis, changes: &ChangeSet) -> Vec<Re
     unseen.map(|id| changes[id].path().clone()).collect()
 }
 
-/// For each root, the inputs that `deleted` files would have given it if they had set every variable.
+/// For each deployment, the inputs that `deleted` files would have given it if they had set every variable.
 pub(super) fn possible_inputs(
     head: &Analysis,
     deleted: &[RepoPath],
-) -> FxHashMap<RepoPath, Vec<Input>> {
-    let mut inputs = FxHashMap::<RepoPath, Vec<Input>>::default();
+) -> BTreeMap<DeploymentName, Vec<Input>> {
+    let mut inputs = BTreeMap::<DeploymentName, Vec<Input>>::default();
     if deleted.is_empty() {
         return inputs;
     }
     let declarations = declarations(head);
-    for file in VariableFileFacts::of_each(&head.store, deleted, &head.rules) {
+    for file in SettingsFile::of_each(&head.store, deleted, &head.rules) {
         for variable in declarations.variables_in(&file) {
             let key = Arc::from([variable.clone()]);
-            for declaration in declarations.guess(&file, &variable).chosen {
-                let of_root = inputs.entry(declaration.dir.clone()).or_default();
-                of_root.push(declaration.input(&file.path, &key));
+            for declaration in declarations.audience(&file, &variable).chosen {
+                for id in head.deployments.of_root(&declaration.dir) {
+                    let of_deployment = inputs.entry(head.deployments[id].name()).or_default();
+                    of_deployment.push(declaration.variable_input(&file.path, &key));
+                }
             }
         }
     }
     inputs
+}
+
+/// Whether the root in `dir` takes `variable` from some loose file, and so has no need of one that it is passed over for.
+fn has_loose_value(head: &Analysis, dir: &RepoPath, variable: &Name) -> bool {
+    let gives_it = |input: &Input| matches!(&input.aspect, Aspect::Keys(keys) if input.is_given() && keys.contains(variable));
+    head.graph
+        .find(dir)
+        .is_some_and(|id| head.graph[id].inputs.iter().any(gives_it))
 }
 
 /// A warning for each of the changed loose `files` whose guess passes over a root that declares a changed variable.
@@ -65,7 +76,7 @@ pub(super) fn narrowing_warnings(head: &Analysis, files: &[&ChangedFile]) -> Vec
     let declarations = declarations(head);
     let mut warnings = Vec::new();
     for changed in files {
-        let Some(file) = VariableFileFacts::of(&head.store, changed.path(), &head.rules) else {
+        let Some(file) = SettingsFile::of(&head.store, changed.path(), &head.rules) else {
             continue;
         };
         let variables = match &changed.changed_keys {
@@ -75,9 +86,10 @@ pub(super) fn narrowing_warnings(head: &Analysis, files: &[&ChangedFile]) -> Vec
         let mut chosen = BTreeSet::new();
         let mut left_out = BTreeSet::new();
         for variable in &variables {
-            let guess = declarations.guess(&file, variable);
-            chosen.extend(guess.chosen.iter().map(|declaration| &declaration.dir));
-            left_out.extend(guess.left_out.iter().map(|declaration| &declaration.dir));
+            let audience = declarations.audience(&file, variable);
+            chosen.extend(audience.chosen.iter().map(|declaration| &declaration.dir));
+            let passed_over = audience.left_out.iter().map(|declaration| &declaration.dir);
+            left_out.extend(passed_over.filter(|dir| !has_loose_value(head, dir, variable)));
         }
         if left_out.is_subset(&chosen) {
             continue;

@@ -4,6 +4,7 @@ mod base;
 mod changed_files;
 mod comparison;
 mod digest;
+mod environments;
 mod head;
 mod history;
 mod loose_changes;

@@ -43,7 +43,10 @@ impl Comparison<'_> {
                 _ => None,
             };
             let is_traceable = listed.status == Status::Changed
-                && !listed.depends_on.iter().any(may_be_affected)
+                && !listed
+                    .depends_on
+                    .iter()
+                    .any(|other| may_be_affected(&other.root))
                 && self.is_traceable(listed, &new, old.as_ref());
             let changes = is_traceable.then_some(&self.evidence.changes);
             listed.stack = Some(effect(&new, old.as_ref(), changes));

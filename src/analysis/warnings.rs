@@ -48,6 +48,7 @@ impl Comparison<'_> {
             let is_thorough =
                 position < THOROUGHLY_CHECKED_ROOTS || listed.status == Status::Unchanged;
             self.head.loaded[id]
+                .whole
                 .documents()
                 .filter(|(_, document)| is_thorough || document.has_shown_fault())
                 .filter_map(|(path, document)| syntax_warning(path, document))

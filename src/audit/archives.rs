@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Subject;
-use crate::declared::{self, Archive, FileMode};
+use crate::declared::{Archive, FileMode};
 use crate::finding::{Fault, Finding};
 use crate::graph::{Aspect, Deployment, FileGlob, FileSet, RootKind, Via};
 use crate::repo::{Checkout, RepoPath, Site};
@@ -15,7 +15,7 @@ type Strays = BTreeMap<RepoPath, String>;
 pub(super) fn check(subject: &Subject<'_>, checkout: Option<&Checkout>) -> Vec<Finding> {
     let archives = subject.is_reported.par_map(|id, is_reported| {
         if *is_reported {
-            declared::archives(subject.analysis, id)
+            subject.analysis.archives(id)
         } else {
             Vec::new()
         }

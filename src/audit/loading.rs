@@ -12,7 +12,13 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
 
     let mut warnings = graph.dangling_rules(&subject.analysis.rules);
     warnings.extend(graph.refused_references(is_reported));
-    warnings.extend(Order::new(graph).cycle_warnings(is_reported));
+    warnings.extend(graph.unmatched_reads(is_reported));
+    // Two roots may need each other in different environments, which is no cycle.
+    let deployments = &subject.analysis.deployments;
+    let is_chosen = subject
+        .selection
+        .reported_deployments(deployments, &subject.analysis.rules);
+    warnings.extend(Order::new(deployments).cycle_warnings(|id| is_chosen[id]));
     for (_, deployment) in subject.reported() {
         warnings.extend_from_slice(&deployment.warnings);
         warnings.extend(deployment.unknown_path_notes());
@@ -36,6 +42,10 @@ pub(super) fn as_finding(warning: Warning) -> Option<Finding> {
             Fault::UnknownPath,
             "If it names a file elsewhere in the repository, \
              give the variable a default or name the file in a `watch` block",
+        ),
+        Code::UnmatchedState => (
+            Fault::UnmatchedState,
+            "Name its writer in a `depends` block",
         ),
         _ => return None,
     };

@@ -5,7 +5,7 @@
 mod archives;
 mod folders;
 mod loading;
-mod repositories;
+
 mod shared_state;
 mod source;
 mod syntax;
@@ -17,7 +17,7 @@ mod workspaces;
 pub(crate) use source::excerpt;
 
 use crate::analysis::Analysis;
-use crate::declared::{self, Workspace};
+use crate::declared::Workspace;
 use crate::finding::{Fault, Finding};
 use crate::graph::{Deployment, DeploymentId, PerDeployment, RootMatcher};
 use crate::repo::{Checkout, RepoPath};
@@ -71,9 +71,7 @@ impl<'a> Subject<'a> {
             selection,
             excluded: graph.matcher(&analysis.rules.exclude),
             is_reported: selection.reported(graph, &analysis.rules),
-            workspaces: graph
-                .deployments
-                .par_map(|id, _| declared::workspaces(analysis, id)),
+            workspaces: graph.deployments.par_map(|id, _| analysis.workspaces(id)),
         }
     }
 

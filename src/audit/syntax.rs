@@ -16,7 +16,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let analysis = subject.analysis;
     let mut files = FxHashSet::default();
     for (id, _) in subject.reported() {
-        let documents = analysis.loaded[id].documents();
+        let documents = analysis.loaded[id].whole.documents();
         files.extend(documents.map(|(path, _)| path.clone()));
     }
     for dir in &analysis.layout.dirs {
@@ -24,8 +24,8 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
             files.extend(configuration_in(&analysis.store, dir));
         }
     }
-    for file in &analysis.layout.variable_files {
-        if is_meant_to_be_passed(subject, file) {
+    for file in &analysis.layout.settings_files {
+        if names::is_variable_file(file.name()) && is_meant_to_be_passed(subject, file) {
             files.insert(file.clone());
         }
     }

@@ -100,7 +100,8 @@ pub(super) fn certain_files(
     let mut files = members(input);
     match input {
         // A module owns other files too, but nothing shows that they matter unless they are read.
-        FileSet::Module(dir) => {
+        FileSet::Module(_) | FileSet::PartOfModule(_) => {
+            let dir = input.module().unwrap_or(root);
             files.retain(|file| file.contains(dir) || is_loaded(file, dir, root));
             if dir == root {
                 files.extend(members(&FileSet::File(root.child(names::LOCK_FILE))));

@@ -52,7 +52,7 @@ fn may_call_anything(deployment: &Deployment) -> bool {
 fn used_dirs(subject: &Subject<'_>, not_loaded: &[&RepoPath]) -> FxHashSet<RepoPath> {
     let analysis = subject.analysis;
     let roots = analysis.loaded.values().par_iter();
-    let mut used: FxHashSet<RepoPath> = roots.flat_map_iter(|root| used_by(root)).collect();
+    let mut used: FxHashSet<RepoPath> = roots.flat_map_iter(|root| used_by(&root.whole)).collect();
 
     // Of a chain of unused modules, only the first is reported.
     let others = not_loaded.par_iter();
@@ -81,7 +81,7 @@ fn dir_of(input: &Input) -> Option<RepoPath> {
         return None;
     }
     match &input.files {
-        FileSet::Module(dir) => Some(dir.clone()),
+        FileSet::Module(_) | FileSet::PartOfModule(_) => input.files.module().cloned(),
         FileSet::File(file) => Some(file.dir()),
         FileSet::Glob(glob) => Some(glob.base.clone()),
         FileSet::Search(search) => Some(search.farthest.clone()),

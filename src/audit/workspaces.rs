@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Subject;
-use super::repositories::ThisRepository;
 use super::triggers::{Kind, Trigger, certain_files, certain_inputs};
 use crate::analysis::Analysis;
 use crate::declared::{Filter, Workspace};
+use crate::declared::{Repository, ThisRepository};
 use crate::finding::{Fault, Finding};
 use crate::graph::Deployment;
 use crate::quote;
+use crate::repo::Snapshot;
 use crate::repo::{Node, RepoPath};
 use crate::triggers::{Coverage, Glob, fewest};
 use crate::warning::some_of;
@@ -20,7 +21,15 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
         return Vec::new();
     }
     let analysis = subject.analysis;
-    let this_repository = ThisRepository::new(subject);
+    let configured: BTreeSet<&RepoPath> = analysis.layout.dirs.iter().collect();
+    // Every repository has a top, so there the triggers must name something that is here.
+    let is_here = |workspace: &Workspace, dir: &RepoPath| {
+        configured.contains(dir)
+            && (!dir.is_top() || names_a_folder(&workspace.filter, &analysis.store.snapshot))
+    };
+    let declared = subject.workspaces.iter();
+    let declared = declared.map(|(id, workspaces)| (&analysis.graph[id].path, &workspaces[..]));
+    let this_repository = ThisRepository::new(declared, is_here);
     let coverage = Coverage::new(analysis);
 
     let mut findings = Vec::new();
@@ -28,8 +37,11 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
         if subject.excluded.matches(&analysis.graph[declarer].path) {
             continue;
         }
-        for workspace in workspaces {
-            let dir = if this_repository.is_followed_by(declarer, workspace) {
+        for workspace in workspaces
+            .iter()
+            .filter(|one| one.repository != Repository::None)
+        {
+            let dir = if this_repository.is_followed_by(&analysis.graph[declarer].path, workspace) {
                 workspace.working_directory.as_ref()
             } else {
                 None
@@ -241,4 +253,15 @@ impl WorkspaceCheck<'_> {
 fn assignment(kind: Kind, entries: &[String]) -> String {
     let quoted: Vec<String> = entries.iter().map(|entry| quote::hcl(entry)).collect();
     format!("{} = [{}]", kind.argument(), quoted.join(", "))
+}
+
+/// Whether a pattern or prefix starts with a folder at the top of `snapshot`.
+fn names_a_folder(filter: &Filter, snapshot: &Snapshot) -> bool {
+    let (Filter::Patterns(texts) | Filter::Prefixes(texts)) = filter else {
+        return false;
+    };
+    texts
+        .iter()
+        .filter_map(|text| text.split('/').find(|name| !matches!(*name, "" | ".")))
+        .any(|first| snapshot.dir(&RepoPath::top().child(first)).is_some())
 }

@@ -118,6 +118,19 @@ pub(super) struct RuleArgs {
     pub(super) group_by: Option<String>,
 }
 
+/// Whether a root that is deployed several times counts once or for each deployment.
+#[derive(Args)]
+#[command(next_help_heading = "The roots")]
+pub(super) struct EnvironmentArgs {
+    /// Make each environment of a root an entry of its own
+    #[arg(long)]
+    pub(super) each_environment: bool,
+
+    /// The same, and keep only the environments that match; `default` names the roots that have none. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) environment: Vec<String>,
+}
+
 /// Everything that decides which roots are listed.
 #[derive(Args)]
 pub(super) struct SelectArgs {
@@ -128,6 +141,9 @@ pub(super) struct SelectArgs {
     pub(super) range: RangeArgs,
     #[command(flatten)]
     pub(super) rules: RuleArgs,
+    #[command(flatten)]
+    pub(super) environments: EnvironmentArgs,
+
     /// List every root; the unaffected are `unchanged`. Needs no base
     #[arg(long)]
     pub(super) all: bool,

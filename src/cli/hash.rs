@@ -10,7 +10,6 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::analysis::{Analysis, Digests};
-use crate::declared;
 use crate::graph::DeploymentId;
 use crate::output::{hash, json};
 use crate::repo::RepoPath;
@@ -91,7 +90,7 @@ fn archives(
     id: DeploymentId,
 ) -> Result<Vec<hash::Archive>> {
     let mut archives = Vec::new();
-    for archive in declared::archives(analysis, id) {
+    for archive in analysis.archives(id) {
         let digest = digests.of_files(&archive.sources, &archive.aspect())?;
         archives.push(hash::Archive {
             file: archive.site.file.to_string(),

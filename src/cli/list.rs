@@ -3,7 +3,8 @@
 use anyhow::Result;
 
 use super::console::Console;
-use super::options::ListOptions;
+use super::formats::ListFormat;
+use super::options::{Entries, ListOptions};
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
 use super::{print, session};
@@ -13,7 +14,14 @@ pub(super) fn run(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
-    let report = session::select(&options.select, dir, console)?;
+    let mut report = session::select(&options.select, dir, console)?;
+    let nests_environments = matches!(
+        options.print.format,
+        ListFormat::Json | ListFormat::Markdown
+    );
+    if options.select.entries == Entries::Environments && !nests_environments {
+        report = report.by_environment();
+    }
     let outcome = if options.flags_any_effect && report.has_effect() {
         Outcome::Flagged
     } else {

@@ -37,6 +37,8 @@ pub(super) struct SessionOptions {
     pub(super) scope: Scope,
     pub(super) range: RangeOptions,
     pub(super) rules: ExtraRules,
+    /// `--environment`.
+    pub(super) environments: Option<Globs>,
     pub(super) dependents: Dependents,
     pub(super) lists_dependencies: bool,
     pub(super) lists_unchanged: bool,
@@ -92,8 +94,17 @@ pub(super) struct ExtraRules {
 /// Everything that decides which roots `list` and `run` take.
 pub(super) struct SelectOptions {
     pub(super) session: SessionOptions,
+    pub(super) entries: Entries,
     pub(super) pre_push: Option<PrePush>,
     pub(super) on_warning: OnWarning,
+}
+
+/// What one line, job or run is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entries {
+    Roots,
+    /// Each environment, and each root that has none.
+    Environments,
 }
 
 pub(super) struct PrePush {

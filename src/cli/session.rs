@@ -157,6 +157,7 @@ fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Resul
     };
     Ok(Selection {
         paths,
+        environments: options.environments.clone(),
         dependents: options.dependents,
         dependencies: options.lists_dependencies,
         all,
@@ -172,7 +173,7 @@ fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
     let store = Store::new(range.head.clone(), shortcuts);
     let mut rules = read_rules(&store)?;
     add_rules(&mut rules, &options.rules)?;
-    Ok(Analysis::new(store, rules))
+    Analysis::new(store, rules)
 }
 
 fn add_rules(rules: &mut Rules, extra: &ExtraRules) -> Result<()> {

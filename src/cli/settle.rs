@@ -7,16 +7,16 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{
-    CheckArgs, Command, DriftArgs, GlobalArgs, GraphArgs, HashArgs, ListArgs, PrintArgs, RangeArgs,
-    RuleArgs, RunArgs, SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
+    CheckArgs, Command, DriftArgs, EnvironmentArgs, GlobalArgs, GraphArgs, HashArgs, ListArgs,
+    PrintArgs, RangeArgs, RuleArgs, RunArgs, SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
 use super::formats::{ListFormat, TriggersFormat};
 use super::options::{
-    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, ExtraRules, FailureOptions,
-    GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning, Options, PlanOptions, PrePush,
-    PrintOptions, RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions,
-    StepOptions, Terminator, TriggersOptions, WhyOptions,
+    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, Entries, ExtraRules,
+    FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning, Options,
+    PlanOptions, PrePush, PrintOptions, RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions,
+    SessionOptions, StepOptions, Terminator, TriggersOptions, WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -259,8 +259,10 @@ fn select(args: SelectArgs) -> Result<SelectOptions> {
             dependents: args.dependents,
             lists_dependencies: args.dependencies,
             lists_unchanged: args.all,
+            environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
+        entries: entries(&args.environments),
         pre_push: args.pre_push.map(|remote| PrePush { remote }),
         on_warning: on_warning(args.strict),
     })
@@ -272,9 +274,23 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         scope,
         range,
         rules,
+        environments: None,
         dependents: Dependents::default(),
         lists_dependencies: false,
         lists_unchanged: false,
+    }
+}
+
+fn environment_filter(args: &EnvironmentArgs) -> Result<Option<Globs>> {
+    let globs = globs("--environment", &args.environment)?;
+    Ok((!globs.is_empty()).then_some(globs))
+}
+
+fn entries(args: &EnvironmentArgs) -> Entries {
+    if args.each_environment || !args.environment.is_empty() {
+        Entries::Environments
+    } else {
+        Entries::Roots
     }
 }
 

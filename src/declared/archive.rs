@@ -1,11 +1,12 @@
 //! The `archive_file` blocks that pack files from disk.
 
 use super::blocks::{self, BlockInstance, Declared, is_unset};
-use crate::analysis::Analysis;
 use crate::eval::Value;
-use crate::graph::{Aspect, DeploymentId, FileSet};
+use crate::graph::{Aspect, FileSet};
+use crate::load::Loaded;
 use crate::load::location::Location;
 use crate::load::module::Definition;
+use crate::load::walk::Observer;
 use crate::load::walk::archive_sources;
 use crate::repo::{RepoPath, Site};
 
@@ -35,8 +36,8 @@ pub(crate) enum FileMode {
     Unknown,
 }
 
-pub(crate) fn archives(analysis: &Analysis, id: DeploymentId) -> Vec<Archive> {
-    blocks::find(analysis, id)
+pub(crate) fn archives(loaded: &Loaded, evaluate: impl FnOnce(&dyn Observer)) -> Vec<Archive> {
+    blocks::find(loaded, evaluate)
 }
 
 impl Archive {

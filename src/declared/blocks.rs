@@ -2,10 +2,9 @@
 
 use std::cell::RefCell;
 
-use crate::analysis::Analysis;
 use crate::eval::Value;
 use crate::eval::syntax::Name;
-use crate::graph::DeploymentId;
+use crate::load::Loaded;
 use crate::load::module::{Definition, Module};
 use crate::load::walk::{Instance, Observer};
 
@@ -27,12 +26,13 @@ pub(super) struct BlockInstance<'a> {
     pub(super) bindings: &'a [(Name, Value)],
 }
 
-pub(super) fn find<T: Declared>(analysis: &Analysis, id: DeploymentId) -> Vec<T> {
-    if !analysis.loaded[id].modules().any(may_declare::<T>) {
+/// `evaluate` must evaluate the root of `loaded` again, and show its blocks to the observer.
+pub(super) fn find<T: Declared>(loaded: &Loaded, evaluate: impl FnOnce(&dyn Observer)) -> Vec<T> {
+    if !loaded.modules().any(may_declare::<T>) {
         return Vec::new();
     }
     let collector = Collector(RefCell::default());
-    analysis.setups[id].observe(&analysis.store, &analysis.rules, &collector);
+    evaluate(&collector);
     collector.0.into_inner()
 }
 

@@ -1,4 +1,4 @@
-//! An HCP Terraform workspace that follows a VCS repository.
+//! An HCP Terraform workspace that runs a directory of some repository.
 
 use crate::graph::ScopeId;
 use crate::repo::{RepoPath, Site};
@@ -6,6 +6,7 @@ use crate::repo::{RepoPath, Site};
 pub(crate) struct Workspace {
     /// Its name, with `*` for an unknown part, or else its address.
     pub(crate) name: String,
+    pub(crate) is_name_known: bool,
     /// Its entry in the map that declares it, or else its block.
     pub(crate) site: Site,
     pub(crate) repository: Repository,
@@ -17,6 +18,8 @@ pub(crate) struct Workspace {
 /// Workspaces of one deployment for which this is equal follow the same repository.
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) enum Repository {
+    /// Its runs start from the command line or the API.
+    None,
     /// The identifier, in lower case.
     Named(String),
     /// The identifier is unknown, but one expression has one value within a module instance.

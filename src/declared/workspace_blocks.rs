@@ -2,13 +2,13 @@
 
 use super::blocks::{self, BlockInstance, Declared, is_unset};
 use super::workspace::{Filter, Repository, Workspace};
-use crate::analysis::Analysis;
 use crate::eval::syntax::{Attribute, Block, Name};
 use crate::eval::{HOLE, Value};
-use crate::graph::DeploymentId;
+use crate::load::Loaded;
 use crate::load::module::{Definition, Part};
 use crate::load::sources::is_local_source;
 use crate::load::variables::body_value;
+use crate::load::walk::Observer;
 use crate::load::walk::{dynamic_instances, entry_site};
 use crate::repo::{RepoPath, Site};
 
@@ -20,8 +20,8 @@ const REPOSITORY_ARGUMENTS: [&str; 4] = [
     "vcs_repository",
 ];
 
-pub(crate) fn workspaces(analysis: &Analysis, id: DeploymentId) -> Vec<Workspace> {
-    blocks::find(analysis, id)
+pub(crate) fn workspaces(loaded: &Loaded, evaluate: impl FnOnce(&dyn Observer)) -> Vec<Workspace> {
+    blocks::find(loaded, evaluate)
 }
 
 impl Declared for Workspace {
@@ -40,16 +40,27 @@ impl Declared for Workspace {
             return None;
         }
         let vcs_repo = if is_call(block.definition) {
-            VcsRepo::of_call(block)?
+            VcsRepo::of_call(block)
         } else {
-            VcsRepo::of_resource(block)?
+            VcsRepo::of_resource(block)
         };
+        let (repository, filter) = match &vcs_repo {
+            Some(vcs_repo) => (vcs_repo.repository(block), filter(block, vcs_repo)),
+            None if is_call(block.definition) || is_unset(&block.argument("working_directory")) => {
+                return None;
+            }
+            None => (Repository::None, Filter::Other),
+        };
+        let written_name = written_name(block);
         Some(Self {
-            name: name(block),
+            is_name_known: written_name
+                .as_ref()
+                .is_some_and(|name| !name.contains(HOLE)),
+            name: written_name.map_or_else(|| block.address(), |name| name.replace(HOLE, "*")),
             site: site(block),
-            repository: vcs_repo.repository(block),
+            repository,
             working_directory: working_directory(block),
-            filter: filter(block, &vcs_repo),
+            filter,
         })
     }
 }
@@ -175,13 +186,13 @@ fn refers_to(attribute: &Attribute, roots: &[&str]) -> bool {
         .any(|reference| roots.contains(&&*reference.root))
 }
 
-fn name(block: &BlockInstance<'_>) -> String {
+fn written_name(block: &BlockInstance<'_>) -> Option<Name> {
     for argument in ["name", "workspace_name"] {
         if let Value::Text(name) = block.argument(argument) {
-            return name.replace(HOLE, "*");
+            return Some(name);
         }
     }
-    block.address()
+    None
 }
 
 /// Where the user would change the workspace's settings.

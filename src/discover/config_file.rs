@@ -1,9 +1,13 @@
 //! `.tfaffected.hcl`.
 
+use std::sync::Arc;
+
 use anyhow::{Error, Result, anyhow, bail};
 
+use super::environments::BLOCK_KEYS;
+
 use crate::dialect;
-use crate::eval::syntax::{Attribute, Block, Document, Expr};
+use crate::eval::syntax::{Attribute, Block, Body, Document, Expr};
 use crate::finding::Fault;
 use crate::graph::{Depends, Rules, Watch};
 use crate::load::Store;
@@ -12,32 +16,45 @@ use crate::repo::{Globs, RepoPath, Site};
 use crate::suggest;
 
 const KEYS: [&str; 5] = ["roots", "exclude", "ignore", "group_by", "allow"];
-const BLOCKS: [&str; 2] = ["watch", "depends"];
+const BLOCKS: [&str; 3] = ["watch", "depends", "environments"];
 
-pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
-    let path = RepoPath::top().child(CONFIG_FILE);
-    let mut rules = Rules::default();
-    let Some(code) = dialect::code_at(store, &path) else {
-        return Ok(rules);
+/// `None` when there is no such file.
+pub(super) fn document(store: &Store) -> Result<Option<Arc<Document>>> {
+    let Some(code) = dialect::code_at(store, &RepoPath::top().child(CONFIG_FILE)) else {
+        return Ok(None);
     };
-    let document = &code.map_err(|cause| anyhow!("{path} {cause}"))?.document;
+    let document = &code
+        .map_err(|cause| anyhow!("{CONFIG_FILE} {cause}"))?
+        .document;
     if let Some(fault) = document.fault() {
         bail!(
-            "{path}:{}: this is not valid HCL: {}",
+            "{CONFIG_FILE}:{}: this is not valid HCL: {}",
             fault.line,
             fault.message
         );
     }
+    Ok(Some(document.clone()))
+}
+
+pub(super) fn items(document: &Document) -> impl Iterator<Item = ItemOfFile<'_>> {
+    document.items().map(|item| ItemOfFile {
+        document,
+        body: &item.parsed().body,
+        start: Site {
+            file: RepoPath::top().child(CONFIG_FILE),
+            line: item.line(),
+        },
+    })
+}
+
+pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
+    let mut rules = Rules::default();
+    let Some(document) = document(store)? else {
+        return Ok(rules);
+    };
     let mut seen = Vec::new();
-    for item in document.items() {
-        let source = Source {
-            document,
-            start: Site {
-                file: path.clone(),
-                line: item.line(),
-            },
-        };
-        for attribute in &item.parsed().body.attributes {
+    for source in items(&document) {
+        for attribute in &source.body.attributes {
             let name = &attribute.name;
             source.read_key(attribute, &mut rules)?;
             if seen.contains(name) {
@@ -49,7 +66,7 @@ pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
             }
             seen.push(name.clone());
         }
-        for block in &item.parsed().body.blocks {
+        for block in &source.body.blocks {
             source.read_block(block, &mut rules)?;
         }
     }
@@ -57,12 +74,13 @@ pub(crate) fn read_rules(store: &Store) -> Result<Rules> {
 }
 
 /// One item of the file.
-struct Source<'a> {
+pub(super) struct ItemOfFile<'a> {
     document: &'a Document,
-    start: Site,
+    pub(super) body: &'a Body,
+    pub(super) start: Site,
 }
 
-impl Source<'_> {
+impl ItemOfFile<'_> {
     fn read_key(&self, attribute: &Attribute, rules: &mut Rules) -> Result<()> {
         match &*attribute.name {
             "roots" => rules.roots = self.globs(attribute)?,
@@ -96,6 +114,14 @@ impl Source<'_> {
                     site: self.start.clone(),
                 });
             }
+            "environments" => {
+                self.check_shape(block, &BLOCK_KEYS)?;
+                let roots = self.required(block, "roots")?;
+                rules.environment_roots.push((roots, self.start.clone()));
+                if block.body.attribute("names").is_none() {
+                    return Err(self.missing(block, "names"));
+                }
+            }
             kind if KEYS.contains(&kind) => {
                 return Err(self.fault(
                     0,
@@ -109,7 +135,7 @@ impl Source<'_> {
     }
 
     /// An error at `word` on a line of the item.
-    fn fault(&self, line: u32, word: &str, message: String) -> Error {
+    pub(super) fn fault(&self, line: u32, word: &str, message: String) -> Error {
         let line = self.start.line + line;
         let text = self
             .document
@@ -164,15 +190,19 @@ impl Source<'_> {
             .transpose()
     }
 
-    fn required(&self, block: &Block, key: &str) -> Result<Globs> {
-        let missing = || {
-            self.fault(
-                0,
-                &block.kind,
-                format!("a `{}` block needs `{key} = [\"…\"]`", block.kind),
-            )
+    pub(super) fn required(&self, block: &Block, key: &str) -> Result<Globs> {
+        self.optional(block, key)?
+            .ok_or_else(|| self.missing(block, key))
+    }
+
+    fn missing(&self, block: &Block, key: &str) -> Error {
+        let article = if block.kind.starts_with('e') {
+            "an"
+        } else {
+            "a"
         };
-        self.optional(block, key)?.ok_or_else(missing)
+        let message = format!("{article} `{}` block needs `{key} = [\"…\"]`", block.kind);
+        self.fault(0, &block.kind, message)
     }
 
     /// One string or a list of them.

@@ -10,7 +10,8 @@ use crate::repo::{Node, RepoPath, Snapshot};
 pub(crate) struct Layout {
     /// The directories that hold configuration.
     pub(crate) dirs: Vec<RepoPath>,
-    pub(crate) variable_files: Vec<RepoPath>,
+    /// Variable files, and what may be backend files.
+    pub(crate) settings_files: Vec<RepoPath>,
 }
 
 impl Layout {
@@ -30,8 +31,11 @@ impl Layout {
         for entry in dir.entries() {
             if entry.node.is_dir() {
                 subdirs.push(entry);
-            } else if names::is_variable_file(&entry.name) {
-                here.variable_files.push(path.child(&entry.name));
+            } else if names::has_settings_name(&entry.name, &path) {
+                let file = path.child(&entry.name);
+                if names::may_be_settings_file(&file) {
+                    here.settings_files.push(file);
+                }
             }
         }
         let inner = subdirs
@@ -43,7 +47,7 @@ impl Layout {
 
     fn followed_by(mut self, mut later: Self) -> Self {
         self.dirs.append(&mut later.dirs);
-        self.variable_files.append(&mut later.variable_files);
+        self.settings_files.append(&mut later.settings_files);
         self
     }
 }

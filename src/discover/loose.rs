@@ -1,76 +1,96 @@
-//! Variable files that only a pipeline's `-var-file` connects to a root. Which root is a guess.
+//! Gives each root the files from elsewhere in the repository that its pipeline may pass to it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::dialect;
+use super::audience::{Audience, Declaration, Declarations};
+use super::settings_file::SettingsFile;
 use crate::eval::syntax::Name;
-use crate::graph::{Aspect, ChangeSet, ChangedFile, FileSet, Input, Rules, ScopeId, Via};
-use crate::load::module::Code;
-use crate::load::{Loaded, Store};
-use crate::names::{self, Owner};
-use crate::repo::{RepoPath, Site};
+use crate::graph::{
+    Aspect, ChangeSet, ChangedFile, FileSet, Input, RootKind, RootMatcher, Rules, ScopeId, Via,
+    Watch, Watched,
+};
+use crate::load::Loaded;
+use crate::load::backends::{Backend, decides_address};
+use crate::load::variables::VariableFile;
+use crate::names::Owner;
+use crate::repo::RepoPath;
 
-/// Names that say a file is for everyone.
-const SHARED_NAMES: [&str; 4] = ["common", "global", "shared", "default"];
-
-/// The facts about one variable file that discovery needs.
-pub(crate) struct VariableFileFacts {
-    pub(crate) path: RepoPath,
-    pub(super) owner: Owner,
-    /// `None` when it cannot be read, and so may set any variable.
-    pub(super) code: Option<Arc<Code>>,
+/// What no code of a root asks for, and it may get nevertheless.
+#[derive(Clone, Default)]
+pub(super) struct Given {
+    pub(super) variable_files: Vec<VariableFile>,
+    /// Watched files, loose backend files, and the values in loose variable files.
+    pub(super) inputs: Vec<Input>,
 }
 
-impl VariableFileFacts {
-    pub(crate) fn of_each(store: &Store, paths: &[RepoPath], rules: &Rules) -> Vec<Self> {
-        let paths = paths.par_iter();
-        paths
-            .filter_map(|path| Self::of(store, path, rules))
-            .collect()
-    }
-    /// `None` for a file that no pipeline passes to a root.
-    pub(crate) fn of(store: &Store, path: &RepoPath, rules: &Rules) -> Option<Self> {
-        if !names::is_variable_file(path.name())
-            || names::is_under_tests(path)
-            || rules.ignores(path)
-        {
-            return None;
-        }
-        Some(Self {
-            path: path.clone(),
-            owner: Owner::of(&store.snapshot, path),
-            code: dialect::code_at(store, path).and_then(Result::ok),
-        })
-    }
-
-    pub(crate) fn is_watched(&self, rules: &Rules) -> bool {
-        rules
-            .watches
-            .iter()
-            .any(|watch| watch.files.covers(&self.path))
-    }
-
-    /// A root at the top owns the variable files of every plain folder, also those that are meant for other roots.
-    pub(super) fn is_in_folder_of_top(&self) -> bool {
-        self.owner.module().is_some_and(RepoPath::is_top) && !self.path.dir().is_top()
-    }
+/// The files that are for one root.
+#[derive(Default)]
+pub(super) struct FilesOfRoot<'f> {
+    pub(super) own: Vec<&'f SettingsFile>,
+    /// The loose files that are as a whole for this root, and so may be its environments'.
+    pub(super) loose: Vec<&'f SettingsFile>,
+    pub(super) given: Given,
 }
 
-/// Those of `files` that no root owns or reads.
-pub(super) fn unclaimed<'f>(
-    mut files: Vec<&'f VariableFileFacts>,
+pub(super) struct Distribution<'f> {
+    /// In the order of the roots.
+    pub(super) of_roots: Vec<FilesOfRoot<'f>>,
+    /// The files that no root owns or reads, and that no `watch` or environment names.
+    pub(super) loose_files: Vec<RepoPath>,
+}
+
+/// `roots` are sorted by path. `named` are the files that a declared environment passes, which are no guess.
+pub(super) fn distribute<'f>(
+    files: &'f [SettingsFile],
     roots: &[&Loaded],
-) -> Vec<&'f VariableFileFacts> {
-    let is_root = |dir: &RepoPath| {
-        roots
-            .binary_search_by(|root| root.deployment.path.cmp(dir))
-            .is_ok()
+    named: &FxHashSet<&RepoPath>,
+    rules: &Rules,
+) -> Distribution<'f> {
+    let mut distributor = Distributor {
+        roots,
+        of_roots: roots.iter().map(|_| FilesOfRoot::default()).collect(),
     };
-    files.retain(|file| file.is_in_folder_of_top() || !file.owner.module().is_some_and(is_root));
-    // A file is read when an edit to it would reach a root.
+    let mut borrowable = Vec::new();
+    let mut unclaimed = Vec::new();
+    for file in files {
+        let owner = file.owner.module().and_then(|dir| distributor.find(dir));
+        if let Some(owner) = owner {
+            distributor.of_roots[owner].own.push(file);
+        }
+        if file.is_watched(rules) || named.contains(&file.path) {
+            continue;
+        }
+        if owner.is_none() || file.is_in_folder_of_top() {
+            unclaimed.push(file);
+        } else if file.holds_variables() && !file.is_automatic() {
+            borrowable.push(file);
+        }
+    }
+    let loose = unread(unclaimed, roots);
+    for watch in &rules.watches {
+        distributor.give_watched(watch, files);
+    }
+    if !loose.is_empty() || !borrowable.is_empty() {
+        let declarations = Declarations::new(roots.iter().copied());
+        for file in &loose {
+            distributor.give_variables(file, &declarations, |variable| {
+                declarations.candidates(file, variable)
+            });
+            distributor.give_backend_file(file);
+        }
+        distributor.lend(&borrowable, &declarations);
+    }
+    Distribution {
+        of_roots: distributor.of_roots,
+        loose_files: loose.into_iter().map(|file| file.path.clone()).collect(),
+    }
+}
+
+/// Those of `files` that no root reads. A file is read when an edit to it would reach a root.
+fn unread<'f>(mut files: Vec<&'f SettingsFile>, roots: &[&Loaded]) -> Vec<&'f SettingsFile> {
     let edits = files
         .iter()
         .map(|file| ChangedFile::edit(file.path.clone(), file.owner.clone()));
@@ -78,11 +98,8 @@ pub(super) fn unclaimed<'f>(
     let mut read = FxHashSet::default();
     for root in roots {
         let is_top = root.deployment.path.is_top();
-        let certain = root
-            .deployment
-            .inputs
-            .iter()
-            .filter(|input| !(input.is_guess || (is_top && input.via == Via::Own)));
+        let inputs = root.deployment.inputs.iter();
+        let certain = inputs.filter(|input| !(input.is_guess || (is_top && input.via == Via::Own)));
         read.extend(
             edits
                 .hits(certain)
@@ -94,100 +111,196 @@ pub(super) fn unclaimed<'f>(
     files
 }
 
-/// A root's `variable` block.
-pub(crate) struct Declaration {
-    /// The root's index among those that [`Declarations`] was made from.
-    pub(crate) root: usize,
-    pub(crate) dir: RepoPath,
-    site: Site,
+struct Distributor<'a, 'f> {
+    roots: &'a [&'a Loaded],
+    of_roots: Vec<FilesOfRoot<'f>>,
 }
 
-impl Declaration {
-    /// The input that sees a new value for `variable` in `file`.
-    pub(crate) fn input(&self, file: &RepoPath, variable: &Arc<[Name]>) -> Input {
-        Input {
-            scope: ScopeId::ROOT,
-            opens: None,
-            via: Via::Variable,
-            site: Some(self.site.clone()),
-            files: FileSet::File(file.clone()),
-            aspect: Aspect::Keys(variable.clone()),
-            is_guess: true,
-            is_incidental: false,
-        }
+impl<'f> Distributor<'_, 'f> {
+    fn find(&self, dir: &RepoPath) -> Option<usize> {
+        self.roots
+            .binary_search_by(|root| root.deployment.path.cmp(dir))
+            .ok()
     }
-}
 
-/// The roots that declare each variable.
-pub(crate) struct Declarations<'a> {
-    by_name: FxHashMap<&'a str, Vec<Declaration>>,
-}
-
-/// The roots that a variable in a file is taken to be for, and those that declare it but are passed over.
-#[derive(Default)]
-pub(crate) struct Guess<'a> {
-    pub(crate) chosen: Vec<&'a Declaration>,
-    pub(crate) left_out: Vec<&'a Declaration>,
-}
-
-impl<'a> Declarations<'a> {
-    pub(crate) fn new(roots: impl IntoIterator<Item = &'a Loaded>) -> Self {
-        let mut by_name = FxHashMap::<_, Vec<Declaration>>::default();
-        for (root, loaded) in roots.into_iter().enumerate() {
-            for (name, site) in loaded.variables() {
-                let declarations = by_name.entry(name).or_default();
-                if declarations.last().is_none_or(|last| last.root != root) {
-                    let dir = loaded.deployment.path.clone();
-                    declarations.push(Declaration { root, dir, site });
-                }
+    fn give_watched(&mut self, watch: &Watch, files: &[SettingsFile]) {
+        let matcher = watch
+            .roots
+            .as_ref()
+            .map(|globs| RootMatcher::new(globs, |dir| self.find(dir).is_some()));
+        let input = watch_input(watch);
+        let values: Vec<VariableFile> = files
+            .iter()
+            .filter_map(|file| watched_values(file, watch))
+            .collect();
+        for (root, files) in self.roots.iter().zip(&mut self.of_roots) {
+            if matcher
+                .as_ref()
+                .is_none_or(|matcher| matcher.matches(&root.deployment.path))
+            {
+                files.given.inputs.push(input.clone());
+                files.given.variable_files.extend_from_slice(&values);
             }
         }
-        Self { by_name }
     }
 
-    /// The variables that `file` sets, sorted. If it cannot be read, all that any root declares.
-    pub(crate) fn variables_in(&self, file: &VariableFileFacts) -> Vec<Name> {
-        let mut names: Vec<Name> = match &file.code {
-            Some(code) => code
-                .document
-                .items()
-                .map(|item| item.kind().into())
-                .collect(),
-            None => self.by_name.keys().map(|name| Name::from(*name)).collect(),
-        };
-        names.sort_unstable();
-        names.dedup();
-        names
-    }
-
-    fn of(&self, variable: &str) -> &[Declaration] {
-        self.by_name.get(variable).map_or(&[], Vec::as_slice)
-    }
-
-    /// The roots that are named like the file or its folder win. Failing that, those beneath its folder do.
-    pub(crate) fn guess(&self, file: &VariableFileFacts, variable: &str) -> Guess<'_> {
-        let declaring = self.of(variable);
-        if file.is_in_folder_of_top()
-            && declaring.iter().any(|declaration| declaration.dir.is_top())
-        {
-            return Guess::default();
+    /// `candidates` gives the roots that the value of a variable may be for.
+    fn give_variables<'d>(
+        &mut self,
+        file: &'f SettingsFile,
+        declarations: &Declarations<'_>,
+        candidates: impl Fn(&str) -> Vec<&'d Declaration>,
+    ) {
+        let mut given = BTreeMap::<usize, (&Declaration, Vec<Name>)>::new();
+        for variable in declarations.variables_in(file) {
+            let key = Arc::from([variable.clone()]);
+            for declaration in Audience::of(&file.path, candidates(&variable)).chosen {
+                let inputs = &mut self.of_roots[declaration.root].given.inputs;
+                inputs.push(declaration.variable_input(&file.path, &key));
+                let (_, variables) = given
+                    .entry(declaration.root)
+                    .or_insert((declaration, Vec::new()));
+                variables.push(variable.clone());
+            }
         }
-        let folder = file.path.dir();
-        let stem = names::without_json(file.path.name())
-            .trim_end_matches(".tfvars")
-            .trim_end_matches(".auto");
-        let is_specific = |name: &str| !name.is_empty() && !SHARED_NAMES.contains(&name);
-        let is_named_alike = |root: &RepoPath| {
-            [stem, folder.name()].contains(&root.name()) && is_specific(root.name())
+        let Some(code) = &file.code else { return };
+        // One stray variable may reach a root far away. That does not make the file one of its environments.
+        let reached = given
+            .values()
+            .map(|(declaration, _)| *declaration)
+            .collect();
+        for declaration in Audience::of(&file.path, reached).chosen {
+            self.of_roots[declaration.root].loose.push(file);
+        }
+        for (root, (_, variables)) in given {
+            self.of_roots[root].given.variable_files.push(VariableFile {
+                only: Some(variables.into()),
+                ..VariableFile::new(file.path.clone(), code.clone())
+            });
+        }
+    }
+
+    /// A backend file is for the roots whose backend block leaves one of its keys open.
+    fn give_backend_file(&mut self, file: &'f SettingsFile) {
+        let Some(keys) = &file.backend_keys else {
+            return;
         };
-        let is_beneath = |root: &RepoPath| is_specific(folder.name()) && folder.contains(root);
-        let tests: [&dyn Fn(&RepoPath) -> bool; 2] = [&is_named_alike, &is_beneath];
-        let test = tests
-            .into_iter()
-            .find(|test| declaring.iter().any(|declaration| test(&declaration.dir)));
-        let (chosen, left_out) = declaring
+        let mut candidates = Vec::new();
+        for (root, loaded) in self.roots.iter().enumerate() {
+            let dir = &loaded.deployment.path;
+            let mut backends = loaded.usage.backends.iter();
+            let open = backends.find(|backend| keys.iter().any(|key| backend.leaves_open(key)));
+            if let Some(site) = open.and_then(|backend| backend.site.clone())
+                && loaded.deployment.kind == RootKind::Terraform
+                && file.owner.module() != Some(dir)
+            {
+                let dir = dir.clone();
+                candidates.push(Declaration { root, dir, site });
+            }
+        }
+        for declaration in Audience::of(&file.path, candidates.iter().collect()).chosen {
+            let files = &mut self.of_roots[declaration.root];
+            files
+                .given
+                .inputs
+                .push(declaration.input(&file.path, Via::Backend, Aspect::Syntax));
+            let moves_state = |backend: &Backend| {
+                keys.iter()
+                    .any(|key| decides_address(key) && backend.leaves_open(key))
+            };
+            let is_known = files
+                .loose
+                .last()
+                .is_some_and(|last| last.path == file.path);
+            if !is_known
+                && self.roots[declaration.root]
+                    .usage
+                    .backends
+                    .iter()
+                    .any(moves_state)
+            {
+                files.loose.push(file);
+            }
+        }
+    }
+
+    /// A file that one root owns is also loose for a root that requires one of its variables and has no other value.
+    fn lend(&mut self, files: &[&'f SettingsFile], declarations: &Declarations<'_>) {
+        let supplied: Vec<FxHashSet<String>> =
+            self.of_roots.iter().map(supplied_variables).collect();
+        let mut in_need = FxHashMap::<&str, Vec<&Declaration>>::default();
+        for variable in files.iter().flat_map(|file| file.keys()) {
+            in_need.entry(variable).or_insert_with(|| {
+                let lacks_it = |declaration: &&Declaration| {
+                    !supplied[declaration.root].contains(variable)
+                        && self.roots[declaration.root].requires(variable)
+                };
+                declarations.of(variable).iter().filter(lacks_it).collect()
+            });
+        }
+        for file in files
             .iter()
-            .partition(|declaration| test.is_none_or(|test| test(&declaration.dir)));
-        Guess { chosen, left_out }
+            .filter(|file| !file.is_sample_for(&RepoPath::top()))
+        {
+            self.give_variables(file, declarations, |variable| {
+                in_need.get(variable).cloned().unwrap_or_default()
+            });
+        }
+    }
+}
+
+fn supplied_variables(files: &FilesOfRoot<'_>) -> FxHashSet<String> {
+    let own = files.own.iter().filter(|file| file.holds_variables());
+    let given = files.given.variable_files.iter();
+    own.flat_map(|file| file.keys())
+        .chain(given.flat_map(VariableFile::variables))
+        .map(str::to_owned)
+        .collect()
+}
+
+fn watch_input(watch: &Watch) -> Input {
+    Input {
+        scope: ScopeId::ROOT,
+        opens: None,
+        via: Via::Watch,
+        site: watch.site.clone(),
+        files: FileSet::Watched(Watched(Arc::new(watch.files.clone()))),
+        aspect: Aspect::ContentAndMode,
+        is_guess: false,
+        is_incidental: false,
+    }
+}
+
+/// A watched variable file is most likely passed to the roots that watch it, unless it is another module's own.
+fn watched_values(file: &SettingsFile, watch: &Watch) -> Option<VariableFile> {
+    let is_unowned = !matches!(&file.owner, Owner::Module(dir) if !dir.is_top());
+    if !is_unowned || !file.holds_variables() || !watch.files.covers(&file.path) {
+        return None;
+    }
+    Some(VariableFile::new(file.path.clone(), file.code.clone()?))
+}
+
+impl Given {
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let is_same_file = |(one, other): (&VariableFile, &VariableFile)| {
+            one.path == other.path && Arc::ptr_eq(&one.code, &other.code) && one.only == other.only
+        };
+        self.inputs == other.inputs
+            && self.variable_files.len() == other.variable_files.len()
+            && self
+                .variable_files
+                .iter()
+                .zip(&other.variable_files)
+                .all(is_same_file)
+    }
+
+    /// All but what comes from `files`.
+    pub(super) fn without(&self, files: &FxHashSet<&RepoPath>) -> Self {
+        let mut rest = self.clone();
+        rest.variable_files
+            .retain(|file| !files.contains(&file.path));
+        rest.inputs
+            .retain(|input| !matches!(&input.files, FileSet::File(path) if files.contains(path)));
+        rest
     }
 }

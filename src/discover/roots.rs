@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use super::survey::Survey;
 use crate::graph::Rules;
 use crate::load::{Dialect, Use, Uses};
+use crate::repo::RepoPath;
 
 #[derive(Clone)]
 pub(crate) struct Root {
@@ -14,8 +15,14 @@ pub(crate) struct Root {
     pub(crate) dialect: &'static dyn Dialect,
 }
 
+/// `roots` must be sorted by path.
+pub(super) fn find<'r>(roots: &'r [Root], dir: &RepoPath) -> Option<&'r Root> {
+    let found = roots.binary_search_by(|root| root.survey.dir().cmp(dir));
+    roots.get(found.ok()?)
+}
+
 /// Sorted by path.
-pub(super) fn roots(surveys: &[Arc<Survey>], rules: &Rules) -> Vec<Root> {
+pub(crate) fn roots(surveys: &[Arc<Survey>], rules: &Rules) -> Vec<Root> {
     let mut uses = Uses::default();
     for survey in surveys {
         uses.add(&survey.loaded);

@@ -1,143 +1,85 @@
 //! What each root is run with, and loading it so.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::loose::{Declarations, VariableFileFacts, unclaimed};
-use super::roots::{Root, roots};
-use super::survey::Survey;
-use crate::eval::syntax::Name;
-use crate::graph::{
-    Aspect, Deployment, FileSet, Input, RootMatcher, Rules, ScopeId, Via, Watch, Watched,
-};
-use crate::load::variables::VariableFile;
+use rayon::prelude::*;
+
+use super::environments::{StatedEnvironments, loose_files_of_others};
+use super::loose::{FilesOfRoot, Given, distribute};
+use super::roots::Root;
+use super::settings_file::SettingsFile;
+use super::whole::whole_root;
+use crate::graph::{Deployment, Environment, Rules};
 use crate::load::walk::Observer;
-use crate::load::{self, Loaded, Request, Shortcuts, Store};
-use crate::names::Owner;
+use crate::load::{self, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store};
 use crate::repo::RepoPath;
 
-/// One deployment as discovery finds it.
+/// One root as discovery finds it.
 pub(crate) struct Setup {
     root: Root,
-    /// Files from elsewhere in the repository whose values the pipeline may pass.
-    variable_files: Vec<VariableFile>,
-    /// The inputs that no code of the root asks for: watched files, and the values in loose variable files.
-    pub(crate) given_inputs: Vec<Input>,
+    given: Given,
+    /// Sorted by name.
+    environments: Vec<Arc<Environment>>,
+    /// For each environment, the part of `given` that is not for another.
+    given_to_each: Vec<Given>,
 }
 
 pub(crate) struct Discovery {
     /// Sorted by path.
     pub(crate) setups: Vec<Setup>,
-    /// The variable files that no root owns or reads and no `watch` names.
+    /// The variable files and backend files that no root owns or reads, and that nothing names.
     pub(crate) loose_files: Vec<RepoPath>,
+}
+
+#[derive(Clone)]
+pub(crate) struct LoadedRoot {
+    /// The root taken as a whole: its inputs are those of all its environments.
+    pub(crate) whole: Arc<Loaded>,
+    /// Sorted by name.
+    pub(crate) environments: Vec<Arc<Loaded>>,
 }
 
 /// This reads nothing: it is a function of its arguments.
 pub(crate) fn discover(
-    surveys: &[Arc<Survey>],
-    variable_files: &[VariableFileFacts],
+    roots: &[Root],
+    files: &[SettingsFile],
+    stated: &StatedEnvironments,
     rules: &Rules,
 ) -> Discovery {
-    let roots = roots(surveys, rules);
-    let mut setups: Vec<Setup> = roots.iter().cloned().map(Setup::new).collect();
     let loaded: Vec<&Loaded> = roots.iter().map(|root| &*root.survey.loaded).collect();
-    let is_root = |dir: &RepoPath| {
-        roots
-            .binary_search_by(|root| root.survey.dir().cmp(dir))
-            .is_ok()
-    };
-
-    let (watched, unwatched): (Vec<_>, Vec<_>) = variable_files
-        .iter()
-        .partition(|file| file.is_watched(rules));
-    let loose = unclaimed(unwatched, &loaded);
-    if !loose.is_empty() {
-        let declarations = Declarations::new(loaded.iter().copied());
-        for file in &loose {
-            give_loose_file(file, &declarations, &mut setups);
-        }
-    }
-    for watch in &rules.watches {
-        let matcher = watch
-            .roots
-            .as_ref()
-            .map(|globs| RootMatcher::new(globs, is_root));
-        let input = watch_input(watch);
-        let files: Vec<VariableFile> = watched
-            .iter()
-            .filter_map(|file| watched_values(file, watch))
-            .collect();
-        for setup in &mut setups {
-            if matcher
-                .as_ref()
-                .is_none_or(|matcher| matcher.matches(setup.dir()))
-            {
-                setup.given_inputs.push(input.clone());
-                setup.variable_files.extend_from_slice(&files);
-            }
-        }
-    }
+    let distribution = distribute(files, &loaded, &stated.files(), rules);
+    let setups = roots.par_iter().zip(distribution.of_roots);
     Discovery {
-        setups,
-        loose_files: loose.into_iter().map(|file| file.path.clone()).collect(),
+        setups: setups
+            .map(|(root, files)| Setup::new(root, files, stated))
+            .collect(),
+        loose_files: distribution.loose_files,
     }
 }
 
-fn give_loose_file(
-    file: &VariableFileFacts,
-    declarations: &Declarations<'_>,
-    setups: &mut [Setup],
-) {
-    let mut given = BTreeMap::<usize, Vec<Name>>::new();
-    for variable in declarations.variables_in(file) {
-        let key = Arc::from([variable.clone()]);
-        for declaration in declarations.guess(file, &variable).chosen {
-            setups[declaration.root]
-                .given_inputs
-                .push(declaration.input(&file.path, &key));
-            given
-                .entry(declaration.root)
-                .or_default()
-                .push(variable.clone());
+impl LoadedRoot {
+    /// Its environments, or the root itself if it has none.
+    pub(crate) fn deployments(&self) -> &[Arc<Loaded>] {
+        if self.environments.is_empty() {
+            std::slice::from_ref(&self.whole)
+        } else {
+            &self.environments
         }
     }
-    let Some(code) = &file.code else { return };
-    for (root, variables) in given {
-        setups[root].variable_files.push(VariableFile {
-            only: Some(variables.into()),
-            ..VariableFile::new(file.path.clone(), code.clone())
-        });
-    }
-}
-
-fn watch_input(watch: &Watch) -> Input {
-    Input {
-        scope: ScopeId::ROOT,
-        opens: None,
-        via: Via::Watch,
-        site: watch.site.clone(),
-        files: FileSet::Watched(Watched(Arc::new(watch.files.clone()))),
-        aspect: Aspect::ContentAndMode,
-        is_guess: false,
-        is_incidental: false,
-    }
-}
-
-/// A watched variable file is most likely passed to the roots that watch it, unless it is another module's own.
-fn watched_values(file: &VariableFileFacts, watch: &Watch) -> Option<VariableFile> {
-    let is_unowned = !matches!(&file.owner, Owner::Module(dir) if !dir.is_top());
-    if !is_unowned || !watch.files.covers(&file.path) {
-        return None;
-    }
-    Some(VariableFile::new(file.path.clone(), file.code.clone()?))
 }
 
 impl Setup {
-    fn new(root: Root) -> Self {
+    fn new(root: &Root, files: FilesOfRoot<'_>, stated: &StatedEnvironments) -> Self {
+        let environments = stated.or_found_in(&root.survey.loaded, &files);
+        let foreign = loose_files_of_others(root.survey.dir(), &environments, &files);
         Self {
-            root,
-            variable_files: Vec::new(),
-            given_inputs: Vec::new(),
+            root: root.clone(),
+            given_to_each: foreign
+                .iter()
+                .map(|foreign| files.given.without(foreign))
+                .collect(),
+            given: files.given,
+            environments: environments.into_iter().map(Arc::new).collect(),
         }
     }
 
@@ -147,63 +89,84 @@ impl Setup {
 
     /// Whether the two start from the same survey and pass the same values.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
-        let is_same_file = |(one, other): (&VariableFile, &VariableFile)| {
-            one.path == other.path && Arc::ptr_eq(&one.code, &other.code) && one.only == other.only
-        };
+        let mut given_to_each = self.given_to_each.iter().zip(&other.given_to_each);
         Arc::ptr_eq(&self.root.survey, &other.root.survey)
             && self.root.dialect.kind() == other.root.dialect.kind()
-            && self.given_inputs == other.given_inputs
-            && self.variable_files.len() == other.variable_files.len()
-            && self
-                .variable_files
-                .iter()
-                .zip(&other.variable_files)
-                .all(is_same_file)
+            && self.given.is_same_as(&other.given)
+            && self.environments == other.environments
+            && given_to_each.all(|(one, other)| one.is_same_as(other))
     }
 
     /// `store` must hold the snapshot that it was discovered in.
-    pub(crate) fn load(&self, store: &Store, rules: &Rules) -> Arc<Loaded> {
-        let loaded = if store.shortcuts == Shortcuts::On && self.runs_as_surveyed() {
-            self.root.survey.loaded.clone()
+    pub(crate) fn load(&self, store: &Store, rules: &Rules) -> LoadedRoot {
+        let pipeline = self.pipeline();
+        let surveyed = &self.root.survey.loaded;
+        let runs_as_surveyed = store.shortcuts == Shortcuts::On
+            && surveyed.deployment.kind == self.root.dialect.kind()
+            && pipeline.agrees_with(Pipeline::unknown(), &surveyed.usage);
+        let plain = if runs_as_surveyed {
+            surveyed.clone()
         } else {
-            Arc::new(self.evaluate(store, rules, None))
+            Arc::new(self.evaluate(store, rules, &pipeline, None))
         };
-        if self.given_inputs.is_empty() {
-            return loaded;
+
+        let mut loader =
+            EnvironmentLoader::new(store, self.root.dialect, rules, &plain, &self.environments);
+        let mut environments = Vec::new();
+        for (environment, given) in self.environments.iter().zip(&self.given_to_each) {
+            let loaded = loader.load(environment, &given.variable_files);
+            environments.push(with_given_inputs(Arc::new(loaded), given));
         }
-        let mut deployment = Deployment::clone(&loaded.deployment);
-        for input in &self.given_inputs {
-            deployment.inputs.push(input.clone());
+        let whole = if environments.is_empty() {
+            plain
+        } else {
+            Arc::new(whole_root(&plain, &environments))
+        };
+        LoadedRoot {
+            whole: with_given_inputs(whole, &self.given),
+            environments,
         }
-        Arc::new(Loaded {
-            deployment: Arc::new(deployment),
-            usage: loaded.usage.clone(),
-        })
     }
 
-    /// Evaluates it again, and shows `observer` the blocks that it wants.
+    /// Evaluates the root again with no environment, and shows `observer` the blocks that it wants.
     pub(crate) fn observe(&self, store: &Store, rules: &Rules, observer: &dyn Observer) {
-        self.evaluate(store, rules, Some(observer));
+        self.evaluate(store, rules, &self.pipeline(), Some(observer));
     }
 
-    fn evaluate(&self, store: &Store, rules: &Rules, observer: Option<&dyn Observer>) -> Loaded {
+    fn pipeline(&self) -> Pipeline {
+        Pipeline {
+            loose_files: self.given.variable_files.clone(),
+            ..Pipeline::unknown().clone()
+        }
+    }
+
+    fn evaluate(
+        &self,
+        store: &Store,
+        rules: &Rules,
+        pipeline: &Pipeline,
+        observer: Option<&dyn Observer>,
+    ) -> Loaded {
         let request = Request {
             dir: self.dir(),
             rules,
-            variable_files: &self.variable_files,
+            pipeline,
             observer,
         };
         load::load(store, self.root.dialect, &request)
     }
+}
 
-    /// Whether the survey has evaluated it already: a passed value matters only if it is needed or may be a path.
-    fn runs_as_surveyed(&self) -> bool {
-        let surveyed = &self.root.survey.loaded;
-        let matters = |file: &VariableFile| {
-            let mut needed = surveyed.usage.variables_used.iter().map(|name| &**name);
-            needed.any(|name| file.sets(name)) || file.path_holders().any(|name| file.sets(name))
-        };
-        surveyed.deployment.kind == self.root.dialect.kind()
-            && !self.variable_files.iter().any(matters)
+fn with_given_inputs(loaded: Arc<Loaded>, given: &Given) -> Arc<Loaded> {
+    if given.inputs.is_empty() {
+        return loaded;
     }
+    let mut deployment = Deployment::clone(&loaded.deployment);
+    for input in &given.inputs {
+        deployment.inputs.push(input.clone());
+    }
+    Arc::new(Loaded {
+        deployment: Arc::new(deployment),
+        usage: loaded.usage.clone(),
+    })
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use crate::declared::{self, Workspace};
 use crate::dialect;
 use crate::graph::Rules;
 use crate::load::module::Module;
@@ -18,6 +19,8 @@ pub(crate) struct Survey {
     pub(crate) loaded: Arc<Loaded>,
     /// The modules that its tests set up.
     pub(super) test_modules: Vec<RepoPath>,
+    /// The HCP Terraform workspaces that it declares.
+    pub(super) workspaces: Vec<Workspace>,
 }
 
 impl Survey {
@@ -45,8 +48,19 @@ impl Survey {
             Some(dialect) => load::load(store, *dialect, &Request::plain(dir, rules)),
             None => load::skim(store, dir),
         };
+        let workspaces = match claims.first() {
+            Some(dialect) => declared::workspaces(&loaded, |observer| {
+                let request = Request {
+                    observer: Some(observer),
+                    ..Request::plain(dir, rules)
+                };
+                load::load(store, *dialect, &request);
+            }),
+            None => Vec::new(),
+        };
         Some(Self {
             test_modules: test_modules(store, &own),
+            workspaces,
             own,
             claims,
             loaded: Arc::new(loaded),

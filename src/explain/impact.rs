@@ -175,7 +175,13 @@ fn statuses(head: &Analysis, evidence: &Evidence, dependents: Dependents) -> Per
         exclude: Globs::default(),
         ..head.rules.clone()
     };
-    let report = select::select(&head.graph, evidence, &excluding_nothing, &everywhere);
+    let report = select::select(
+        &head.graph,
+        &head.deployments,
+        evidence,
+        &excluding_nothing,
+        &everywhere,
+    );
     let listed = report.roots.iter().map(|root| (root.path(), root.status));
     let status_of: FxHashMap<&RepoPath, Status> = listed.collect();
     head.graph.deployments.map(|_, deployment| {

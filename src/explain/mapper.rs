@@ -91,7 +91,7 @@ impl<'a> Mapper<'a> {
             node.dependencies = self.dependencies(id);
         }
         if self.shows(EdgeKind::Calls) {
-            self.add_calls(&mut map, &impact.head.loaded[present], &inputs);
+            self.add_calls(&mut map, &impact.head.loaded[present].whole, &inputs);
         }
         if self.shows(EdgeKind::Reads) {
             self.add_reads(&mut map, deployment, &inputs);
@@ -205,7 +205,7 @@ impl<'a> Mapper<'a> {
             FileSet::File(path) | FileSet::Module(path) => snapshot.node(path).is_none(),
             FileSet::Glob(glob) => snapshot.node(&glob.base).is_none(),
             FileSet::Search(_) => true,
-            FileSet::RestOfTop | FileSet::Watched(_) => false,
+            FileSet::PartOfModule(_) | FileSet::RestOfTop | FileSet::Watched(_) => false,
         }
     }
 }

@@ -38,6 +38,8 @@ impl Why {
         };
         let mut warnings = deployment.warnings.clone();
         warnings.extend(deployment.widenings.iter().map(Widening::warning));
+        let graph = &impact.head.graph;
+        let unmatched_reads = graph.unmatched_reads(|other| graph[other].path == *path);
         Ok(Self {
             path: path.clone(),
             kind: deployment.kind,
@@ -46,7 +48,10 @@ impl Why {
             is_excluded: impact.is_excluded(id),
             tree: Tree::of(impact, id),
             passed_over,
-            notes: deployment.unknown_path_notes().collect(),
+            notes: deployment
+                .unknown_path_notes()
+                .chain(unmatched_reads)
+                .collect(),
             warnings,
         })
     }

@@ -166,7 +166,7 @@ impl ChangeSet {
     fn candidates_for(&self, files: &FileSet) -> Vec<ChangeId> {
         let mut candidates = Vec::new();
         match files {
-            FileSet::Module(dir) => {
+            _ if let Some(dir) = files.module() => {
                 candidates.extend(self.by_owner.get(dir).into_iter().flatten());
                 candidates.extend(self.redirects_at_or_above(dir));
             }

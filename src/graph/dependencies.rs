@@ -11,10 +11,12 @@ use super::via::Via;
 use crate::repo::{RepoPath, Site};
 
 /// An edge from a deployment to one that it depends on.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Dependency {
     pub(crate) via: Via,
     pub(crate) site: Site,
+    /// No address fits what is read, and only the key suggests this root.
+    pub(crate) is_guess: bool,
 }
 
 impl Reference {
@@ -26,13 +28,14 @@ impl Reference {
         Dependency {
             via,
             site: self.site.clone(),
+            is_guess: false,
         }
     }
 }
 
 pub(crate) struct Resolver<'a> {
     deployments: &'a PerDeployment<Arc<Deployment>>,
-    by_path: FxHashMap<&'a RepoPath, DeploymentId>,
+    by_path: FxHashMap<&'a RepoPath, Vec<DeploymentId>>,
     /// Made when the first state is asked for.
     writers: Option<Writers<'a>>,
     /// Many roots read one state, and a key with a hole costs a pass over all writers.
@@ -41,16 +44,18 @@ pub(crate) struct Resolver<'a> {
 
 impl<'a> Resolver<'a> {
     pub(crate) fn new(deployments: &'a PerDeployment<Arc<Deployment>>) -> Self {
-        let mut by_path = FxHashMap::default();
+        let mut by_path = FxHashMap::<_, Vec<_>>::default();
+        let mut by_unit = FxHashMap::<_, Vec<_>>::default();
         for (id, deployment) in deployments.iter() {
-            by_path.extend(deployment.units.iter().map(|unit| (unit, id)));
+            by_path.entry(&deployment.path).or_default().push(id);
+            for unit in &deployment.units {
+                by_unit.entry(unit).or_default().push(id);
+            }
         }
         // A root wins over a unit that is generated in its place.
-        by_path.extend(
-            deployments
-                .iter()
-                .map(|(id, deployment)| (&deployment.path, id)),
-        );
+        for (unit, stacks) in by_unit {
+            by_path.entry(unit).or_insert(stacks);
+        }
         Self {
             deployments,
             by_path,
@@ -62,8 +67,8 @@ impl<'a> Resolver<'a> {
     pub(crate) fn resolve(&mut self, referent: &Referent) -> Vec<DeploymentId> {
         match referent {
             Referent::Directory(dir) => {
-                let found = self.by_path.get(dir).copied();
-                Vec::from_iter(found.or_else(|| self.generator_of(dir)))
+                let found = self.by_path.get(dir).or_else(|| self.generator_of(dir));
+                found.cloned().unwrap_or_default()
             }
             Referent::Directories(glob) => {
                 let mut found = Vec::new();
@@ -96,11 +101,11 @@ impl<'a> Resolver<'a> {
     }
 
     /// The stack whose generated directory holds `dir`.
-    fn generator_of(&self, dir: &RepoPath) -> Option<DeploymentId> {
+    fn generator_of(&self, dir: &RepoPath) -> Option<&Vec<DeploymentId>> {
         let depth = dir
             .components()
             .position(|name| name == Deployment::GENERATED)?;
-        let stack = *self.by_path.get(&dir.first_names(depth))?;
-        (self.deployments[stack].kind == RootKind::TerragruntStack).then_some(stack)
+        let stack = self.by_path.get(&dir.first_names(depth))?;
+        (self.deployments[*stack.first()?].kind == RootKind::TerragruntStack).then_some(stack)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::environment::{DeploymentName, Environment};
 use super::file_set::FileGlob;
 use super::inputs::Inputs;
 use super::state::Address;
@@ -32,6 +33,8 @@ impl RootKind {
 pub(crate) struct Deployment {
     /// The root's directory.
     pub(crate) path: RepoPath,
+    /// `None` for a root that has no environments, and for a root taken as a whole.
+    pub(crate) environment: Option<Arc<Environment>>,
     pub(crate) kind: RootKind,
     pub(crate) inputs: Inputs,
     pub(crate) references: Vec<Reference>,
@@ -53,6 +56,28 @@ pub(crate) struct Deployment {
 impl Deployment {
     /// Where a Terragrunt stack puts its units, unless they have `no_dot_terragrunt_stack`.
     pub(crate) const GENERATED: &str = ".terragrunt-stack";
+
+    pub(crate) fn name(&self) -> DeploymentName {
+        DeploymentName {
+            root: self.path.clone(),
+            environment: self
+                .environment
+                .as_ref()
+                .map(|environment| environment.name.clone()),
+        }
+    }
+
+    pub(crate) fn environment_name(&self) -> Option<&str> {
+        self.environment
+            .as_ref()
+            .map(|environment| &*environment.name)
+    }
+
+    /// Whether the pipeline or a wrapper must say where its state is.
+    pub(crate) fn has_open_backend(&self) -> bool {
+        let is_open = |state: &State| state.site.is_none() || !state.address.key_names_something();
+        self.kind == RootKind::Terraform && self.states.iter().all(is_open)
+    }
 
     pub(crate) fn has_passed_limit(&self) -> bool {
         self.widenings.iter().any(Widening::is_limit)
@@ -115,14 +140,4 @@ pub(crate) enum Referent {
     /// A path with an unknown part.
     Directories(Arc<FileGlob>),
     State(Address),
-}
-
-impl State {
-    /// The state of a root that has no backend block.
-    pub(crate) fn implied(address: Address) -> Self {
-        Self {
-            address,
-            site: None,
-        }
-    }
 }

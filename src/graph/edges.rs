@@ -1,5 +1,6 @@
 //! The graph itself: deployments, and an edge for each dependency.
 
+use std::collections::BTreeMap;
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -7,22 +8,32 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::dependencies::{Dependency, Resolver};
+use rustc_hash::FxHashSet;
+
+use super::dependencies::Dependency;
 use super::deployment::{Deployment, Reference, Referent};
+use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
+use super::linker::Linker;
 use super::rules::{Depends, RootMatcher, Rules};
 use super::via::Via;
-use crate::repo::{Globs, RepoPath};
+use crate::repo::{Globs, RepoPath, Site};
 use crate::warning::{Code, Warning};
 
 #[derive(Debug, Default)]
 pub(crate) struct Graph {
-    /// Sorted by path.
+    /// Sorted by name.
     pub(crate) deployments: PerDeployment<Arc<Deployment>>,
     /// Edges run from a deployment to one that it depends on, once for each place that says so.
     edges: DiGraph<(), Dependency>,
     /// The references that Terragrunt refuses, each with the deployment that has it.
     refused: Vec<(DeploymentId, Warning)>,
+    /// Where a deployment reads a state that no deployment is known or guessed to write.
+    unmatched_reads: Vec<(DeploymentId, Site)>,
+}
+
+fn sort_key(deployment: &Deployment) -> (&RepoPath, Option<&str>) {
+    (&deployment.path, deployment.environment_name())
 }
 
 fn node(id: DeploymentId) -> NodeIndex {
@@ -37,28 +48,40 @@ impl Graph {
     pub(crate) fn new(deployments: Vec<Arc<Deployment>>, depends: &[Depends]) -> Self {
         let mut graph = Self::without_edges(deployments);
         let mut edges = Vec::new();
-        let mut resolver = Resolver::new(&graph.deployments);
+        let mut linker = Linker::new(&graph.deployments);
         for (id, deployment) in graph.deployments.iter() {
+            let mut reads = BTreeMap::<&Site, bool>::new();
             for reference in &deployment.references {
-                let found = resolver.resolve(&reference.to);
-                if let Some(warning) = refusal(deployment, reference, &found) {
+                let found = linker.targets(id, reference);
+                if let Some(warning) = refusal(deployment, reference, found.is_empty()) {
                     graph.refused.push((id, warning));
+                }
+                if matches!(reference.to, Referent::State(_)) {
+                    *reads.entry(&reference.site).or_default() |= !found.is_empty();
                 }
                 edges.extend(
                     found
                         .into_iter()
-                        .map(|other| (id, other, reference.dependency())),
+                        .map(|(other, dependency)| (id, other, dependency)),
                 );
             }
+            reads.retain(|_, is_matched| !*is_matched);
+            graph
+                .unmatched_reads
+                .extend(reads.into_keys().map(|site| (id, site.clone())));
         }
         for rule in depends {
-            let others = graph.named_by(&rule.on);
+            let named = graph.named_by(&rule.on);
             for id in graph.named_by(&rule.roots) {
-                edges.extend(others.iter().map(|other| (id, *other, rule.dependency())));
+                for other in linker.in_same_environment(id, &named) {
+                    if graph[other].path != graph[id].path {
+                        edges.push((id, other, rule.dependency()));
+                    }
+                }
             }
         }
         for (from, to, dependency) in edges {
-            // With `roots = ["live/*"]` and `on = ["live/network"]`, the network does not wait for itself.
+            // A root may read its own state, and does not wait for itself.
             if from != to {
                 graph.edges.add_edge(node(from), node(to), dependency);
             }
@@ -67,8 +90,8 @@ impl Graph {
     }
 
     fn without_edges(mut deployments: Vec<Arc<Deployment>>) -> Self {
-        deployments.sort_by(|a, b| a.path.cmp(&b.path));
-        deployments.dedup_by(|a, b| a.path == b.path);
+        deployments.sort_by(|a, b| sort_key(a).cmp(&sort_key(b)));
+        deployments.dedup_by(|a, b| sort_key(a) == sort_key(b));
         let mut edges = DiGraph::with_capacity(deployments.len(), deployments.len());
         for _ in &deployments {
             edges.add_node(());
@@ -77,36 +100,98 @@ impl Graph {
             deployments: deployments.into(),
             edges,
             refused: Vec::new(),
+            unmatched_reads: Vec::new(),
         }
     }
 
-    /// The deployments and dependencies of all `graphs`. Of deployments with one path, the first stands for all.
+    /// The deployments and dependencies of all `graphs`. Of deployments with one name, the first stands for all.
     pub(crate) fn united(graphs: &[&Self]) -> Self {
         let all = graphs.iter().flat_map(|graph| graph.deployments.values());
         let mut united = Self::without_edges(all.cloned().collect());
         for graph in graphs {
-            for edge in graph.edges.edge_references() {
-                let from = united.find(&graph[id_of(edge.source())].path);
-                let to = united.find(&graph[id_of(edge.target())].path);
-                if let (Some(from), Some(to)) = (from, to) {
-                    united
-                        .edges
-                        .add_edge(node(from), node(to), edge.weight().clone());
-                }
-            }
+            let ids = graph
+                .deployments
+                .map(|_, deployment| united.find_named(&deployment.name()));
+            united.copy_edges(graph, &ids);
         }
         united
     }
 
+    /// The graph of `roots`, each taken as a whole. One depends on another when any of its deployments here does.
+    pub(crate) fn by_root(&self, roots: Vec<Arc<Deployment>>) -> Self {
+        let mut graph = Self::without_edges(roots);
+        let ids = self
+            .deployments
+            .map(|_, deployment| graph.find(&deployment.path));
+        graph.copy_edges(self, &ids);
+        for (id, warning) in &self.refused {
+            graph
+                .refused
+                .extend(ids[*id].map(|root| (root, warning.clone())));
+        }
+        for (id, site) in &self.unmatched_reads {
+            graph
+                .unmatched_reads
+                .extend(ids[*id].map(|root| (root, site.clone())));
+        }
+        graph
+    }
+
+    /// `ids` give the place here of each deployment of `other`.
+    fn copy_edges(&mut self, other: &Self, ids: &PerDeployment<Option<DeploymentId>>) {
+        let mut seen = FxHashSet::default();
+        for edge in other.edges.edge_references() {
+            let dependency = edge.weight();
+            if let (Some(from), Some(to)) = (ids[id_of(edge.source())], ids[id_of(edge.target())])
+                && from != to
+                && seen.insert((from, to, dependency))
+            {
+                self.edges
+                    .add_edge(node(from), node(to), dependency.clone());
+            }
+        }
+    }
+
+    /// The first deployment of the root at `path`.
     pub(crate) fn find(&self, path: &RepoPath) -> Option<DeploymentId> {
+        self.of_root(path).next()
+    }
+
+    pub(crate) fn find_named(&self, name: &DeploymentName) -> Option<DeploymentId> {
+        let wanted = (&name.root, name.environment.as_deref());
         let found = self
             .deployments
             .values()
-            .binary_search_by(|deployment| deployment.path.cmp(path));
+            .binary_search_by(|deployment| sort_key(deployment).cmp(&wanted));
         found.ok().map(DeploymentId)
     }
 
-    /// The directories of the roots, sorted.
+    /// Every deployment of the root at `path`.
+    pub(crate) fn of_root(&self, path: &RepoPath) -> impl Iterator<Item = DeploymentId> + use<> {
+        let all = self.deployments.values();
+        let start = all.partition_point(|deployment| deployment.path < *path);
+        let count = all[start..]
+            .iter()
+            .take_while(|deployment| deployment.path == *path)
+            .count();
+        (start..start + count).map(DeploymentId)
+    }
+
+    /// A note for each place where a chosen deployment reads a state whose writer is not found.
+    pub(crate) fn unmatched_reads(&self, is_chosen: impl Fn(DeploymentId) -> bool) -> Vec<Warning> {
+        let note = Warning::new(
+            Code::UnmatchedState,
+            "no root here is known to write the state that this reads",
+        )
+        .with_cure("If one does, name it in a `depends` block");
+        let chosen = self.unmatched_reads.iter().filter(|(id, _)| is_chosen(*id));
+        let mut notes: Vec<Warning> = chosen.map(|(_, site)| note.clone().at(site)).collect();
+        notes.sort_unstable();
+        notes.dedup();
+        notes
+    }
+
+    /// The directory of each deployment's root, sorted.
     pub(crate) fn root_paths(&self) -> impl Iterator<Item = &RepoPath> {
         self.deployments
             .values()
@@ -169,12 +254,18 @@ impl Graph {
             .collect()
     }
 
-    /// A `watch` or `depends` block whose roots are mistyped would do nothing, in silence.
+    /// A block of the configuration file whose roots are mistyped would do nothing, in silence.
     pub(crate) fn dangling_rules(&self, rules: &Rules) -> Vec<Warning> {
         let mut written = Vec::new();
         for watch in &rules.watches {
             written.extend(watch.roots.as_ref().zip(watch.site.as_ref()));
         }
+        written.extend(
+            rules
+                .environment_roots
+                .iter()
+                .map(|(globs, site)| (globs, site)),
+        );
         for rule in &rules.depends {
             written.extend([(&rule.roots, &rule.site), (&rule.on, &rule.site)]);
         }
@@ -192,11 +283,11 @@ impl Graph {
 }
 
 /// State is often another repository's, so only a path can be wrong.
-fn refusal(from: &Deployment, reference: &Reference, found: &[DeploymentId]) -> Option<Warning> {
+fn refusal(from: &Deployment, reference: &Reference, is_unresolved: bool) -> Option<Warning> {
     let Referent::Directory(dir) = &reference.to else {
         return None;
     };
-    let warning = if found.is_empty() && !reference.is_optional {
+    let warning = if is_unresolved && !reference.is_optional {
         Warning::new(
             Code::Dangling,
             format!("this dependency points at {dir}, which is no root"),
@@ -218,6 +309,7 @@ impl Depends {
         Dependency {
             via: Via::Depends,
             site: self.site.clone(),
+            is_guess: false,
         }
     }
 }

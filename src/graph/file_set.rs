@@ -11,12 +11,27 @@ use crate::repo::{Globs, PathPattern, RepoPath};
 pub(crate) enum FileSet {
     /// The files that this directory owns.
     Module(RepoPath),
+    PartOfModule(Arc<PartOfModule>),
     /// The files that a root at the top of the repository would own if it lay anywhere else.
     RestOfTop,
     File(RepoPath),
     Glob(Arc<FileGlob>),
     Search(Arc<Search>),
     Watched(Watched),
+}
+
+/// The files that a root owns, less those that are only for its other environments.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PartOfModule {
+    pub(crate) dir: RepoPath,
+    /// Files and folders.
+    pub(crate) except: Vec<RepoPath>,
+}
+
+impl PartOfModule {
+    pub(crate) fn leaves_out(&self, file: &RepoPath) -> bool {
+        self.except.iter().any(|path| path.contains(file))
+    }
 }
 
 /// Some or all of the files at or beneath `base`.
@@ -73,6 +88,9 @@ impl FileSet {
         let is_on_way_to = |place: &RepoPath| leaf.redirects && leaf.path.contains(place);
         match self {
             Self::Module(dir) => leaf.owner.module() == Some(dir) || is_on_way_to(dir),
+            Self::PartOfModule(part) => {
+                Self::Module(part.dir.clone()).covers(leaf) && !part.leaves_out(&leaf.path)
+            }
             Self::RestOfTop => leaf.owner == Owner::Top,
             Self::File(path) => leaf.path == *path || is_on_way_to(path),
             Self::Glob(glob) => {
@@ -96,6 +114,7 @@ impl FileSet {
     pub(crate) fn places(&self) -> Vec<RepoPath> {
         match self {
             Self::Module(path) | Self::File(path) => vec![path.clone()],
+            Self::PartOfModule(part) => vec![part.dir.clone()],
             Self::Glob(glob) => vec![glob.base.clone()],
             Self::Search(search) => search.tried().collect(),
             Self::RestOfTop | Self::Watched(_) => vec![RepoPath::top()],
@@ -105,6 +124,7 @@ impl FileSet {
     pub(crate) fn module(&self) -> Option<&RepoPath> {
         match self {
             Self::Module(dir) => Some(dir),
+            Self::PartOfModule(part) => Some(&part.dir),
             _ => None,
         }
     }
@@ -130,6 +150,7 @@ impl fmt::Display for FileSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Module(path) | Self::File(path) => path.fmt(f),
+            Self::PartOfModule(part) => part.dir.fmt(f),
             Self::RestOfTop => f.write_str("**"),
             Self::Search(search) => search.last_tried().fmt(f),
             Self::Watched(Watched(globs)) => f.write_str(&globs.texts().join(", ")),

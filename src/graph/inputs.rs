@@ -37,7 +37,7 @@ pub(crate) enum Aspect {
 impl Aspect {
     /// Whether it matters if one of `files` is executable. It does for a module's files, since a script may be run.
     pub(crate) fn sees_mode(&self, files: &FileSet) -> bool {
-        *self == Self::ContentAndMode || matches!(files, FileSet::Module(_))
+        *self == Self::ContentAndMode || files.module().is_some()
     }
 }
 
@@ -55,6 +55,18 @@ pub(crate) struct Input {
     pub(crate) is_guess: bool,
     /// Nobody expects a file here, so listings of inputs leave it out. A change here still selects.
     pub(crate) is_incidental: bool,
+}
+
+impl Input {
+    /// Whether it comes from a guess about a loose file.
+    pub(crate) fn is_loose(&self) -> bool {
+        self.is_guess && matches!(self.via, Via::Variable | Via::Backend | Via::VarFile)
+    }
+
+    /// Whether discovery gives it to the root, and no code of the root asks for it.
+    pub(crate) fn is_given(&self) -> bool {
+        self.via == Via::Watch || (self.is_loose() && !self.is_incidental)
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -76,6 +88,11 @@ impl Inputs {
 
     pub(crate) fn push(&mut self, input: Input) {
         self.all.push(input);
+    }
+
+    /// `keep` may also change an input. It must keep those that open a scope.
+    pub(crate) fn retain_mut(&mut self, keep: impl FnMut(&mut Input) -> bool) {
+        self.all.retain_mut(keep);
     }
 
     pub(crate) fn new_scope(&mut self) -> ScopeId {

@@ -4,9 +4,11 @@ mod changes;
 mod dependencies;
 mod deployment;
 mod edges;
+mod environment;
 mod file_set;
 mod id;
 mod inputs;
+mod linker;
 mod members;
 mod order;
 mod rules;
@@ -18,7 +20,10 @@ pub(crate) use changes::{ChangeId, ChangeSet, ChangedFile, Hit};
 pub(crate) use dependencies::{Dependency, Resolver};
 pub(crate) use deployment::{Deployment, Reference, Referent, RootKind, State, Widening};
 pub(crate) use edges::Graph;
-pub(crate) use file_set::{FileGlob, FileSet, Search, Watched};
+pub(crate) use environment::{
+    BackendSetting, DeploymentName, Environment, EnvironmentSource, Settings,
+};
+pub(crate) use file_set::{FileGlob, FileSet, PartOfModule, Search, Watched};
 pub(crate) use id::{DeploymentId, PerDeployment};
 pub(crate) use inputs::{Aspect, Chains, Input, Inputs, ScopeId};
 pub(crate) use order::Order;

@@ -93,7 +93,7 @@ impl<'a> Order<'a> {
                 .map(|(_, dependency)| &dependency.site)
                 .min();
             let Some(site) = closing_site else { continue };
-            let names = some_of(members.iter().map(|member| &self.graph[*member].path));
+            let names = some_of(members.iter().map(|member| self.graph[*member].name()));
             let cause =
                 format!("these roots depend on each other, so no order suits them: {names}");
             warnings.push(Warning::new(Code::Cycle, cause).at(site));

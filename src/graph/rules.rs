@@ -15,6 +15,8 @@ pub(crate) struct Rules {
     pub(crate) group_by: Globs,
     pub(crate) watches: Vec<Watch>,
     pub(crate) depends: Vec<Depends>,
+    /// The `roots` of each `environments` block, with its position. Discovery evaluates the rest of the block.
+    pub(crate) environment_roots: Vec<(Globs, Site)>,
     /// What `check` does not report.
     pub(crate) allow: Vec<Fault>,
 }

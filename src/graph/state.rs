@@ -21,6 +21,8 @@ pub(crate) struct Address {
     pub(crate) key: Arc<str>,
     /// For a writer whose other workspaces have other keys, the pattern of those.
     pub(crate) workspace_keys: Option<Arc<str>>,
+    /// The workspace, when it is known and the key does not show it.
+    pub(crate) workspace: Option<Arc<str>>,
     /// The holes are parts that we lost, so every reader that fits may mean this state.
     pub(crate) is_lost: bool,
 }
@@ -68,10 +70,20 @@ impl Address {
             && may_be_equal(&self.store, &other.store)
             && may_be_equal(&self.key, &other.key)
             && workspaces_agree
+            && self.may_share_workspace(other)
+    }
+
+    fn may_share_workspace(&self, other: &Self) -> bool {
+        match (&self.workspace, &other.workspace) {
+            (Some(ours), Some(theirs)) => may_be_equal(ours, theirs),
+            _ => true,
+        }
     }
 
     fn fit(&self, reader: &Self) -> Option<Fit> {
-        if !may_be_equal(&self.family, &reader.family) || !may_be_equal(&self.store, &reader.store)
+        if !may_be_equal(&self.family, &reader.family)
+            || !may_be_equal(&self.store, &reader.store)
+            || !self.may_share_workspace(reader)
         {
             return None;
         }

@@ -13,6 +13,10 @@ pub(crate) enum Via {
     Archive,
     Argument,
     VarFile,
+    /// A file that is passed as `-backend-config`.
+    Backend,
+    /// A file that gives an environment its name or settings.
+    Environment,
     Hook,
     Symlink,
     Unit,
@@ -46,6 +50,8 @@ impl Via {
             Self::Archive => "archive",
             Self::Argument => "argument",
             Self::VarFile => "var-file",
+            Self::Backend => "backend",
+            Self::Environment => "environment",
             Self::Hook => "hook",
             Self::Symlink => "symlink",
             Self::Unit => "unit",

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::loaded::Loaded;
 use super::module::Module;
+use super::pipeline::Pipeline;
 use super::record::Use;
 use super::sources::is_local_source;
 use super::uses::Uses;
-use super::variables::VariableFile;
 use super::versions;
 use super::view::{Origin, Store, View};
 use super::walk::Observer;
@@ -38,14 +38,13 @@ pub(crate) trait Dialect: Sync {
 pub(crate) struct Request<'a> {
     pub(crate) dir: &'a RepoPath,
     pub(crate) rules: &'a Rules,
-    /// Variable files that the pipeline may pass from elsewhere in the repository.
-    pub(crate) variable_files: &'a [VariableFile],
+    pub(crate) pipeline: &'a Pipeline,
     pub(crate) observer: Option<&'a dyn Observer>,
 }
 
 pub(crate) fn load(store: &Store, dialect: &dyn Dialect, request: &Request<'_>) -> Loaded {
     let budget = Budget::default();
-    let view = View::new(store, &budget, request.dir);
+    let view = View::new(store, &budget, request.dir).run_by(request.pipeline);
     let own = view.own_module();
     view.record_lock_file(&Origin::own(request.dir), request.dir);
     versions::record_version_files(&view, first_site(&own));
@@ -91,7 +90,7 @@ impl<'a> Request<'a> {
         Self {
             dir,
             rules,
-            variable_files: &[],
+            pipeline: Pipeline::unknown(),
             observer: None,
         }
     }

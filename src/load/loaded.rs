@@ -34,6 +34,14 @@ impl Loaded {
         of_modules.chain(others.map(|(path, document)| (path, &**document)))
     }
 
+    /// Whether the root cannot be planned unless the pipeline gives the variable `name` a value.
+    pub(crate) fn requires(&self, name: &str) -> bool {
+        let modules = self.usage.root_modules.iter();
+        let mut declarations = modules.flat_map(|module| module.definitions("variable", name));
+        self.deployment.kind == RootKind::Terraform
+            && declarations.any(|declared| declared.attribute("default").is_none())
+    }
+
     /// The variables that a pipeline's `-var-file` can set, with where each is declared.
     pub(crate) fn variables(&self) -> Vec<(&str, Site)> {
         if !matches!(

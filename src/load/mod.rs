@@ -4,11 +4,13 @@
 
 pub(crate) mod backends;
 mod dialect;
+mod environments;
 pub(crate) mod facts;
 mod loaded;
 pub(crate) mod location;
 pub(crate) mod module;
 pub(crate) mod paths;
+mod pipeline;
 mod record;
 mod role;
 pub(crate) mod sources;
@@ -19,7 +21,9 @@ pub(crate) mod view;
 pub(crate) mod walk;
 
 pub(crate) use dialect::{Dialect, Request, load, skim};
+pub(crate) use environments::EnvironmentLoader;
 pub(crate) use loaded::Loaded;
+pub(crate) use pipeline::Pipeline;
 pub(crate) use record::{SourceBlock, Use, as_written};
 pub(crate) use role::Role;
 pub(crate) use uses::Uses;

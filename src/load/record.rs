@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::backends::Backend;
 use super::module::Module;
 use crate::eval::syntax::{Attribute, Block, Document, Name};
-use crate::graph::{Reference, State, Via};
+use crate::graph::{Reference, Via};
 use crate::repo::{RepoPath, Site};
 use crate::warning::Warning;
 
@@ -29,8 +30,7 @@ pub(crate) enum Use {
 #[derive(Clone, Default)]
 pub(crate) struct Record {
     pub(crate) references: Vec<Reference>,
-    pub(crate) states: Vec<State>,
-    pub(crate) backend: Option<Name>,
+
     pub(crate) units: Vec<RepoPath>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) unknown_paths: Vec<Site>,
@@ -53,6 +53,9 @@ pub(crate) struct Usage {
     pub(crate) sources: Vec<SourceBlock>,
     /// The variables of its root modules that evaluation has needed.
     pub(crate) variables_used: Vec<Name>,
+    /// The environment variables that evaluation has asked for.
+    pub(crate) environment_variables: Vec<Name>,
+    pub(crate) backends: Vec<Backend>,
 }
 
 /// A block outside any module whose `source` names one.
@@ -105,6 +108,9 @@ impl Record {
         self.references.extend_from_slice(&other.references);
         self.warnings.extend_from_slice(&other.warnings);
         self.unknown_paths.extend_from_slice(&other.unknown_paths);
+        self.usage
+            .environment_variables
+            .extend_from_slice(&other.usage.environment_variables);
         self.usage.uses.extend_from_slice(&other.usage.uses);
         self.usage
             .quoted_files

@@ -39,6 +39,14 @@ pub(crate) enum Expected {
     AnyDirectory,
 }
 
+/// Why a source cannot work.
+#[derive(PartialEq)]
+enum Fault {
+    Outside,
+    BrokenLink,
+    NoConfiguration,
+}
+
 /// One `source` argument.
 pub(crate) struct Source<'a> {
     pub(crate) view: &'a View<'a>,
@@ -101,18 +109,21 @@ impl Source<'_> {
             callees.is_opaque |= found.is_empty() || !found.iter().all(is_seen);
             callees.modules.extend(found);
         }
-        if !may_work && let Some(fault) = faults.first() {
+        // One arm may be for a developer who has another repository checked out beside this one.
+        if may_work {
+            faults.retain(|fault| *fault != Fault::Outside);
+        }
+        if let Some(fault) = faults.first() {
             self.warn(fault);
         }
         callees
     }
 
-    /// An error says why the source cannot work.
-    fn follow_path(&self, location: &Location) -> Result<Vec<Callee>, &'static str> {
+    fn follow_path(&self, location: &Location) -> Result<Vec<Callee>, Fault> {
         match location {
             Location::Exact(path) => self.follow_exact_path(path).map(Vec::from_iter),
             Location::Pattern(base, pattern) => Ok(self.follow_pattern(base, pattern)),
-            Location::Outside => Err("lies outside the repository"),
+            Location::Outside => Err(Fault::Outside),
             Location::Unknown | Location::Lost(_) => {
                 self.view.note_unknown_path(self.origin);
                 Ok(Vec::new())
@@ -121,11 +132,11 @@ impl Source<'_> {
     }
 
     /// A source that leads nowhere still opens an empty module, whose absence is an input.
-    fn follow_exact_path(&self, path: &RepoPath) -> Result<Option<Callee>, &'static str> {
+    fn follow_exact_path(&self, path: &RepoPath) -> Result<Option<Callee>, Fault> {
         let view = self.view;
         let opened = view
             .open_module(self.origin, path)
-            .ok_or("is a link that leaves the repository or loops")?;
+            .ok_or(Fault::BrokenLink)?;
         if opened.module.holds_configuration()
             || (self.expected == Expected::AnyDirectory && view.is_dir(self.origin, path))
         {
@@ -141,7 +152,7 @@ impl Source<'_> {
         if is_archive || view.may_appear(path) || view.is_ignored(&path.child("main.tf")) {
             return Ok(None);
         }
-        Err("holds no configuration")
+        Err(Fault::NoConfiguration)
     }
 
     fn follow_pattern(&self, base: &RepoPath, pattern: &PathPattern) -> Vec<Callee> {
@@ -182,7 +193,12 @@ impl Source<'_> {
         })
     }
 
-    fn warn(&self, fault: &str) {
+    fn warn(&self, fault: &Fault) {
+        let fault = match fault {
+            Fault::Outside => "lies outside the repository",
+            Fault::BrokenLink => "is a link that leaves the repository or loops",
+            Fault::NoConfiguration => "holds no configuration",
+        };
         let cause = match self.written.as_literal() {
             Some(text) => format!("the source {text:?} {fault}"),
             None => format!("the source {fault}"),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::facts::{Symbol, may_hold_path};
 use super::module::{Code, MODULE_SCHEMA, Module, syntax_of};
+use super::pipeline::Pipeline;
 use super::view::{File, Origin, View};
 use crate::eval::syntax::{Attribute, Body, Expr, Item, Name, parse_expression};
 use crate::eval::{Budget, Constants, Entries, Loss, LossCause, Value, call_function, evaluate};
@@ -81,16 +82,19 @@ impl VariableFile {
             .map(|(item, _)| item.kind())
     }
 
-    pub(crate) fn sets(&self, name: &str) -> bool {
-        self.assignment(name).is_some()
+    /// Those that it sets for this root.
+    pub(crate) fn variables(&self) -> impl Iterator<Item = &str> {
+        let names = self.code.document.items().map(|item| item.kind());
+        names.filter(|name| self.is_meant(name))
     }
 
-    fn assignment(&self, name: &str) -> Option<Item<'_>> {
-        if self
-            .only
-            .as_ref()
-            .is_some_and(|only| !only.iter().any(|other| &**other == name))
-        {
+    fn is_meant(&self, name: &str) -> bool {
+        let only = self.only.as_ref();
+        only.is_none_or(|only| only.iter().any(|other| &**other == name))
+    }
+
+    pub(super) fn assignment(&self, name: &str) -> Option<Item<'_>> {
+        if !self.is_meant(name) {
             return None;
         }
         self.code.document.items().rfind(|item| item.kind() == name)
@@ -158,25 +162,27 @@ pub(crate) struct RootVariables<'a> {
     /// What a wrapper passes, as a map. Every file beats it.
     inputs: Value,
     passing: Passing,
-    /// Files that are certainly loaded. A later one wins.
-    certain: Vec<VariableFile>,
+    /// The files that Terraform loads unasked. A later one wins.
+    automatic: Vec<VariableFile>,
+    /// The files that are certainly on its command line. They beat those, and a later one wins.
+    passed: Vec<VariableFile>,
     /// Files that may be passed.
     optional: Vec<VariableFile>,
-    /// Files from elsewhere in the repository that are guessed to be passed.
-    loose: &'a [VariableFile],
+    pipeline: &'a Pipeline,
     /// The text of `-var` options that may be passed.
     options: Vec<(Name, Value)>,
 }
 
 impl<'a> RootVariables<'a> {
-    pub(crate) fn new(budget: &'a Budget, loose: &'a [VariableFile]) -> Self {
+    pub(crate) fn new(budget: &'a Budget, pipeline: &'a Pipeline) -> Self {
         Self {
             budget,
             inputs: Value::map(Entries::new()),
             passing: Passing::Values,
-            certain: Vec::new(),
+            automatic: Vec::new(),
             optional: Vec::new(),
-            loose,
+            pipeline,
+            passed: pipeline.var_files.clone(),
             options: Vec::new(),
         }
     }
@@ -191,7 +197,7 @@ impl<'a> RootVariables<'a> {
     ) {
         let origin = Origin::own_in(scope, &module.dir);
         let automatic: Vec<&RepoPath> = module.automatic_variable_files().collect();
-        self.certain
+        self.automatic
             .retain(|file| automatic.iter().all(|path| path.name() != file.path.name()));
         for path in module
             .listing
@@ -200,7 +206,8 @@ impl<'a> RootVariables<'a> {
             .filter(|path| names::is_variable_file(path.name()))
         {
             let is_automatic = automatic.contains(&path);
-            if !is_automatic && rules.ignores(path) {
+            if !is_automatic && (rules.ignores(path) || self.pipeline.claimed_files.contains(path))
+            {
                 continue;
             }
             let Some(file) = view.open(&origin, path, Aspect::Syntax) else {
@@ -212,14 +219,14 @@ impl<'a> RootVariables<'a> {
                 ..read
             };
             if is_automatic {
-                self.certain
+                self.automatic
                     .extend(VariableFile::load(view, &file).map(named));
             } else {
                 self.optional
                     .extend(VariableFile::read(view, &file).map(named));
             }
         }
-        self.certain.sort_by_cached_key(|file| {
+        self.automatic.sort_by_cached_key(|file| {
             (
                 file.path.name().contains(".auto."),
                 file.path.name().to_owned(),
@@ -233,7 +240,7 @@ impl<'a> RootVariables<'a> {
     }
 
     pub(crate) fn add_certain_file(&mut self, file: VariableFile) {
-        self.certain.push(file);
+        self.passed.push(file);
     }
 
     pub(crate) fn add_optional_file(&mut self, file: VariableFile) {
@@ -247,7 +254,12 @@ impl<'a> RootVariables<'a> {
     /// The values in its files and options that may hold a path, by the name of their variable.
     pub(crate) fn possible_paths(&self) -> Vec<(Name, Value)> {
         let mut values = self.options.clone();
-        for file in self.certain.iter().chain(&self.optional) {
+        for file in self
+            .automatic
+            .iter()
+            .chain(&self.passed)
+            .chain(&self.optional)
+        {
             for name in file.path_holders() {
                 let given = self.possible_values(std::slice::from_ref(file), name);
                 values.extend(given.into_iter().map(|value| (name.into(), value)));
@@ -277,6 +289,14 @@ impl<'a> RootVariables<'a> {
     }
 
     fn input_or_default(&self, variable: &Declaration<'_>) -> Vec<Value> {
+        // A wrapper does not replace a `TF_VAR_` variable that is set already.
+        if let Some(text) = self.pipeline.text_for(variable.name) {
+            let text = Value::verbatim(text);
+            return vec![
+                self.through_text(&text, variable.written_type)
+                    .unwrap_or(text),
+            ];
+        }
         let mut values = Vec::new();
         let mut may_be_unset = false;
         for given in self.inputs.get(variable.name).alternatives() {
@@ -337,8 +357,9 @@ impl Arguments for RootVariables<'_> {
     fn value(&self, variable: &Declaration<'_>) -> Value {
         let name = variable.name;
         let winner = self
-            .certain
+            .automatic
             .iter()
+            .chain(&self.passed)
             .rev()
             .find_map(|file| Some((file, file.item(name, self.budget)?)));
         let mut values = match winner {
@@ -358,13 +379,18 @@ impl Arguments for RootVariables<'_> {
         if values.is_empty() {
             values.push(Value::Unknown);
         }
-        values.extend(self.possible_values(self.loose, name));
+        values.extend(self.possible_values(&self.pipeline.loose_files, name));
         Value::one_of(values)
     }
 
     fn path_holders(&self) -> Vec<Symbol> {
-        let files = self.certain.iter().chain(&self.optional).chain(self.loose);
+        let files = self
+            .automatic
+            .iter()
+            .chain(&self.passed)
+            .chain(&self.optional);
         let mut names: Vec<&str> = files.flat_map(VariableFile::path_holders).collect();
+        names.extend(self.pipeline.path_holders());
         names.extend(
             self.options
                 .iter()

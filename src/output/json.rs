@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::environment::Environment;
 use super::text::change_name;
 use crate::graph;
 use crate::repo::RepoPath;
@@ -26,6 +27,9 @@ pub(crate) struct Report {
     roots: Vec<Root>,
     /// Roots that existed at the base and no longer do, dependents first.
     removed: Vec<Removed>,
+    /// Environments that existed at the base and no longer do, of roots that are still there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    removed_environments: Vec<RemovedEnvironment>,
     /// Changed files that reach no root.
     unmatched: Vec<String>,
     warnings: Vec<Warning>,
@@ -46,12 +50,54 @@ struct Root {
     wave: u32,
     /// Its direct dependencies, listed or not.
     depends_on: Vec<String>,
+    /// Those of `depends_on` that are only a guess, since no state address fits what the root reads.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    guessed_dependencies: Vec<String>,
     /// The ten shortest chains at most.
     reasons: Vec<Reason>,
     more_reasons: usize,
+    /// The listed ones, sorted by name. Left out for a root that has none at all.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    environments: Option<Vec<ListedEnvironment>>,
     /// Only for the kind `stack`.
     #[serde(flatten)]
     stack: Option<Stack>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct ListedEnvironment {
+    #[serde(flatten)]
+    environment: Environment,
+    /// As a root's.
+    status: &'static str,
+    /// From 1, and later than the wave of every listed environment or root that it depends on.
+    wave: u32,
+    /// Its direct dependencies, listed or not.
+    depends_on: Vec<Dependency>,
+    /// The ten shortest chains at most.
+    reasons: Vec<Reason>,
+    more_reasons: usize,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Dependency {
+    path: String,
+    /// Null for a root that has no environments.
+    environment: Option<String>,
+    /// No state address fits what is read, and only the key suggests this root.
+    #[serde(default, skip_serializing_if = "is_default")]
+    guess: bool,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct RemovedEnvironment {
+    /// The root's.
+    path: String,
+    /// As it was at the base.
+    #[serde(flatten)]
+    environment: Environment,
+    /// The added environment of the same root that has the same state.
+    moved_to: Option<String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -105,6 +151,12 @@ struct Step {
     /// A part of the path is unknown, and stands as `**` in the target.
     #[serde(default, skip_serializing_if = "is_default")]
     wildcard: bool,
+    /// For a step to another root, which of its environments.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    environment: Option<String>,
+    /// No state address fits what is read, and only the key suggests the target.
+    #[serde(default, skip_serializing_if = "is_default")]
+    guess: bool,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -114,6 +166,9 @@ struct Removed {
     kind: &'static str,
     /// The added root that has the same state or, failing that, mostly the same files.
     moved_to: Option<String>,
+    /// Those that it had.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    environments: Vec<Environment>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -141,6 +196,8 @@ impl Report {
                 target => RepoPath::parse(&target).map_or(target, |target| show(&target)),
             },
             wildcard: step.target.has_unknown_part(),
+            environment: step.environment.as_deref().map(str::to_owned),
+            guess: step.is_guess,
         };
         let reason = |reason: &select::Reason| Reason {
             file: show(&reason.file),
@@ -148,13 +205,40 @@ impl Report {
             via: reason.via.iter().map(step).collect(),
             omitted_steps: reason.omitted_steps,
         };
+        let environment = |listed: &select::ListedRoot| {
+            let dependency = |other: &graph::DeploymentName| Dependency {
+                path: show(&other.root),
+                environment: other.environment.as_deref().map(str::to_owned),
+                guess: listed.guessed_dependencies.contains(other),
+            };
+            Some(ListedEnvironment {
+                environment: Environment::new(listed.root.environment.as_ref()?, start),
+                status: listed.status.name(),
+                wave: listed.wave,
+                depends_on: listed.depends_on.iter().map(dependency).collect(),
+                reasons: listed.reasons.iter().map(reason).collect(),
+                more_reasons: listed.more_reasons,
+            })
+        };
         let root = |root: &select::ListedRoot| Root {
             path: show(root.path()),
             kind: root.root.kind.name(),
             status: root.status.name(),
             group: root.group.clone(),
             wave: root.wave,
-            depends_on: root.depends_on.iter().map(show).collect(),
+            depends_on: root
+                .depends_on
+                .iter()
+                .map(|other| show(&other.root))
+                .collect(),
+            guessed_dependencies: root
+                .guessed_dependencies
+                .iter()
+                .map(|other| show(&other.root))
+                .collect(),
+            environments: report
+                .has_environments(root.path())
+                .then(|| root.environments.iter().filter_map(environment).collect()),
             reasons: root.reasons.iter().map(reason).collect(),
             more_reasons: root.more_reasons,
             stack: root.stack.as_ref().map(Stack::new),
@@ -163,6 +247,16 @@ impl Report {
             path: show(&root.path),
             kind: root.kind.name(),
             moved_to: root.moved_to.as_ref().map(show),
+            environments: root
+                .environments
+                .iter()
+                .map(|one| Environment::new(one, start))
+                .collect(),
+        };
+        let removed_environment = |removed: &select::RemovedEnvironment| RemovedEnvironment {
+            path: show(&removed.root),
+            environment: Environment::new(&removed.environment, start),
+            moved_to: removed.moved_to.as_deref().map(str::to_owned),
         };
         Self {
             schema: 1,
@@ -170,6 +264,11 @@ impl Report {
             head: report.head.clone(),
             roots: report.roots.iter().map(root).collect(),
             removed: report.removed.iter().map(removed).collect(),
+            removed_environments: report
+                .removed_environments
+                .iter()
+                .map(removed_environment)
+                .collect(),
             unmatched: report.unmatched.iter().map(show).collect(),
             warnings: report
                 .warnings
@@ -209,7 +308,7 @@ impl Warning {
     }
 }
 
-fn shown(path: &RepoPath, start: &RepoPath) -> String {
+pub(super) fn shown(path: &RepoPath, start: &RepoPath) -> String {
     if start.is_top() {
         path.to_string()
     } else {

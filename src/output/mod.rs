@@ -3,6 +3,7 @@
 
 pub(crate) mod annotation;
 pub(crate) mod drift;
+pub(crate) mod environment;
 pub(crate) mod findings;
 pub(crate) mod graph;
 pub(crate) mod hash;

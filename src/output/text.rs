@@ -102,6 +102,11 @@ pub(crate) fn describe(reason: &Reason) -> String {
     };
     match first.via {
         Via::Dependency | Via::Depends => format!("depends on {}", first.target),
+        Via::RemoteState if first.is_guess => {
+            format!("is guessed to read the state of {}", first.target)
+        }
+        Via::Backend => format!("{change}, which holds backend settings"),
+        Via::Environment => format!("{change}, which defines its environment"),
         Via::RemoteState => format!("reads the state of {}", first.target),
         Via::NeededBy => format!("needed by {}", first.target),
         Via::Watch => format!("{change}, which is watched"),

@@ -46,7 +46,12 @@ impl Globs {
     }
 
     pub(crate) fn matches(&self, path: &RepoPath) -> bool {
-        !self.is_empty() && self.set.is_match(path.as_str())
+        self.matches_name(path.as_str())
+    }
+
+    /// For text that is no path, such as the name of an environment.
+    pub(crate) fn matches_name(&self, name: &str) -> bool {
+        !self.is_empty() && self.set.is_match(name)
     }
 
     /// The globs that hold no wildcard.

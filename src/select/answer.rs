@@ -9,105 +9,137 @@ use super::evidence::Evidence;
 use super::groups::Groups;
 use super::report::{ListedRoot, Report, Status};
 use super::selection::Selection;
-use super::spread;
+use super::spread::{self, Selections};
 use crate::graph::{ChangeId, DeploymentId, Graph, Order, Rules};
-use crate::repo::RepoPath;
 use crate::warning::Warning;
 
+/// `roots` has each root as a whole, and `deployments` has each of its environments.
+///
+/// Dependents follow the environment, so deployments are selected first, and a root is listed for any of its own.
 pub(crate) fn select(
-    graph: &Arc<Graph>,
+    roots: &Arc<Graph>,
+    deployments: &Arc<Graph>,
     evidence: &Evidence,
     rules: &Rules,
     selection: &Selection,
 ) -> Report {
+    let mut reached = FxHashSet::from_iter(evidence.history.reached.iter().copied());
+    let mut selected = select_directly(deployments, evidence, &mut reached);
+    spread_and_filter(deployments, evidence, rules, selection, &mut selected);
+
+    let is_listed = selected.map(|_, selected| selected.is_some());
+    let mut warnings = deployments.refused_references(|id| is_listed[id]);
+    warnings.extend(Order::new(deployments).cycle_warnings(|id| is_listed[id]));
+    warnings.extend(roots.dangling_rules(rules));
+
+    let groups = Groups::new(roots, rules);
+    let mut listed = list(deployments, selected, &groups);
+    if !Arc::ptr_eq(roots, deployments) {
+        let direct = select_directly(roots, evidence, &mut reached);
+        let is_reported = selection.reported(roots, rules);
+        // A root that has no affected environment is none of those that `--environment` asks for.
+        let stands_alone = |id: DeploymentId| is_reported[id] && selection.environments.is_none();
+        listed = by_root(roots, listed, direct, stands_alone, &groups);
+    }
+    warnings.extend(listed.iter().flat_map(warnings_of));
+
+    let changes = &evidence.changes;
+    let unmatched = changes.ids().filter(|id| !reached.contains(id));
+    let mut report = Report {
+        roots: listed,
+        removed: selection.removed_roots(&evidence.history),
+        removed_environments: selection.removed_environments(&evidence.history, roots, rules),
+        unmatched: unmatched.map(|id| changes[id].path().clone()).collect(),
+        graph: roots.clone(),
+        deployments: deployments.clone(),
+        ..Report::default()
+    };
+    report.put_in_order();
+    report.add_warnings(warnings);
+    report
+}
+
+/// Adds each change that an input sees to `reached`.
+fn select_directly(
+    graph: &Graph,
+    evidence: &Evidence,
+    reached: &mut FxHashSet<ChangeId>,
+) -> Selections {
     let mut direct = graph.deployments.par_map(|_, deployment| {
         let hits = evidence.hits(deployment);
         let seen: Vec<ChangeId> = hits.iter().map(|hit| hit.change).collect();
         (direct::select(evidence, deployment, &hits), seen)
     });
-    let mut selected = graph.deployments.map(|id, _| direct[id].0.take());
-    let seen = direct.values().iter().flat_map(|(_, seen)| seen);
-    let reached: FxHashSet<&ChangeId> = seen.chain(&evidence.history.reached).collect();
+    reached.extend(direct.values().iter().flat_map(|(_, seen)| seen));
+    graph.deployments.map(|id, _| direct[id].0.take())
+}
 
-    let is_reported = selection.reported(graph, rules);
+fn spread_and_filter(
+    graph: &Graph,
+    evidence: &Evidence,
+    rules: &Rules,
+    selection: &Selection,
+    selected: &mut Selections,
+) {
+    let is_reported = selection.reported_deployments(graph, rules);
     spread::add_dependents(
         graph,
         evidence,
         &rules.depends,
         selection.dependents,
-        &mut selected,
+        selected,
     );
     if selection.dependencies {
-        spread::add_dependencies(graph, &is_reported, &mut selected);
+        spread::add_dependencies(graph, &is_reported, selected);
     }
     for id in selected.ids() {
         if !is_reported[id] {
             selected[id] = None;
         } else if selected[id].is_none() {
-            selected[id] = selection.all.map(without_reason);
+            selected[id] = selection.all.map(Selected::without_reason);
         }
     }
+}
 
-    let is_listed = selected.map(|_, selected| selected.is_some());
-    let order = Order::new(graph);
-    let waves = order.waves(|id| is_listed[id]);
-    let groups = Groups::new(graph, rules);
-    let mut roots = Vec::new();
+/// In the order of the graph, and with no waves yet.
+fn list(graph: &Graph, mut selected: Selections, groups: &Groups<'_>) -> Vec<ListedRoot> {
+    let mut listed = Vec::new();
     for id in selected.ids() {
-        let Some(selected) = selected[id].take() else {
-            continue;
+        if let Some(selected) = selected[id].take() {
+            listed.push(ListedRoot::new(graph, id, selected, groups));
+        }
+    }
+    listed
+}
+
+/// Gathers the listed `deployments` under their roots. `direct` is what selects each root by its own inputs.
+fn by_root(
+    roots: &Graph,
+    deployments: Vec<ListedRoot>,
+    mut direct: Selections,
+    stands_alone: impl Fn(DeploymentId) -> bool,
+    groups: &Groups<'_>,
+) -> Vec<ListedRoot> {
+    let mut deployments = deployments.into_iter().peekable();
+    let mut listed = Vec::new();
+    for (id, root) in roots.deployments.iter() {
+        let mut own = Vec::new();
+        while let Some(deployment) = deployments.next_if(|next| *next.path() == root.path) {
+            own.push(deployment);
+        }
+        let selected = match direct[id].take() {
+            Some(selected) if !own.is_empty() || stands_alone(id) => Some(selected),
+            _ => Selected::strongest_of(&own),
         };
-        roots.push(ListedRoot {
-            root: graph[id].clone(),
-            status: selected.status,
-            group: groups.name_for(&graph[id].path),
-            wave: waves[id],
-            depends_on: direct_dependencies(graph, id),
-            reasons: selected.reasons,
-            more_reasons: selected.more_reasons,
-            stack: None,
-        });
+        if let Some(selected) = selected {
+            own.retain(|deployment| deployment.root.environment.is_some());
+            listed.push(ListedRoot {
+                environments: own,
+                ..ListedRoot::new(roots, id, selected, groups)
+            });
+        }
     }
-    // The sort is stable, so roots stay in the order of their paths within a wave.
-    roots.sort_by_key(|root| root.wave);
-
-    let mut warnings: Vec<Warning> = roots.iter().flat_map(warnings_of).collect();
-    warnings.extend(graph.refused_references(|id| is_listed[id]));
-    warnings.extend(order.cycle_warnings(|id| is_listed[id]));
-    warnings.extend(graph.dangling_rules(rules));
-    let changes = &evidence.changes;
-    let unmatched = changes.ids().filter(|id| !reached.contains(id));
-    let removed = evidence.history.removed.iter();
-    let mut report = Report {
-        roots,
-        removed: removed
-            .filter(|root| selection.covers(&root.path))
-            .cloned()
-            .collect(),
-        unmatched: unmatched.map(|id| changes[id].path().clone()).collect(),
-        graph: graph.clone(),
-        ..Report::default()
-    };
-    report.add_warnings(warnings);
-    report
-}
-
-fn without_reason(status: Status) -> Selected {
-    Selected {
-        status,
-        reasons: Vec::new(),
-        more_reasons: 0,
-    }
-}
-
-fn direct_dependencies(graph: &Graph, id: DeploymentId) -> Vec<RepoPath> {
-    let mut others: Vec<DeploymentId> = graph.dependencies_of(id).map(|(other, _)| other).collect();
-    others.sort_unstable();
-    others.dedup();
-    others
-        .into_iter()
-        .map(|other| graph[other].path.clone())
-        .collect()
+    listed
 }
 
 fn warnings_of(listed: &ListedRoot) -> Vec<Warning> {

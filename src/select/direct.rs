@@ -1,7 +1,7 @@
 //! Whether changes reach a deployment by its own inputs, and by which chains.
 
 use super::evidence::Evidence;
-use super::report::{MOST_REASONS, Reason, Status, Step};
+use super::report::{ListedRoot, MOST_REASONS, Reason, Status, Step};
 use crate::graph::{Chains, Deployment, FileSet, Hit, Input, Via};
 use crate::repo::RepoPath;
 
@@ -11,6 +11,37 @@ pub(super) struct Selected {
     pub(super) status: Status,
     pub(super) reasons: Vec<Reason>,
     pub(super) more_reasons: usize,
+}
+
+impl Selected {
+    pub(super) fn without_reason(status: Status) -> Self {
+        Self {
+            status,
+            reasons: Vec::new(),
+            more_reasons: 0,
+        }
+    }
+
+    /// What selects a root whose own inputs do not: the strongest of what selects its listed `deployments`.
+    pub(super) fn strongest_of(deployments: &[ListedRoot]) -> Option<Self> {
+        let status = deployments.iter().map(|listed| listed.status).min()?;
+        let mut strongest = Self::without_reason(status);
+        for listed in deployments.iter().filter(|listed| listed.status == status) {
+            for reason in &listed.reasons {
+                if !strongest
+                    .reasons
+                    .iter()
+                    .any(|earlier| earlier.is_same_route(reason))
+                {
+                    strongest.reasons.push(reason.clone());
+                }
+            }
+            strongest.more_reasons = strongest.more_reasons.max(listed.more_reasons);
+        }
+        strongest.more_reasons += strongest.reasons.len().saturating_sub(MOST_REASONS);
+        strongest.reasons.truncate(MOST_REASONS);
+        Some(strongest)
+    }
 }
 
 /// `hits` are those of `deployment`. `None` when there are none.
@@ -37,7 +68,7 @@ pub(super) fn select(
     best.dedup_by_key(|hit| hit.change);
     best.sort_by_key(|hit| (rank(hit), hit.change));
 
-    let status = if evidence.history.added.contains(&deployment.path) {
+    let status = if evidence.history.added.contains(&deployment.name()) {
         Status::Added
     } else if best.iter().all(|hit| chains.is_guess(hit.input)) {
         Status::Assumed
@@ -80,5 +111,7 @@ fn step(input: &Input, file: &RepoPath) -> Step {
         via: input.via,
         site: input.site.clone(),
         target,
+        environment: None,
+        is_guess: false,
     }
 }

@@ -1,12 +1,14 @@
 //! All that is known of a change.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::report::RemovedRoot;
-use crate::graph::{ChangeId, ChangeSet, Deployment, Hit, Input, PerDeployment};
-use crate::repo::RepoPath;
+use super::report::{RemovedEnvironment, RemovedRoot};
+use crate::graph::{
+    ChangeId, ChangeSet, Deployment, DeploymentName, Hit, Input, PerDeployment, Via,
+};
 
 #[derive(Default)]
 pub(crate) struct Evidence {
@@ -17,13 +19,18 @@ pub(crate) struct Evidence {
 /// What only the base can tell.
 #[derive(Default)]
 pub(crate) struct History {
-    pub(crate) added: FxHashSet<RepoPath>,
+    /// Roots and environments.
+    pub(crate) added: FxHashSet<DeploymentName>,
     /// Dependents first.
     pub(crate) removed: Vec<RemovedRoot>,
+    /// Those of roots that are still there.
+    pub(crate) removed_environments: Vec<RemovedEnvironment>,
     /// As they were at the base: the deployments that are gone, and those whose state has moved.
     pub(crate) vacated: PerDeployment<Arc<Deployment>>,
-    /// For each root, the loose variable files that it had at the base. The head cannot show a deleted value.
-    pub(crate) former_inputs: FxHashMap<RepoPath, Vec<Input>>,
+    /// Inputs that only this change has: a value that has left a loose file, or what redefines an environment.
+    pub(crate) former_inputs: BTreeMap<DeploymentName, Vec<Input>>,
+    /// Each deleted file of a root, with the environments that it was not for.
+    pub(crate) foreign_deletions: FxHashSet<(DeploymentName, ChangeId)>,
     /// The changes that need no root at the head, since they reached one at the base.
     pub(crate) reached: Vec<ChangeId>,
 }
@@ -31,8 +38,26 @@ pub(crate) struct History {
 impl Evidence {
     /// Each input of `deployment` that sees a change.
     pub(crate) fn hits<'a>(&'a self, deployment: &'a Deployment) -> Vec<Hit<'a>> {
-        let former = self.history.former_inputs.get(&deployment.path);
-        self.changes
-            .hits(deployment.inputs.iter().chain(former.into_iter().flatten()))
+        let name = deployment.name();
+        // The name of a root as a whole comes just before those of its environments.
+        let former = self.history.former_inputs.range(&name..);
+        let former = former.take_while(|(other, _)| {
+            **other == name || (name.environment.is_none() && other.root == name.root)
+        });
+        let mut hits = self.changes.hits(
+            deployment
+                .inputs
+                .iter()
+                .chain(former.flat_map(|(_, inputs)| inputs)),
+        );
+        if name.environment.is_some() {
+            let is_foreign = |hit: &Hit<'_>| {
+                self.history
+                    .foreign_deletions
+                    .contains(&(name.clone(), hit.change))
+            };
+            hits.retain(|hit| hit.input.via != Via::Own || !is_foreign(hit));
+        }
+        hits
     }
 }

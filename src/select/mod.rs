@@ -12,6 +12,8 @@ mod unite;
 pub(crate) use answer::select;
 pub(crate) use evidence::{Evidence, History};
 pub(crate) use groups::{Groups, group_dir};
-pub(crate) use report::{ListedRoot, Reason, RemovedRoot, Report, Status, Step};
+pub(crate) use report::{
+    ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step,
+};
 pub(crate) use selection::{Dependents, Selection};
 pub(crate) use spread::stranded_dependencies;

@@ -1,8 +1,14 @@
 //! The answer. Every format renders this one value.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::graph::{Deployment, FileSet, Graph, Order, RootKind, StackEffect, Via};
+use super::direct::Selected;
+use super::groups::Groups;
+use crate::graph::{
+    Deployment, DeploymentId, DeploymentName, Environment, FileSet, Graph, Order, RootKind,
+    StackEffect, Via,
+};
 use crate::repo::{ChangeKind, RepoPath, Site};
 use crate::warning::Warning;
 
@@ -18,11 +24,15 @@ pub(crate) struct Report {
     pub(crate) roots: Vec<ListedRoot>,
     /// Dependents first.
     pub(crate) removed: Vec<RemovedRoot>,
+    /// Those of roots that are still there.
+    pub(crate) removed_environments: Vec<RemovedEnvironment>,
     pub(crate) unmatched: Vec<RepoPath>,
     /// Sorted, without repeats.
     pub(crate) warnings: Vec<Warning>,
-    /// All roots at the head, listed or not.
+    /// The graph that `roots` are nodes of, with all its others too.
     pub(crate) graph: Arc<Graph>,
+    /// The same with each environment on its own.
+    pub(crate) deployments: Arc<Graph>,
 }
 
 /// Strongest first.
@@ -50,6 +60,7 @@ impl Status {
     }
 }
 
+/// A root, or one of its environments.
 #[derive(Clone, Debug)]
 pub(crate) struct ListedRoot {
     pub(crate) root: Arc<Deployment>,
@@ -59,15 +70,51 @@ pub(crate) struct ListedRoot {
     /// From 1.
     pub(crate) wave: u32,
     /// Its direct dependencies, listed or not.
-    pub(crate) depends_on: Vec<RepoPath>,
+    pub(crate) depends_on: Vec<DeploymentName>,
+    /// Those of them that are only a guess.
+    pub(crate) guessed_dependencies: Vec<DeploymentName>,
     /// The shortest chain from each changed file, shortest first, up to [`MOST_REASONS`].
     pub(crate) reasons: Vec<Reason>,
     pub(crate) more_reasons: usize,
     /// For a Terraform stack.
     pub(crate) stack: Option<StackEffect>,
+    /// The listed ones, sorted by name.
+    pub(crate) environments: Vec<Self>,
 }
 
 impl ListedRoot {
+    /// It has no wave yet.
+    pub(super) fn new(
+        graph: &Graph,
+        id: DeploymentId,
+        selected: Selected,
+        groups: &Groups<'_>,
+    ) -> Self {
+        let mut listed = Self {
+            root: graph[id].clone(),
+            status: selected.status,
+            group: groups.name_for(&graph[id].path),
+            wave: 0,
+            depends_on: Vec::new(),
+            guessed_dependencies: Vec::new(),
+            reasons: selected.reasons,
+            more_reasons: selected.more_reasons,
+            stack: None,
+            environments: Vec::new(),
+        };
+        listed.set_dependencies(graph, id);
+        listed
+    }
+
+    fn set_dependencies(&mut self, graph: &Graph, id: DeploymentId) {
+        let mut is_guess = BTreeMap::new();
+        for (other, dependency) in graph.dependencies_of(id) {
+            *is_guess.entry(other).or_insert(true) &= dependency.is_guess;
+        }
+        self.depends_on = is_guess.keys().map(|other| graph[*other].name()).collect();
+        is_guess.retain(|_, is_guess| *is_guess);
+        self.guessed_dependencies = is_guess.keys().map(|other| graph[*other].name()).collect();
+    }
     pub(crate) fn path(&self) -> &RepoPath {
         &self.root.path
     }
@@ -83,12 +130,28 @@ pub(crate) struct Reason {
     pub(crate) omitted_steps: usize,
 }
 
+impl Reason {
+    /// Whether the two differ in nothing but the environments that they pass through.
+    pub(super) fn is_same_route(&self, other: &Self) -> bool {
+        let is_same_step = |(one, other): (&Step, &Step)| {
+            (one.via, &one.site, &one.target) == (other.via, &other.site, &other.target)
+        };
+        self.file == other.file
+            && self.via.len() == other.via.len()
+            && self.via.iter().zip(&other.via).all(is_same_step)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Step {
     pub(crate) via: Via,
     /// `None` for `--watch`.
     pub(crate) site: Option<Site>,
     pub(crate) target: FileSet,
+    /// For a step to another root, which of its environments.
+    pub(crate) environment: Option<Arc<str>>,
+    /// It is a dependency that is only a guess.
+    pub(crate) is_guess: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,16 +159,65 @@ pub(crate) struct RemovedRoot {
     pub(crate) path: RepoPath,
     pub(crate) kind: RootKind,
     pub(crate) moved_to: Option<RepoPath>,
+    /// Those that it had.
+    pub(crate) environments: Vec<Arc<Environment>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RemovedEnvironment {
+    pub(crate) root: RepoPath,
+    /// As it was at the base.
+    pub(crate) environment: Arc<Environment>,
+    /// The added environment of the same root that has its state.
+    pub(crate) moved_to: Option<Arc<str>>,
 }
 
 impl Report {
     /// Whether any root is affected or removed.
     pub(crate) fn has_effect(&self) -> bool {
         !self.removed.is_empty()
+            || !self.removed_environments.is_empty()
             || self
                 .roots
                 .iter()
                 .any(|root| root.status != Status::Unchanged)
+    }
+
+    /// Whether the root at `path` has any, listed or not.
+    pub(crate) fn has_environments(&self, path: &RepoPath) -> bool {
+        let first = self.deployments.find(path);
+        first.is_some_and(|id| self.deployments[id].environment.is_some())
+    }
+
+    /// The same answer with each environment as an entry of its own, in the place of its root.
+    pub(crate) fn by_environment(mut self) -> Self {
+        for mut root in std::mem::take(&mut self.roots) {
+            if let Some(id) = self.deployments.find_named(&root.root.name()) {
+                root.set_dependencies(&self.deployments, id);
+                self.roots.push(root);
+            } else {
+                self.roots.append(&mut root.environments);
+            }
+        }
+        self.graph = self.deployments.clone();
+        self.put_in_order();
+        self
+    }
+
+    /// Gives each root and each environment its wave, and sorts the roots.
+    pub(super) fn put_in_order(&mut self) {
+        assign_waves(&self.graph, self.roots.iter_mut().collect(), &[]);
+        if self.roots.iter().any(|root| !root.environments.is_empty()) {
+            let roots: Vec<DeploymentName> =
+                self.roots.iter().map(|root| root.root.name()).collect();
+            let environments = self
+                .roots
+                .iter_mut()
+                .flat_map(|root| &mut root.environments);
+            assign_waves(&self.deployments, environments.collect(), &roots);
+        }
+        self.roots
+            .sort_by_cached_key(|root| (root.wave, root.root.name()));
     }
 
     pub(crate) fn add_warnings(&mut self, warnings: impl IntoIterator<Item = Warning>) {
@@ -120,7 +232,7 @@ impl Report {
     pub(crate) fn predecessors(&self) -> Vec<Vec<usize>> {
         let mut positions = self.graph.deployments.map(|_, _| None);
         for (position, root) in self.roots.iter().enumerate() {
-            if let Some(id) = self.graph.find(root.path()) {
+            if let Some(id) = self.graph.find_named(&root.root.name()) {
                 positions[id] = Some(position);
             }
         }
@@ -135,5 +247,22 @@ impl Report {
             }
         }
         predecessors
+    }
+}
+
+/// Gives each of `listed` its wave in `graph`. `others` take their waves too.
+fn assign_waves(graph: &Graph, listed: Vec<&mut ListedRoot>, others: &[DeploymentName]) {
+    let names = listed.iter().map(|listed| listed.root.name());
+    let mut is_listed = graph.deployments.map(|_, _| false);
+    for name in names.chain(others.iter().cloned()) {
+        if let Some(id) = graph.find_named(&name) {
+            is_listed[id] = true;
+        }
+    }
+    let waves = Order::new(graph).waves(|id| is_listed[id]);
+    for listed in listed {
+        listed.wave = graph
+            .find_named(&listed.root.name())
+            .map_or(1, |id| waves[id]);
     }
 }

@@ -1,8 +1,9 @@
 //! Which roots the user wants to hear of.
 
-use super::report::Status;
-use crate::graph::{Graph, PerDeployment, Rules};
-use crate::repo::RepoPath;
+use super::evidence::History;
+use super::report::{RemovedEnvironment, RemovedRoot, Status};
+use crate::graph::{Environment, Graph, PerDeployment, Rules};
+use crate::repo::{Globs, RepoPath};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::ValueEnum)]
 pub(crate) enum Dependents {
@@ -16,6 +17,8 @@ pub(crate) enum Dependents {
 pub(crate) struct Selection {
     /// Only roots at or beneath these are reported.
     pub(crate) paths: Vec<RepoPath>,
+    /// Only the environments that match are reported. `default` names the roots that have none.
+    pub(crate) environments: Option<Globs>,
     pub(crate) dependents: Dependents,
     pub(crate) dependencies: bool,
     /// Lists the roots that nothing selects too, with this status.
@@ -27,7 +30,62 @@ impl Selection {
         self.paths.iter().any(|path| path.contains(dir))
     }
 
-    /// For each deployment, whether it may be reported.
+    /// `None` stands for a root that has no environments.
+    pub(crate) fn covers_environment(&self, name: Option<&str>) -> bool {
+        let name = name.unwrap_or(Environment::DEFAULT);
+        self.environments
+            .as_ref()
+            .is_none_or(|globs| globs.matches_name(name))
+    }
+
+    /// [`Self::reported`] for a graph that has each environment on its own.
+    pub(crate) fn reported_deployments(&self, graph: &Graph, rules: &Rules) -> PerDeployment<bool> {
+        let is_reported = self.reported(graph, rules);
+        graph.deployments.map(|id, deployment| {
+            is_reported[id] && self.covers_environment(deployment.environment_name())
+        })
+    }
+
+    pub(super) fn removed_roots(&self, history: &History) -> Vec<RemovedRoot> {
+        let mut removed = Vec::new();
+        for root in history
+            .removed
+            .iter()
+            .filter(|root| self.covers(&root.path))
+        {
+            let mut root = root.clone();
+            let had_environments = !root.environments.is_empty();
+            root.environments
+                .retain(|environment| self.covers_environment(Some(&environment.name)));
+            if !root.environments.is_empty() || (!had_environments && self.covers_environment(None))
+            {
+                removed.push(root);
+            }
+        }
+        removed
+    }
+
+    pub(super) fn removed_environments(
+        &self,
+        history: &History,
+        roots: &Graph,
+        rules: &Rules,
+    ) -> Vec<RemovedEnvironment> {
+        let excluded = roots.matcher(&rules.exclude);
+        let is_reported = |removed: &&RemovedEnvironment| {
+            self.covers(&removed.root)
+                && !excluded.matches(&removed.root)
+                && self.covers_environment(Some(&removed.environment.name))
+        };
+        history
+            .removed_environments
+            .iter()
+            .filter(is_reported)
+            .cloned()
+            .collect()
+    }
+
+    /// For each deployment, whether its root may be reported.
     pub(crate) fn reported(&self, graph: &Graph, rules: &Rules) -> PerDeployment<bool> {
         let excluded = graph.matcher(&rules.exclude);
         graph.deployments.map(|_, deployment| {

@@ -14,7 +14,7 @@ use crate::graph::{
 /// A chain through thousands of roots keeps its first step and this many at its end.
 const LAST_STEPS: usize = 11;
 
-type Selections = PerDeployment<Option<Selected>>;
+pub(super) type Selections = PerDeployment<Option<Selected>>;
 
 /// The deployments that one round newly reaches, each with the reasons that lead to it.
 type Round = BTreeMap<DeploymentId, Vec<Reason>>;
@@ -100,6 +100,8 @@ fn through(
         via,
         site: Some(dependency.site.clone()),
         target: FileSet::Module(other.path.clone()),
+        environment: other.name().environment,
+        is_guess: dependency.is_guess,
     }];
     steps.extend_from_slice(&rest.via[dropped..]);
     Some(Reason {
@@ -115,10 +117,13 @@ fn settle(round: Round, status: Status, selected: &mut Selections) -> Vec<Deploy
     let mut settled = Vec::with_capacity(round.len());
     for (id, mut reasons) in round {
         reasons.sort_by_cached_key(|reason| {
-            let first = reason
-                .via
-                .first()
-                .map(|step| (step.site.clone(), step.target.to_string()));
+            let first = reason.via.first().map(|step| {
+                (
+                    step.site.clone(),
+                    step.target.to_string(),
+                    step.environment.clone(),
+                )
+            });
             (reason.via.len() + reason.omitted_steps, first)
         });
         reasons.dedup_by_key(|reason| reason.via.first().map(|step| step.target.clone()));

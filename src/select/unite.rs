@@ -6,32 +6,23 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::report::{ListedRoot, MOST_REASONS, Report};
-use crate::graph::{Graph, Order};
+use crate::graph::Graph;
 
 impl Report {
     /// Every root that either lists, in an order that suits the dependencies of both.
     ///
     /// A root that one removes and the other changes is in both `removed` and `roots`.
     pub(crate) fn unite(mut self, other: Self) -> Self {
-        let graph = Graph::united(&[&self.graph, &other.graph]);
-        let mut by_path = BTreeMap::new();
-        for root in self.roots.drain(..).chain(other.roots) {
-            let path = root.path().clone();
-            let united = match by_path.remove(&path) {
-                Some(earlier) => unite_root(earlier, root),
-                None => root,
-            };
-            by_path.insert(path, united);
-        }
-        let waves = Order::new(&graph).waves(|id| by_path.contains_key(&graph[id].path));
-        for mut root in by_path.into_values() {
-            if let Some(id) = graph.find(root.path()) {
-                root.wave = waves[id];
-            }
-            self.roots.push(root);
-        }
-        self.roots.sort_by_key(|root| root.wave);
+        self.graph = Arc::new(Graph::united(&[&self.graph, &other.graph]));
+        self.deployments = Arc::new(Graph::united(&[&self.deployments, &other.deployments]));
+        self.roots = unite_namesakes(self.roots.into_iter().chain(other.roots));
+        self.put_in_order();
 
+        for removed in other.removed_environments {
+            if !self.removed_environments.contains(&removed) {
+                self.removed_environments.push(removed);
+            }
+        }
         let mut seen = FxHashSet::default();
         self.removed.extend(other.removed);
         self.removed.retain(|root| seen.insert(root.path.clone()));
@@ -46,9 +37,22 @@ impl Report {
         if self.head != other.head {
             self.head = None;
         }
-        self.graph = Arc::new(graph);
         self
     }
+}
+
+/// Sorted by name.
+fn unite_namesakes(all: impl Iterator<Item = ListedRoot>) -> Vec<ListedRoot> {
+    let mut by_name = BTreeMap::new();
+    for listed in all {
+        let name = listed.root.name();
+        let united = match by_name.remove(&name) {
+            Some(earlier) => unite_root(earlier, listed),
+            None => listed,
+        };
+        by_name.insert(name, united);
+    }
+    by_name.into_values().collect()
 }
 
 fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
@@ -71,5 +75,12 @@ fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
     stronger.depends_on.extend(weaker.depends_on);
     stronger.depends_on.sort_unstable();
     stronger.depends_on.dedup();
+    stronger
+        .guessed_dependencies
+        .extend(weaker.guessed_dependencies);
+    stronger.guessed_dependencies.sort_unstable();
+    stronger.guessed_dependencies.dedup();
+    stronger.environments =
+        unite_namesakes(stronger.environments.into_iter().chain(weaker.environments));
     stronger
 }

@@ -104,6 +104,9 @@ impl<'a> Coverage<'a> {
             FileSet::Module(dir) => {
                 needed.modules.insert(dir.clone());
             }
+            FileSet::PartOfModule(part) => {
+                needed.modules.insert(part.dir.clone());
+            }
             FileSet::RestOfTop => needed.globs.push(Glob::beneath(RepoPath::top())),
             FileSet::File(path) => needed.globs.push(Glob::exact(path.clone())),
             FileSet::Glob(glob) => needed.globs.extend(self.of_glob(glob)),
@@ -116,7 +119,10 @@ impl<'a> Coverage<'a> {
         match files {
             FileSet::Module(path) | FileSet::File(path) => self.submodule_around(path),
             FileSet::Glob(glob) => self.submodule_around(&glob.base),
-            FileSet::RestOfTop | FileSet::Search(_) | FileSet::Watched(_) => None,
+            FileSet::PartOfModule(_)
+            | FileSet::RestOfTop
+            | FileSet::Search(_)
+            | FileSet::Watched(_) => None,
         }
     }
 

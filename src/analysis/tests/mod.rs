@@ -35,7 +35,7 @@ fn snapshot(tree: &Tree) -> Arc<Snapshot> {
 fn analyse(tree: &Tree, shortcuts: Shortcuts) -> Analysis {
     let store = Store::new(snapshot(tree), shortcuts);
     let rules = read_rules(&store).unwrap();
-    Analysis::new(store, rules)
+    Analysis::new(store, rules).unwrap()
 }
 
 /// The base of every case and some generated repositories, each with a name for messages.

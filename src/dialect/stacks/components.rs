@@ -10,7 +10,7 @@ use crate::load::paths::PathArguments;
 use crate::load::sources::{Callee, Expected, FoundBy, Source};
 use crate::load::variables::{Passing, RootVariables, body_value};
 use crate::load::walk::{Observer, Run, StartedIn, instances, walk};
-use crate::load::{SourceBlock, Use};
+use crate::load::{Pipeline, SourceBlock, Use};
 
 pub(super) fn load_blocks(stack: &StackScope<'_>, observer: Option<&dyn Observer>) {
     let mut parts: Vec<Part<'_>> = stack.files.components.parts().collect();
@@ -93,7 +93,7 @@ fn load_component(
             load_embedded_stack(stack, callee, &inputs, observer);
             continue;
         }
-        let mut variables = RootVariables::new(view.budget, &[]);
+        let mut variables = RootVariables::new(view.budget, Pipeline::unknown());
         variables.set_inputs(inputs.clone(), Passing::Values);
         let run = Run {
             view,

@@ -5,8 +5,8 @@ mod roots;
 use std::sync::Arc;
 
 use crate::eval::syntax::Schema;
-use crate::graph::{RootKind, ScopeId, State};
-use crate::load::backends::default_addresses;
+use crate::graph::{RootKind, ScopeId};
+use crate::load::backends::Backend;
 use crate::load::module::{MODULE_SCHEMA, Module};
 use crate::load::variables::RootVariables;
 use crate::load::view::View;
@@ -34,7 +34,7 @@ impl Dialect for Terraform {
     }
 
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {
-        let mut variables = RootVariables::new(view.budget, request.variable_files);
+        let mut variables = RootVariables::new(view.budget, view.pipeline);
         variables.add_files_of(view, own, ScopeId::ROOT, request.rules);
         let run = Run {
             view,
@@ -42,10 +42,10 @@ impl Dialect for Terraform {
             started_in: StartedIn::RunDirOrTop,
             observer: request.observer,
         };
-        let mut states = walk(run, own, ScopeId::ROOT, &variables);
-        if own.backends().is_empty() {
-            states.extend(default_addresses(&own.dir).into_iter().map(State::implied));
+        let mut backends = walk(run, own, ScopeId::ROOT, &variables);
+        if backends.is_empty() {
+            backends.push(Backend::implied(&own.dir));
         }
-        view.record().states = states;
+        view.record().usage.backends = backends;
     }
 }

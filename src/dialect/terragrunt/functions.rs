@@ -61,9 +61,12 @@ pub(super) fn call(
         ("get_repo_root", []) => absolute(&RepoPath::top()),
         ("get_path_from_repo_root", []) => Value::text(dir.to_string()),
         ("get_path_to_repo_root", []) => Value::text(RepoPath::top().relative_to(dir)),
-        // The default is what most runs get, and its paths are worth knowing.
-        ("get_env", [_, default @ ..]) => {
-            Value::one_of([Value::Unknown].iter().chain(default).cloned())
+        ("get_env", [name, default @ ..]) => {
+            let known = name
+                .as_exact()
+                .and_then(|name| view.environment_variable(name));
+            // The default is what most runs get, and its paths are worth knowing.
+            known.unwrap_or_else(|| Value::one_of([Value::Unknown].iter().chain(default).cloned()))
         }
         ("deep_merge", _) => deep_merge(arguments),
         ("find_in_parent_folders", _) => {

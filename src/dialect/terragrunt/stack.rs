@@ -68,14 +68,10 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
                 .collect(),
         );
     }
-    // Loose variable files are for roots that Terraform is run in directly.
-    let request = Request {
-        variable_files: &[],
-        ..*request
-    };
+
     view.with_mounts(vec![Mount::Copies(Arc::new(copies))], || {
         for component in &components {
-            component.generate(&request);
+            component.generate(request);
         }
     });
 }

@@ -6,10 +6,10 @@ use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{dependencies, extras, sections};
+use crate::eval::HOLE;
 use crate::eval::syntax::Item;
-use crate::eval::{HOLE, Value};
-use crate::graph::{ScopeId, State, Via};
-use crate::load::backends::{Party, addresses, default_addresses};
+use crate::graph::{ScopeId, Via};
+use crate::load::backends::Backend;
 use crate::load::module::Module;
 use crate::load::paths::PathArguments;
 use crate::load::sources::Expected;
@@ -51,8 +51,8 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
             request,
             generated: GeneratedFiles::of(&config),
         };
-        let states = unit.run_everywhere();
-        view.record().states.extend(states);
+        let backends = unit.run_everywhere();
+        view.record().usage.backends.extend(backends);
     }
 }
 
@@ -71,10 +71,10 @@ struct Unit<'a> {
 }
 
 impl Unit<'_> {
-    /// Runs each source that the unit may have, and gives its states.
-    fn run_everywhere(&self) -> Vec<State> {
+    /// Runs each source that the unit may have, and gives its backends.
+    fn run_everywhere(&self) -> Vec<Backend> {
         let (config, placement) = (self.config, self.placement);
-        let mut states = Vec::new();
+        let mut backends = Vec::new();
         let mut has_source = false;
         // Of a remote template, we have only what the stack adds.
         let mut is_opaque = config.files.iter().all(|file| file.is_injected);
@@ -90,26 +90,23 @@ impl Unit<'_> {
             is_opaque |= callees.is_opaque;
             has_source |= !callees.modules.is_empty();
             for callee in &callees.modules {
-                states.extend(self.run(Some(&callee.opened), Visibility::Seen));
+                backends.extend(self.run(Some(&callee.opened), Visibility::Seen));
             }
         }
         if is_opaque {
-            states.extend(self.run(None, Visibility::Hidden));
+            backends.extend(self.run(None, Visibility::Hidden));
         } else if !has_source {
-            states.extend(self.run(None, Visibility::Seen));
+            backends.extend(self.run(None, Visibility::Seen));
         }
         self.note_program();
-        let written_by_terragrunt = self.remote_states();
+        let written_by_terragrunt = self.remote_state_blocks();
         if !written_by_terragrunt.is_empty() {
             return written_by_terragrunt;
         }
-        if states.is_empty() && !has_source && !is_opaque {
-            return default_addresses(placement.dir)
-                .into_iter()
-                .map(State::implied)
-                .collect();
+        if backends.is_empty() && !has_source && !is_opaque {
+            return vec![Backend::implied(placement.dir)];
         }
-        states
+        backends
     }
 
     /// The unit's files are laid over its source, which then needs none of its own. A generated provider is not enough.
@@ -124,13 +121,13 @@ impl Unit<'_> {
     }
 
     /// Evaluates what Terraform would see: `source`, if there is one, under the unit's own and generated files.
-    fn run(&self, source: Option<&OpenedModule>, visibility: Visibility) -> Vec<State> {
+    fn run(&self, source: Option<&OpenedModule>, visibility: Visibility) -> Vec<Backend> {
         let (view, placement) = (self.config.view, self.placement);
         let (run_dir, scope) = match source {
             Some(source) => (&source.module.dir, source.scope),
             None => (placement.dir, placement.scope),
         };
-        let mut variables = RootVariables::new(view.budget, self.request.variable_files);
+        let mut variables = RootVariables::new(view.budget, view.pipeline);
         let mut mounts = vec![Mount::Cached {
             dir: run_dir.clone(),
             copy: self.cache_dir(),
@@ -180,7 +177,7 @@ impl Unit<'_> {
         module: &Arc<Module>,
         scope: ScopeId,
         variables: &RootVariables<'_>,
-    ) -> Vec<State> {
+    ) -> Vec<Backend> {
         if module.files.is_empty() {
             return Vec::new();
         }
@@ -245,32 +242,24 @@ impl Unit<'_> {
         }
     }
 
-    fn remote_states(&self) -> Vec<State> {
+    fn remote_state_blocks(&self) -> Vec<Backend> {
         let config = self.config;
-        let mut states = Vec::new();
+        let mut backends = Vec::new();
         for part in config.in_force(|file| file.parts_of("remote_state").next()) {
             // As a block, its other arguments need no evaluating.
             let setting = |name| match part.block() {
                 Some(_) => config.argument(part, name),
                 None => sections::section(config, part.file, "remote_state").get(name),
             };
-            let backend = setting("backend");
-            if let Some(name) = backend
-                .alternatives()
-                .iter()
-                .rev()
-                .find_map(Value::as_exact)
-            {
-                config.view.record().backend = Some(name.into());
-            }
-            for address in addresses(&backend, &setting("config"), Party::Writer, &config.dir) {
-                states.push(State {
-                    address,
-                    site: Some(part.site(0)),
-                });
-            }
+            backends.push(Backend {
+                kind: setting("backend"),
+                config: setting("config"),
+                possible_settings: Vec::new(),
+                dir: config.dir.clone(),
+                site: Some(part.site(0)),
+            });
         }
-        states
+        backends
     }
 }
 

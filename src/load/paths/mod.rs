@@ -4,7 +4,9 @@ mod arguments;
 mod charts;
 mod commands;
 mod fileset;
+mod options;
 mod reader;
 
 pub(crate) use arguments::PathArguments;
+pub(crate) use options::options;
 pub(crate) use reader::Reader;

@@ -9,9 +9,12 @@ use super::mounts::{Mount, Mounts};
 use super::origin::Origin;
 use super::store::{Shortcuts, Store};
 use crate::eval::Budget;
+use crate::eval::Value;
 use crate::graph::{Aspect, Deployment, FileSet, Inputs, RootKind, ScopeId, Widening};
 use crate::limits;
+use crate::load::backends::Backend;
 use crate::load::loaded::Loaded;
+use crate::load::pipeline::Pipeline;
 use crate::load::record::Record;
 use crate::repo::RepoPath;
 use crate::warning::Warning;
@@ -21,6 +24,7 @@ pub(crate) struct View<'a> {
     pub(crate) budget: &'a Budget,
     /// The directory of the deployment that is being loaded.
     pub(crate) root: &'a RepoPath,
+    pub(crate) pipeline: &'a Pipeline,
     pub(super) log: RefCell<Log>,
     /// One place in the code opens one scope for a file, however often it is evaluated.
     pub(super) scopes: RefCell<FxHashMap<(Origin, RepoPath), ScopeId>>,
@@ -46,6 +50,7 @@ impl<'a> View<'a> {
             store,
             budget,
             root,
+            pipeline: Pipeline::unknown(),
             log: RefCell::default(),
             scopes: RefCell::default(),
             absorbed: RefCell::default(),
@@ -54,9 +59,25 @@ impl<'a> View<'a> {
         }
     }
 
-    /// A view of the same snapshot and root that has recorded nothing yet.
+    pub(crate) fn run_by(self, pipeline: &'a Pipeline) -> Self {
+        Self { pipeline, ..self }
+    }
+
+    /// A view of the same snapshot and deployment that has recorded nothing yet.
     pub(crate) fn afresh<'b>(&'b self, budget: &'b Budget) -> View<'b> {
-        View::new(self.store, budget, self.root)
+        View::new(self.store, budget, self.root).run_by(self.pipeline)
+    }
+
+    /// The value that the pipeline is known to give the environment variable `name`.
+    pub(crate) fn environment_variable(&self, name: &str) -> Option<Value> {
+        let asked = &mut self.record().usage.environment_variables;
+        if !asked.iter().any(|earlier| &**earlier == name) {
+            asked.push(name.into());
+        }
+        self.pipeline
+            .variables
+            .get(name)
+            .map(|text| Value::verbatim(text))
     }
 
     pub(crate) fn finish(self, kind: RootKind) -> Loaded {
@@ -77,11 +98,16 @@ impl<'a> View<'a> {
         let mut modules = usage.root_modules.iter().chain(&usage.called_modules);
         let deployment = Deployment {
             path: self.root.clone(),
+            environment: None,
             kind,
             inputs,
             references: record.references,
-            states: record.states,
-            backend: record.backend,
+            states: usage
+                .backends
+                .iter()
+                .flat_map(|backend| backend.states(None, None))
+                .collect(),
+            backend: usage.backends.iter().rev().find_map(Backend::written_type),
             has_tofu_files: modules.any(|module| module.files.iter().any(|file| file.is_tofu())),
             units: record.units,
             warnings: record.warnings,

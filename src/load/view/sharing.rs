@@ -34,10 +34,11 @@ impl View<'_> {
     ) -> Arc<T> {
         // What a path means under a mount differs between deployments.
         let may_share = self.takes_shortcuts() && self.mounts.borrow().0.is_empty();
-        let slot = self
-            .store
-            .shared
-            .cell((TypeId::of::<T>(), file.path.clone()));
+        let slot = self.store.shared.cell((
+            TypeId::of::<T>(),
+            file.path.clone(),
+            self.pipeline.variables.clone(),
+        ));
         let earlier = slot
             .get()
             .and_then(|work| work.clone().downcast::<SharedWork<T>>().ok());
@@ -57,7 +58,7 @@ impl View<'_> {
         let apart = Self {
             mounts: self.mounts.clone(),
             entered: self.entered.clone(),
-            ..Self::new(self.store, self.budget, self.root)
+            ..Self::new(self.store, self.budget, self.root).run_by(self.pipeline)
         };
         let before = self.budget.spent();
         let (result, sharing) = work(&apart);

@@ -1,6 +1,7 @@
 //! The files of one snapshot, each read and parsed once however many deployments ask.
 
 use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::tree_walk::{Walked, walk};
@@ -26,9 +27,12 @@ pub(crate) struct Store {
     by_content: Arc<ContentCache>,
     modules: Memo<RepoPath, Arc<Module>>,
     walks: Memo<FileGlob, Arc<Walked>>,
-    /// What dialects work out from a file, by the type of the result.
-    pub(super) shared: Memo<(TypeId, RepoPath), Arc<dyn Any + Send + Sync>>,
+    /// What dialects work out from a file, for all deployments.
+    pub(super) shared: Memo<SharedKey, Arc<dyn Any + Send + Sync>>,
 }
+
+/// The type of a result, the file that it comes from, and the environment variables that it may depend on.
+type SharedKey = (TypeId, RepoPath, Arc<BTreeMap<String, String>>);
 
 /// What depends only on content, and so serves the base and the head alike.
 #[derive(Default)]
@@ -202,12 +206,12 @@ impl Store {
             if names::is_test_file(name) {
                 listing.test_files.push(here.child(name));
             }
-            let is_settings = names::is_variable_file(name) || names::is_backend_file(name);
             let is_link = matches!(entry.node, Node::Link(_));
-            if !is_settings && !is_link {
+            if !is_link && !names::has_settings_name(name, here) {
                 continue;
             }
             let path = here.child(name);
+            let is_settings = names::may_be_settings_file(&path);
             if Owner::beneath(module.clone(), &path).module().is_none() {
                 continue;
             }

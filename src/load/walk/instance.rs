@@ -12,6 +12,7 @@ use crate::load::facts::MODELLED_DATA_SOURCES;
 use crate::load::location::absolute;
 use crate::load::module::{Definition, Module, Part, Written};
 use crate::load::paths::Reader;
+use crate::load::pipeline::WORKSPACE_VARIABLE;
 use crate::load::variables::{Arguments, Declaration};
 use crate::load::view::{Origin, View};
 use crate::repo::{RepoPath, Site};
@@ -361,6 +362,10 @@ impl Scope for ExpressionScope<'_> {
             ("local", [name, ..]) => (instance.local(name), 1),
             ("module", [name, rest @ ..]) => {
                 (calls::outputs(instance, name, rest.first().copied()), 1)
+            }
+            ("terraform" | "tofu", ["workspace", ..]) => {
+                let workspace = self.reader.view.environment_variable(WORKSPACE_VARIABLE);
+                (workspace.unwrap_or(Value::Unknown), 1)
             }
             ("path", [name, ..]) => (self.path(name), 1),
             ("data", [kind, name, ..]) if MODELLED_DATA_SOURCES.contains(kind) => {

@@ -12,8 +12,9 @@ use super::calls::{CallArguments, callees, passed_arguments};
 use super::instance::{Instance, Run, lost_if_broken};
 use crate::eval::Value;
 use crate::eval::syntax::Name;
-use crate::graph::{ScopeId, State};
+use crate::graph::ScopeId;
 use crate::limits;
+use crate::load::backends::Backend;
 use crate::load::facts::{Facts, Symbol, Symbols};
 use crate::load::module::{Definition, Module};
 use crate::load::record::Use;
@@ -24,13 +25,13 @@ use crate::repo::RepoPath;
 /// How many earlier instances of a module a new call is compared with.
 const REMEMBERED_VISITS: usize = 64;
 
-/// Evaluates `module` as the one that Terraform starts in, and gives the states that its backend blocks describe.
+/// Evaluates `module` as the one that Terraform starts in, and gives its backends.
 pub(crate) fn walk(
     run: Run<'_>,
     module: &Arc<Module>,
     scope: ScopeId,
     arguments: &dyn Arguments,
-) -> Vec<State> {
+) -> Vec<Backend> {
     let walk = Walk {
         run,
         visits: RefCell::default(),
@@ -40,13 +41,13 @@ pub(crate) fn walk(
     run.view.enter(&module.dir, usize::MAX, || {
         walk.visit(&instance, Mode::Root)
     });
-    let states = backend::states(&instance);
+    let backends = backend::backends(&instance);
     let usage = &mut run.view.record().usage;
     usage.root_modules.push(module.clone());
     usage
         .variables_used
         .extend(instance.variables_used().into_iter().map(|(name, _)| name));
-    states
+    backends
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -176,6 +176,8 @@ pub(crate) fn verb(via: Via) -> &'static str {
         Via::Archive => "archives",
         Via::Argument => "names",
         Via::VarFile => "takes variables from",
+        Via::Backend => "takes backend settings from",
+        Via::Environment => "has its environment defined by",
         Via::Hook => "runs a command with",
         Via::Symlink => "links to",
         Via::Unit => "generates from",

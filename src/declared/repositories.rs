@@ -4,19 +4,17 @@ use std::cmp::Reverse;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Subject;
-use crate::declared::{Filter, Repository, Workspace};
-use crate::graph::DeploymentId;
-use crate::repo::{RepoPath, Snapshot};
+use super::workspace::{Repository, Workspace};
+use crate::repo::RepoPath;
 
 /// The ways in which workspaces name this repository.
-pub(super) struct ThisRepository<'a>(FxHashSet<Identity<'a>>);
+pub(crate) struct ThisRepository<'a>(FxHashSet<Identity<'a>>);
 
 /// Workspaces for which this is equal follow the same repository, whichever deployments declare them.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Identity<'a> {
     Named(&'a str),
-    Unnamed(DeploymentId, &'a Repository),
+    Unnamed(&'a RepoPath, &'a Repository),
 }
 
 /// The working directories of the workspaces that follow one repository.
@@ -27,10 +25,14 @@ struct WorkingDirectories<'a> {
 }
 
 impl<'a> ThisRepository<'a> {
-    pub(super) fn new(subject: &'a Subject<'_>) -> Self {
+    /// `declared` has each root's workspaces. `is_here` says whether a working directory is one of this repository's.
+    pub(crate) fn new(
+        declared: impl Iterator<Item = (&'a RepoPath, &'a [Workspace])>,
+        is_here: impl Fn(&Workspace, &RepoPath) -> bool,
+    ) -> Self {
         let mut identities = FxHashSet::default();
         let mut named = Vec::new();
-        for (identity, dirs) in working_directories(subject) {
+        for (identity, dirs) in working_directories(declared, is_here) {
             if dirs.here.is_empty() {
                 continue;
             }
@@ -51,16 +53,16 @@ impl<'a> ThisRepository<'a> {
         Self(identities)
     }
 
-    pub(super) fn is_followed_by(&self, declarer: DeploymentId, workspace: &Workspace) -> bool {
+    pub(crate) fn is_followed_by(&self, declarer: &RepoPath, workspace: &Workspace) -> bool {
         self.0.contains(&Identity::of(declarer, workspace))
     }
 }
 
 impl<'a> Identity<'a> {
-    fn of(declarer: DeploymentId, workspace: &'a Workspace) -> Self {
+    fn of(declarer: &'a RepoPath, workspace: &'a Workspace) -> Self {
         match &workspace.repository {
             Repository::Named(name) => Self::Named(name),
-            written @ Repository::Written { .. } => Self::Unnamed(declarer, written),
+            other => Self::Unnamed(declarer, other),
         }
     }
 }
@@ -73,22 +75,18 @@ impl WorkingDirectories<'_> {
 }
 
 fn working_directories<'a>(
-    subject: &'a Subject<'_>,
+    declared: impl Iterator<Item = (&'a RepoPath, &'a [Workspace])>,
+    is_here: impl Fn(&Workspace, &RepoPath) -> bool,
 ) -> FxHashMap<Identity<'a>, WorkingDirectories<'a>> {
-    let snapshot = &subject.analysis.store.snapshot;
-    let configured: FxHashSet<&RepoPath> = subject.analysis.layout.dirs.iter().collect();
     let mut by_repository = FxHashMap::<_, WorkingDirectories<'_>>::default();
-    for (declarer, workspaces) in subject.workspaces.iter() {
+    for (declarer, workspaces) in declared {
         for workspace in workspaces {
             let Some(dir) = &workspace.working_directory else {
                 continue;
             };
-            // Every repository has a top, so there the triggers must name something that is here.
-            let is_here = configured.contains(dir)
-                && (!dir.is_top() || names_a_folder(&workspace.filter, snapshot));
             let identity = Identity::of(declarer, workspace);
             let dirs = by_repository.entry(identity).or_default();
-            if is_here {
+            if is_here(workspace, dir) {
                 dirs.here.insert(dir);
             } else {
                 dirs.elsewhere.insert(dir);
@@ -96,15 +94,4 @@ fn working_directories<'a>(
         }
     }
     by_repository
-}
-
-/// Whether a pattern or prefix starts with a folder at the top of `snapshot`.
-fn names_a_folder(filter: &Filter, snapshot: &Snapshot) -> bool {
-    let (Filter::Patterns(texts) | Filter::Prefixes(texts)) = filter else {
-        return false;
-    };
-    texts
-        .iter()
-        .filter_map(|text| text.split('/').find(|name| !matches!(*name, "" | ".")))
-        .any(|first| snapshot.dir(&RepoPath::top().child(first)).is_some())
 }

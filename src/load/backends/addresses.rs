@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::location::Location;
 use crate::eval::{HOLE, Value, may_be_equal};
 use crate::graph::Address;
 use crate::limits;
+use crate::load::location::Location;
 use crate::repo::RepoPath;
 
 /// The types that a backend is taken to have when its type comes from outside.
@@ -14,8 +14,9 @@ const REMOTE_TYPES: [&str; 5] = ["s3", "gcs", "azurerm", "consul", "remote"];
 /// Who the settings belong to.
 #[derive(Clone, Copy)]
 pub(crate) enum Party<'a> {
-    /// A backend. A setting that it leaves out may come from `-backend-config`, so it is unknown.
-    Writer,
+    /// A backend, with the workspace if that is known. A setting that it leaves out may come from `-backend-config`,
+    /// so it is unknown.
+    Writer(Option<&'a str>),
     /// A `terraform_remote_state`, with its `workspace` argument.
     Reader(&'a Value),
 }
@@ -46,11 +47,6 @@ pub(crate) fn addresses(
     addresses
 }
 
-/// Without a backend, state is a file in the root.
-pub(crate) fn default_addresses(dir: &RepoPath) -> Vec<Address> {
-    addresses(&Value::text("local"), &Value::Null, Party::Writer, dir)
-}
-
 fn any_address() -> Address {
     let hole: Arc<str> = HOLE.to_string().into();
     Address {
@@ -59,6 +55,7 @@ fn any_address() -> Address {
         store: hole.clone(),
         key: hole,
         workspace_keys: None,
+        workspace: None,
         is_lost: true,
     }
 }
@@ -157,7 +154,11 @@ impl Settings<'_> {
             ("s3", Party::Reader(workspace)) => {
                 (self.s3_keys_for(workspace, keys), Choices::default())
             }
-            ("s3", Party::Writer) => (keys, self.s3_prefixes()),
+            ("s3", Party::Writer(Some(workspace))) => (
+                self.s3_keys_for(&Value::text(workspace), keys),
+                Choices::default(),
+            ),
+            ("s3", Party::Writer(None)) => (keys, self.s3_prefixes()),
             _ => (keys, Choices::default()),
         };
         let prefixes = workspace_prefixes.few_enough_for(keys.texts.len());
@@ -165,6 +166,7 @@ impl Settings<'_> {
         let is_lost = stores.is_lost || keys.is_lost;
         let mut addresses = Vec::new();
         for key in &keys.texts {
+            let (key, workspace) = self.split_workspace(backend, key);
             let mut workspace_keys: Vec<Option<Arc<str>>> = Vec::new();
             for prefix in &prefixes.texts {
                 workspace_keys.push(Some(
@@ -183,11 +185,39 @@ impl Settings<'_> {
                     store: store.as_str().into(),
                     key: key.as_str().into(),
                     workspace_keys: workspace_keys.clone(),
+                    workspace: workspace.clone(),
                     is_lost,
                 }));
             }
         }
         addresses
+    }
+
+    /// The key of the default workspace's state, and the workspace that is meant if that is known.
+    ///
+    /// Some backends put another workspace's name in the key, and a reader may spell that key out.
+    fn split_workspace(&self, backend: &str, key: &str) -> (String, Option<Arc<str>>) {
+        let spelled_out = match backend {
+            // Their keys already tell the workspaces apart.
+            "s3" | "remote" | "cloud" => return (key.to_owned(), None),
+            "azurerm" => split_after(key, "env:"),
+            "consul" => split_after(key, "-env:"),
+            "local" => key.split_once("terraform.tfstate.d/").map(|(root, rest)| {
+                let workspace = rest.rsplit_once('/').map(|(workspace, _)| workspace);
+                (format!("{root}terraform.tfstate"), workspace)
+            }),
+            _ => None,
+        };
+        let (key, spelled_out) = spelled_out.unwrap_or((key.to_owned(), None));
+        let workspace = match self.party {
+            _ if spelled_out.is_some() => spelled_out,
+            Party::Writer(workspace) => workspace,
+            // An unknown part may spell out any workspace.
+            Party::Reader(Value::Null) if key.contains(HOLE) => None,
+            Party::Reader(Value::Null) => Some("default"),
+            Party::Reader(workspace) => workspace.as_exact(),
+        };
+        (key, workspace.map(Arc::from))
     }
 
     /// `None` for a backend that we do not know.
@@ -206,8 +236,7 @@ impl Settings<'_> {
             "azurerm" => (
                 self.required("storage_account_name")
                     .then("/", &self.required("container_name")),
-                self.required("key")
-                    .map(|key| without_workspace(key, "env:")),
+                self.required("key"),
             ),
             "oss" | "cos" => {
                 let prefixes = self.defaulted("prefix", if backend == "oss" { "env:" } else { "" });
@@ -221,11 +250,7 @@ impl Settings<'_> {
             }
             "remote" | "cloud" => (self.required("organization"), self.workspace_names()),
             "local" => (none(), self.local_files()),
-            "consul" => (
-                none(),
-                self.required("path")
-                    .map(|path| without_workspace(path, "-env:")),
-            ),
+            "consul" => (none(), self.required("path")),
             "http" => (none(), self.required("address").map(without_user)),
             "pg" => {
                 let databases = self.required("conn_str").map(database_of);
@@ -266,7 +291,7 @@ impl Settings<'_> {
         let choices = self.optional(name, &hole);
         match self.party {
             // A partial configuration may hold a place with an empty string.
-            Party::Writer => {
+            Party::Writer(_) => {
                 choices.map(|text| if text.is_empty() { &hole } else { text }.to_owned())
             }
             Party::Reader(_) => choices,
@@ -276,7 +301,7 @@ impl Settings<'_> {
     /// A setting that has a default, and that a writer's pipeline often gives nevertheless.
     fn defaulted(&self, name: &str, default: &str) -> Choices {
         match self.party {
-            Party::Writer => self.optional(name, default).or(self.required(name)),
+            Party::Writer(_) => self.optional(name, default).or(self.required(name)),
             Party::Reader(_) => self.optional(name, default),
         }
     }
@@ -312,7 +337,7 @@ impl Settings<'_> {
         }
         let suffixes = match self.party {
             Party::Reader(workspace) => Choices::of(workspace, &hole),
-            Party::Writer => Choices::one(&hole),
+            Party::Writer(workspace) => Choices::one(workspace.unwrap_or(&hole)),
         };
         Choices::of(&block.get("prefix"), "").then("", &suffixes)
     }
@@ -327,7 +352,7 @@ impl Settings<'_> {
         }
         if folder == Value::Null
             || self.config.get("path") != Value::Null
-            || matches!(self.party, Party::Writer)
+            || matches!(self.party, Party::Writer(_))
         {
             paths = paths.or(self.optional("path", "terraform.tfstate"));
         }
@@ -347,12 +372,10 @@ fn as_folder(text: &str) -> String {
     text.trim_matches('/').to_owned()
 }
 
-/// Some backends put `mark` and the workspace's name after the key. That state is still the same root's.
-fn without_workspace(key: &str, mark: &str) -> String {
-    match key.rsplit_once(mark) {
-        Some((key, workspace)) if !key.is_empty() && !workspace.contains('/') => key.to_owned(),
-        _ => key.to_owned(),
-    }
+/// The key in front of `mark`, and the workspace's name after it.
+fn split_after<'k>(key: &'k str, mark: &str) -> Option<(String, Option<&'k str>)> {
+    let (key, workspace) = key.rsplit_once(mark)?;
+    (!key.is_empty() && !workspace.contains('/')).then(|| (key.to_owned(), Some(workspace)))
 }
 
 /// One spelling for all the URLs of one PostgreSQL database.
@@ -375,7 +398,7 @@ fn without_user(url: &str) -> String {
 
 /// A state file's path from the top, or its absolute path when that lies outside.
 fn local_key(dir: &RepoPath, path: &str) -> String {
-    let key = match Location::of_text(dir, path) {
+    match Location::of_text(dir, path) {
         Location::Exact(path) => path.as_str().to_owned(),
         Location::Pattern(base, pattern) => base
             .child(&pattern.text().replace('\\', ""))
@@ -384,11 +407,6 @@ fn local_key(dir: &RepoPath, path: &str) -> String {
         Location::Outside if path.starts_with(['/', '~']) => path.to_owned(),
         Location::Outside => above_top(dir, path),
         Location::Unknown | Location::Lost(_) => HOLE.to_string(),
-    };
-    // A workspace's file stands for the root's state as the default one does.
-    match key.split_once("terraform.tfstate.d/") {
-        Some((root, _)) => format!("{root}terraform.tfstate"),
-        None => key,
     }
 }
 

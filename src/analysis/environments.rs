@@ -1,0 +1,149 @@
+//! The difference between a root's environments at the base and at the head.
+
+use std::sync::Arc;
+
+use super::Analysis;
+use crate::discover::LoadedRoot;
+use crate::graph::{
+    Aspect, ChangeSet, Deployment, Environment, EnvironmentSource, FileSet, Input, ScopeId, Via,
+};
+use crate::repo::ChangeKind;
+use crate::select::{History, RemovedEnvironment};
+use crate::warning::{Code, Warning};
+
+fn environments(root: &LoadedRoot) -> impl Iterator<Item = (&Deployment, &Arc<Environment>)> {
+    let deployments = root.environments.iter().map(|loaded| &*loaded.deployment);
+    deployments.filter_map(|deployment| Some((deployment, deployment.environment.as_ref()?)))
+}
+
+fn named<'r>(root: &'r LoadedRoot, name: &str) -> Option<&'r Arc<Environment>> {
+    let mut all = environments(root).map(|(_, environment)| environment);
+    all.find(|environment| &*environment.name == name)
+}
+
+/// `old` and `new` are one root. Gives a warning for each environment that is gone.
+pub(super) fn compare(
+    old: &LoadedRoot,
+    new: &LoadedRoot,
+    changes: &ChangeSet,
+    history: &mut History,
+) -> Vec<Warning> {
+    for (deployment, now) in environments(new) {
+        let before = named(old, &now.name);
+        if before.is_none() {
+            history.added.insert(deployment.name());
+        }
+        if before.is_none_or(|before| before.settings != now.settings) {
+            for environment in before.into_iter().chain([now]) {
+                add_definition(history, deployment, environment);
+            }
+        }
+    }
+
+    let mut warnings = Vec::new();
+    for (deployment, before) in environments(old) {
+        add_foreign_deletions(history, deployment, changes);
+        if named(new, &before.name).is_some() || !is_deliberately_gone(before, changes) {
+            continue;
+        }
+        add_definition(history, deployment, before);
+        let removed = RemovedEnvironment {
+            root: deployment.path.clone(),
+            environment: before.clone(),
+            moved_to: successor(deployment, old, new),
+        };
+        if removed.moved_to.is_none() {
+            warnings.push(warning(&removed));
+        }
+        history.removed_environments.push(removed);
+    }
+    warnings
+}
+
+/// Without a base, any change to what declares an environment may have changed its settings.
+pub(super) fn add_possible_redefinitions(head: &Analysis, history: &mut History) {
+    for (deployment, environment) in head.loaded.values().iter().flat_map(environments) {
+        if matches!(
+            environment.source,
+            EnvironmentSource::Declared | EnvironmentSource::Atlantis
+        ) {
+            let inputs = definition(environment).map(|input| Input {
+                is_guess: true,
+                ..input
+            });
+            history
+                .former_inputs
+                .entry(deployment.name())
+                .or_default()
+                .extend(inputs);
+        }
+    }
+}
+
+/// Makes the files that define `environment` count for this one change.
+fn add_definition(history: &mut History, deployment: &Deployment, environment: &Environment) {
+    let inputs = history.former_inputs.entry(deployment.name()).or_default();
+    inputs.extend(definition(environment));
+}
+
+fn definition(environment: &Environment) -> impl Iterator<Item = Input> {
+    environment.defined_by.iter().map(|files| Input {
+        scope: ScopeId::ROOT,
+        opens: None,
+        via: Via::Environment,
+        site: Some(environment.site.clone()),
+        files: files.clone(),
+        aspect: Aspect::Syntax,
+        is_guess: environment.source == EnvironmentSource::Guess,
+        is_incidental: false,
+    })
+}
+
+/// The head cannot show that a deleted file of the root was only for another environment than `old`.
+fn add_foreign_deletions(history: &mut History, old: &Deployment, changes: &ChangeSet) {
+    for input in old.inputs.iter() {
+        let FileSet::PartOfModule(part) = &input.files else {
+            continue;
+        };
+        for id in changes.beneath(&part.dir) {
+            if changes[id].kind == ChangeKind::Deleted && part.leaves_out(changes[id].path()) {
+                history.foreign_deletions.insert((old.name(), id));
+            }
+        }
+    }
+}
+
+/// An environment that was found by its files may also vanish because they now read differently.
+fn is_deliberately_gone(environment: &Environment, changes: &ChangeSet) -> bool {
+    let is_deleted = |id| changes[id].kind == ChangeKind::Deleted;
+    !environment.source.is_from_files()
+        || changes.at(&environment.site.file).is_some_and(is_deleted)
+}
+
+/// The added environment that has the state of `gone`.
+fn successor(gone: &Deployment, old: &LoadedRoot, new: &LoadedRoot) -> Option<Arc<str>> {
+    let has_same_state = |deployment: &Deployment| {
+        let mut addresses = deployment.states.iter().map(|state| &state.address);
+        addresses.any(|address| {
+            address.key_names_something()
+                && gone.states.iter().any(|state| state.address == *address)
+        })
+    };
+    let mut added =
+        environments(new).filter(|(_, environment)| named(old, &environment.name).is_none());
+    let (_, environment) = added.find(|(deployment, _)| has_same_state(deployment))?;
+    Some(environment.name.clone())
+}
+
+fn warning(removed: &RemovedEnvironment) -> Warning {
+    let RemovedEnvironment {
+        root, environment, ..
+    } = removed;
+    let cause = format!(
+        "the environment {:?} of {root} was removed",
+        environment.name
+    );
+    Warning::new(Code::EnvironmentRemoved, cause)
+        .with_cure("Its resources stay until they are destroyed from the old commit")
+        .in_file(&environment.site.file)
+}

@@ -1,0 +1,140 @@
+//! Environments that only the names of variable files and backend files show.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::naming::{self, NamedFile};
+use crate::discover::settings_file::SettingsFile;
+use crate::graph::{BackendSetting, Environment, EnvironmentSource, FileSet, RootKind, Via};
+use crate::load::Loaded;
+use crate::names;
+use crate::repo::Site;
+
+/// `files` are for `root`, and sorted by path.
+pub(super) fn environments(
+    root: &Loaded,
+    files: &[&SettingsFile],
+    source: EnvironmentSource,
+) -> Vec<Environment> {
+    if files.iter().all(|file| file.is_automatic()) {
+        return Vec::new();
+    }
+    let declared: FxHashSet<&str> = root.variables().into_iter().map(|(name, _)| name).collect();
+    let passable: Vec<&SettingsFile> = files
+        .iter()
+        .copied()
+        .filter(|file| may_be_passed(root, &declared, file))
+        .collect();
+    let named = naming::name_each(&root.deployment.path, &passable);
+
+    let mut groups = BTreeMap::<&str, Vec<&NamedFile<'_>>>::new();
+    for file in &named {
+        if let Some(name) = file
+            .name
+            .as_deref()
+            .filter(|name| Environment::is_valid_name(name))
+        {
+            groups.entry(name).or_default().push(file);
+        }
+    }
+    let names = alternatives(&groups, source);
+    let is_layer = |file: &&NamedFile<'_>| {
+        !file
+            .name
+            .as_deref()
+            .is_some_and(|name| names.contains(&name))
+    };
+    let layers: Vec<&NamedFile<'_>> = named.iter().filter(is_layer).collect();
+
+    let mut environments = Vec::new();
+    for (name, own) in groups.iter().filter(|(name, _)| names.contains(name)) {
+        let Some(first) = own.first() else { continue };
+        let site = Site {
+            file: first.file.path.clone(),
+            line: 1,
+        };
+        let mut environment = Environment::new(name, source, site);
+        environment.folder = own.iter().find_map(|file| file.folder.clone());
+        for NamedFile { file, .. } in layers.iter().chain(own) {
+            let settings = &mut environment.settings;
+            if file.backend_keys.is_some() {
+                settings
+                    .backend_config
+                    .push(BackendSetting::File(file.path.clone()));
+            }
+            if is_for_variables(&declared, file) {
+                settings.var_files.push(file.path.clone());
+            }
+        }
+        environment.defined_by = environment
+            .settings
+            .files()
+            .cloned()
+            .map(FileSet::File)
+            .collect();
+        environments.push(environment);
+    }
+    environments
+}
+
+/// Whether the pipeline has to pass `file` for it to have any effect, and may well do so.
+fn may_be_passed(root: &Loaded, declared: &FxHashSet<&str>, file: &SettingsFile) -> bool {
+    let deployment = &root.deployment;
+    let is_read_by_code = deployment.inputs.iter().any(|input| {
+        !input.is_guess
+            && !matches!(input.via, Via::Own | Via::Symlink)
+            && matches!(&input.files, FileSet::File(path) if *path == file.path)
+    });
+    let is_for_backend = file.backend_keys.is_some() && deployment.kind == RootKind::Terraform;
+    (is_for_backend || is_for_variables(declared, file))
+        && !is_read_by_code
+        && !file.is_automatic()
+        && !file.is_sample_for(&deployment.path)
+}
+
+fn is_for_variables(declared: &FxHashSet<&str>, file: &SettingsFile) -> bool {
+    let mut keys = file.keys().peekable();
+    if !file.holds_variables() {
+        false
+    } else if file.backend_keys.is_some() {
+        keys.all(|key| declared.contains(key))
+    } else {
+        keys.peek().is_none() || keys.any(|key| declared.contains(key))
+    }
+}
+
+/// The names of the groups that are environments. The other groups are layers of each.
+fn alternatives<'n>(
+    groups: &BTreeMap<&'n str, Vec<&NamedFile<'_>>>,
+    source: EnvironmentSource,
+) -> Vec<&'n str> {
+    let variables_of = |files: &[&NamedFile<'_>]| -> FxHashSet<String> {
+        files
+            .iter()
+            .flat_map(|named| named.file.keys())
+            .map(str::to_owned)
+            .collect()
+    };
+    let mut setters = FxHashMap::<String, usize>::default();
+    for variable in groups.values().flat_map(|files| variables_of(files)) {
+        *setters.entry(variable).or_default() += 1;
+    }
+    let is_environment = |name: &str, files: &[&NamedFile<'_>]| {
+        let has_alternative = variables_of(files)
+            .iter()
+            .any(|variable| setters.get(variable) > Some(&1));
+        let stands_alone =
+            |named: &&NamedFile<'_>| named.file.backend_keys.is_some() || named.folder.is_some();
+        // The root cannot run as it should unless its one loose file is passed, and only an environment can say so.
+        let is_only_loose_file = source == EnvironmentSource::Guess && groups.len() == 1;
+        has_alternative
+            || files.iter().any(stands_alone)
+            || naming::words(name).any(names::is_stage_word)
+            || is_only_loose_file
+    };
+    let environments = groups
+        .iter()
+        .filter(|(name, files)| is_environment(name, files));
+    environments.map(|(name, _)| *name).collect()
+}

@@ -1,0 +1,89 @@
+//! The environments of each root. The first source that gives any decides: `environments` blocks, Atlantis,
+//! `tfe_workspace` resources, the root's own files, and then loose files.
+
+mod atlantis;
+mod blocks;
+mod files;
+mod hcp;
+mod naming;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use rustc_hash::FxHashSet;
+
+use super::loose::FilesOfRoot;
+use super::roots::Root;
+use crate::graph::{Environment, EnvironmentSource};
+use crate::load::{Loaded, Store};
+use crate::repo::RepoPath;
+
+pub(super) use blocks::KEYS as BLOCK_KEYS;
+
+/// The environments that something in the repository states, by their root.
+#[derive(Clone, Default)]
+pub(crate) struct StatedEnvironments(BTreeMap<RepoPath, Vec<Environment>>);
+
+impl StatedEnvironments {
+    /// Fails on a mistake in an `environments` block.
+    pub(crate) fn read(store: &Store, roots: &[Root]) -> Result<Self> {
+        let mut by_root = hcp::environments(roots);
+        by_root.extend(atlantis::environments(store, roots));
+        by_root.extend(blocks::environments(store, roots)?);
+        Ok(Self(by_root))
+    }
+
+    /// The files that any of them passes to Terraform.
+    pub(super) fn files(&self) -> FxHashSet<&RepoPath> {
+        let all = self.0.values().flatten();
+        all.flat_map(|environment| environment.settings.files())
+            .collect()
+    }
+
+    /// The environments of `root`, sorted by name.
+    pub(super) fn or_found_in(&self, root: &Loaded, files: &FilesOfRoot<'_>) -> Vec<Environment> {
+        let mut found = self
+            .0
+            .get(&root.deployment.path)
+            .cloned()
+            .unwrap_or_default();
+        if found.is_empty() {
+            found = files::environments(root, &files.own, EnvironmentSource::Layout);
+        }
+        if found.is_empty() {
+            found = files::environments(root, &files.loose, EnvironmentSource::Guess);
+        }
+        found.sort_by(|a, b| a.name.cmp(&b.name));
+        found
+    }
+}
+
+/// For each of `all`, the loose files of the root that are named for another environment and not for this one.
+pub(super) fn loose_files_of_others<'f>(
+    root: &RepoPath,
+    all: &[Environment],
+    files: &FilesOfRoot<'f>,
+) -> Vec<FxHashSet<&'f RepoPath>> {
+    let mut foreign = vec![FxHashSet::default(); all.len()];
+    for named in naming::name_each(root, &files.loose) {
+        let Some(name) = &named.name else { continue };
+        let is_exact = all.iter().any(|environment| *environment.name == **name);
+        // A workspace such as `network-staging` takes the file for `staging`.
+        let is_for = |environment: &Environment| {
+            *environment.name == **name || (!is_exact && naming::has_words(&environment.name, name))
+        };
+        if !all.iter().any(is_for) {
+            continue;
+        }
+        for (environment, foreign) in all.iter().zip(&mut foreign) {
+            let is_passed = environment
+                .settings
+                .files()
+                .any(|file| *file == named.file.path);
+            if !is_for(environment) && !is_passed {
+                foreign.insert(&named.file.path);
+            }
+        }
+    }
+    foreign
+}

@@ -1,0 +1,180 @@
+//! Which environment a variable file or a backend file is named for.
+
+use crate::discover::audience::SHARED_NAMES;
+use crate::discover::settings_file::SettingsFile;
+use crate::repo::RepoPath;
+
+/// Words that say what kind of file or folder this is, and not whose.
+const FILLERS: [&str; 26] = [
+    "terraform",
+    "tofu",
+    "tf",
+    "tfvars",
+    "tfbackend",
+    "auto",
+    "json",
+    "hcl",
+    "conf",
+    "cfg",
+    "txt",
+    "backend",
+    "backends",
+    "config",
+    "configs",
+    "var",
+    "vars",
+    "variables",
+    "values",
+    "settings",
+    "env",
+    "envs",
+    "environment",
+    "environments",
+    "workspace",
+    "workspaces",
+];
+/// In the name of a backend file, these are fillers too.
+const BACKEND_WORDS: [&str; 14] = [
+    "s3",
+    "gcs",
+    "azurerm",
+    "local",
+    "remote",
+    "consul",
+    "http",
+    "pg",
+    "kubernetes",
+    "oss",
+    "cos",
+    "oci",
+    "state",
+    "tfstate",
+];
+const SEPARATORS: [char; 3] = ['.', '-', '_'];
+
+pub(super) struct NamedFile<'f> {
+    pub(super) file: &'f SettingsFile,
+    /// `None` for a file that is for every environment.
+    pub(super) name: Option<String>,
+    /// The folder that has this name.
+    pub(super) folder: Option<RepoPath>,
+}
+
+/// What a file's own name and its folders say, before the other files are looked at.
+struct Hints<'f> {
+    file: &'f SettingsFile,
+    stem: String,
+    /// The nearest folder with a name of its own that does not hold the root.
+    folder: Option<(RepoPath, String)>,
+}
+
+/// `files` are for the root in `root`.
+pub(super) fn name_each<'f>(root: &RepoPath, files: &[&'f SettingsFile]) -> Vec<NamedFile<'f>> {
+    let all: Vec<Hints<'f>> = files.iter().map(|file| Hints::of(root, file)).collect();
+    all.iter().map(|hints| hints.decide(&all)).collect()
+}
+
+/// Whether `part` is one or more whole words of `name`.
+pub(super) fn has_words(name: &str, part: &str) -> bool {
+    let words: Vec<&str> = name.split(SEPARATORS).collect();
+    let wanted: Vec<&str> = part.split(SEPARATORS).collect();
+    words.windows(wanted.len()).any(|window| window == wanted)
+}
+
+pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
+    name.split(SEPARATORS)
+}
+
+/// `text` without its fillers. The other words keep the separators between them.
+fn without_fillers(text: &str, is_filler: impl Fn(&str) -> bool) -> String {
+    let mut kept = String::new();
+    for piece in text.split_inclusive(SEPARATORS) {
+        if !is_filler(&piece.trim_end_matches(SEPARATORS).to_lowercase()) {
+            kept.push_str(piece);
+        }
+    }
+    kept.trim_matches(SEPARATORS).to_owned()
+}
+
+impl<'f> Hints<'f> {
+    fn of(root: &RepoPath, file: &'f SettingsFile) -> Self {
+        let is_filler = |word: &str| {
+            FILLERS.contains(&word)
+                || (file.backend_keys.is_some() && BACKEND_WORDS.contains(&word))
+        };
+        let folders = file
+            .path
+            .dir()
+            .ancestors()
+            .take_while(|folder| !folder.contains(root));
+        let mut named = folders.map(|folder| {
+            let name = without_fillers(folder.name(), is_filler);
+            (folder, name)
+        });
+        Self {
+            file,
+            stem: without_fillers(file.path.name(), is_filler),
+            folder: named.find(|(_, name)| !name.is_empty()),
+        }
+    }
+
+    fn decide(&self, all: &[Self]) -> NamedFile<'f> {
+        let (name, folder) = match &self.folder {
+            Some((folder, name)) if self.is_in_folder_of_environment(all) => {
+                if self.has_alternative_beside_it(all) {
+                    (format!("{name}-{}", self.stem), None)
+                } else {
+                    (name.clone(), Some(folder.clone()))
+                }
+            }
+            _ => (self.stem.clone(), None),
+        };
+        let is_shared = name.is_empty() || SHARED_NAMES.contains(&name.as_str());
+        NamedFile {
+            file: self.file,
+            name: (!is_shared).then_some(name),
+            folder,
+        }
+    }
+
+    /// A folder is an environment's when it holds a file that its own name cannot place, or that is named like it.
+    fn is_in_folder_of_environment(&self, all: &[Self]) -> bool {
+        let is_repeated_elsewhere = |one: &Self| {
+            all.iter().any(|other| {
+                other.stem == one.stem
+                    && other.folder != one.folder
+                    && other.folder.is_some()
+                    && other.is_same_kind(one)
+            })
+        };
+        let mut beside = all.iter().filter(|other| other.folder == self.folder);
+        beside.any(|one| {
+            let is_named_like_folder = one
+                .folder
+                .as_ref()
+                .is_some_and(|(_, name)| *name == one.stem);
+            one.stem.is_empty() || is_named_like_folder || is_repeated_elsewhere(one)
+        })
+    }
+
+    /// Whether a file in the same folder sets the same things, as in `eu/dev.tfvars` and `eu/prod.tfvars`.
+    fn has_alternative_beside_it(&self, all: &[Self]) -> bool {
+        let is_specific =
+            |one: &Self| !one.stem.is_empty() && !SHARED_NAMES.contains(&one.stem.as_str());
+        let is_alternative = |other: &Self| {
+            other.folder == self.folder
+                && other.stem != self.stem
+                && is_specific(other)
+                && other.is_same_kind(self)
+                && other
+                    .file
+                    .keys()
+                    .any(|key| self.file.keys().any(|own| own == key))
+        };
+        is_specific(self) && all.iter().any(is_alternative)
+    }
+
+    fn is_same_kind(&self, other: &Self) -> bool {
+        self.file.backend_keys.is_some() == other.file.backend_keys.is_some()
+    }
+}

@@ -1,0 +1,142 @@
+//! The settings with which a root is deployed, when it is deployed several times.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
+
+use super::file_set::FileSet;
+use crate::repo::{RepoPath, Site};
+
+/// What tells a deployment from every other. Names sort by root, and then by environment.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct DeploymentName {
+    pub(crate) root: RepoPath,
+    /// `None` for a root that has no environments, and for a root taken as a whole.
+    pub(crate) environment: Option<Arc<str>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Environment {
+    pub(crate) name: Arc<str>,
+    pub(crate) source: EnvironmentSource,
+    /// The block that declares it, or the start of its first file.
+    pub(crate) site: Site,
+    pub(crate) settings: Settings,
+    /// The user's own data, which is only passed on.
+    pub(crate) meta: serde_json::Map<String, serde_json::Value>,
+    /// The folder of the root that is named after it, whose files are no other environment's.
+    pub(crate) folder: Option<RepoPath>,
+    /// The files that its name and settings were worked out from.
+    pub(crate) defined_by: Arc<[FileSet]>,
+}
+
+/// Where environments come from. For each root, the first source that gives any decides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum EnvironmentSource {
+    /// An `environments` block.
+    Declared,
+    Atlantis,
+    /// A `tfe_workspace` resource.
+    Hcp,
+    /// The root's own variable files and backend files.
+    Layout,
+    /// Loose files that are taken to be for the root.
+    Guess,
+}
+
+/// What the pipeline gives Terraform.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Settings {
+    pub(crate) workspace: Option<String>,
+    /// A later file wins.
+    pub(crate) var_files: Vec<RepoPath>,
+    /// Each value as the text of a `TF_VAR_` variable.
+    pub(crate) vars: BTreeMap<String, String>,
+    /// A later setting wins.
+    pub(crate) backend_config: Vec<BackendSetting>,
+    pub(crate) env: BTreeMap<String, String>,
+}
+
+/// One `-backend-config` option.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum BackendSetting {
+    File(RepoPath),
+    Pair { key: String, value: String },
+}
+
+/// `PATH`, or `PATH:NAME`.
+impl fmt::Display for DeploymentName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.environment {
+            Some(environment) => write!(f, "{}:{environment}", self.root),
+            None => self.root.fmt(f),
+        }
+    }
+}
+
+impl Environment {
+    /// What `--environment` calls a root that has no environments.
+    pub(crate) const DEFAULT: &str = "default";
+
+    pub(crate) fn new(name: &str, source: EnvironmentSource, site: Site) -> Self {
+        Self {
+            name: name.into(),
+            source,
+            site,
+            settings: Settings::default(),
+            meta: serde_json::Map::new(),
+            folder: None,
+            defined_by: Arc::new([]),
+        }
+    }
+
+    /// Whether `name` can stand in a line of output and in an environment variable.
+    pub(crate) fn is_valid_name(name: &str) -> bool {
+        !name.trim().is_empty() && !name.contains(char::is_control)
+    }
+}
+
+impl EnvironmentSource {
+    /// Programs match on these, so a name never changes.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Declared => "declared",
+            Self::Atlantis => "atlantis",
+            Self::Hcp => "hcp",
+            Self::Layout => "layout",
+            Self::Guess => "guess",
+        }
+    }
+
+    /// Whether such an environment exists only because its files do.
+    pub(crate) fn is_from_files(self) -> bool {
+        matches!(self, Self::Layout | Self::Guess)
+    }
+}
+
+impl Settings {
+    pub(crate) fn backend_files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.backend_config
+            .iter()
+            .filter_map(|setting| match setting {
+                BackendSetting::File(file) => Some(file),
+                BackendSetting::Pair { .. } => None,
+            })
+    }
+
+    pub(crate) fn files(&self) -> impl Iterator<Item = &RepoPath> {
+        self.var_files.iter().chain(self.backend_files())
+    }
+
+    /// The environment variables that give Terraform the workspace, `vars` and `env`.
+    pub(crate) fn process_variables(&self) -> BTreeMap<String, String> {
+        let mut variables = self.env.clone();
+        for (name, text) in &self.vars {
+            variables.insert(format!("TF_VAR_{name}"), text.clone());
+        }
+        if let Some(workspace) = &self.workspace {
+            variables.insert("TF_WORKSPACE".to_owned(), workspace.clone());
+        }
+        variables
+    }
+}

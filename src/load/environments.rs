@@ -1,0 +1,213 @@
+//! Loads a root once for each of its environments. Those that agree on all that its code uses share one evaluation.
+
+use std::sync::Arc;
+
+use super::dialect::{Dialect, Request, load};
+use super::loaded::Loaded;
+use super::pipeline::Pipeline;
+use super::variables::VariableFile;
+use super::view::{Origin, Shortcuts, Store, View};
+use crate::eval::syntax::Name;
+use crate::eval::{Budget, Entries, Value};
+use crate::graph::{
+    Aspect, BackendSetting, Deployment, Environment, EnvironmentSource, FileSet, Inputs,
+    PartOfModule, Rules, ScopeId, Via,
+};
+use crate::repo::{RepoPath, Site};
+
+pub(crate) struct EnvironmentLoader<'a> {
+    store: &'a Store,
+    dialect: &'a dyn Dialect,
+    rules: &'a Rules,
+    /// The root as it is with no environment.
+    plain: &'a Loaded,
+    all: &'a [Arc<Environment>],
+    claimed_files: Arc<[RepoPath]>,
+    evaluations: Vec<(Pipeline, Arc<Loaded>)>,
+}
+
+impl<'a> EnvironmentLoader<'a> {
+    /// `all` are the environments of the root that `plain` was loaded from.
+    pub(crate) fn new(
+        store: &'a Store,
+        dialect: &'a dyn Dialect,
+        rules: &'a Rules,
+        plain: &'a Loaded,
+        all: &'a [Arc<Environment>],
+    ) -> Self {
+        let files = all
+            .iter()
+            .flat_map(|environment| environment.settings.files());
+        Self {
+            store,
+            dialect,
+            rules,
+            plain,
+            all,
+            claimed_files: files.cloned().collect(),
+            evaluations: Vec::new(),
+        }
+    }
+
+    fn dir(&self) -> &'a RepoPath {
+        &self.plain.deployment.path
+    }
+
+    pub(crate) fn load(
+        &mut self,
+        environment: &Arc<Environment>,
+        loose_files: &[VariableFile],
+    ) -> Loaded {
+        let budget = Budget::default();
+        let view = View::new(self.store, &budget, self.dir());
+        let pipeline = Pipeline {
+            variables: Arc::new(environment.settings.process_variables()),
+            var_files: var_files(&view, environment, loose_files),
+            loose_files: loose_files.to_vec(),
+            claimed_files: self.claimed_files.clone(),
+        };
+        let backend_config = backend_config(&view, environment);
+        view.check_budget(|| environment.site.clone());
+        let own = view.finish(self.dialect.kind());
+        let evaluated = self.evaluate(&pipeline);
+
+        let mut deployment = Deployment::clone(&evaluated.deployment);
+        let may_name_any_file = !deployment.unknown_paths.is_empty();
+        let foreign = self.foreign_paths(environment, may_name_any_file);
+        leave_out(&mut deployment.inputs, self.dir(), foreign);
+        deployment
+            .inputs
+            .absorb(&own.deployment.inputs, ScopeId::ROOT);
+        deployment
+            .widenings
+            .extend_from_slice(&own.deployment.widenings);
+        deployment.environment = Some(environment.clone());
+        deployment.states.clear();
+        for backend in &evaluated.usage.backends {
+            let backend = match environment.source {
+                EnvironmentSource::Hcp => &backend.in_hcp_terraform(),
+                _ => backend,
+            };
+            deployment
+                .states
+                .extend(backend.states(backend_config.as_ref(), pipeline.workspace()));
+        }
+
+        let mut usage = evaluated.usage.clone();
+        usage.documents.extend(own.usage.documents);
+        Loaded {
+            deployment: Arc::new(deployment),
+            usage,
+        }
+    }
+
+    fn evaluate(&mut self, pipeline: &Pipeline) -> Arc<Loaded> {
+        if self.store.shortcuts == Shortcuts::On {
+            for (earlier, loaded) in &self.evaluations {
+                if pipeline.agrees_with(earlier, &loaded.usage) {
+                    return loaded.clone();
+                }
+            }
+        }
+        let request = Request {
+            pipeline,
+            ..Request::plain(self.dir(), self.rules)
+        };
+        let loaded = Arc::new(load(self.store, self.dialect, &request));
+        self.evaluations.push((pipeline.clone(), loaded.clone()));
+        loaded
+    }
+
+    /// The root's files and folders that are only for its other environments.
+    fn foreign_paths(&self, environment: &Environment, may_name_any_file: bool) -> Vec<RepoPath> {
+        let mut paths: Vec<RepoPath> = self.claimed_files.to_vec();
+        if !may_name_any_file {
+            paths.extend(self.all.iter().filter_map(|other| other.folder.clone()));
+        }
+        let own = || environment.settings.files().chain(&environment.folder);
+        paths.retain(|path| self.dir().contains(path) && !own().any(|own| path.contains(own)));
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+}
+
+fn origin(view: &View<'_>, environment: &Environment, via: Via) -> Origin {
+    let written = Origin::new(ScopeId::ROOT, via, environment.site.clone());
+    match environment.source {
+        EnvironmentSource::Layout => Origin::own(view.root),
+        // Discovery gives the inputs that say why each loose file is taken to be the root's.
+        EnvironmentSource::Guess => written.guessed().incidental(),
+        _ => written,
+    }
+}
+
+fn var_files(
+    view: &View<'_>,
+    environment: &Environment,
+    loose_files: &[VariableFile],
+) -> Vec<VariableFile> {
+    let origin = origin(view, environment, Via::VarFile);
+    let mut files = Vec::new();
+    for path in &environment.settings.var_files {
+        if environment.source != EnvironmentSource::Guess {
+            let file = view.open(&origin, path, Aspect::Syntax);
+            files.extend(file.and_then(|file| VariableFile::load(view, &file)));
+        } else if let Some(loose) = loose_files.iter().find(|loose| loose.path == *path) {
+            // Its other variables are for other roots.
+            view.open(
+                &origin,
+                path,
+                Aspect::Keys(loose.variables().map(Name::from).collect()),
+            );
+            files.push(loose.clone());
+        }
+    }
+    files
+}
+
+/// All that the environment passes as `-backend-config`, as a map. `None` when it passes nothing.
+fn backend_config(view: &View<'_>, environment: &Environment) -> Option<Value> {
+    if environment.settings.backend_config.is_empty() {
+        return None;
+    }
+    let origin = origin(view, environment, Via::Backend);
+    let mut entries = Entries::new();
+    for setting in &environment.settings.backend_config {
+        match setting {
+            BackendSetting::Pair { key, value } => {
+                entries.insert(key.as_str().into(), Value::text(value.as_str()));
+            }
+            BackendSetting::File(path) => {
+                if let Some(file) = view.open(&origin, path, Aspect::Syntax)
+                    && let Some(file) = VariableFile::read(view, &file)
+                    && let Value::Map(settings) = file.values(view.budget).without_loss()
+                {
+                    entries.extend(settings.entries.clone());
+                }
+            }
+        }
+    }
+    Some(Value::map(entries))
+}
+
+/// Takes `foreign` out of the files that the root in `dir` owns. Whatever reads one of them still has it as an input.
+fn leave_out(inputs: &mut Inputs, dir: &RepoPath, foreign: Vec<RepoPath>) {
+    if foreign.is_empty() {
+        return;
+    }
+    let part = Arc::new(PartOfModule {
+        dir: dir.clone(),
+        except: foreign,
+    });
+    inputs.retain_mut(|input| {
+        if input.scope != ScopeId::ROOT {
+            return true;
+        }
+        if input.via == Via::Own && input.files.module() == Some(dir) {
+            input.files = FileSet::PartOfModule(part.clone());
+        }
+        let is_foreign = |link: &Site| part.leaves_out(&link.file);
+        input.via != Via::Symlink || !input.site.as_ref().is_some_and(is_foreign)
+    });
+}
