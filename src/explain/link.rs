@@ -91,7 +91,7 @@ fn names_exactly(reference: &Reference, to: &Deployment) -> bool {
 impl Guess {
     fn of_input(input: &Input) -> Option<Self> {
         match input.via {
-            Via::Variable => Some(Self::LooseFile),
+            _ if input.is_loose() => Some(Self::LooseFile),
             Via::Limit => Some(Self::Limit),
             Via::Unevaluated => Some(Self::Unevaluated),
             _ if input.files.has_unknown_part() => Some(Self::Wildcard),

@@ -45,12 +45,15 @@ pub(super) fn of<'a>(deployment: &'a Deployment, evidence: &'a Evidence) -> Vec<
 
 /// An incidental input is worth showing only for a change that nothing else explains.
 fn without_needless(mut hits: Vec<Hit<'_>>) -> Vec<Hit<'_>> {
-    let explained: FxHashSet<ChangeId> = hits
-        .iter()
-        .filter(|hit| !hit.input.is_incidental && !hit.input.is_guess)
-        .map(|hit| hit.change)
-        .collect();
-    hits.retain(|hit| !hit.input.is_incidental || !explained.contains(&hit.change));
+    let listed = hits.iter().filter(|hit| !hit.input.is_incidental);
+    let explained: FxHashSet<(ChangeId, bool)> =
+        listed.map(|hit| (hit.change, hit.input.is_guess)).collect();
+    // A guess explains no more than another guess.
+    let is_explained = |hit: &Hit<'_>| {
+        explained.contains(&(hit.change, false))
+            || explained.contains(&(hit.change, hit.input.is_guess))
+    };
+    hits.retain(|hit| !hit.input.is_incidental || !is_explained(hit));
     hits
 }
 

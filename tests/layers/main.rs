@@ -100,7 +100,11 @@ fn git_hcl_and_the_machine_are_named_only_where_they_belong() {
 /// The view is the one door: it records what it is asked, and a store or a snapshot does not.
 #[test]
 fn no_loader_names_a_store_or_a_snapshot() {
-    const MAKERS_OF_VIEWS: [&str; 2] = ["crate::load::view", "crate::load::dialect"];
+    const MAKERS_OF_VIEWS: [&str; 3] = [
+        "crate::load::environments",
+        "crate::load::view",
+        "crate::load::dialect",
+    ];
     let mut breaches = BTreeSet::new();
     for Import { file, module, path } in imports_to_check() {
         let is_loader = (module.starts_with("crate::load::")
