@@ -44,6 +44,35 @@ values group-by "$INPUT_GROUP_BY"
 values shards "$INPUT_SHARDS"
 values terragrunt-style "$INPUT_TERRAGRUNT_STYLE"
 
+# The top of the checkout that holds base_dir, if that lies in the workspace.
+checkout_in_workspace() {
+  local workspace dir
+  workspace=$(cd -- "${GITHUB_WORKSPACE:?}" && pwd -P) || return
+  dir=$(cd -- "${INPUT_BASE_DIR:-.}" 2>/dev/null && pwd -P) || return
+  while [[ -n $dir && $dir/ == "$workspace"/* ]]; do
+    if [ -e "$dir/.git" ]; then
+      echo "$dir"
+      return
+    fi
+    dir=${dir%/*}
+  done
+  return 1
+}
+
+# In a container job the checkout belongs to the runner's user, and git refuses it. Trust it for this step alone.
+# Only newer versions of git take safe.directory from GIT_CONFIG_COUNT, so it goes in a file, with the user's settings.
+if [ -n "${GITHUB_WORKSPACE:-}" ] && top=$(checkout_in_workspace) && ! { [ -O "$top" ] && [ -O "$top/.git" ]; }; then
+  settings=$(mktemp "$RUNNER_TEMP/gitconfig.XXXXXX")
+  if [ -n "${GIT_CONFIG_GLOBAL:-}" ]; then
+    git -C / config --file "$settings" --add include.path "$GIT_CONFIG_GLOBAL"
+  else
+    git -C / config --file "$settings" --add include.path "${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config"
+    git -C / config --file "$settings" --add include.path "${HOME:-}/.gitconfig"
+  fi
+  git -C / config --file "$settings" --add safe.directory "$top"
+  export GIT_CONFIG_GLOBAL=$settings
+fi
+
 program=tfaffected
 if ! command -v "$program" >/dev/null; then
   bash "$ACTION_PATH/action/install.sh" "$RUNNER_TEMP/tfaffected"

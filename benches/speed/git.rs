@@ -10,8 +10,11 @@ use anyhow::{Context, Result, ensure};
 /// A command in `top` that no CI variable or git setting can steer.
 pub fn isolated(top: &Path, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    let kept = std::env::vars_os()
-        .filter(|(name, _)| name.eq_ignore_ascii_case("PATH") || name == "RAYON_NUM_THREADS");
+    let kept = std::env::vars_os().filter(|(name, _)| {
+        name.eq_ignore_ascii_case("PATH")
+            || name == "RAYON_NUM_THREADS"
+            || name == "TFAFFECTED_USE_GIT"
+    });
     command
         .current_dir(top)
         .env_clear()

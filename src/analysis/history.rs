@@ -26,7 +26,12 @@ pub(super) fn compare(
     let mut difference = Difference {
         head,
         changes,
-        unread: store.snapshot.absent().keys().map(RepoPath::dir).collect(),
+        unread: store
+            .snapshot
+            .withheld()
+            .keys()
+            .map(RepoPath::dir)
+            .collect(),
         history: History::default(),
         vacated: Vec::new(),
         warnings: Vec::new(),
@@ -43,7 +48,7 @@ pub(super) fn compare(
 struct Difference<'a> {
     head: &'a Analysis,
     changes: &'a ChangeSet,
-    /// The directories whose old files a partial clone lacks. Each is taken to have been what it is.
+    /// The directories whose old files are missing or encrypted. Each is taken to have been what it is.
     unread: FxHashSet<RepoPath>,
     history: History,
     vacated: Vec<Arc<Deployment>>,
@@ -126,7 +131,15 @@ impl Difference<'_> {
 
     /// Gives whether a state of `old` is certainly none of those of `new`, and warns if that holds for all.
     fn compare_states(&mut self, old: &Deployment, new: &Deployment) -> bool {
-        if self.unread.contains(&old.path) || old.has_passed_limit() {
+        // A file that cannot be read may hold the backend.
+        let is_wholly_read = self
+            .head
+            .store
+            .module(&new.path)
+            .listing
+            .unreadable
+            .is_empty();
+        if self.unread.contains(&old.path) || old.has_passed_limit() || !is_wholly_read {
             return false;
         }
         let is_kept = |state: &State| {

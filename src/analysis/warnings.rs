@@ -72,9 +72,11 @@ impl Comparison<'_> {
             Err(cause) => {
                 let code = match cause {
                     Unreadable::TooLarge => Code::Limit,
-                    Unreadable::Absent | Unreadable::Io(_) => Code::Unreadable,
+                    _ => Code::Unreadable,
                 };
-                Some(Warning::new(code, format!("this file {cause}")).in_file(path))
+                let mut warning = Warning::new(code, format!("this file {cause}"));
+                warning.cure = cause.cure().map(str::to_owned);
+                Some(warning.in_file(path))
             }
         };
         let paths = self
@@ -123,19 +125,24 @@ impl Comparison<'_> {
     /// Without the old version of a file, removed roots and moved state go unseen.
     fn missing_old_versions(&self) -> Vec<Warning> {
         const CAUSE: &str = "without the old version of this file, a removed root or a moved state may go unreported";
-        let absent = self.base.as_ref().map(|base| base.snapshot.absent());
+        let withheld = self.base.as_ref().map(|base| base.snapshot.withheld());
         let mut warnings = Vec::new();
         for file in self.evidence.changes.files() {
             let path = file.path();
             let may_have_been_root =
                 file.kind == ChangeKind::Deleted && names::is_configuration(path.name());
-            let cure = match &absent {
+            let cure = match &withheld {
                 None if may_have_been_root => "Pass `--base` too",
-                Some(absent)
-                    if absent.contains_key(path)
+                Some(withheld)
+                    if let Some(cause) = withheld.get(path)
                         && (may_have_been_root || self.may_hold_state(path)) =>
                 {
-                    "This partial clone lacks it: pass `--fetch`"
+                    match cause {
+                        Unreadable::Absent => "This partial clone lacks it: pass `--fetch`",
+                        _ => {
+                            "Git has it only as ciphertext or as a pointer: compare the two versions yourself"
+                        }
+                    }
                 }
                 _ => continue,
             };

@@ -4,7 +4,9 @@ use std::fmt;
 
 use anyhow::{Context, Result, bail};
 
-use super::event::{Event, EventKind, PullRequest};
+use super::default_branch::DefaultBranch;
+use super::event::{Event, EventKind, PullRequest, is_ci, variable};
+use super::search::Fetching;
 use crate::repo::{Git, ObjectId};
 
 pub(crate) struct Baseline {
@@ -15,6 +17,16 @@ pub(crate) struct Baseline {
     pub(super) role: String,
     /// Whether someone asked for this base, so that it is no mistake when it equals the head.
     pub(crate) is_named: bool,
+    /// Whether the clone's copy of the anchor may be from an earlier run.
+    pub(super) may_be_stale: bool,
+}
+
+/// What the choice of a base depends on.
+#[derive(Clone, Copy)]
+pub(crate) struct Situation<'a> {
+    pub(crate) git: &'a Git,
+    pub(crate) head: ObjectId,
+    pub(crate) fetching: Fetching,
 }
 
 pub(super) enum Anchor {
@@ -23,16 +35,18 @@ pub(super) enum Anchor {
     Commit(ObjectId),
     /// A branch as the remote has it.
     Branch(String),
-    DefaultBranch,
+    /// The remote's `HEAD`, when nothing tells which branch that is.
+    RemoteHead,
 }
 
 impl Baseline {
-    fn merge_base(anchor: Anchor, role: &str) -> Self {
+    pub(super) fn merge_base(anchor: Anchor, role: &str) -> Self {
         Self {
             anchor,
             is_exact: false,
             role: role.to_owned(),
             is_named: true,
+            may_be_stale: false,
         }
     }
 
@@ -53,11 +67,33 @@ impl Baseline {
         format!("the base is {commit:.10}: {self}")
     }
 
-    /// The base when nothing names one.
-    pub(crate) fn unnamed() -> Self {
-        Self {
+    /// The base when nothing names one, and there is no event.
+    pub(crate) fn unnamed(situation: Situation) -> Result<Self> {
+        let Situation {
+            git,
+            head,
+            fetching,
+        } = situation;
+        let branch = DefaultBranch::find(None, git, fetching);
+        // If the clone's copy is at the head, there may still be changes on disk to compare.
+        if let Some(branch) = &branch
+            && is_ci(&variable)
+            && git.head() == Some(head)
+            && git.current_branch().as_ref() == Some(&branch.name)
+            && git.default_base().and_then(|copy| git.find_commit(&copy)) != Some(head)
+        {
+            bail!(no_base_on(&branch.name, "an unknown CI system"));
+        }
+        Ok(Self {
             is_named: false,
-            ..Self::merge_base(Anchor::DefaultBranch, "the default branch")
+            ..Self::of_default_branch(branch)
+        })
+    }
+
+    fn of_default_branch(branch: Option<DefaultBranch>) -> Self {
+        match branch {
+            Some(branch) => Self::merge_base(branch.anchor, &branch.role),
+            None => Self::merge_base(Anchor::RemoteHead, "the default branch"),
         }
     }
 
@@ -67,11 +103,11 @@ impl Baseline {
     }
 
     /// When `--base` names the pull request's own target, the event may know the commit, which saves a fetch.
-    pub(crate) fn named_in_event(revision: &str, event: &Event, git: &Git, head: ObjectId) -> Self {
+    pub(crate) fn named_in_event(revision: &str, event: &Event, situation: Situation) -> Self {
         let branch = revision.strip_prefix("origin/").unwrap_or(revision);
         if let EventKind::PullRequest(request) = &event.kind
             && request.target == branch
-            && let Ok(baseline) = Self::of_event(event, git, head)
+            && let Ok(baseline) = Self::of_event(event, situation)
             && matches!(baseline.anchor, Anchor::Commit(_))
         {
             return baseline;
@@ -79,16 +115,9 @@ impl Baseline {
         Self::named(revision)
     }
 
-    pub(crate) fn of_event(event: &Event, git: &Git, head: ObjectId) -> Result<Self> {
-        let default_branch = || {
-            let anchor = event
-                .default_branch
-                .clone()
-                .map_or(Anchor::DefaultBranch, Anchor::Branch);
-            Self::merge_base(anchor, "the default branch")
-        };
+    pub(crate) fn of_event(event: &Event, situation: Situation) -> Result<Self> {
         let baseline = match &event.kind {
-            EventKind::PullRequest(request) => Self::of_pull_request(request, git, head)?,
+            EventKind::PullRequest(request) => Self::of_pull_request(request, situation)?,
             EventKind::Since { commit, role } => Self::commit(commit_id(commit)?, role),
             EventKind::Onto { commit, role } => {
                 Self::merge_base(Anchor::Commit(commit_id(commit)?), role)
@@ -96,31 +125,58 @@ impl Baseline {
             EventKind::MergeQueue { target } => {
                 Self::merge_base(Anchor::Branch(target.clone()), "the target branch")
             }
-            EventKind::NewBranch { branch }
-                if branch.is_some() && *branch == event.default_branch =>
-            {
-                bail!(
-                    "this push created the default branch, so there is nothing to compare with. \
-                 Name a --base, or list every root with --fallback-all"
-                )
+            EventKind::NewBranch | EventKind::Requested | EventKind::Other => {
+                Self::without_base_in(event, situation)?
             }
-            EventKind::NewBranch { .. } | EventKind::Requested => default_branch(),
-            EventKind::Other => Self {
-                is_named: false,
-                ..default_branch()
-            },
         };
         Ok(Self {
             role: format!("{} ({})", baseline.role, event.name),
+            may_be_stale: event.reuses_clone,
             ..baseline
         })
     }
 
-    fn of_pull_request(request: &PullRequest, git: &Git, head: ObjectId) -> Result<Self> {
-        if let [target, source] = git.recorded_parents(head)[..]
-            && request.is_merged_by(head, source)
+    /// The default branch, unless the run is for that branch itself: the clone's copy of it says nothing about the change.
+    fn without_base_in(event: &Event, situation: Situation) -> Result<Self> {
+        let Situation {
+            git,
+            head,
+            fetching,
+        } = situation;
+        let branch = DefaultBranch::find(Some(event), git, fetching);
+        if let Some(DefaultBranch { name, .. }) = &branch
+            && event.builds(name, head, git.head())
         {
-            return Ok(Self::commit(target, "the first parent of the merge commit"));
+            match event.kind {
+                EventKind::Requested => {
+                    let role = format!("the head itself, on the default branch `{name}`");
+                    return Ok(Self::commit(head, &role));
+                }
+                EventKind::NewBranch => bail!(
+                    "this push created the default branch, so there is nothing to compare with. \
+                 Name a --base, or list every root with --fallback-all"
+                ),
+                _ => bail!(no_base_on(name, &event.name)),
+            }
+        }
+        Ok(Self {
+            is_named: event.implies_base(),
+            ..Self::of_default_branch(branch)
+        })
+    }
+
+    fn of_pull_request(request: &PullRequest, situation: Situation) -> Result<Self> {
+        let parents = situation.git.recorded_parents(situation.head);
+        if let Some(target) = request.target_merged_by(situation.head, &parents) {
+            let which = if parents.first() == Some(&target) {
+                "first"
+            } else {
+                "second"
+            };
+            return Ok(Self::commit(
+                target,
+                &format!("the {which} parent of the merge commit"),
+            ));
         }
         Ok(match &request.merged_onto {
             // The target now holds the change, and a rebase leaves no sign of how many commits that took.
@@ -136,6 +192,13 @@ impl Baseline {
     }
 }
 
+fn no_base_on(default_branch: &str, source: &str) -> String {
+    format!(
+        "this run is on the default branch `{default_branch}`, and no base can be had from the event ({source}). \
+         Name an earlier commit with `--base`, such as `--base HEAD~1`, or list every root with --fallback-all"
+    )
+}
+
 /// Only a whole id will do, since git would take other text for a ref or an option.
 pub(super) fn commit_id(text: &str) -> Result<ObjectId> {
     ObjectId::from_hex(text).with_context(|| format!("{text:?} is not a commit id"))
@@ -144,8 +207,8 @@ pub(super) fn commit_id(text: &str) -> Result<ObjectId> {
 impl fmt::Display for Baseline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.anchor, self.is_exact) {
-            (Anchor::Commit(_) | Anchor::DefaultBranch, true) => write!(f, "{}", self.role),
-            (Anchor::Commit(_) | Anchor::DefaultBranch, false) => {
+            (Anchor::Commit(_), true) => write!(f, "{}", self.role),
+            (Anchor::Commit(_), false) => {
                 write!(f, "the merge base with {}", self.role)
             }
             (anchor, true) => write!(f, "{anchor}, {}", self.role),
@@ -159,7 +222,7 @@ impl fmt::Display for Anchor {
         match self {
             Self::Revision(name) | Self::Branch(name) => write!(f, "`{name}`"),
             Self::Commit(commit) => write!(f, "commit {commit:.10}"),
-            Self::DefaultBranch => write!(f, "the remote's HEAD"),
+            Self::RemoteHead => write!(f, "the remote's HEAD"),
         }
     }
 }

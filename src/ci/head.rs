@@ -18,6 +18,7 @@ pub(crate) fn find_head(
         Ok(commit) => return Ok(commit),
         Err(error) => error,
     };
+    git.ensure_sound()?;
     let fetch = fetch_for(revision, git)?.ok_or(unknown)?;
     let hint = spelling_hint(git, revision);
     let lack = format!("--head `{revision}` is not a known revision in this clone{hint}");

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::baseline::{Baseline, commit_id};
+use super::baseline::{Anchor, Baseline, commit_id};
 use super::event::Variables;
 use crate::repo::{Git, ObjectId, Unpushed};
 
@@ -15,6 +15,8 @@ pub(crate) struct Update {
     new: Option<ObjectId>,
     /// `None` when the ref is created.
     old: Option<ObjectId>,
+    /// Whether the user named the two ends, as in `pre-commit run --from-ref A --to-ref B`, and nothing is pushed.
+    is_by_hand: bool,
 }
 
 /// What one ref gains.
@@ -67,6 +69,7 @@ impl Update {
         }
         let remote_ref = variables("PRE_COMMIT_REMOTE_BRANCH");
         Ok(Some(Self {
+            is_by_hand: remote_ref.is_none(),
             remote_ref: remote_ref.unwrap_or_else(|| "the branch".to_owned()),
             new,
             old: commit_in("PRE_COMMIT_FROM_REF")?,
@@ -93,6 +96,11 @@ impl Update {
             head,
         };
         if let Some(old) = self.old {
+            // The framework gives its other hooks the files of `A...B`.
+            if self.is_by_hand {
+                let baseline = Baseline::merge_base(Anchor::Commit(old), "--from-ref");
+                return Ok(Pushed::Since { baseline, head });
+            }
             return Ok(since(old, format!("where the remote has {name}")));
         }
         Ok(match git.unpushed(head, remote)? {
@@ -131,6 +139,7 @@ fn parse_line(line: &str) -> Result<Update> {
         remote_ref: remote_ref.to_owned(),
         new: id_unless_zero(new)?,
         old: id_unless_zero(old)?,
+        is_by_hand: false,
     })
 }
 

@@ -37,6 +37,9 @@ impl Baseline {
         fetching: Fetching,
         note: &dyn Fn(&str),
     ) -> Result<ObjectId> {
+        if self.may_be_stale && fetching == Fetching::Allowed {
+            self.refresh(git, note);
+        }
         let mut reach = 1_usize;
         let mut last_wanted = Vec::new();
         loop {
@@ -44,6 +47,8 @@ impl Baseline {
                 Search::Found(commit) => return Ok(commit),
                 Search::Lacks(gap) => gap,
             };
+            // What is there and corrupt cannot be fetched.
+            git.ensure_sound()?;
             let lack = self.describe(&gap, git);
             let Some(remote) = git.main_remote() else {
                 bail!("{lack}, and there is no remote to fetch it from")
@@ -86,6 +91,31 @@ impl Baseline {
         }
     }
 
+    /// Brings the clone's copy of the anchor up to date. An old copy gives an earlier base, which will do if this fails.
+    fn refresh(&self, git: &mut Git, note: &dyn Fn(&str)) {
+        let Some(remote) = git.main_remote() else {
+            return;
+        };
+        let copy = match &self.anchor {
+            Anchor::Branch(branch) => format!("refs/remotes/{remote}/{branch}"),
+            Anchor::Revision(name) => format!("refs/remotes/{name}"),
+            Anchor::Commit(_) | Anchor::RemoteHead => return,
+        };
+        if git.find_commit(&copy).is_some()
+            && let Some(refspec) = Git::refspec(&copy, &remote)
+        {
+            let fetch = Fetch {
+                remote,
+                depth: Depth::New,
+                wanted: vec![refspec],
+            };
+            note(&format!("running `{}`", git.fetch_command(&fetch)));
+            if let Err(error) = git.fetch(&fetch) {
+                note(&format!("{error:#}. The clone's copy may be out of date"));
+            }
+        }
+    }
+
     fn search(&self, git: &Git, head: ObjectId) -> Result<Search> {
         let tip = match self.search_anchor(git, head)? {
             Search::Found(tip) if !self.is_exact => tip,
@@ -121,15 +151,14 @@ impl Baseline {
                 let tracking = git.find_commit(&format!("refs/remotes/{remote}/{branch}"));
                 (tracking.or_else(|| git.find_commit(&name)), name)
             }
-            Anchor::DefaultBranch => {
-                let branch = git.default_base();
-                if branch.is_none() && remote.is_empty() {
+            Anchor::RemoteHead => {
+                if remote.is_empty() {
                     bail!(
                         "there is no default branch, `main` or `master` to compare with. Name a base with `--base REV`"
                     );
                 }
-                let found = branch.and_then(|branch| git.find_commit(&branch));
-                (found, format!("{remote}/HEAD"))
+                let name = format!("{remote}/HEAD");
+                (git.find_commit(&format!("refs/remotes/{name}")), name)
             }
         };
         Ok(match found {
@@ -217,7 +246,8 @@ pub(super) fn start_of(revision: &str) -> &str {
 }
 
 pub(super) fn is_short_id(name: &str) -> bool {
-    (7..40).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_hexdigit())
+    let is_hex = name.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hex && (7..64).contains(&name.len()) && ObjectId::from_hex(name).is_none()
 }
 
 /// The one command that is sure to close the gap, where `step` may only narrow it.

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::console::Console;
 use super::options::BaseOptions;
-use crate::ci::{Baseline, Event, Fetching};
+use crate::ci::{Baseline, Event, Fetching, Situation};
 use crate::repo::{Git, ObjectId};
 
 pub(super) struct Base {
@@ -27,13 +27,18 @@ impl Base {
         let Some(tip) = tip else {
             return Self::before_first_commit(git, options);
         };
+        let situation = Situation {
+            git,
+            head: tip,
+            fetching,
+        };
         let mut baseline = match (&options.revision, event) {
             (Some(revision), Some(event)) if !options.is_exact => {
-                Baseline::named_in_event(revision, event, git, tip)
+                Baseline::named_in_event(revision, event, situation)
             }
             (Some(revision), _) => Baseline::named(revision),
-            (None, Some(event)) => Baseline::of_event(event, git, tip)?,
-            (None, None) => Baseline::unnamed(),
+            (None, Some(event)) => Baseline::of_event(event, situation)?,
+            (None, None) => Baseline::unnamed(situation)?,
         };
         if options.is_exact {
             baseline = baseline.exact();

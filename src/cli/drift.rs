@@ -37,7 +37,7 @@ fn unaffected_in_slice(
     console: &Console,
 ) -> Result<Report> {
     let session = Session::open(&options.session, dir, console)?;
-    let mut report = session.report(&session.compare());
+    let mut report = session.report(&*session.compare()?);
     report
         .roots
         .retain(|listed| listed.status == Status::Unchanged && options.slice.holds(listed.path()));

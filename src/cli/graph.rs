@@ -18,7 +18,7 @@ pub(super) fn run(
     console: &Console,
 ) -> Result<Outcome> {
     let session = Session::open(&options.session, dir, console)?;
-    let comparison = session.compare();
+    let comparison = session.compare()?;
     let report = session.report(&comparison);
     let extent = Extent {
         paths: &session.selection.paths,

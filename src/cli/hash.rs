@@ -20,7 +20,7 @@ pub(super) fn run(
     console: &Console,
 ) -> Result<Outcome> {
     let session = Session::open(&options.session, dir, console)?;
-    let report = session.report(&session.compare());
+    let report = session.report(&*session.compare()?);
     console.warn_or_fail(&report.warnings, options.on_warning)?;
 
     let analysis = &*session.analysis;

@@ -44,6 +44,7 @@ pub(super) fn ranges(
             ends.push((base, head));
         }
     }
+    git.ensure_sound()?;
     let mut ranges = Vec::new();
     for (base, head) in ends {
         ranges.push(Range::between(git, base, Some(head), options)?);

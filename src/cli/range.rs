@@ -11,6 +11,7 @@ use super::console::Console;
 use super::options::{BaseOptions, IfMissing, RangeOptions};
 use super::working_dir::WorkingDir;
 use crate::ci::{self, Event, Fetching};
+use crate::names;
 use crate::repo::{Change, Git, ObjectId, Snapshot, diff, listed_changes};
 use crate::warning::{Code, Warning};
 
@@ -66,6 +67,7 @@ impl Range {
         if options.changed_files.is_none() {
             range.changes = diff(&base, &range.head);
         }
+        git.ensure_sound()?;
         range.base = Some(Arc::new(base));
         range.base_id = base_id;
         Ok(range)
@@ -112,7 +114,7 @@ impl Range {
         if wanted.expects_change && base.commit == tip && range.changes.is_empty() {
             let message = same_commit_message(event);
             // In CI nobody reads a warning, and the job would pass without planning anything.
-            if !base.is_named && ci::is_ci(&ci::variable) {
+            if !base.is_named && (event.is_some() || ci::is_ci(&ci::variable)) {
                 let cause = anyhow!(message);
                 return Self::lacking_base(git, head_id, wanted, fetching, cause, console);
             }
@@ -130,6 +132,8 @@ impl Range {
         cause: anyhow::Error,
         console: &Console,
     ) -> Result<Self> {
+        // A corrupt base is not a missing one.
+        git.ensure_sound()?;
         match wanted.if_missing {
             IfMissing::Fail => Err(cause),
             IfMissing::Continue => Self::without_base(git, head_id, fetching),
@@ -157,6 +161,7 @@ impl Range {
             Some(commit) => git.snapshot(Some(commit))?,
             None => git.work_tree()?,
         };
+        head.read_ahead(|name| names::is_configuration(name) || names::is_variable_file(name));
         Ok(Self::of_head(head, head_id))
     }
 

@@ -14,7 +14,7 @@ use crate::discover::read_rules;
 use crate::graph::{Rules, Watch};
 use crate::load::{Shortcuts, Store};
 use crate::names;
-use crate::repo::{Globs, RepoPath};
+use crate::repo::{Globs, RepoPath, Unreadable};
 use crate::select::{Report, Selection, Status, group_dir};
 use crate::warning::{Code, Warning, some_of};
 
@@ -41,6 +41,7 @@ impl Session {
     fn of_range(range: Range, options: &SessionOptions, dir: &WorkingDir) -> Result<Self> {
         let selection = selection(options, &range, dir)?;
         let analysis = ManuallyDrop::new(analyse(options, &range)?);
+        range.head.ensure_sound()?;
         let mut warnings = range.warnings.clone();
         // Only now that the analysis has asked for them is it known which files are absent.
         warnings.extend(check_absent_objects(&range)?);
@@ -54,13 +55,16 @@ impl Session {
         })
     }
 
-    pub(super) fn compare(&self) -> ManuallyDrop<Comparison<'_>> {
-        ManuallyDrop::new(Comparison::new(
+    pub(super) fn compare(&self) -> Result<ManuallyDrop<Comparison<'_>>> {
+        let comparison = Comparison::new(
             &self.analysis,
             self.range.base.clone(),
             self.range.changes.clone(),
             self.cosmetic,
-        ))
+        );
+        // The base shares the head's objects, and most of it has been read only now.
+        self.range.head.ensure_sound()?;
+        Ok(ManuallyDrop::new(comparison))
     }
 
     /// The roots that the options select.
@@ -124,7 +128,7 @@ pub(super) fn select(
     let mut reports = Vec::new();
     for range in ranges(options, dir, console)? {
         let session = Session::of_range(range, &options.session, dir)?;
-        reports.push(session.report(&session.compare()));
+        reports.push(session.report(&*session.compare()?));
     }
     let report = reports.into_iter().reduce(Report::unite);
     Ok(report.unwrap_or_default())
@@ -196,10 +200,11 @@ fn add_rules(rules: &mut Rules, extra: &ExtraRules) -> Result<()> {
 fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
     const CURE: &str = "Pass `--fetch`, or check the commit out in full";
     let mut snapshots = [&range.head].into_iter().chain(&range.base);
-    if snapshots.any(|snapshot| snapshot.absent().contains_key(&RepoPath::top())) {
+    if snapshots.any(|snapshot| snapshot.withheld().contains_key(&RepoPath::top())) {
         bail!("this partial clone lacks directories of the commits to compare. {CURE}");
     }
-    let absent = range.head.absent();
+    let mut absent = range.head.withheld();
+    absent.retain(|_, cause| *cause == Unreadable::Absent);
     let configuration: Vec<&RepoPath> = absent
         .keys()
         .filter(|path| names::is_hcl(path.name()))

@@ -20,7 +20,7 @@ pub(super) fn run(
     let session = Session::open(&options.session, dir, console)?;
     // A commit that is not checked out has links of its own.
     let path = session.range.head.resolve(&typed).path.unwrap_or(typed);
-    let comparison = session.compare();
+    let comparison = session.compare()?;
     let impact = Impact::new(&comparison, options.session.dependents);
     let answer = Why::new(&impact, &path, &dir.here())?;
 

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::syntax::Name;
 use super::{HOLE, Value};
-use crate::repo::Site;
+use crate::repo::{Site, Unreadable};
 
 /// Why and where evaluation gave up.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +26,8 @@ pub(crate) enum LossCause {
     Syntax,
     /// A file that is there and could not be read or decoded.
     Document,
+    /// A file of which only ciphertext or a Git LFS pointer can be had.
+    Filtered(Unreadable),
     /// A type conversion or a number that we do not model.
     Conversion,
     /// A bound was passed. The text completes "the limit on …".
@@ -123,6 +125,7 @@ impl fmt::Display for LossCause {
             Self::Function(name) => write!(f, "tfaffected cannot evaluate this call of `{name}`"),
             Self::Syntax => f.write_str("tfaffected cannot parse this"),
             Self::Document => f.write_str("tfaffected cannot read or decode this document"),
+            Self::Filtered(cause) => write!(f, "this file {cause}"),
             Self::Conversion => f.write_str("tfaffected cannot convert this value exactly"),
             Self::Limit(what) => write!(f, "this passes the limit on {what}"),
         }

@@ -111,8 +111,12 @@ impl Widening {
             Warning::new(Code::Limit, format!("{cause}, so {effect}"))
         } else {
             let effect = "every file that it could name is assumed to affect the roots that use it";
+            let cure = match cause {
+                LossCause::Filtered(file) => file.cure(),
+                _ => None,
+            };
             Warning::new(Code::Unevaluated, format!("{cause}, so {effect}"))
-                .with_cure("Write the path without it to narrow the answer")
+                .with_cure(cure.unwrap_or("Write the path without it to narrow the answer"))
         };
         warning.at(&self.site)
     }

@@ -171,6 +171,8 @@ pub(crate) struct RootVariables<'a> {
     pipeline: &'a Pipeline,
     /// The text of `-var` options that may be passed.
     options: Vec<(Name, Value)>,
+    /// Set when one of the files is encrypted or a pointer, and so may give any variable any value.
+    filtered: Option<Loss>,
 }
 
 impl<'a> RootVariables<'a> {
@@ -184,6 +186,7 @@ impl<'a> RootVariables<'a> {
             pipeline,
             passed: pipeline.var_files.clone(),
             options: Vec::new(),
+            filtered: None,
         }
     }
 
@@ -213,6 +216,10 @@ impl<'a> RootVariables<'a> {
             let Some(file) = view.open(&origin, path, Aspect::Syntax) else {
                 continue;
             };
+            if let Some(loss) = view.filtered(&file, syntax_of(path.name(), &MODULE_SCHEMA)) {
+                self.filtered = Some(loss);
+                continue;
+            }
             // Terraform goes by the name of a link, not by that of its target.
             let named = |read: VariableFile| VariableFile {
                 path: path.clone(),
@@ -375,6 +382,9 @@ impl Arguments for RootVariables<'_> {
                     .filter_map(|text| self.through_text(text, variable.written_type)),
             );
         }
+        if let Some(loss) = &self.filtered {
+            values.push(Value::Unknown.marked_lost(loss));
+        }
         // A loose file is only a guess, so it adds to an unknown value and does not settle it.
         if values.is_empty() {
             values.push(Value::Unknown);
@@ -398,6 +408,9 @@ impl Arguments for RootVariables<'_> {
                 .map(|(name, _)| &**name),
         );
         let mut symbols: Vec<Symbol> = names.into_iter().map(Symbol::variable).collect();
+        if self.filtered.is_some() {
+            symbols.push(Symbol::EVERY_NAME);
+        }
         for inputs in self.inputs.alternatives() {
             match inputs {
                 Value::Map(map) => {

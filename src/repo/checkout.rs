@@ -25,11 +25,10 @@ pub(crate) struct Listing {
 impl Git {
     pub(crate) fn checkout(&self) -> Result<Checkout> {
         let top = self.require_top()?.to_owned();
-        let tracked = self
-            .repository
-            .index()?
-            .iter()
-            .map(|entry| String::from_utf8_lossy(&entry.path).into())
+        let index = self.ask_about_work_tree(|backend| backend.index())?;
+        let paths = index.iter().map(|entry| &entry.path);
+        let tracked = paths
+            .map(|path| String::from_utf8_lossy(path).into())
             .collect();
         Ok(Checkout { top, tracked })
     }

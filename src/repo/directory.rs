@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use walkdir::WalkDir;
 
 use super::disk::Disk;
+use super::id::IdFormat;
 use super::path::RepoPath;
 use super::snapshot::Snapshot;
 use super::tree::{Content, Dir, Node, is_cache};
@@ -14,6 +15,7 @@ use super::tree::{Content, Dir, Node, is_cache};
 impl Snapshot {
     /// Every file under `top`. Without git, ignored files are included and none counts as executable.
     pub(crate) fn of_directory(top: &Path) -> Result<Self> {
+        let mut disk = Disk::new(top.to_owned(), IdFormat::Sha1);
         let mut files = Vec::new();
         let walk = WalkDir::new(top).min_depth(1).into_iter();
         for entry in walk.filter_entry(|entry| !is_cache(&entry.file_name().to_string_lossy())) {
@@ -28,12 +30,13 @@ impl Snapshot {
                 _ => continue,
             };
             if let Some(path) = RepoPath::from_host(top, entry.path()) {
+                disk.note_name(path.as_str(), || entry.path().to_owned());
                 files.push((path.as_str().to_owned(), node));
             }
         }
         files.sort_by(|a, b| a.0.cmp(&b.0));
         let files = Node::from_dir(Dir::from_sorted_files(files));
-        let disk = Disk::plain(top.to_owned());
+
         Ok(Self::new(files, None, Some(disk), Arc::default()))
     }
 }

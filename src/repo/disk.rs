@@ -2,40 +2,58 @@
 
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::path::{MAIN_SEPARATOR, PathBuf};
 
-use git2::{ObjectType, Odb, Oid, Repository};
+use rustc_hash::FxHashMap;
 
-use super::id::ObjectId;
+use super::backend::FileHasher;
+use super::id::{IdFormat, ObjectId};
 use super::path::RepoPath;
 use crate::limits;
 
 pub(super) struct Disk {
     top: PathBuf,
+    /// The true names of the files whose names are not UTF-8, from the top.
+    raw_names: FxHashMap<String, PathBuf>,
+    id_format: IdFormat,
     /// Knows what git would store for a file, after its line-ending rules.
-    repository: Option<Mutex<Repository>>,
+    hasher: Option<Box<dyn FileHasher>>,
 }
 
 impl Disk {
-    pub(super) fn plain(top: PathBuf) -> Self {
+    pub(super) fn new(top: PathBuf, id_format: IdFormat) -> Self {
         Self {
             top,
-            repository: None,
+            raw_names: FxHashMap::default(),
+            id_format,
+            hasher: None,
         }
     }
 
-    /// `repository` must be a handle of its own, because hashing a file replaces its object store.
-    pub(super) fn work_tree(top: PathBuf, repository: Repository) -> Self {
+    pub(super) fn with_hasher(self, hasher: Box<dyn FileHasher>) -> Self {
         Self {
-            top,
-            repository: Some(Mutex::new(repository)),
+            hasher: Some(hasher),
+            ..self
+        }
+    }
+
+    /// Remembers where `path` really is, if its name lost bytes on becoming text.
+    pub(super) fn note_name(&mut self, path: &str, raw: impl FnOnce() -> PathBuf) {
+        if path.contains(char::REPLACEMENT_CHARACTER) {
+            self.raw_names.insert(path.to_owned(), raw());
+        }
+    }
+
+    fn host(&self, path: &RepoPath) -> PathBuf {
+        match self.raw_names.get(path.as_str()) {
+            Some(raw) => self.top.join(raw),
+            None => path.to_host(&self.top),
         }
     }
 
     /// The target of a link, or the bytes of a file up to one more than the limit.
     pub(super) fn read(&self, path: &RepoPath) -> io::Result<Vec<u8>> {
-        let host = path.to_host(&self.top);
+        let host = self.host(path);
         if host.is_symlink() {
             let target = host.read_link()?;
             let target = target.to_string_lossy().replace(MAIN_SEPARATOR, "/");
@@ -48,35 +66,29 @@ impl Disk {
         Ok(bytes)
     }
 
+    /// The file and its size.
+    pub(super) fn open(&self, path: &RepoPath) -> io::Result<(File, u64)> {
+        let file = File::open(self.host(path))?;
+        let size = file.metadata()?.len();
+        Ok((file, size))
+    }
+
     pub(super) fn link_id(&self, path: &RepoPath) -> Option<ObjectId> {
-        ObjectId::of_blob(&self.read(path).ok()?)
+        ObjectId::of_blob(self.id_format, &self.read(path).ok()?)
     }
 
-    /// The id that `git add` would give to the file.
+    /// The id that `git add` would give to the file if it had no filter.
     pub(super) fn file_id(&self, path: &RepoPath) -> Option<ObjectId> {
-        let host = path.to_host(&self.top);
-        let id = match &self.repository {
-            Some(repository) if self.has_crlf(path) => {
-                let repository = repository.lock().unwrap_or_else(PoisonError::into_inner);
-                hash_with_line_ending_rules(&repository, &host)
+        let bytes = self.read(path).ok()?;
+        if bytes.len() > limits::FILE_BYTES {
+            let (file, size) = self.open(path).ok()?;
+            return ObjectId::of_stream(self.id_format, size, file).ok();
+        }
+        match &self.hasher {
+            Some(hasher) if memchr::memmem::find(&bytes, b"\r\n").is_some() => {
+                hasher.hash(&self.host(path))
             }
-            _ => Oid::hash_file(ObjectType::Blob, host),
-        };
-        id.ok().map(ObjectId::from)
+            _ => ObjectId::of_blob(self.id_format, &bytes),
+        }
     }
-
-    fn has_crlf(&self, path: &RepoPath) -> bool {
-        let Ok(bytes) = self.read(path) else {
-            return false;
-        };
-        bytes.len() <= limits::FILE_BYTES && memchr::memmem::find(&bytes, b"\r\n").is_some()
-    }
-}
-
-/// git2 applies line-ending rules only while it writes an object, so this writes one to a store in memory.
-fn hash_with_line_ending_rules(repository: &Repository, file: &Path) -> Result<Oid, git2::Error> {
-    let store = Odb::new()?;
-    store.add_new_mempack_backend(1)?;
-    repository.set_odb(&store)?;
-    repository.blob_path(file)
 }

@@ -1,11 +1,12 @@
 //! One `git fetch`, to show to the user or to run. The user's own git has the credentials that libgit2 lacks.
 
-use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail};
+use bstr::ByteSlice;
 use git2::Reference;
 
+use super::backend::output_of;
 use super::git::Git;
 use super::id::ObjectId;
 
@@ -23,6 +24,8 @@ pub(crate) enum Depth {
     Commits(usize),
     /// All history, also of what the clone already has.
     Whole,
+    /// The commits up to those that the clone has.
+    New,
 }
 
 impl Git {
@@ -30,7 +33,22 @@ impl Git {
     pub(crate) fn main_remote(&self) -> Option<String> {
         self.remotes()
             .into_iter()
-            .find(|name| self.repository.find_remote(name).is_ok())
+            .find(|name| self.has_remote(name))
+    }
+
+    /// Asks `remote` which branch its `HEAD` points at.
+    pub(crate) fn ask_default_branch(&self, remote: &str) -> Result<String> {
+        let mut git = self.command();
+        git.args(["ls-remote", "--symref", "--", remote, "HEAD"]);
+        let answer = output_of(&mut git, b"")?;
+        for line in answer.to_str_lossy().lines() {
+            if let Some(rest) = line.strip_prefix("ref: refs/heads/")
+                && let Some(branch) = rest.strip_suffix("\tHEAD")
+            {
+                return Ok(branch.to_owned());
+            }
+        }
+        bail!("its HEAD is on no branch")
     }
 
     /// What to ask of `remote` so that [`Self::find_commit`] finds `name`. `None` when nothing would.
@@ -66,10 +84,11 @@ impl Git {
     fn fetch_arguments(&self, fetch: &Fetch) -> Vec<String> {
         let mut arguments = vec!["fetch".to_owned(), "--no-tags".to_owned()];
         if self.is_shallow() {
-            arguments.push(match fetch.depth {
-                Depth::Commits(count) => format!("--depth={count}"),
-                Depth::Whole => "--unshallow".to_owned(),
-            });
+            match fetch.depth {
+                Depth::Commits(count) => arguments.push(format!("--depth={count}")),
+                Depth::Whole => arguments.push("--unshallow".to_owned()),
+                Depth::New => {}
+            }
         }
         arguments.push(fetch.remote.clone());
         arguments.extend_from_slice(&fetch.wanted);
@@ -86,20 +105,14 @@ impl Git {
         let mut git = self.command();
         git.args(self.fetch_arguments(fetch))
             .args(["--quiet", "--no-recurse-submodules"]);
-        output_of(&mut git, "")
+        output_of(&mut git, b"")
             .with_context(|| format!("`{}` failed", self.fetch_command(fetch)))?;
         self.reopen()
     }
 
     /// Gets the directories and files of `commits` that a partial clone left on the remote.
     pub(crate) fn fetch_contents(&mut self, commits: &[ObjectId]) -> Result<()> {
-        let config = self.repository.config()?;
-        let is_promisor = |remote: &String| {
-            config
-                .get_bool(&format!("remote.{remote}.promisor"))
-                .unwrap_or(false)
-        };
-        let Some(remote) = self.remotes().into_iter().find(is_promisor) else {
+        let Some(remote) = self.backend.config().promisor().map(str::to_owned) else {
             return Ok(());
         };
         // Directories come without their files, which the second round then finds missing.
@@ -119,7 +132,8 @@ impl Git {
         git.args(["rev-list", "--objects", "--no-object-names"])
             .args(["--missing=print", "--no-walk"])
             .args(commits.iter().map(ObjectId::to_string));
-        let objects = output_of(&mut git, "")?;
+        let objects = output_of(&mut git, b"")?;
+        let objects = objects.to_str_lossy();
         let missing = objects.lines().filter_map(|line| line.strip_prefix('?'));
         Ok(missing.map(str::to_owned).collect())
     }
@@ -130,40 +144,11 @@ impl Git {
         git.args(["-c", "fetch.negotiationAlgorithm=noop"])
             .args(["fetch", "--quiet", "--no-tags", "--no-recurse-submodules"])
             .args(["--filter=blob:none", "--stdin", remote]);
-        output_of(&mut git, &ids.join("\n"))?;
+        output_of(&mut git, ids.join("\n").as_bytes())?;
         Ok(())
     }
 
     fn command(&self) -> Command {
-        let mut git = Command::new("git");
-        git.arg("--git-dir")
-            .arg(self.repository.path())
-            .current_dir(self.top().unwrap_or(self.repository.path()));
-        git
+        self.backend.location().git()
     }
-}
-
-/// The error is git's own complaint, on one line.
-fn output_of(git: &mut Command, input: &str) -> Result<String> {
-    let mut child = git
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .context("cannot start `git`, which --fetch needs")?;
-    // Git reads all its input before it writes. If it ends early instead, its status tells.
-    if let Some(mut stdin) = child.stdin.take() {
-        stdin.write_all(input.as_bytes()).ok();
-    }
-    let output = child.wait_with_output()?;
-    let complaint = String::from_utf8_lossy(&output.stderr)
-        .split_whitespace()
-        .collect::<Vec<_>>()
-        .join(" ");
-    ensure!(
-        output.status.success(),
-        "{}",
-        complaint.trim_end_matches('.')
-    );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

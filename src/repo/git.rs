@@ -1,51 +1,46 @@
-//! Opening a repository as git itself would, and taking snapshots of it.
+//! A repository, whichever back end reads it, and snapshots of it.
 
-use std::env;
-use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow};
-use git2::{ErrorCode, Repository, RepositoryOpenFlags};
 
+use super::backend::{self, Backend, NeedsProgram, OpenError, Program};
 use super::disk::Disk;
+use super::filters::Filters;
 use super::id::ObjectId;
 use super::objects::Objects;
 use super::remotes::Remotes;
 use super::snapshot::Snapshot;
 use super::tree::{Dir, Node};
-use super::work_tree;
+use super::work_tree::WorkTree;
 
 pub(crate) struct Git {
-    pub(super) repository: Repository,
-    objects: Arc<Objects>,
+    pub(super) backend: Box<dyn Backend>,
+    pub(super) objects: Arc<Objects>,
+    filters: Arc<Filters>,
     remotes: Arc<Remotes>,
     start: PathBuf,
-    /// The top of the work tree, free of links. A bare repository has none.
-    top: Option<PathBuf>,
-}
-
-pub(crate) enum OpenError {
-    /// No repository holds the directory.
-    Outside,
-    /// There is one, but it cannot be used. The message has the cause and the cure.
-    Unusable(anyhow::Error),
 }
 
 impl Git {
     /// Opens the repository around `start`, or the one that `GIT_DIR` and `GIT_WORK_TREE` name.
     pub(crate) fn open(start: &Path) -> Result<Self, OpenError> {
-        configure_libgit2();
-        let repository = open_repository(start).map_err(|error| explain(&error, start))?;
-        let objects =
-            Objects::open(&repository.commondir().join("objects")).map_err(OpenError::Unusable)?;
-        let top = repository.workdir().and_then(|top| top.canonicalize().ok());
+        let backend = backend::open(start)?;
+        let store = backend.object_store().map_err(OpenError::Unusable)?;
+        let objects = Arc::new(Objects::new(store, backend.config()));
+        let filters = Filters::new(backend.location().clone(), objects.clone());
+        let remotes = Remotes::new(
+            backend.config(),
+            |name| backend.symbolic_target(name),
+            || backend.branches(),
+        );
         Ok(Self {
-            remotes: Arc::new(Remotes::of(&repository)),
-            repository,
-            objects: Arc::new(objects),
+            backend,
+            objects,
+            filters: Arc::new(filters),
+            remotes: Arc::new(remotes),
             start: start.to_owned(),
-            top,
         })
     }
 
@@ -58,8 +53,9 @@ impl Git {
         Ok(())
     }
 
+    /// The top of the work tree, free of links. A bare repository has none.
     pub(crate) fn top(&self) -> Option<&Path> {
-        self.top.as_deref()
+        self.backend.location().top.as_deref()
     }
 
     pub(super) fn require_top(&self) -> Result<&Path> {
@@ -67,13 +63,15 @@ impl Git {
             .context("this repository has no work tree. Name a commit with `--head REV`")
     }
 
+    /// Fails if an object that was asked for so far is corrupt or lost.
+    pub(crate) fn ensure_sound(&self) -> Result<()> {
+        self.objects.ensure_sound()
+    }
+
     /// The files of `commit`. `None` stands for the time before the first commit.
     pub(crate) fn snapshot(&self, commit: Option<ObjectId>) -> Result<Snapshot> {
         let files = match commit {
-            Some(commit) => {
-                let commit = self.repository.find_commit(commit.into())?;
-                Node::from_tree(commit.tree_id().into())
-            }
+            Some(commit) => Node::from_tree(self.objects.commit(commit)?.tree),
             None => Node::from_dir(Dir::default()),
         };
         Ok(self.snapshot_of(files, None))
@@ -81,119 +79,32 @@ impl Git {
 
     /// Staged, unstaged and untracked files, but not ignored ones.
     pub(crate) fn work_tree(&self) -> Result<Snapshot> {
-        let top = self.require_top()?;
-        // The snapshot keeps a handle of its own, to hash files with.
-        let repository = open_repository(&self.start)?;
-        // A commit hook may be given an index of its own.
-        if let Some(path) = env::var_os("GIT_INDEX_FILE")
-            && let Ok(mut index) = git2::Index::open(&top.join(path))
-        {
-            repository.set_index(&mut index)?;
-        }
-        let files = Node::from_dir(work_tree::read(&repository)?);
-        let disk = Disk::work_tree(top.to_owned(), repository);
+        let top = self.require_top()?.to_owned();
+        let work_tree = self.ask_about_work_tree(WorkTree::read)?;
+        self.filters.examine(&work_tree, self.backend.config())?;
+        let mut disk = Disk::new(top, self.backend.location().id_format)
+            .with_hasher(self.backend.file_hasher()?);
+        let files = Node::from_dir(work_tree.into_dir(&mut disk));
         Ok(self.snapshot_of(files, Some(disk)))
+    }
+
+    /// Whether libgit2 can read the index and the ignore rules shows only when it tries.
+    pub(super) fn ask_about_work_tree<T>(
+        &self,
+        ask: impl Fn(&dyn Backend) -> Result<T>,
+    ) -> Result<T> {
+        let reason = match ask(&*self.backend) {
+            Ok(answer) => return Ok(answer),
+            Err(error) => error.downcast::<NeedsProgram>()?,
+        };
+        reason
+            .announce()
+            .map_err(|error| anyhow!("{error}, or pass `--head HEAD` to compare commits"))?;
+        ask(&Program::at(self.backend.location().clone())?)
     }
 
     fn snapshot_of(&self, files: Node, disk: Option<Disk>) -> Snapshot {
         let objects = Some(self.objects.clone());
-        Snapshot::new(files, objects, disk, self.remotes.clone())
+        Snapshot::new(files, objects, disk, self.remotes.clone()).with_filters(self.filters.clone())
     }
-}
-
-fn configure_libgit2() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // Git does not hash what it reads either; doing so doubles the time.
-        git2::opts::strict_hash_verification(false);
-        // SAFETY: this runs once, before any repository is opened on any thread.
-        unsafe { git2::opts::set_extensions(&["partialclone"]).ok() };
-    });
-}
-
-/// libgit2 resolves `GIT_DIR` and `GIT_WORK_TREE` against other directories than git does, so they are applied here.
-fn open_repository(start: &Path) -> Result<Repository, git2::Error> {
-    let current = env::current_dir().unwrap_or_else(|_| start.to_owned());
-    let git_dir = variable("GIT_DIR");
-    let repository = match &git_dir {
-        Some(dir) => {
-            let no_ceilings: [&OsStr; 0] = [];
-            Repository::open_ext(
-                current.join(dir),
-                RepositoryOpenFlags::NO_SEARCH,
-                no_ceilings,
-            )?
-        }
-        None => {
-            let ceilings = variable("GIT_CEILING_DIRECTORIES").unwrap_or_default();
-            Repository::open_ext(
-                start,
-                RepositoryOpenFlags::CROSS_FS,
-                env::split_paths(&ceilings),
-            )?
-        }
-    };
-
-    let update_gitlink = false;
-    if let Some(top) = variable("GIT_WORK_TREE") {
-        repository.set_workdir(&current.join(top), update_gitlink)?;
-    } else if git_dir.is_some()
-        && !repository.is_bare()
-        && !is_in_own_work_tree(&repository, &current)
-        && repository.config()?.get_entry("core.worktree").is_err()
-    {
-        // With `GIT_DIR` alone, git takes the current directory for the top.
-        repository.set_workdir(&current, update_gitlink)?;
-    }
-    Ok(repository)
-}
-
-/// Git sets `GIT_DIR` for hooks, and one that has moved into a subdirectory still means the whole work tree.
-fn is_in_own_work_tree(repository: &Repository, dir: &Path) -> bool {
-    let Some(top) = repository.workdir() else {
-        return false;
-    };
-    match (top.canonicalize(), dir.canonicalize()) {
-        (Ok(top), Ok(dir)) => dir.starts_with(&top) && top.join(".git").exists(),
-        _ => false,
-    }
-}
-
-fn variable(name: &str) -> Option<OsString> {
-    env::var_os(name).filter(|value| !value.is_empty())
-}
-
-fn explain(error: &git2::Error, start: &Path) -> OpenError {
-    const LIST_INSTEAD: &str = "let git name the changes: \
-        `git diff --name-only --no-renames -z main... | tfaffected --changed-files -`";
-    let message = error.message();
-    let explained = if message.contains("refstorage") {
-        anyhow!(
-            "this repository keeps its refs in a reftable, which libgit2 cannot read. \
-             Run `git refs migrate --ref-format=files`, or {LIST_INSTEAD}"
-        )
-    } else if message.contains("sha256") {
-        anyhow!(
-            "this repository uses SHA-256 ids, which libgit2 cannot read. Instead, {LIST_INSTEAD}"
-        )
-    } else if error.code() == ErrorCode::Owner {
-        // libgit2 quotes the path that it refused.
-        let path = match message.split('\'').nth(1) {
-            Some(path) => path.trim_end_matches('/').into(),
-            None => start.to_string_lossy(),
-        };
-        let quoted = shlex::try_quote(&path).unwrap_or_default();
-        anyhow!(
-            "{path} belongs to another user. If you trust it, run `git config --global --add safe.directory {quoted}` \
-             (libgit2 takes only the exact path or `*`, and only from a configuration file)"
-        )
-    } else if error.code() == ErrorCode::NotFound && env::var_os("GIT_DIR").is_none() {
-        return OpenError::Outside;
-    } else {
-        anyhow!(
-            "cannot open the git repository at {}: {message}",
-            start.display()
-        )
-    };
-    OpenError::Unusable(explained)
 }

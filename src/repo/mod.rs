@@ -1,10 +1,13 @@
 //! The repository: its paths, its snapshots and what differs between two of them. Knows nothing of HCL.
 
+mod backend;
 mod changes;
 mod checkout;
+mod config;
 mod directory;
 mod disk;
 mod fetch;
+mod filters;
 mod git;
 mod gitignore;
 mod glob;
@@ -25,10 +28,11 @@ mod tests;
 mod tree;
 mod work_tree;
 
+pub(crate) use backend::OpenError;
 pub(crate) use changes::{Change, ChangeKind, Differs, diff};
 pub(crate) use checkout::Checkout;
 pub(crate) use fetch::{Depth, Fetch};
-pub(crate) use git::{Git, OpenError};
+pub(crate) use git::Git;
 pub(crate) use glob::Globs;
 pub(crate) use history::Unpushed;
 pub(crate) use id::ObjectId;

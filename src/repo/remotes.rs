@@ -1,6 +1,6 @@
 //! What a clone's remotes tell about which repository it is.
 
-use git2::Repository;
+use super::config::Config;
 
 /// The default value knows of no remote, so it rules nothing out.
 #[derive(Clone, Debug, Default)]
@@ -14,21 +14,30 @@ pub(crate) struct Remotes {
 }
 
 impl Remotes {
-    pub(super) fn of(repository: &Repository) -> Self {
+    /// `symbolic_target` gives the ref that a symbolic ref points at, and `branches` the full name of every branch.
+    pub(super) fn new(
+        config: &Config,
+        symbolic_target: impl Fn(&str) -> Option<String>,
+        branches: impl Fn() -> Vec<String>,
+    ) -> Self {
         let mut remotes = Self::default();
-        let Ok(names) = repository.remotes() else {
-            return remotes;
-        };
-        for name in names.iter_bytes() {
-            let name = String::from_utf8_lossy(name);
-            for url in urls_of(repository, &name) {
-                remotes.paths.extend(HostedPath::of_remote(&url));
+        for name in config.remotes() {
+            // Either the URL as it is written or what `insteadOf` makes of it may be the one that others use.
+            if let Some(written) = config.text(&format!("remote.{name}.url")) {
+                remotes.paths.extend(HostedPath::of_remote(written));
+                remotes
+                    .paths
+                    .extend(HostedPath::of_remote(&config.rewrite_url(written)));
             }
-            let default_branch = default_branch_of(repository, &name);
-            remotes.default_branches.extend(default_branch);
+            remotes
+                .default_branches
+                .extend(recorded_default_branch(name, &symbolic_target));
         }
         if remotes.default_branches.is_empty() {
-            remotes.branches = branches_of(repository);
+            remotes.branches = branches()
+                .iter()
+                .filter_map(|name| branch_of(name))
+                .collect();
         }
         remotes
     }
@@ -65,41 +74,22 @@ impl Remotes {
 pub(super) const USUAL_DEFAULT_BRANCHES: [&str; 2] = ["main", "master"];
 
 /// The branch that `HEAD` of `remote` pointed at when the clone last asked.
-fn default_branch_of(repository: &Repository, remote: &str) -> Option<String> {
+pub(super) fn recorded_default_branch(
+    remote: &str,
+    symbolic_target: impl Fn(&str) -> Option<String>,
+) -> Option<String> {
     let prefix = format!("refs/remotes/{remote}/");
-    let head = repository.find_reference(&format!("{prefix}HEAD")).ok()?;
-    let target = String::from_utf8_lossy(head.symbolic_target_bytes()?);
+    let target = symbolic_target(&format!("{prefix}HEAD"))?;
     target.strip_prefix(&prefix).map(str::to_owned)
 }
 
-fn branches_of(repository: &Repository) -> Vec<String> {
-    let mut names = Vec::new();
-    for reference in repository.references().into_iter().flatten().flatten() {
-        let full = String::from_utf8_lossy(reference.name_bytes());
-        let of_remote = full
-            .strip_prefix("refs/remotes/")
-            .and_then(|rest| Some(rest.split_once('/')?.1));
-        names.extend(
-            full.strip_prefix("refs/heads/")
-                .or(of_remote)
-                .map(str::to_owned),
-        );
-    }
-    names
-}
-
-/// The URL as it is written and as `insteadOf` rewrites it, since either may be the one that others use.
-fn urls_of(repository: &Repository, remote: &str) -> Vec<String> {
-    let mut urls = Vec::new();
-    if let Ok(config) = repository.config()
-        && let Ok(written) = config.get_string(&format!("remote.{remote}.url"))
-    {
-        urls.push(written);
-    }
-    if let Ok(remote) = repository.find_remote(remote) {
-        urls.push(String::from_utf8_lossy(remote.url_bytes()).into_owned());
-    }
-    urls
+/// The `main` of `refs/heads/main` and of `refs/remotes/origin/main`.
+fn branch_of(full_name: &str) -> Option<String> {
+    let name = match full_name.strip_prefix("refs/remotes/") {
+        Some(rest) => rest.split_once('/')?.1,
+        None => full_name.strip_prefix("refs/heads/")?,
+    };
+    Some(name.to_owned())
 }
 
 /// The host, with any user and port, and the path of `scheme://host/path` or `host:path`. `None` for a local path.
@@ -165,18 +155,27 @@ impl HostedPath {
 mod tests {
     use super::*;
 
-    fn clone_of(urls: &[&str]) -> (tempfile::TempDir, Repository) {
-        let dir = tempfile::tempdir().unwrap();
-        let repository = Repository::init(dir.path()).unwrap();
-        for (index, url) in urls.iter().enumerate() {
-            repository.remote(&format!("r{index}"), url).unwrap();
-        }
-        (dir, repository)
+    fn config(urls: &[&str]) -> Config {
+        let setting =
+            |(index, url): (usize, &&str)| (format!("remote.r{index}.url"), Some(url.to_string()));
+        Config::new(urls.iter().enumerate().map(setting).collect())
     }
 
     fn remotes(urls: &[&str]) -> Remotes {
-        let (_dir, repository) = clone_of(urls);
-        Remotes::of(&repository)
+        Remotes::new(&config(urls), |_| None, Vec::new)
+    }
+
+    #[test]
+    fn a_url_also_counts_as_the_longest_instead_of_rewrites_it() {
+        let settings = [
+            ("remote.origin.url", "work:infra"),
+            ("url.https://example.com/other/.insteadof", "work"),
+            ("url.https://example.com/acme/.insteadof", "work:"),
+        ];
+        let settings = settings.map(|(key, value)| (key.to_owned(), Some(value.to_owned())));
+        let remotes = Remotes::new(&Config::new(settings.into()), |_| None, Vec::new);
+        assert!(remotes.may_be("example.com/acme/infra"));
+        assert!(!remotes.may_be("example.com/other/infra"));
     }
 
     #[test]
@@ -227,17 +226,17 @@ mod tests {
 
     #[test]
     fn the_default_branch_is_guessed_only_until_it_is_known() {
-        let (_dir, repository) = clone_of(&["git@github.com:acme/infra"]);
-        let defaults = || {
-            let remotes = Remotes::of(&repository);
+        let config = config(&["git@github.com:acme/infra"]);
+        let defaults = |target: Option<&str>| {
+            let remotes = Remotes::new(&config, |_| target.map(str::to_owned), Vec::new);
             let mut names = vec!["HEAD", "main", "refs/heads/master", "refs/heads/trunk"];
             names.retain(|name| remotes.is_default_branch(name));
             names
         };
-        assert_eq!(defaults(), ["HEAD", "main", "refs/heads/master"]);
-        repository
-            .reference_symbolic("refs/remotes/r0/HEAD", "refs/remotes/r0/trunk", false, "")
-            .unwrap();
-        assert_eq!(defaults(), ["HEAD", "refs/heads/trunk"]);
+        assert_eq!(defaults(None), ["HEAD", "main", "refs/heads/master"]);
+        assert_eq!(
+            defaults(Some("refs/remotes/r0/trunk")),
+            ["HEAD", "refs/heads/trunk"]
+        );
     }
 }

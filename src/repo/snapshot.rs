@@ -1,10 +1,10 @@
 //! One state of the repository: a commit, the work tree or a plain directory.
 
 use std::collections::BTreeMap;
-use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::disk::Disk;
+use super::filters::{Filters, ensure_clear};
 use super::gitignore::IgnoreFiles;
 use super::id::ObjectId;
 use super::objects::Objects;
@@ -20,20 +20,39 @@ pub(crate) struct Snapshot {
     objects: Option<Arc<Objects>>,
     /// Holds what is [`Content::OnDisk`].
     disk: Option<Disk>,
+    filters: Option<Arc<Filters>>,
     remotes: Arc<Remotes>,
     ignore_files: IgnoreFiles,
-    absent: Mutex<BTreeMap<RepoPath, ObjectId>>,
-    /// Stands in for a directory that a partial clone lacks.
+    withheld: Mutex<BTreeMap<RepoPath, Unreadable>>,
+    /// Stands in for a directory that cannot be read, until the run ends with an error.
     empty: Dir,
     pub(super) questions: QuestionLog,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unreadable {
     /// A partial clone lacks the object.
     Absent,
+    /// Only ciphertext can be had.
+    Encrypted,
+    /// Only the pointer that Git LFS stores can be had.
+    LfsPointer,
     TooLarge,
     Io(String),
+}
+
+impl Unreadable {
+    /// How to get content that exists and that this clone withholds. `None` for any other cause.
+    pub(crate) fn cure(&self) -> Option<&'static str> {
+        match self {
+            Self::Absent => Some("Pass `--fetch`, or check the commit out in full"),
+            Self::Encrypted => {
+                Some("Check the commit out and unlock it, as with `git-crypt unlock`")
+            }
+            Self::LfsPointer => Some("Check the commit out and run `git lfs pull`"),
+            Self::TooLarge | Self::Io(_) => None,
+        }
+    }
 }
 
 /// Completes a sentence that starts with "this file".
@@ -41,6 +60,8 @@ impl std::fmt::Display for Unreadable {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Absent => f.write_str("is not in this partial clone"),
+            Self::Encrypted => f.write_str("is encrypted"),
+            Self::LfsPointer => f.write_str("is only a Git LFS pointer"),
             Self::TooLarge => write!(
                 f,
                 "is larger than the limit of {} MiB",
@@ -73,11 +94,19 @@ impl Snapshot {
             top,
             objects,
             disk,
+            filters: None,
             remotes,
             ignore_files: IgnoreFiles::default(),
-            absent: Mutex::default(),
+            withheld: Mutex::default(),
             empty: Dir::default(),
             questions: QuestionLog::default(),
+        }
+    }
+
+    pub(super) fn with_filters(self, filters: Arc<Filters>) -> Self {
+        Self {
+            filters: Some(filters),
+            ..self
         }
     }
 
@@ -95,12 +124,42 @@ impl Snapshot {
         }
         let id = subtree.id?;
         match self.objects.as_ref()?.tree(id) {
-            Some(dir) => Some(subtree.dir.get_or_init(|| dir)),
-            None => {
-                self.note_absent(&RepoPath::top(), id);
+            Ok(dir) => Some(subtree.dir.get_or_init(|| dir)),
+            Err(cause) => {
+                self.note_unreadable(&RepoPath::top(), &cause);
                 Some(&self.empty)
             }
         }
+    }
+
+    /// Says that every directory will be opened, and every file read whose name `is_wanted`. This only saves time.
+    pub(crate) fn read_ahead(&self, is_wanted: impl Fn(&str) -> bool) {
+        let Some(store) = self.objects.as_ref().map(|objects| &objects.store) else {
+            return;
+        };
+        if !store.reads_ahead() {
+            return;
+        }
+        let mut files = Vec::new();
+        let mut level = vec![&self.top];
+        while !level.is_empty() {
+            let trees: Vec<ObjectId> = level.iter().filter_map(|node| node.tree_id()).collect();
+            store.read_ahead(&trees);
+            let mut next_level = Vec::new();
+            for dir in level.into_iter().filter_map(|node| self.open(node)) {
+                for entry in dir.entries() {
+                    if entry.node.is_dir() {
+                        next_level.push(&entry.node);
+                    } else if let Some(Content::Stored(id)) = entry.node.file_content()
+                        && is_wanted(&entry.name)
+                    {
+                        files.push(id);
+                    }
+                }
+            }
+            level = next_level;
+        }
+        store.read_ahead(&files);
     }
 
     pub(crate) fn remotes(&self) -> &Remotes {
@@ -206,29 +265,32 @@ impl Snapshot {
         content: Content,
         take: impl FnOnce(&[u8]) -> T,
     ) -> Result<T, Unreadable> {
-        let take_within_limit = |bytes: &[u8]| {
-            if bytes.len() > limits::FILE_BYTES {
-                return Err(Unreadable::TooLarge);
-            }
-            Ok(take(bytes))
-        };
-        match content {
-            Content::Stored(id) => {
-                let object = self.objects.as_ref().and_then(|objects| objects.read(id));
-                let Some(object) = object else {
-                    self.note_absent(path, id);
-                    return Err(Unreadable::Absent);
-                };
-                take_within_limit(object.data())
-            }
-            Content::OnDisk => {
-                let bytes = match &self.disk {
-                    Some(disk) => disk.read(path),
-                    None => Err(io::ErrorKind::NotFound.into()),
-                };
-                take_within_limit(&bytes.map_err(|error| Unreadable::Io(error.to_string()))?)
+        match self.clear_bytes(path, content) {
+            Ok(bytes) => Ok(take(&bytes)),
+            Err(cause) => {
+                self.note_unreadable(path, &cause);
+                Err(cause)
             }
         }
+    }
+
+    fn clear_bytes(&self, path: &RepoPath, content: Content) -> Result<Vec<u8>, Unreadable> {
+        let bytes = match (content, &self.filters) {
+            (Content::Stored(id), Some(filters)) => filters.read(path, id)?,
+            (Content::Stored(id), None) => {
+                self.objects.as_ref().ok_or(Unreadable::Absent)?.read(id)?
+            }
+            (Content::OnDisk, _) => {
+                let disk = self.disk.as_ref().ok_or(Unreadable::Absent)?;
+                disk.read(path)
+                    .map_err(|error| Unreadable::Io(error.to_string()))?
+            }
+        };
+        if bytes.len() > limits::FILE_BYTES {
+            return Err(Unreadable::TooLarge);
+        }
+        ensure_clear(&bytes)?;
+        Ok(bytes)
     }
 
     /// The id that git has, or would give, for the content at `path`. `None` when that cannot be told.
@@ -236,7 +298,13 @@ impl Snapshot {
         match node {
             Node::File { content, .. } => match content {
                 Content::Stored(id) => Some(*id),
-                Content::OnDisk => self.disk.as_ref()?.file_id(path),
+                Content::OnDisk => {
+                    let filtered = self
+                        .filters
+                        .as_ref()
+                        .and_then(|filters| filters.stored_id(path));
+                    filtered.or_else(|| self.disk.as_ref()?.file_id(path))
+                }
             },
             Node::Link(Content::Stored(id)) => Some(*id),
             Node::Link(Content::OnDisk) => self.disk.as_ref()?.link_id(path),
@@ -261,18 +329,28 @@ impl Snapshot {
         }
     }
 
-    fn note_absent(&self, path: &RepoPath, id: ObjectId) {
-        self.absent
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(path.clone(), id);
+    fn note_unreadable(&self, path: &RepoPath, cause: &Unreadable) {
+        if cause.cure().is_some() {
+            let mut withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner);
+            withheld.insert(path.clone(), cause.clone());
+        }
     }
 
-    /// The objects that were asked for and that this clone lacks. A missing directory is listed as the top.
-    pub(crate) fn absent(&self) -> BTreeMap<RepoPath, ObjectId> {
-        self.absent
+    /// The files that were asked for and whose content this clone lacks or holds in another form.
+    ///
+    /// A missing directory is listed as the top.
+    pub(crate) fn withheld(&self) -> BTreeMap<RepoPath, Unreadable> {
+        self.withheld
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .clone()
+    }
+
+    /// Fails if an object that was asked for so far is corrupt or lost. What was worked out without it is worthless.
+    pub(crate) fn ensure_sound(&self) -> anyhow::Result<()> {
+        match &self.objects {
+            Some(objects) => objects.ensure_sound(),
+            None => Ok(()),
+        }
     }
 }

@@ -7,10 +7,19 @@ use super::id::ObjectId;
 // The kinds of entry, in the high bits of a git mode.
 const KIND_BITS: u32 = 0o170_000;
 const DIRECTORY: u32 = 0o040_000;
+const FILE: u32 = 0o100_000;
 const LINK: u32 = 0o120_000;
 const SUBMODULE: u32 = 0o160_000;
 
-const EXECUTABLE_BIT: u32 = 0o100;
+pub(super) const EXECUTABLE_BIT: u32 = 0o100;
+
+pub(super) fn is_submodule_mode(mode: u32) -> bool {
+    mode & KIND_BITS == SUBMODULE
+}
+
+pub(super) fn is_file_mode(mode: u32) -> bool {
+    mode & KIND_BITS == FILE
+}
 
 /// What the tools download or generate is no part of the repository, even when somebody commits it.
 pub(super) fn is_cache(name: &str) -> bool {
@@ -18,6 +27,12 @@ pub(super) fn is_cache(name: &str) -> bool {
         name,
         ".terraform" | ".terragrunt-cache" | ".terragrunt-stack" | ".git"
     )
+}
+
+/// Whether a path, as git writes it, is a cache or lies in one.
+pub(super) fn is_in_cache(path: &[u8]) -> bool {
+    let mut names = path.split(|byte| *byte == b'/');
+    names.any(|name| std::str::from_utf8(name).is_ok_and(is_cache))
 }
 
 /// Where the bytes of a file or link are.
@@ -87,6 +102,14 @@ impl Node {
             Some(*content)
         } else {
             None
+        }
+    }
+
+    /// The id of a directory that git has stored.
+    pub(super) fn tree_id(&self) -> Option<ObjectId> {
+        match self {
+            Self::Dir(subtree) => subtree.id,
+            _ => None,
         }
     }
 

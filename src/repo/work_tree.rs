@@ -1,105 +1,133 @@
 //! The work tree as `git add -A` would record it.
 
 use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io::ErrorKind;
+use std::path::Path;
 
-use anyhow::{Result, anyhow};
-use git2::{Delta, DiffOptions, FileMode, Index, IndexEntryExtendedFlag, Repository};
+use anyhow::{Context, Result};
+use bstr::{BStr, BString, ByteSlice};
 use rustc_hash::FxHashSet;
 
-use super::tree::{Dir, Node};
+use super::backend::{Backend, IndexEntry, Unstaged, unreadable_on_disk};
+use super::disk::Disk;
+use super::tree::{Content, Dir, Node, is_in_cache};
 
-/// For each path at which the disk differs from the index, what is there. `None` for a deleted file.
-type Unstaged = BTreeMap<String, Option<Node>>;
-
-/// The index, with what differs on disk laid over it. Unchanged files are read from git, so a sparse checkout is whole.
-pub(super) fn read(repository: &Repository) -> Result<Dir> {
-    let index = repository.index().map_err(explain_index)?;
-    let mut files = Vec::with_capacity(index.len());
-    let mut unstaged = Unstaged::new();
-    let mut outside_checkout = FxHashSet::default();
-    for entry in index.iter() {
-        let path = String::from_utf8_lossy(&entry.path).into_owned();
-        let flags = IndexEntryExtendedFlag::from_bits_truncate(entry.flags_extended);
-        if flags.is_skip_worktree() {
-            outside_checkout.insert(path.clone());
-        }
-        // The index has no content for a file in conflict, nor for one added with `git add -N`.
-        let merge_stage = (entry.flags >> 12) & 3;
-        if merge_stage == 0 && !flags.is_intent_to_add() {
-            files.push((path, Node::from_git(entry.mode, entry.id.into())));
-        } else if is_on_disk(repository, &path) {
-            unstaged.insert(path, Some(Node::on_disk(entry.mode)));
-        } else {
-            unstaged.insert(path, None);
-        }
-    }
-    unstaged.extend(diff_with_disk(repository, &index, &outside_checkout)?);
-
-    files.retain(|(path, _)| !unstaged.contains_key(path));
-    for (path, node) in unstaged {
-        if let Some(node) = node {
-            files.push((path, node));
-        }
-    }
-    // Cheap on runs that are sorted already. An index that ignores case comes in another order.
-    files.sort_by(|a, b| a.0.cmp(&b.0));
-    Ok(Dir::from_sorted_files(files))
+/// The index, and what differs from it on disk.
+pub(super) struct WorkTree {
+    pub(super) index: Vec<IndexEntry>,
+    /// What is at each path where the disk differs. `None` for a deleted file.
+    pub(super) unstaged: BTreeMap<BString, Option<Node>>,
 }
 
-fn is_on_disk(repository: &Repository, path: &str) -> bool {
-    repository
-        .workdir()
-        .is_some_and(|top| top.join(path).symlink_metadata().is_ok())
-}
+impl WorkTree {
+    pub(super) fn read(backend: &dyn Backend) -> Result<Self> {
+        let top = backend.location().top.as_deref();
+        let top = top.context("there is no work tree")?;
+        let index = backend.index()?;
+        let has_file_modes = backend.config().switch("core.filemode") != Some(false);
 
-/// libgit2 takes the files outside a sparse checkout for deleted, so those are passed over.
-fn diff_with_disk(
-    repository: &Repository,
-    index: &Index,
-    outside_checkout: &FxHashSet<String>,
-) -> Result<Unstaged> {
-    let mut options = DiffOptions::new();
-    options
-        .include_untracked(true)
-        .recurse_untracked_dirs(true)
-        .include_typechange(true)
-        .include_unreadable(true);
-    let diff = repository.diff_index_to_workdir(Some(index), Some(&mut options))?;
-
-    let mut unstaged = Unstaged::new();
-    for delta in diff.deltas() {
-        let old = delta.old_file();
-        let new = delta.new_file();
-        let path = String::from_utf8_lossy(new.path_bytes().unwrap_or_default())
-            .trim_end_matches('/')
-            .to_owned();
-        let node = match (delta.status(), new.mode()) {
-            (Delta::Conflicted, _) => continue,
-            (Delta::Deleted, _) if outside_checkout.contains(&path) => continue,
-            (Delta::Deleted, _) => None,
-            (_, FileMode::Commit) if new.id() != old.id() && !new.id().is_zero() => {
-                Some(Node::Submodule(Some(new.id().into())))
+        let mut unstaged = BTreeMap::new();
+        let mut outside_checkout = FxHashSet::default();
+        for entry in &index {
+            if entry.is_outside_checkout {
+                outside_checkout.insert(&entry.path);
             }
-            // A directory is reported whole only when it is a repository of its own.
-            (_, FileMode::Tree) => Some(Node::Submodule(None)),
-            (_, mode) => Some(Node::on_disk(mode.into())),
-        };
-        unstaged.insert(path, node);
+            if entry.id.is_none() {
+                let metadata = examine(top, entry.path.as_ref())?;
+                let node = metadata.map(|_| Node::on_disk(entry.mode));
+                unstaged.insert(entry.path.clone(), node);
+            }
+        }
+        for (path, change) in backend.unstaged(&index)? {
+            if is_in_cache(&path) {
+                continue;
+            }
+            let node = match change {
+                Unstaged::Deleted if outside_checkout.contains(&path) => continue,
+                Unstaged::Deleted => {
+                    ensure_gone(top, path.as_ref())?;
+                    // What took its place, such as a repository, may have been reported first.
+                    unstaged.entry(path).or_insert(None);
+                    continue;
+                }
+                Unstaged::Modified(mode) => {
+                    // libgit2 also calls a file modified when its directory cannot be searched.
+                    examine(top, path.as_ref())?;
+                    Node::on_disk(mode)
+                }
+                Unstaged::Repository(commit) => Node::Submodule(commit),
+                Unstaged::Untracked => match examine(top, path.as_ref())? {
+                    Some(metadata) if metadata.is_symlink() => Node::Link(Content::OnDisk),
+                    Some(metadata) => Node::File {
+                        content: Content::OnDisk,
+                        executable: has_file_modes && is_executable(&metadata),
+                    },
+                    None => continue,
+                },
+            };
+            unstaged.insert(path, Some(node));
+        }
+        Ok(Self { index, unstaged })
     }
-    Ok(unstaged)
+
+    /// The index, with what differs on disk laid over it. Unchanged files are read from git, so a sparse checkout is whole.
+    pub(super) fn into_dir(self, disk: &mut Disk) -> Dir {
+        let mut files = Vec::with_capacity(self.index.len());
+        for entry in self.index {
+            if let Some(id) = entry.id
+                && !self.unstaged.contains_key(&entry.path)
+            {
+                let path = entry.path.to_str_lossy().into_owned();
+                files.push((path, Node::from_git(entry.mode, id)));
+            }
+        }
+        for (raw, node) in self.unstaged {
+            if let Some(node) = node {
+                let path = raw.to_str_lossy().into_owned();
+                disk.note_name(&path, || raw.to_path_lossy().into_owned());
+                files.push((path, node));
+            }
+        }
+        // Cheap on runs that are sorted already. An index that ignores case comes in another order.
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        Dir::from_sorted_files(files)
+    }
 }
 
-fn explain_index(error: git2::Error) -> anyhow::Error {
-    let cure = if error.message().contains("'sdir'") {
-        "this clone has a sparse index, which libgit2 cannot read. Run `git sparse-checkout reapply --no-sparse-index`"
-    } else if error.message().contains("'link'") {
-        "this clone has a split index, which libgit2 cannot read. Run \
-         `git config core.splitIndex false && git update-index --no-split-index`"
-    } else {
-        return anyhow!(
-            "cannot read git's index: {}. Pass `--head HEAD` to compare commits",
-            error.message()
-        );
-    };
-    anyhow!("{cure}, or pass `--head HEAD` to compare commits")
+/// What is at `path`, without following a link there. `None` only when it is certain that nothing is.
+fn examine(top: &Path, path: &BStr) -> Result<Option<Metadata>> {
+    match top.join(path.to_path_lossy()).symlink_metadata() {
+        Ok(metadata) => Ok(Some(metadata)),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(unreadable_on_disk(path, error)),
+    }
+}
+
+/// libgit2 takes the files of a directory that it cannot open for deleted.
+fn ensure_gone(top: &Path, path: &BStr) -> Result<()> {
+    for slash in path.find_iter("/") {
+        let dir = &path[..slash];
+        // A link or a file that has replaced a directory takes all its files away.
+        if !examine(top, dir)?.is_some_and(|metadata| metadata.is_dir()) {
+            return Ok(());
+        }
+        if let Err(error) = fs::read_dir(top.join(dir.to_path_lossy())) {
+            return Err(unreadable_on_disk(dir, error));
+        }
+    }
+    examine(top, path).map(drop)
+}
+
+#[cfg(unix)]
+fn is_executable(metadata: &Metadata) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    metadata.permissions().mode() & super::tree::EXECUTABLE_BIT != 0
+}
+
+#[cfg(not(unix))]
+fn is_executable(_: &Metadata) -> bool {
+    false
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::eval::Value;
 use crate::eval::syntax::{Expr, Fault, Syntax};
+use crate::eval::{Loss, LossCause, Value};
 use crate::load::module::Code;
 
 use super::door::View;
@@ -36,6 +36,16 @@ impl View<'_> {
                 .ok(),
             Text::Generated(text) => Some(self.parse_generated(&text.to_text()?, syntax)),
         }
+    }
+
+    /// Why the file's HCL is lost, if a filter hides it. Unlike [`Self::code`], this does not widen.
+    pub(crate) fn filtered(&self, file: &File, syntax: Syntax) -> Option<Loss> {
+        let Text::Stored(content) = &file.text else {
+            return None;
+        };
+        let cause = self.store.code(&file.real, *content, syntax).err()?;
+        Some(unreadable(&file.real, &cause))
+            .filter(|loss| matches!(loss.cause, LossCause::Filtered(_)))
     }
 
     /// [`Self::code`] for a file that is certainly loaded, so that its syntax errors are reported.

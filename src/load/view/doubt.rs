@@ -108,6 +108,7 @@ impl View<'_> {
 pub(super) fn unreadable(file: &RepoPath, cause: &Unreadable) -> Loss {
     let cause = match cause {
         Unreadable::TooLarge => LossCause::Limit("the size of a file"),
+        Unreadable::Encrypted | Unreadable::LfsPointer => LossCause::Filtered(cause.clone()),
         Unreadable::Absent | Unreadable::Io(_) => LossCause::Document,
     };
     let site = Site {

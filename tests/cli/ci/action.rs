@@ -231,3 +231,32 @@ fn without_the_program_the_action_installs_its_own_release_if_the_checksum_holds
             .contains("does not match its checksum")
     );
 }
+
+#[test]
+#[ignore = "needs root or sudo, to give a repository away"]
+fn in_a_container_the_checkout_in_the_workspace_is_trusted_and_no_other() {
+    let origin = four_roots();
+    change(&origin, "b");
+    let clone = checkout(&origin, "main");
+    // The user's own settings must go on to hold: only they lead to the remote.
+    let url = format!("url.file://{}.insteadOf", origin.top().display());
+    clone.git(&["config", "--global", &url, "alias:infra"]);
+    clone.git(&["remote", "set-url", "origin", "alias:infra"]);
+    let give_away = "chown 12345 . .git || { chmod a+w . .git && sudo -n chown 12345 . .git; }";
+    clone.command("sh").args(["-c", give_away]).run().ok();
+
+    let in_workspace = |workspace: &std::path::Path| {
+        let mut step = step(&clone, &[("base_branch", "HEAD~1")]);
+        step.env("GITHUB_WORKSPACE", workspace).run()
+    };
+    in_workspace(&clone.home()).exits(2).says("another user");
+    in_workspace(&clone.top().join("a"))
+        .exits(2)
+        .says("another user");
+    for workspace in [clone.top(), clone.top().parent().unwrap()] {
+        in_workspace(workspace).ok();
+        assert_eq!(outputs(&clone)["targets"], r#"["b"]"#);
+    }
+    // Later steps trust no more than before.
+    clone.run(&[]).exits(2).says("another user");
+}

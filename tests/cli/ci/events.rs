@@ -43,7 +43,7 @@ impl Diverged {
 /// Shows that the command stops for want of history, that the `git fetch` it prints is the cure, and that
 /// `--fetch` gets the same answer on a fresh clone.
 #[track_caller]
-fn answer(origin: &Repo, revision: &str, command: impl Fn(&Repo) -> Command) -> Outcome {
+pub(super) fn answer(origin: &Repo, revision: &str, command: impl Fn(&Repo) -> Command) -> Outcome {
     let clone = checkout(origin, revision);
     let stopped = command(&clone).run().exits(2).says("--fetch");
     assert_eq!(stopped.stdout, "");
@@ -77,7 +77,7 @@ fn github(event: &str, payload: Value, variables: &[(&str, &str)]) -> impl Fn(&R
     }
 }
 
-fn elsewhere(variables: &[(&str, &str)]) -> impl Fn(&Repo) -> Command {
+pub(super) fn elsewhere(variables: &[(&str, &str)]) -> impl Fn(&Repo) -> Command {
     move |clone| {
         let mut command = clone.tfaffected(&[]);
         command.env("CI", "true").envs(variables.iter().copied());
@@ -381,12 +381,8 @@ fn a_schedule_warns_that_there_is_no_range() {
         json!({"schedule": "0 3 * * *"}),
         &[("GITHUB_REF", "refs/heads/main")],
     );
-    assert_eq!(
-        answer(&diverged().origin, "main", command)
-            .says("no-range")
-            .stdout,
-        ""
-    );
+    let clone = checkout(&diverged().origin, "main");
+    assert_eq!(command(&clone).run().ok().says("no-range").stdout, "");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod packaging;
 mod pre_push;
 mod recipes;
 mod runner;
+mod systems;
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -214,3 +214,22 @@ fn the_pre_commit_framework_runs_the_shipped_hook() {
     change(&repo, "b");
     assert_eq!(pushed_roots(), "b");
 }
+
+#[test]
+fn two_refs_given_to_the_framework_are_compared_from_their_merge_base() {
+    let repo = four_roots();
+    repo.git(&["checkout", "-qb", "topic"]);
+    change(&repo, "a");
+    repo.git(&["checkout", "-q", "main"]);
+    change(&repo, "b");
+    let mut hook = repo.tfaffected(&["--pre-push"]);
+    hook.envs([
+        ("PRE_COMMIT", "1"),
+        ("PRE_COMMIT_FROM_REF", "main"),
+        ("PRE_COMMIT_TO_REF", "topic"),
+    ]);
+    assert_eq!(hook.run().ok().says("merge base").lines(), ["a"]);
+    // A force push undoes what the remote had.
+    hook.env("PRE_COMMIT_REMOTE_BRANCH", "refs/heads/main");
+    assert_eq!(hook.run().ok().lines(), ["a", "b"]);
+}

@@ -117,6 +117,10 @@ impl Repo {
             .env_clear()
             .env("PATH", path_with(&[]))
             .env("HOME", self.home());
+        // `.ci/run` sets this to run the tests again on the other back end.
+        if let Some(value) = std::env::var_os("TFAFFECTED_USE_GIT") {
+            command.env("TFAFFECTED_USE_GIT", value);
+        }
         command.envs([
             ("GIT_CONFIG_NOSYSTEM", "1"),
             ("CHECKPOINT_DISABLE", "1"),

@@ -17,6 +17,7 @@ pub enum Tool {
     ShellCheck,
     PreCommit,
     CheckJsonSchema,
+    GitLfs,
 }
 
 impl Tool {
@@ -34,6 +35,7 @@ impl Tool {
             Self::LocalProvider => "local-provider",
             Self::Actions => "actions",
             Self::ShellCheck => "shellcheck",
+            Self::GitLfs => "git-lfs",
             Self::PreCommit => "pre-commit",
             Self::CheckJsonSchema => "check-jsonschema",
         });

@@ -1,5 +1,10 @@
 //! Every kind of clone gives the right answer, or says why it cannot and what to do.
 
+mod damage;
+mod filters;
+mod ignore_rules;
+mod through_git;
+
 use crate::support::{Repo, Run};
 
 /// The last commit edits the module that `live/a` calls, and removes `live/gone`.
@@ -265,52 +270,4 @@ fn git_dir_and_work_tree_as_hooks_set_them() {
     let mut from_elsewhere = with(&[("GIT_DIR", &apart), ("GIT_WORK_TREE", repo.top())]);
     from_elsewhere.current_dir(repo.home());
     assert_last_commit(from_elsewhere);
-}
-
-/// Runs each command that the error quotes, as a user would paste it.
-fn follow_advice(repo: &Repo, cause: &str, start: &str) -> crate::support::Outcome {
-    let error = repo.run(&["--base", "HEAD~1"]).exits(2).says(cause).stderr;
-    let advice = error
-        .split('`')
-        .find(|quoted| quoted.starts_with(start))
-        .unwrap();
-    repo.command("sh").args(["-c", advice]).run().ok()
-}
-
-#[test]
-fn sparse_and_split_indexes_name_a_way_round() {
-    let sparse = origin().clone_with(&[]);
-    let split = origin();
-    sparse.git(&["sparse-checkout", "set", "--sparse-index", "modules"]);
-    split.git(&["update-index", "--split-index"]);
-    for (repo, cause) in [(sparse, "sparse index"), (split, "split index")] {
-        assert_last_commit(repo.tfaffected(&["--head", "HEAD"]));
-        follow_advice(&repo, cause, "git ");
-        assert_last_commit(repo.tfaffected(&[]));
-    }
-}
-
-#[test]
-fn sha256_names_a_way_round() {
-    let repo = Repo::without_git();
-    repo.git(&["init", "-qb", "main", "--object-format=sha256"]);
-    fill(&repo);
-    repo.git(&["checkout", "-qb", "topic"]);
-    repo.edit("modules/m/main.tf").commit();
-    assert_eq!(
-        follow_advice(&repo, "SHA-256", "git diff").lines(),
-        ["live/a"]
-    );
-}
-
-#[test]
-#[ignore = "needs git 2.46"]
-fn reftable_names_two_ways_round() {
-    let repo = Repo::without_git();
-    repo.git(&["init", "-qb", "main", "--ref-format=reftable"]);
-    repo.git(&["config", "core.logAllRefUpdates", "false"]);
-    fill(&repo);
-    assert_eq!(follow_advice(&repo, "reftable", "git diff").stdout, "");
-    follow_advice(&repo, "reftable", "git refs");
-    assert_last_commit(repo.tfaffected(&[]));
 }
