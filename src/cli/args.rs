@@ -10,7 +10,9 @@ use anyhow::{Result, ensure};
 use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
 
 use super::console::Color;
-use super::formats::{CheckFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat};
+use super::formats::{
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat,
+};
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
 use crate::run::drift::Tool;
@@ -44,6 +46,8 @@ pub(super) enum Command {
     Why(WhyArgs),
     /// Show roots, modules, reads and dependencies, as text, JSON or a picture
     Graph(GraphArgs),
+    /// List the environments of the roots that are deployed several times, and where each was found
+    Environments(EnvironmentsArgs),
     /// Print a fingerprint of each root's inputs
     Hash(HashArgs),
     /// Find the faults that make CI skip or repeat a plan
@@ -288,6 +292,18 @@ pub(super) struct SurveyArgs {
     /// Read this commit from git, with no checkout [default: the work tree]
     #[arg(long, value_name = "REV")]
     pub(super) head: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct EnvironmentsArgs {
+    #[command(flatten)]
+    pub(super) survey: SurveyArgs,
+    /// Directories that are never reported; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) exclude: Vec<String>,
+    /// How to print the environments
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: EnvironmentsFormat,
 }
 
 #[derive(Args)]

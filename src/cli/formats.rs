@@ -42,6 +42,17 @@ pub(super) enum GraphFormat {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum EnvironmentsFormat {
+    /// A table
+    #[default]
+    Text,
+    /// With all settings
+    Json,
+    /// Blocks to add to .tfaffected.hcl
+    Hcl,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub(super) enum HashFormat {
     /// `DIGEST  path`, one root a line
     #[default]

@@ -8,6 +8,7 @@ mod base;
 mod check;
 mod console;
 mod drift;
+mod environments;
 mod formats;
 mod generate;
 mod github_step;
@@ -90,6 +91,7 @@ fn dispatch(options: &Options, dir: &mut WorkingDir, console: &Console) -> Resul
         Options::List(options) => list::run(options, dir, console),
         Options::Why(options) => why::run(options, dir, console),
         Options::Graph(options) => graph::run(options, dir, console),
+        Options::Environments(options) => environments::run(options, dir, console),
         Options::Hash(options) => hash::run(options, dir, console),
         Options::Check(options) => check::run(options, dir, console),
         Options::Triggers(options) => triggers::run(options, dir, console),

@@ -7,7 +7,9 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::formats::{CheckFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat};
+use super::formats::{
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat,
+};
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::explain::EdgeKind;
@@ -22,6 +24,7 @@ pub(super) enum Options {
     List(ListOptions),
     Why(WhyOptions),
     Graph(GraphOptions),
+    Environments(EnvironmentsOptions),
     Hash(HashOptions),
     Check(CheckOptions),
     Triggers(TriggersOptions),
@@ -169,6 +172,11 @@ pub(super) struct GraphOptions {
     pub(super) edges: Vec<EdgeKind>,
     pub(super) is_only_affected: bool,
     pub(super) format: GraphFormat,
+}
+
+pub(super) struct EnvironmentsOptions {
+    pub(super) session: SessionOptions,
+    pub(super) format: EnvironmentsFormat,
 }
 
 pub(super) struct HashOptions {

@@ -7,16 +7,18 @@ use std::time::SystemTime;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{
-    CheckArgs, Command, DriftArgs, EnvironmentArgs, GlobalArgs, GraphArgs, HashArgs, ListArgs,
-    PrintArgs, RangeArgs, RuleArgs, RunArgs, SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
+    CheckArgs, Command, DriftArgs, EnvironmentArgs, EnvironmentsArgs, GlobalArgs, GraphArgs,
+    HashArgs, ListArgs, PrintArgs, RangeArgs, RuleArgs, RunArgs, SelectArgs, StyleChoice,
+    TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
 use super::formats::{ListFormat, TriggersFormat};
 use super::options::{
-    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, Entries, ExtraRules,
-    FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning, Options,
-    PlanOptions, PrePush, PrintOptions, RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions,
-    SessionOptions, StepOptions, Terminator, TriggersOptions, WhyOptions,
+    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, Entries,
+    EnvironmentsOptions, ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing,
+    ListOptions, OnWarning, Options, PlanOptions, PrePush, PrintOptions, RangeOptions, RelativeTo,
+    RunOptions, Scope, SelectOptions, SessionOptions, StepOptions, Terminator, TriggersOptions,
+    WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -32,6 +34,7 @@ pub(super) fn options(command: Command) -> Result<Options> {
         Command::List(args) => Options::List(list(args)?),
         Command::Why(args) => Options::Why(why(args)?),
         Command::Graph(args) => Options::Graph(graph(args)?),
+        Command::Environments(args) => Options::Environments(environments(args)?),
         Command::Hash(args) => Options::Hash(hash(args)?),
         Command::Check(args) => Options::Check(check(args)?),
         Command::Triggers(args) => Options::Triggers(triggers(args)?),
@@ -133,6 +136,18 @@ fn graph(args: GraphArgs) -> Result<GraphOptions> {
         },
         edges: args.edges,
         is_only_affected: args.affected,
+        format: args.format,
+    })
+}
+
+fn environments(args: EnvironmentsArgs) -> Result<EnvironmentsOptions> {
+    let rules = ExtraRules {
+        exclude: globs("--exclude", &args.exclude)?,
+        ..ExtraRules::default()
+    };
+    let range = head_alone(args.survey.head);
+    Ok(EnvironmentsOptions {
+        session: session(scope(args.survey.paths), range, rules),
         format: args.format,
     })
 }

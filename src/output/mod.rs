@@ -2,11 +2,13 @@
 //! none reads the disk or the environment.
 
 pub(crate) mod annotation;
+mod blocks;
 pub(crate) mod drift;
 pub(crate) mod environment;
 pub(crate) mod findings;
 pub(crate) mod graph;
 pub(crate) mod hash;
+pub(crate) mod inventory;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
@@ -17,3 +19,5 @@ mod tree;
 pub(crate) mod triggers;
 pub(crate) mod why;
 mod words;
+
+pub(crate) use blocks::environment_blocks;

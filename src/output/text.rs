@@ -57,11 +57,18 @@ pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> i
     Ok(())
 }
 
-/// Fits the heading `ROOT` and the longest path, unless that would push the other columns far away.
-pub(super) fn root_column_width(paths: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+/// Fits `heading` and the longest of `cells`, unless that would push the other columns far away.
+pub(super) fn column_width(
+    heading: &str,
+    cells: impl IntoIterator<Item = impl AsRef<str>>,
+) -> usize {
     const WIDEST: usize = 72;
-    let lengths = paths.into_iter().map(|path| path.as_ref().chars().count());
-    lengths.max().unwrap_or(0).clamp("ROOT".len(), WIDEST)
+    let lengths = cells.into_iter().map(|cell| cell.as_ref().chars().count());
+    lengths.max().unwrap_or(0).clamp(heading.len(), WIDEST)
+}
+
+pub(super) fn root_column_width(paths: impl IntoIterator<Item = impl AsRef<str>>) -> usize {
+    column_width("ROOT", paths)
 }
 
 pub(crate) fn status_style(status: Status) -> Style {
