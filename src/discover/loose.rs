@@ -163,19 +163,21 @@ impl<'f> Distributor<'_, 'f> {
                 variables.push(variable.clone());
             }
         }
-        let Some(code) = &file.code else { return };
+        let Some(values) = &file.values else { return };
         // One stray variable may reach a root far away. That does not make the file one of its environments.
-        let reached = given
-            .values()
-            .map(|(declaration, _)| *declaration)
-            .collect();
-        for declaration in Audience::of(&file.path, reached).chosen {
-            self.of_roots[declaration.root].loose.push(file);
+        if file.code.is_some() {
+            let reached = given
+                .values()
+                .map(|(declaration, _)| *declaration)
+                .collect();
+            for declaration in Audience::of(&file.path, reached).chosen {
+                self.of_roots[declaration.root].loose.push(file);
+            }
         }
         for (root, (_, variables)) in given {
             self.of_roots[root].given.variable_files.push(VariableFile {
                 only: Some(variables.into()),
-                ..VariableFile::new(file.path.clone(), code.clone())
+                ..values.clone()
             });
         }
     }
@@ -277,7 +279,7 @@ fn watched_values(file: &SettingsFile, watch: &Watch) -> Option<VariableFile> {
     if !is_unowned || !file.holds_variables() || !watch.files.covers(&file.path) {
         return None;
     }
-    Some(VariableFile::new(file.path.clone(), file.code.clone()?))
+    file.values.clone()
 }
 
 impl Given {

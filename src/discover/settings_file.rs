@@ -10,6 +10,7 @@ use crate::graph::Rules;
 use crate::load::Store;
 use crate::load::backends::keys_of_backend_file;
 use crate::load::module::Code;
+use crate::load::variables::VariableFile;
 use crate::names::{self, Owner};
 use crate::repo::RepoPath;
 
@@ -18,6 +19,8 @@ pub(crate) struct SettingsFile {
     pub(super) owner: Owner,
     /// `None` when it cannot be read, and so may set any variable.
     pub(super) code: Option<Arc<Code>>,
+    /// What a root gets from it. `None` when it cannot be read for another cause than a filter.
+    pub(super) values: Option<VariableFile>,
     /// What it sets, when it is a backend file. A `.tfvars` may be both kinds.
     pub(super) backend_keys: Option<Vec<Name>>,
 }
@@ -36,7 +39,13 @@ impl SettingsFile {
         {
             return None;
         }
-        let code = dialect::code_at(store, path).and_then(Result::ok);
+        let code = dialect::code_at(store, path);
+        let values = match &code {
+            Some(Ok(code)) => Some(VariableFile::new(path.clone(), code.clone())),
+            Some(Err(cause)) => store.filtered_variables(path, cause),
+            None => None,
+        };
+        let code = code.and_then(Result::ok);
         let backend_keys = match &code {
             Some(code) if names::may_be_backend_file(path) => {
                 keys_of_backend_file(path, &code.document)
@@ -47,6 +56,7 @@ impl SettingsFile {
             path: path.clone(),
             owner: Owner::of(&store.snapshot, path),
             code,
+            values,
             backend_keys,
         };
         (file.holds_variables() || file.backend_keys.is_some()).then_some(file)

@@ -54,9 +54,17 @@ impl Pipeline {
         let used = usage.variables_used.iter().map(|name| &**name);
         let mut variables = used.chain(self.path_holders()).chain(other.path_holders());
         let mut environment_variables = usage.environment_variables.iter();
-        variables.all(|name| self.written_values(name) == other.written_values(name))
+        self.filtered_files().eq(other.filtered_files())
+            && variables.all(|name| self.written_values(name) == other.written_values(name))
             && environment_variables
                 .all(|name| self.variables.get(&**name) == other.variables.get(&**name))
+    }
+
+    fn filtered_files(&self) -> impl Iterator<Item = &RepoPath> {
+        let files = self.var_files.iter().chain(&self.loose_files);
+        files
+            .filter(|file| file.filtered.is_some())
+            .map(|file| &file.path)
     }
 
     /// The text of all that it gives the variable `name`, by each way of giving.

@@ -40,6 +40,8 @@ pub(crate) struct VariableFile {
     pub(crate) only: Option<Arc<[Name]>>,
     /// Set when the file is generated, and the holes in its text are parts that we lost.
     pub(crate) loss: Option<Loss>,
+    /// Set when only ciphertext or a pointer can be had. Then `code` is empty, and any variable may get any value.
+    pub(crate) filtered: Option<Loss>,
 }
 
 impl VariableFile {
@@ -49,23 +51,29 @@ impl VariableFile {
             code,
             only: None,
             loss: None,
+            filtered: None,
         }
     }
 
     /// For a file that is certainly loaded, whose syntax errors are therefore reported.
     pub(crate) fn load(view: &View<'_>, file: &File) -> Option<Self> {
-        let code = view.load_code(file, syntax_of(file.path.name(), &MODULE_SCHEMA))?;
-        Some(Self::new(file.real.clone(), code))
+        let syntax = syntax_of(file.path.name(), &MODULE_SCHEMA);
+        view.filtered_variables(file, syntax)
+            .or_else(|| Some(Self::new(file.real.clone(), view.load_code(file, syntax)?)))
     }
 
     /// For a file that the pipeline may pass or not.
     pub(crate) fn read(view: &View<'_>, file: &File) -> Option<Self> {
-        let code = view.code(file, syntax_of(file.path.name(), &MODULE_SCHEMA))?;
-        Some(Self::new(file.real.clone(), code))
+        let syntax = syntax_of(file.path.name(), &MODULE_SCHEMA);
+        view.filtered_variables(file, syntax)
+            .or_else(|| Some(Self::new(file.real.clone(), view.code(file, syntax)?)))
     }
 
     /// Everything that it sets, as a map.
     pub(crate) fn values(&self, budget: &Budget) -> Value {
+        if let Some(loss) = &self.filtered {
+            return Value::Unknown.marked_lost(loss);
+        }
         let items = self.code.document.items();
         Value::map(
             items
@@ -171,8 +179,6 @@ pub(crate) struct RootVariables<'a> {
     pipeline: &'a Pipeline,
     /// The text of `-var` options that may be passed.
     options: Vec<(Name, Value)>,
-    /// Set when one of the files is encrypted or a pointer, and so may give any variable any value.
-    filtered: Option<Loss>,
 }
 
 impl<'a> RootVariables<'a> {
@@ -186,7 +192,6 @@ impl<'a> RootVariables<'a> {
             pipeline,
             passed: pipeline.var_files.clone(),
             options: Vec::new(),
-            filtered: None,
         }
     }
 
@@ -216,10 +221,7 @@ impl<'a> RootVariables<'a> {
             let Some(file) = view.open(&origin, path, Aspect::Syntax) else {
                 continue;
             };
-            if let Some(loss) = view.filtered(&file, syntax_of(path.name(), &MODULE_SCHEMA)) {
-                self.filtered = Some(loss);
-                continue;
-            }
+
             // Terraform goes by the name of a link, not by that of its target.
             let named = |read: VariableFile| VariableFile {
                 path: path.clone(),
@@ -273,6 +275,16 @@ impl<'a> RootVariables<'a> {
             }
         }
         values
+    }
+
+    fn filtered_files(&self) -> impl Iterator<Item = (&VariableFile, &Loss)> {
+        let own = self
+            .automatic
+            .iter()
+            .chain(&self.passed)
+            .chain(&self.optional);
+        own.chain(&self.pipeline.loose_files)
+            .filter_map(|file| Some((file, file.filtered.as_ref()?)))
     }
 
     /// What each of `files` gives the variable. A value that does not parse is a scaffold's, which nobody can pass.
@@ -382,14 +394,17 @@ impl Arguments for RootVariables<'_> {
                     .filter_map(|text| self.through_text(text, variable.written_type)),
             );
         }
-        if let Some(loss) = &self.filtered {
-            values.push(Value::Unknown.marked_lost(loss));
-        }
+
         // A loose file is only a guess, so it adds to an unknown value and does not settle it.
         if values.is_empty() {
             values.push(Value::Unknown);
         }
         values.extend(self.possible_values(&self.pipeline.loose_files, name));
+        for (file, loss) in self.filtered_files() {
+            if file.is_meant(name) {
+                values.push(Value::Unknown.marked_lost(loss));
+            }
+        }
         Value::one_of(values)
     }
 
@@ -408,7 +423,7 @@ impl Arguments for RootVariables<'_> {
                 .map(|(name, _)| &**name),
         );
         let mut symbols: Vec<Symbol> = names.into_iter().map(Symbol::variable).collect();
-        if self.filtered.is_some() {
+        if self.filtered_files().next().is_some() {
             symbols.push(Symbol::EVERY_NAME);
         }
         for inputs in self.inputs.alternatives() {

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::eval::Value;
 use crate::eval::syntax::{Expr, Fault, Syntax};
-use crate::eval::{Loss, LossCause, Value};
 use crate::load::module::Code;
+use crate::load::variables::VariableFile;
 
 use super::door::View;
 use super::doubt::unreadable;
@@ -38,14 +39,13 @@ impl View<'_> {
         }
     }
 
-    /// Why the file's HCL is lost, if a filter hides it. Unlike [`Self::code`], this does not widen.
-    pub(crate) fn filtered(&self, file: &File, syntax: Syntax) -> Option<Loss> {
+    /// What stands in for a variable file that a filter hides. Its values widen only where they are used.
+    pub(crate) fn filtered_variables(&self, file: &File, syntax: Syntax) -> Option<VariableFile> {
         let Text::Stored(content) = &file.text else {
             return None;
         };
         let cause = self.store.code(&file.real, *content, syntax).err()?;
-        Some(unreadable(&file.real, &cause))
-            .filter(|loss| matches!(loss.cause, LossCause::Filtered(_)))
+        self.store.filtered_variables(&file.real, &cause)
     }
 
     /// [`Self::code`] for a file that is certainly loaded, so that its syntax errors are reported.

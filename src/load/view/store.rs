@@ -4,11 +4,13 @@ use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::doubt::unreadable;
 use super::tree_walk::{Walked, walk};
-use crate::eval::Value;
 use crate::eval::syntax::{Document, Expr, Fault, ParseCache, Syntax, parse_template};
+use crate::eval::{LossCause, Value};
 use crate::graph::FileGlob;
 use crate::load::module::{Code, Listing, MODULE_SCHEMA, Module, ModuleFile, syntax_of};
+use crate::load::variables::VariableFile;
 use crate::memo::Memo;
 use crate::names::{self, Owner};
 use crate::repo::{Content, Dir, Node, RepoPath, Snapshot, Unreadable};
@@ -107,6 +109,23 @@ impl Store {
         self.by_content
             .code
             .get(key, || self.snapshot.read(path, content, parse))
+    }
+
+    /// What stands in for the variable file at `path`, if `cause` is that a filter hides it.
+    pub(crate) fn filtered_variables(
+        &self,
+        path: &RepoPath,
+        cause: &Unreadable,
+    ) -> Option<VariableFile> {
+        let loss = unreadable(path, cause);
+        if !matches!(loss.cause, LossCause::Filtered(_)) {
+            return None;
+        }
+        let nothing = self.generated_code(&"".into(), Syntax::Native);
+        Some(VariableFile {
+            filtered: Some(loss),
+            ..VariableFile::new(path.clone(), nothing)
+        })
     }
 
     pub(super) fn generated_code(&self, text: &Arc<str>, syntax: Syntax) -> Arc<Code> {

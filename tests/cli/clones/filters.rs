@@ -163,6 +163,44 @@ fn in_a_locked_clone_the_answer_widens_where_the_secret_matters() {
 }
 
 #[test]
+fn a_locked_variable_file_widens_however_it_is_passed() {
+    let unit = "terraform {\n  extra_arguments \"v\" {\n    commands = [\"plan\"]\n    \
+        required_var_files = [\"../vars/prod.tfvars\"]\n  }\n}\n";
+    for (file, wrapper) in [
+        ("app/prod.tfvars", None),
+        ("vars/prod.tfvars", None),
+        ("vars/prod.tfvars", Some(unit)),
+    ] {
+        for (expression, expected) in [
+            (
+                "file(\"../p/${var.env}.json\")",
+                json!([["app", "assumed"]]),
+            ),
+            ("upper(var.env)", json!([])),
+        ] {
+            let repo = Repo::new();
+            let main = format!(
+                "variable \"env\" {{\n  default = \"dev\"\n}}\nlocals {{\n  x = {expression}\n}}\n"
+            );
+            repo.backend("app")
+                .write("app/main.tf", main)
+                .write(file, b"\0GITCRYPT\0x")
+                .write("p/prod.json", "1");
+            if let Some(unit) = wrapper {
+                repo.write("app/terragrunt.hcl", unit);
+            }
+            repo.commit();
+            let report = repo
+                .edit("p/prod.json")
+                .run(&["--base", "HEAD", "-f", "json"])
+                .ok()
+                .json();
+            assert_eq!(statuses(&report), expected, "{file}, {expression}");
+        }
+    }
+}
+
+#[test]
 fn a_pointer_widens_only_where_its_content_would_name_a_file() {
     let pointer = format!(
         "version https://git-lfs.github.com/spec/v1\noid sha256:{}\nsize 9\n",
