@@ -11,7 +11,8 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, 
 
 use super::console::Color;
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RunFormat,
+    TriggersFormat, WhyFormat,
 };
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
@@ -352,6 +353,12 @@ pub(super) struct RunArgs {
     /// Print the roots in order and run nothing
     #[arg(long)]
     pub(super) dry_run: bool,
+    /// Take this exit code as a success too, such as the 2 of `plan -detailed-exitcode`; repeatable
+    #[arg(long, value_name = "CODE", value_delimiter = ',')]
+    pub(super) accept_exit: Vec<u8>,
+    /// How to print the results
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: RunFormat,
     #[command(flatten)]
     pub(super) select: SelectArgs,
     /// The program and its arguments. It starts in each root with no shell, and gets TFAFFECTED_ROOT
@@ -394,6 +401,8 @@ pub(super) struct DriftArgs {
     pub(super) range: RangeArgs,
     #[command(flatten)]
     pub(super) rules: RuleArgs,
+    #[command(flatten)]
+    pub(super) environments: EnvironmentArgs,
     #[command(flatten)]
     pub(super) print: PrintArgs,
 }

@@ -3,11 +3,11 @@
 use anyhow::Result;
 
 use super::console::{Console, is_closed_pipe};
-use super::options::{DriftAction, DriftFormat, DriftOptions, PlanOptions};
+use super::options::{DriftAction, DriftFormat, DriftOptions, Entries, PlanOptions};
 use super::outcome::Outcome;
-use super::print;
 use super::session::Session;
 use super::working_dir::WorkingDir;
+use super::{print, safeguards};
 use crate::output::drift::{self, json, markdown, text};
 use crate::run::drift::{Check, Slice, plan_each};
 use crate::select::{Report, Status};
@@ -25,6 +25,7 @@ pub(super) fn run(
         }
         DriftAction::Plan(plan_options) => {
             console.warn_or_fail(&report.warnings, options.on_warning)?;
+            safeguards::note_ignored_environments(&report, console);
             plan(&report, options.slice, plan_options, dir, console)
         }
     }
@@ -38,10 +39,14 @@ fn unaffected_in_slice(
 ) -> Result<Report> {
     let session = Session::open(&options.session, dir, console)?;
     let mut report = session.report(&*session.compare()?);
+    if options.entries == Entries::Environments {
+        report = report.by_environment();
+    }
     report
         .roots
         .retain(|listed| listed.status == Status::Unchanged && options.slice.holds(listed.path()));
     report.removed.clear();
+    report.removed_environments.clear();
     Ok(report)
 }
 
@@ -56,9 +61,9 @@ fn plan(
     let mut checks: Vec<Check> = selected
         .roots
         .iter()
-        .map(|listed| Check::new(&listed.root, &dir.top, options.tool))
+        .map(|listed| Check::new(&listed.root, &selected.deployments, &dir.top, options.tool))
         .collect();
-    checks.sort_by(|a, b| a.root().cmp(b.root()));
+    checks.sort_by(|a, b| a.name().cmp(b.name()));
     let findings = plan_each(&checks, options.jobs, options.timeout, console.is_quiet())?;
     let needs_attention = findings
         .iter()

@@ -86,3 +86,12 @@ pub(super) enum TriggersFormat {
     /// A whole atlantis.yaml
     Atlantis,
 }
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum RunFormat {
+    /// A table on stderr
+    #[default]
+    Text,
+    /// Also JSON on stdout. The commands' output then goes to stderr
+    Json,
+}

@@ -21,6 +21,7 @@ mod pre_push;
 mod print;
 mod range;
 mod run;
+mod safeguards;
 mod session;
 mod settle;
 mod threads;

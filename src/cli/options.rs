@@ -2,13 +2,13 @@
 //!
 //! Commands read these and never the arguments as they were typed.
 
-use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, TriggersFormat, WhyFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RunFormat,
+    TriggersFormat, WhyFormat,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -16,8 +16,8 @@ use crate::explain::EdgeKind;
 use crate::finding::Fault;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
-use crate::run::Limits;
 use crate::run::drift::{Slice, Tool};
+use crate::run::{Invocation, Limits};
 use crate::select::Dependents;
 
 pub(super) enum Options {
@@ -200,8 +200,8 @@ pub(super) struct TriggersOptions {
 
 pub(super) struct RunOptions {
     pub(super) select: SelectOptions,
-    pub(super) program: OsString,
-    pub(super) arguments: Vec<OsString>,
+    pub(super) invocation: Invocation,
+    pub(super) format: RunFormat,
     pub(super) limits: Limits,
     pub(super) is_reversed: bool,
     pub(super) is_dry_run: bool,
@@ -209,6 +209,7 @@ pub(super) struct RunOptions {
 
 pub(super) struct DriftOptions {
     pub(super) session: SessionOptions,
+    pub(super) entries: Entries,
     pub(super) slice: Slice,
     pub(super) on_warning: OnWarning,
     pub(super) action: DriftAction,

@@ -2,53 +2,79 @@
 
 use std::io::Write;
 
-use anyhow::{Result, bail};
-use petgraph::graph::DiGraph;
+use anyhow::{Result, anyhow};
 
-use super::console::Console;
-use super::options::RunOptions;
+use super::console::{Console, is_closed_pipe};
+use super::formats::RunFormat;
+use super::options::{Entries, RunOptions};
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
-use super::{print, session};
+use super::{print, safeguards, session};
+use crate::graph::Deployment;
 use crate::output::results;
-use crate::plain;
-use crate::run::{Task, reversed, run_in_each};
+use crate::run::{self, Task, reversed, run_in_each};
 use crate::select::Report;
-use crate::warning::some_of;
 
 pub(super) fn run(
     options: &RunOptions,
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
-    let report = session::select(&options.select, dir, console)?;
+    let mut report = session::select(&options.select, dir, console)?;
+    if options.select.entries == Entries::Environments {
+        report = report.by_environment();
+    }
     console.warn_or_fail(&report.warnings, options.select.on_warning)?;
     print::note_removed(&report, console);
+    safeguards::note_ignored_environments(&report, console);
+
+    let chosen: Vec<&Deployment> = report.roots.iter().map(|listed| &*listed.root).collect();
+    safeguards::refuse_doubtful_environments(&chosen, &report.deployments)?;
     let mut tasks = tasks_of(&report, dir);
-    refuse_cycles(&tasks)?;
+    safeguards::refuse_cycles(&tasks)?;
     if options.is_reversed {
         tasks = reversed(tasks);
     }
 
     if tasks.is_empty() {
         console.note("there is no root to run");
+    }
+    if tasks.is_empty() || options.is_dry_run {
+        print_order(&tasks, options.format, dir, console)?;
         return Ok(Outcome::Fine);
     }
-    if options.is_dry_run {
-        console.print(|out| {
-            let here = dir.here();
-            for task in &tasks {
-                writeln!(out, "{}", plain::line(&task.root.relative_to(&here)))?;
-            }
-            Ok(())
-        })?;
-        return Ok(Outcome::Fine);
-    }
+    execute(&tasks, options, console)
+}
 
+fn tasks_of(report: &Report, dir: &WorkingDir) -> Vec<Task> {
+    let mut tasks = Vec::new();
+    for (listed, follows) in report.roots.iter().zip(report.predecessors()) {
+        let mut task = Task::new(&listed.root, &dir.top);
+        task.follows = follows;
+        tasks.push(task);
+    }
+    tasks
+}
+
+fn print_order(
+    tasks: &[Task],
+    format: RunFormat,
+    dir: &WorkingDir,
+    console: &Console,
+) -> Result<()> {
+    console.print(|out| match format {
+        RunFormat::Text => results::order_of_run(out, tasks, &dir.here()),
+        RunFormat::Json => {
+            let outcomes: Vec<_> = tasks.iter().map(|_| run::Outcome::NotStarted).collect();
+            results::of_run_as_json(out, tasks, &outcomes)
+        }
+    })
+}
+
+fn execute(tasks: &[Task], options: &RunOptions, console: &Console) -> Result<Outcome> {
     let summary = run_in_each(
-        &tasks,
-        &options.program,
-        &options.arguments,
+        tasks,
+        &options.invocation,
         options.limits,
         console.is_quiet(),
     )?;
@@ -56,42 +82,22 @@ pub(super) fn run(
         // Stdout belongs to the commands. The exit code must tell the result even when stderr is closed.
         let mut err = anstream::stderr().lock();
         writeln!(err).ok();
-        results::of_run(&mut err, &tasks, &summary.outcomes).ok();
+        results::of_run(&mut err, tasks, &summary.outcomes).ok();
+    }
+    if let Some(cause) = &summary.lost_output {
+        console.error(&anyhow!("cannot write the commands' output: {cause}"));
+    }
+    // A reader that leaves early must not turn a failure into success.
+    if options.format == RunFormat::Json
+        && let Err(error) =
+            console.print(|out| results::of_run_as_json(out, tasks, &summary.outcomes))
+        && !is_closed_pipe(&error)
+    {
+        return Err(error);
     }
     if summary.is_success() {
         Ok(Outcome::Fine)
     } else {
         Ok(Outcome::Flagged)
     }
-}
-
-fn tasks_of(report: &Report, dir: &WorkingDir) -> Vec<Task> {
-    let mut tasks = Vec::new();
-    for (listed, follows) in report.roots.iter().zip(report.predecessors()) {
-        tasks.push(Task {
-            root: listed.path().clone(),
-            dir: listed.path().to_host(&dir.top),
-            follows,
-        });
-    }
-    tasks
-}
-
-fn refuse_cycles(tasks: &[Task]) -> Result<()> {
-    let mut edges = Vec::new();
-    for (index, task) in tasks.iter().enumerate() {
-        for &predecessor in &task.follows {
-            edges.push((index, predecessor));
-        }
-    }
-    let groups = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(edges));
-    let Some(mut cycle) = groups.into_iter().find(|members| members.len() > 1) else {
-        return Ok(());
-    };
-    cycle.sort_unstable();
-    bail!(
-        "nothing was run, because these roots form a dependency cycle: {}. Break it, or run them one at a time by \
-         naming each as the PATH",
-        some_of(cycle.iter().map(|member| &tasks[member.index()].root))
-    )
 }

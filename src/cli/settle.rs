@@ -12,7 +12,7 @@ use super::args::{
     TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
-use super::formats::{ListFormat, TriggersFormat};
+use super::formats::{ListFormat, RunFormat, TriggersFormat};
 use super::options::{
     BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, Entries,
     EnvironmentsOptions, ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing,
@@ -24,8 +24,8 @@ use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
-use crate::run::Limits;
 use crate::run::drift::Slice;
+use crate::run::{Invocation, Limits, Stream};
 use crate::select::Dependents;
 
 /// Fails when arguments contradict each other or a glob is malformed. It does not look at the repository.
@@ -200,8 +200,16 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
 fn run(args: RunArgs) -> Result<RunOptions> {
     let mut words = args.command.into_iter();
     Ok(RunOptions {
-        program: words.next().context("name a command after `--`")?,
-        arguments: words.collect(),
+        invocation: Invocation {
+            program: words.next().context("name a command after `--`")?,
+            arguments: words.collect(),
+            accepted_codes: args.accept_exit.into_iter().map(i32::from).collect(),
+            output_to: match args.format {
+                RunFormat::Text => Stream::Out,
+                RunFormat::Json => Stream::Err,
+            },
+        },
+        format: args.format,
         select: select(args.select)?,
         limits: Limits {
             jobs: args.jobs,
@@ -229,8 +237,10 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
     Ok(DriftOptions {
         session: SessionOptions {
             lists_unchanged: true,
+            environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
+        entries: entries(&args.environments),
         slice,
         on_warning: on_warning(args.strict),
         action,

@@ -12,6 +12,7 @@ mod linker;
 mod members;
 mod order;
 mod rules;
+mod siblings;
 mod stack;
 mod state;
 mod via;

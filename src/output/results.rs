@@ -1,12 +1,15 @@
-//! The table of root, result and time that ends `run` and `drift`.
+//! The table of root, result and time that ends `run` and `drift`, and what else `run` prints.
 
 use std::io::{self, Write};
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use serde::Serialize;
 
 use super::text::root_column_width;
+use crate::graph::DeploymentName;
 use crate::plain::{line, visible};
+use crate::repo::RepoPath;
 use crate::run::{Outcome, Task};
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
@@ -27,25 +30,87 @@ pub(super) struct Row {
 pub(crate) fn of_run(out: &mut dyn Write, tasks: &[Task], outcomes: &[Outcome]) -> io::Result<()> {
     let mut rows = Vec::new();
     for (task, outcome) in tasks.iter().zip(outcomes) {
-        let (result, style, time, remark) = match outcome {
-            Outcome::Succeeded(time) => ("ok", GOOD, Some(*time), String::new()),
-            Outcome::Failed { how, time } => ("failed", BAD, Some(*time), how.clone()),
-            Outcome::Interrupted { how, time } => {
-                ("interrupted", DOUBTFUL, Some(*time), how.clone())
-            }
-            Outcome::Skipped { needs } => ("skipped", IDLE, None, format!("needs {needs}")),
-            Outcome::NotStarted => ("not started", IDLE, None, String::new()),
+        let style = match outcome {
+            Outcome::Succeeded(_) => GOOD,
+            Outcome::Failed(_) => BAD,
+            Outcome::Interrupted(_) => DOUBTFUL,
+            Outcome::Skipped { .. } | Outcome::NotStarted => IDLE,
         };
         rows.push(Row {
-            root: task.root.to_string(),
-            result,
+            root: task.name.to_string(),
+            result: outcome.name(),
             style,
-            time,
-            remark,
+            time: outcome.exit().map(|exit| exit.time),
+            remark: outcome.remark().unwrap_or_default(),
             details: Vec::new(),
         });
     }
     table(out, &rows)
+}
+
+#[derive(Serialize)]
+struct JsonRun<'a> {
+    schema: u32,
+    roots: Vec<JsonRoot<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonRoot<'a> {
+    path: String,
+    environment: Option<&'a str>,
+    result: &'static str,
+    exit_code: Option<i32>,
+    reason: Option<String>,
+    seconds: Option<f64>,
+}
+
+pub(crate) fn of_run_as_json(
+    out: &mut dyn Write,
+    tasks: &[Task],
+    outcomes: &[Outcome],
+) -> io::Result<()> {
+    let mut roots = Vec::new();
+    for (task, outcome) in tasks.iter().zip(outcomes) {
+        roots.push(JsonRoot {
+            path: task.name.root.to_string(),
+            environment: task.name.environment.as_deref(),
+            result: outcome.name(),
+            exit_code: outcome.exit().and_then(|exit| exit.code),
+            reason: outcome.remark(),
+            seconds: outcome.exit().map(|exit| seconds(exit.time)),
+        });
+    }
+    super::json::write(out, &JsonRun { schema: 1, roots })
+}
+
+/// A line for each task, as `list` prints them.
+pub(crate) fn order_of_run(
+    out: &mut dyn Write,
+    tasks: &[Task],
+    start: &RepoPath,
+) -> io::Result<()> {
+    for task in tasks {
+        write!(out, "{}", line(&task.name.root.relative_to(start)))?;
+        if let Some(environment) = &task.name.environment {
+            write!(out, "\t{}", visible(environment))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+/// `PATH` or `PATH:NAME`, with the path relative to `start`.
+pub(super) fn name_from(name: &DeploymentName, start: &RepoPath) -> String {
+    let path = name.root.relative_to(start);
+    match &name.environment {
+        Some(environment) => format!("{path}:{environment}"),
+        None => path,
+    }
+}
+
+/// To a tenth of a second.
+pub(super) fn seconds(time: Duration) -> f64 {
+    (time.as_secs_f64() * 10.0).round() / 10.0
 }
 
 pub(super) fn table(out: &mut dyn Write, rows: &[Row]) -> io::Result<()> {

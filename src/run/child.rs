@@ -1,14 +1,12 @@
 //! One program in one root, from its start to the last of its output.
 
-use std::ffi::OsStr;
 use std::io::{self, ErrorKind, PipeWriter, Read};
-use std::path::Path;
+
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 use std::{fmt, thread};
 
-use super::Task;
 use super::supervisor::Supervisor;
 
 /// How often a quiet child is checked on.
@@ -25,7 +23,7 @@ const CHUNKS: usize = 8;
 const CHUNK_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Stream {
+pub(crate) enum Stream {
     Out,
     Err,
 }
@@ -92,21 +90,6 @@ impl fmt::Display for Ending {
             Self::Broken(reason) => f.write_str(reason),
         }
     }
-}
-
-/// `program`, set to start in the task's root. A relative path to it starts there too, on every system.
-pub(super) fn command_in(task: &Task, program: &OsStr) -> Command {
-    let is_path = Path::new(program).components().nth(1).is_some();
-    let mut command = if is_path {
-        Command::new(task.dir.join(program))
-    } else {
-        Command::new(program)
-    };
-    command
-        .current_dir(&task.dir)
-        .env("PWD", &task.dir)
-        .env("TFAFFECTED_ROOT", task.root.to_string());
-    command
 }
 
 /// Runs `command` to its end, handing its output to `sink` as it comes.

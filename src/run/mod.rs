@@ -7,20 +7,9 @@ pub(crate) mod drift;
 mod lines;
 mod schedule;
 mod supervisor;
+mod task;
 
-use std::path::PathBuf;
-
-pub(crate) use command::{Outcome, run_in_each};
+pub(crate) use child::Stream;
+pub(crate) use command::{Invocation, Outcome, run_in_each};
 pub(crate) use schedule::{Limits, reversed};
-
-use crate::repo::RepoPath;
-
-/// A root to work in.
-#[derive(Clone, Debug)]
-pub(crate) struct Task {
-    pub(crate) root: RepoPath,
-    /// The root's directory on this machine.
-    pub(crate) dir: PathBuf,
-    /// The positions of the tasks that must succeed first.
-    pub(crate) follows: Vec<usize>,
-}
+pub(crate) use task::Task;

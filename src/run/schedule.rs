@@ -58,16 +58,17 @@ pub(super) fn schedule<R: Send>(
         .collect();
     let mut results: Vec<Option<R>> = tasks.iter().map(|_| None).collect();
     let (sender, finished) = mpsc::channel();
-    let mut running = 0;
+    let mut running: BTreeSet<usize> = BTreeSet::new();
     let mut halted = false;
 
     thread::scope(|scope| {
         loop {
-            while running < limits.jobs.get()
+            while running.len() < limits.jobs.get()
                 && !halted
                 && !interrupted()
-                && let Some(position) = ready.pop_first()
+                && let Some(position) = first_to_start(tasks, &ready, &running)
             {
+                ready.remove(&position);
                 let work = &work;
                 let sender = sender.clone();
                 scope.spawn(move || {
@@ -75,16 +76,16 @@ pub(super) fn schedule<R: Send>(
                     let result = panic::catch_unwind(AssertUnwindSafe(|| work(position)));
                     sender.send((position, result)).ok();
                 });
-                running += 1;
+                running.insert(position);
             }
-            if running == 0 {
+            if running.is_empty() {
                 break;
             }
             let Ok((position, result)) = finished.recv() else {
                 break;
             };
             let result = result.unwrap_or_else(|cause| panic::resume_unwind(cause));
-            running -= 1;
+            running.remove(&position);
             if succeeded(&result) {
                 for &follower in &followers[position] {
                     awaited[follower] -= 1;
@@ -101,6 +102,18 @@ pub(super) fn schedule<R: Send>(
     results
 }
 
+fn first_to_start(
+    tasks: &[Task],
+    ready: &BTreeSet<usize>,
+    running: &BTreeSet<usize>,
+) -> Option<usize> {
+    ready.iter().copied().find(|&position| {
+        running
+            .iter()
+            .all(|&other| tasks[position].may_run_beside(&tasks[other]))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use std::sync::Mutex;
@@ -108,14 +121,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::graph::{DeploymentName, RootKind};
     use crate::repo::RepoPath;
 
     /// Up to a dozen tasks, each following some of the earlier ones.
     fn any_tasks() -> impl Strategy<Value = Vec<Task>> {
         prop::collection::vec(any::<(u16, u16)>(), 0..12).prop_map(|masks| {
             let task = |(position, (a, b)): (usize, (u16, u16))| Task {
-                root: RepoPath::top().child(&position.to_string()),
-                dir: Default::default(),
+                name: DeploymentName {
+                    root: RepoPath::top().child(&position.to_string()),
+                    environment: None,
+                },
+                kind: RootKind::Terraform,
+                environment: None,
+                top: Default::default(),
                 follows: (0..position)
                     .filter(|earlier| (a & b) >> earlier & 1 == 1)
                     .collect(),
@@ -148,7 +167,7 @@ mod tests {
         #[test]
         fn reversing_turns_every_edge(tasks in any_tasks()) {
             let edges = |tasks: &[Task]| -> BTreeSet<_> {
-                let pair = |task: &Task, other: usize| (task.root.clone(), tasks[other].root.clone());
+                let pair = |task: &Task, other: usize| (task.name.clone(), tasks[other].name.clone());
                 tasks.iter().flat_map(|task| task.follows.iter().map(move |&other| pair(task, other))).collect()
             };
             let turned: BTreeSet<_> = edges(&tasks).into_iter().map(|(from, to)| (to, from)).collect();

@@ -17,6 +17,8 @@ struct Report<'a> {
 #[derive(Serialize)]
 struct Root<'a> {
     path: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
     status: &'static str,
     tool: Option<&'static str>,
     reason: Option<&'a str>,
@@ -51,12 +53,13 @@ impl<'a> Root<'a> {
             action: &change.action,
         });
         Self {
-            path: report.path(finding),
+            path: finding.name.root.relative_to(&report.start),
+            environment: finding.name.environment.as_deref(),
             status: finding.verdict.name(),
             tool: finding.tool.map(Tool::program),
             reason: finding.verdict.reason(),
             changes: changes.collect(),
-            seconds: (finding.time.as_secs_f64() * 10.0).round() / 10.0,
+            seconds: crate::output::results::seconds(finding.time),
         }
     }
 }

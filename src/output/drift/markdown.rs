@@ -49,7 +49,7 @@ fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {
                 Verdict::Skipped(reason) => format!(": {reason}"),
                 Verdict::Clean | Verdict::Drifted(_) => String::new(),
             };
-            text += &format!("- {}{reason}\n", code(&report.path(finding)));
+            text += &format!("- {}{reason}\n", code(&report.name(finding)));
             let changes = finding.verdict.changes();
             for change in changes.iter().take(most_changes) {
                 text += &format!("  - {} {}\n", code(&change.action), code(&change.address));

@@ -16,8 +16,9 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    fn path(&self, finding: &Finding) -> String {
-        finding.root.relative_to(&self.start)
+    /// `PATH`, or `PATH:NAME`.
+    fn name(&self, finding: &Finding) -> String {
+        super::results::name_from(&finding.name, &self.start)
     }
 
     fn with_status(&self, status: &str) -> impl Iterator<Item = &Finding> {

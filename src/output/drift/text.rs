@@ -33,7 +33,7 @@ fn row(finding: &Finding, report: &Report) -> Row {
         .iter()
         .map(|change| format!("{} {}", change.action, change.address));
     Row {
-        root: report.path(finding),
+        root: report.name(finding),
         result: verdict.name(),
         style,
         time: was_planned.then_some(finding.time),

@@ -1,8 +1,9 @@
 //! Shows the children's output, and how far the run has come.
 //!
-//! Failures to write are ignored throughout: a reader that went away must not end an `apply`.
+//! A failure to write stops nothing: a full disk, or a reader that went away, must not end an `apply`.
 
 mod groups;
+mod outlet;
 mod progress;
 
 use std::io::{self, IsTerminal, Write};
@@ -12,11 +13,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use anstyle::Style;
 
 use self::groups::Groups;
+use self::outlet::Outlet;
 pub(super) use self::progress::Progress;
 use super::child::{Output, Stream, Wiring};
 use super::lines::Lines;
+use crate::graph::DeploymentName;
 use crate::plain::visible;
-use crate::repo::RepoPath;
 
 /// How the children's output reaches the user.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,11 +43,14 @@ impl Relay {
         }
     }
 
-    pub(super) fn wiring(self) -> Wiring {
+    fn wiring(self, output_to: Stream) -> Wiring {
         match self {
             Self::Direct => Wiring {
                 inherits_input: true,
-                output: direct_output(),
+                output: match output_to {
+                    Stream::Out => direct_output(),
+                    Stream::Err => Output::Merged,
+                },
             },
             Self::Prefixed => Wiring::PIPED,
             Self::Grouped { alone } => Wiring {
@@ -84,29 +89,45 @@ fn streams_meet() -> bool {
 
 pub(super) struct Console {
     relay: Relay,
+    wiring: Wiring,
     progress: Progress,
-    groups: Mutex<Groups<io::Stdout>>,
+    out: Outlet,
+    err: Outlet,
+    groups: Mutex<Groups<Outlet>>,
 }
 
 impl Console {
-    pub(super) fn new(relay: Relay, roots: usize, is_quiet: bool) -> Self {
+    /// `output_to` takes the children's standard output.
+    pub(super) fn new(relay: Relay, output_to: Stream, roots: usize, is_quiet: bool) -> Self {
         let progress = Progress::new(roots, is_quiet);
         if relay == Relay::Prefixed {
             progress.draw();
         }
+        let out = Outlet::new(output_to);
         Self {
             relay,
+            wiring: relay.wiring(output_to),
             progress,
-            groups: Mutex::new(Groups::new(io::stdout())),
+            groups: Mutex::new(Groups::new(out.clone())),
+            out,
+            err: Outlet::new(Stream::Err),
         }
+    }
+
+    pub(super) fn wiring(&self) -> Wiring {
+        self.wiring
+    }
+
+    pub(super) fn lost_output(&self) -> Option<String> {
+        self.out.failure().or(self.err.failure()).map(str::to_owned)
     }
 
     pub(super) fn speaker(&self) -> impl Fn(&str) + Send + Sync + 'static {
         self.progress.speaker()
     }
 
-    pub(super) fn open(&self, root: &RepoPath) -> Log<'_> {
-        let name = visible(&root.to_string()).into_owned();
+    pub(super) fn open(&self, deployment: &DeploymentName) -> Log<'_> {
+        let name = visible(&deployment.to_string()).into_owned();
         let number = self.progress.start(&name);
         match self.relay {
             Relay::Direct => {
@@ -131,7 +152,7 @@ impl Console {
         self.progress.finish();
     }
 
-    fn groups(&self) -> MutexGuard<'_, Groups<io::Stdout>> {
+    fn groups(&self) -> MutexGuard<'_, Groups<Outlet>> {
         self.groups.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -139,14 +160,11 @@ impl Console {
         if bytes.is_empty() {
             return;
         }
-        let write = || match stream {
-            Stream::Out => {
-                io::stdout().write_all(bytes)?;
-                io::stdout().flush()
-            }
-            Stream::Err => io::stderr().write_all(bytes),
+        let mut outlet = match stream {
+            Stream::Out => self.out.clone(),
+            Stream::Err => self.err.clone(),
         };
-        self.progress.suspend(write).ok();
+        self.progress.suspend(|| outlet.write_all(bytes)).ok();
     }
 }
 

@@ -23,9 +23,12 @@ use super::console::Progress;
 use super::lines::Lines;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
-use crate::graph::Deployment;
+use crate::graph::{Deployment, DeploymentName, Graph};
 use crate::plain::visible;
 use crate::repo::RepoPath;
+
+/// A plan against another environment's state would show changes that no apply makes.
+const SHARED_STATE: &str = "its state cannot be told from another environment's: declare its `workspace` or `backend_config`";
 
 /// A root to plan, or the reason why it cannot be planned here.
 pub(crate) struct Check {
@@ -34,30 +37,28 @@ pub(crate) struct Check {
 }
 
 impl Check {
-    /// `top` is the work tree, and `tool` the user's choice. Plans change nothing, so they follow no order.
-    pub(crate) fn new(root: &Deployment, top: &Path, tool: Option<Tool>) -> Self {
-        let task = Task {
-            root: root.path.clone(),
-            dir: root.path.to_host(top),
-            follows: Vec::new(),
-        };
-        Self {
-            planner: Planner::choose(root, &task.dir, tool),
-            task,
+    /// `graph` has all deployments, `top` is the work tree, and `tool` the user's choice. Plans change nothing, so
+    /// they follow no order.
+    pub(crate) fn new(root: &Deployment, graph: &Graph, top: &Path, tool: Option<Tool>) -> Self {
+        let task = Task::new(root, top);
+        let mut planner = Planner::choose(root, &task.dir(), tool);
+        if planner.is_ok() && graph.sibling_with_same_state(root).is_some() {
+            planner = Err(SHARED_STATE);
         }
+        Self { task, planner }
     }
 
-    pub(crate) fn root(&self) -> &RepoPath {
-        &self.task.root
+    pub(crate) fn name(&self) -> &DeploymentName {
+        &self.task.name
     }
 
     fn lock_file(&self) -> RepoPath {
-        self.task.root.child(LOCK_FILE)
+        self.task.name.root.child(LOCK_FILE)
     }
 
     fn finding(&self, verdict: Verdict, time: Duration) -> Finding {
         Finding {
-            root: self.task.root.clone(),
+            name: self.task.name.clone(),
             tool: self.planner.ok().map(Planner::tool),
             verdict,
             time,
@@ -75,7 +76,7 @@ impl Check {
 }
 
 pub(crate) struct Finding {
-    pub(crate) root: RepoPath,
+    pub(crate) name: DeploymentName,
     pub(crate) tool: Option<Tool>,
     pub(crate) verdict: Verdict,
     pub(crate) time: Duration,
@@ -142,7 +143,7 @@ pub(crate) fn plan_each(
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
     let mut lock_files = Vec::new();
     for check in checks {
-        let saved = SavedLockFile::of(&check.task.dir)
+        let saved = SavedLockFile::of(&check.task.dir())
             .with_context(|| format!("cannot read {}", check.lock_file()))?;
         lock_files.push(saved);
     }
@@ -180,7 +181,7 @@ fn check_root(
     supervisor: &Supervisor,
     progress: &Progress,
 ) -> Finding {
-    let name = visible(&check.task.root.to_string()).into_owned();
+    let name = visible(&check.task.name.to_string()).into_owned();
     progress.start(&name);
     let started = Instant::now();
     let (verdict, transcript) = match check.planner {

@@ -8,7 +8,6 @@ use std::{fmt, fs};
 use super::lock_file::LOCK_FILE;
 use crate::graph::{Deployment, RootKind};
 use crate::run::Task;
-use crate::run::child::command_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum Tool {
@@ -111,7 +110,7 @@ impl Planner {
     }
 
     pub(super) fn command(self, task: &Task, step: Step) -> Command {
-        let mut command = command_in(task, OsStr::new(self.tool().program()));
+        let mut command = task.command(OsStr::new(self.tool().program()));
         if self == Self::TerragruntStack {
             // One unit at a time, so that their messages cannot mix within a line.
             command.args(["stack", "run", "--parallelism=1", "--"]);

@@ -103,6 +103,8 @@ pub(super) fn isolate(command: &mut Command) -> &mut Command {
 /// Always SIGINT, whatever we received: Terraform's providers ignore it and finish their calls, but die of SIGTERM.
 pub(super) fn interrupt(id: u32) {
     send(id, Signal::SIGINT);
+    // A process that is stopped takes no signal until it goes on.
+    send(id, Signal::SIGCONT);
 }
 
 pub(super) fn kill(child: &mut Child) {

@@ -12,7 +12,7 @@ use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
 use nix::pty::{Winsize, openpty};
-use nix::sys::signal::{Signal, kill, killpg};
+use nix::sys::signal::{SigHandler, Signal, kill, killpg, signal};
 use nix::unistd::{Pid, setsid};
 
 use crate::support::Repo;
@@ -139,6 +139,9 @@ impl Running {
         mut output: impl Read + Send + 'static,
         keyboard: Option<File>,
     ) -> Self {
+        // When the tests run under `nohup`, the command would inherit that a hangup is ignored.
+        // SAFETY: `signal` is async-signal-safe, and the default installs no handler.
+        unsafe { command.pre_exec(|| Ok(signal(Signal::SIGHUP, SigHandler::SigDfl).map(drop)?)) };
         let shown = Arc::new(Mutex::new(Vec::new()));
         let sink = Arc::clone(&shown);
         let reader = thread::spawn(move || {

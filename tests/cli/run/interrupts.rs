@@ -173,3 +173,21 @@ fn ctrl_z_suspends_the_command_too() {
     running.exits(0);
     assert_eq!(noted(&repo, "a"), "saved\n");
 }
+
+#[test]
+fn an_interrupt_also_ends_a_command_that_is_stopped() {
+    let repo = units(&[("a", &[])]);
+    let script = r#"echo $$ >"$HOME/pid"; echo stopping; kill -STOP $$"#;
+    let running = Running::piped(shell(&repo, &["--all"], script));
+    running.await_text("stopping", 1);
+    let pid = noted(&repo, "pid");
+    let state = || {
+        repo.command("ps")
+            .args(["-o", "stat=", "-p", pid.trim()])
+            .run()
+            .stdout
+    };
+    assert!(eventually(|| state().contains('T')));
+    running.signal(SIGTERM);
+    assert_eq!(result_of(&running.exits(1), "a"), "interrupted");
+}

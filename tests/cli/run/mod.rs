@@ -1,6 +1,7 @@
 //! `tfaffected run`, and `tfaffected drift`, which shares its engine.
 
 mod drift;
+mod environments;
 mod harness;
 mod interrupts;
 mod order;

@@ -4,6 +4,8 @@ use std::fs;
 use std::io::{self, Read};
 use std::process::Stdio;
 
+use serde_json::{Value, json};
+
 use super::harness::{Running, noted, result_of, shell, units};
 use crate::support::{Repo, Run};
 
@@ -176,4 +178,61 @@ fn a_hundred_megabytes_pass_through_without_being_held() {
             "{jobs}, GitHub {github}: {peaks:?}"
         );
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_ends_no_command_and_fails_the_run() {
+    for (jobs, github) in [("-j1", "false"), ("-j2", "false"), ("-j2", "true")] {
+        let repo = pair();
+        let output = shell(
+            &repo,
+            &["--all", jobs],
+            r#"echo plan && echo done >>"$HOME/ran""#,
+        )
+        .env("GITHUB_ACTIONS", github)
+        .stdout(fs::File::options().write(true).open("/dev/full").unwrap())
+        .output()
+        .unwrap();
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{stderr}");
+        assert!(
+            stderr.contains("cannot write the commands' output"),
+            "{stderr}"
+        );
+        assert_eq!(noted(&repo, "ran"), "done\ndone\n");
+    }
+}
+
+#[test]
+fn json_has_stdout_to_itself_and_tells_an_accepted_exit_code() {
+    let repo = units(&[("a", &[]), ("b", &["a"]), ("c", &["b"])]);
+    let script = r#"echo chatter; [ "$TFAFFECTED_ROOT" = a ] && exit 2; exit 1"#;
+    for (jobs, github) in [("-j1", "false"), ("-j2", "false"), ("-j2", "true")] {
+        let report = shell(&repo, &["--all", jobs, "-fjson", "--accept-exit=2"], script)
+            .env("GITHUB_ACTIONS", github)
+            .run()
+            .exits(1)
+            .says("chatter")
+            .json();
+        let roots = report["roots"].as_array().unwrap().iter();
+        let rows = roots.map(|root| {
+            json!([
+                root["path"],
+                root["result"],
+                root["exit_code"],
+                root["reason"]
+            ])
+        });
+        assert_eq!(
+            Value::from_iter(rows),
+            json!([
+                ["a", "ok", 2, "exit 2"],
+                ["b", "failed", 1, "exit 1"],
+                ["c", "skipped", null, "needs b"]
+            ])
+        );
+    }
+    let nothing = shell(&repo, &["--base=HEAD", "-fjson"], script).run().ok();
+    assert_eq!(nothing.json(), json!({"schema": 1, "roots": []}));
 }

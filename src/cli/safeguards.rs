@@ -1,0 +1,85 @@
+//! What `run` refuses before it starts anything.
+
+use std::io::{self, Write};
+
+use anyhow::{Result, bail};
+use petgraph::graph::DiGraph;
+
+use super::console::Console;
+use crate::graph::{Deployment, EnvironmentSource, Graph};
+use crate::output::environment_blocks;
+use crate::run::Task;
+use crate::select::Report;
+use crate::warning::some_of;
+
+pub(super) fn refuse_cycles(tasks: &[Task]) -> Result<()> {
+    let mut edges = Vec::new();
+    for (index, task) in tasks.iter().enumerate() {
+        for &predecessor in &task.follows {
+            edges.push((index, predecessor));
+        }
+    }
+    let groups = petgraph::algo::kosaraju_scc(&DiGraph::<(), (), usize>::from_edges(edges));
+    let Some(mut cycle) = groups.into_iter().find(|members| members.len() > 1) else {
+        return Ok(());
+    };
+    cycle.sort_unstable();
+    bail!(
+        "nothing was run, because these roots form a dependency cycle: {}. Break it, or run them one at a time by \
+         naming each as the PATH",
+        some_of(cycle.iter().map(|member| &tasks[member.index()].name))
+    )
+}
+
+/// A command can change infrastructure, so an environment's files and state must be certain. `graph` has all
+/// deployments, since an environment is no safer when its sibling is not run.
+pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph) -> Result<()> {
+    let mut doubts = Vec::new();
+    let mut roots = Vec::new();
+    let mut cure = "Check the blocks above";
+    for deployment in chosen {
+        let Some(environment) = &deployment.environment else {
+            continue;
+        };
+        let name = deployment.name();
+        if let Some(sibling) = graph.sibling_with_same_state(deployment) {
+            doubts.push(format!("{name} may have the state of {}", sibling.name()));
+            cure =
+                "Give the blocks above the `workspace` or `backend_config` that your pipeline uses";
+        } else if environment.source == EnvironmentSource::Guess {
+            doubts.push(format!("{name} is only a guess"));
+        } else {
+            continue;
+        }
+        roots.push(&deployment.path);
+    }
+    if doubts.is_empty() {
+        return Ok(());
+    }
+
+    roots.sort_unstable();
+    roots.dedup();
+    let ids = roots.into_iter().flat_map(|root| graph.of_root(root));
+    let blocks = environment_blocks(ids.map(|id| &*graph[id]));
+    writeln!(io::stderr(), "{blocks}").ok();
+    bail!(
+        "nothing was run, because {}. {cure}, and put them in .tfaffected.hcl",
+        some_of(doubts)
+    )
+}
+
+/// For a command that takes each root once, whatever its environments.
+pub(super) fn note_ignored_environments(report: &Report, console: &Console) {
+    let mut roots = Vec::new();
+    for listed in &report.roots {
+        if listed.root.environment.is_none() && report.has_environments(listed.path()) {
+            roots.push(listed.path());
+        }
+    }
+    if !roots.is_empty() {
+        console.note(&format!(
+            "these roots have environments, and get none of their settings: {}. Pass --each-environment",
+            some_of(roots)
+        ));
+    }
+}
