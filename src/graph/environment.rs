@@ -26,7 +26,7 @@ pub(crate) struct Environment {
     pub(crate) meta: serde_json::Map<String, serde_json::Value>,
     /// The folder of the root that is named after it, whose files are no other environment's.
     pub(crate) folder: Option<RepoPath>,
-    /// The files that its name and settings were worked out from.
+    /// The files that state its name and settings. Empty when it was found by the files that it passes.
     pub(crate) defined_by: Arc<[FileSet]>,
 }
 

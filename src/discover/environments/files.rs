@@ -67,12 +67,7 @@ pub(super) fn environments(
                 settings.var_files.push(file.path.clone());
             }
         }
-        environment.defined_by = environment
-            .settings
-            .files()
-            .cloned()
-            .map(FileSet::File)
-            .collect();
+        
         environments.push(environment);
     }
     environments
