@@ -11,12 +11,12 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, 
 
 use super::console::Color;
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RunFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, ResultFormat, RunFormat,
     TriggersFormat, WhyFormat,
 };
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
-use crate::run::drift::Tool;
+use crate::run::plan::Tool;
 use crate::select::Dependents;
 
 const EXAMPLES: &str = "\
@@ -57,6 +57,8 @@ pub(super) enum Command {
     Triggers(TriggersArgs),
     /// Run a command in each affected root, in dependency order
     Run(RunArgs),
+    /// Plan each affected root or environment, and report what would change
+    Plan(PlanArgs),
     /// Plan the roots that no change selects, a slice at a time
     Drift(DriftArgs),
     /// Print completions for a shell
@@ -366,6 +368,33 @@ pub(super) struct RunArgs {
     pub(super) command: Vec<OsString>,
 }
 
+#[derive(Args)]
+pub(super) struct PlanningArgs {
+    /// Plan every root with this program [default: chosen for each root]
+    #[arg(long, value_name = "NAME", value_enum)]
+    pub(super) tool: Option<Tool>,
+    /// The time limit for each root, such as 90s or 1h
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = time_limit)]
+    pub(super) timeout: Duration,
+    /// Plan up to N roots at once
+    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
+    pub(super) jobs: NonZeroUsize,
+}
+
+#[derive(Args)]
+pub(super) struct PlanArgs {
+    /// How to print the results
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: ResultFormat,
+    /// Plan nothing, and print these results of `--format json` as one
+    #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = ["paths", "base", "head", "all", "environment"])]
+    pub(super) join: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(super) planning: PlanningArgs,
+    #[command(flatten)]
+    pub(super) select: SelectArgs,
+}
+
 const DRIFT_FORMAT_HELP: &str =
     "How to print each root's verdict: text, json or markdown. With --list, any format of `list`";
 
@@ -382,15 +411,8 @@ pub(super) struct DriftArgs {
     /// Plan slice K, from 1 [default: by the UTC date]
     #[arg(long, value_name = "K", value_parser = at_least_one::<NonZeroU32>)]
     pub(super) slice: Option<NonZeroU32>,
-    /// Plan every root with this program [default: chosen for each root]
-    #[arg(long, value_name = "NAME", value_enum)]
-    pub(super) tool: Option<Tool>,
-    /// The time limit for each root, such as 90s or 1h
-    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = time_limit)]
-    pub(super) timeout: Duration,
-    /// Plan up to N roots at once
-    #[arg(short, long, value_name = "N", default_value = "1", value_parser = at_least_one::<NonZeroUsize>)]
-    pub(super) jobs: NonZeroUsize,
+    #[command(flatten)]
+    pub(super) planning: PlanningArgs,
     /// Print the slice as `list` would, and plan nothing
     #[arg(long)]
     pub(super) list: bool,

@@ -78,6 +78,17 @@ impl Console {
         Ok(out.flush()?)
     }
 
+    /// The same for a result that the exit code sums up. A reader that leaves early must not turn that into success.
+    pub(super) fn print_verdict(
+        &self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
+        match self.print_styled(write) {
+            Err(error) if is_closed_pipe(&error) => Ok(()),
+            result => result,
+        }
+    }
+
     pub(super) fn note(&self, message: &str) {
         if !self.is_quiet() {
             say(AnsiColor::Cyan, "note", message);

@@ -2,14 +2,16 @@
 
 use anyhow::Result;
 
-use super::console::{Console, is_closed_pipe};
-use super::options::{DriftAction, DriftFormat, DriftOptions, Entries, PlanOptions};
+use super::console::Console;
+use super::formats::ResultFormat;
+use super::options::{DriftAction, DriftOptions, DriftPlanOptions, Entries};
 use super::outcome::Outcome;
+use super::plan::plan_roots;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use super::{print, safeguards};
 use crate::output::drift::{self, json, markdown, text};
-use crate::run::drift::{Check, Slice, plan_each};
+use crate::run::Slice;
 use crate::select::{Report, Status};
 
 pub(super) fn run(
@@ -53,18 +55,13 @@ fn unaffected_in_slice(
 fn plan(
     selected: &Report,
     slice: Slice,
-    options: &PlanOptions,
+    options: &DriftPlanOptions,
     dir: &WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
     let start = print::start_directory(&options.relative_to, selected, dir)?;
-    let mut checks: Vec<Check> = selected
-        .roots
-        .iter()
-        .map(|listed| Check::new(&listed.root, &selected.deployments, &dir.top, options.tool))
-        .collect();
-    checks.sort_by(|a, b| a.name().cmp(b.name()));
-    let findings = plan_each(&checks, options.jobs, options.timeout, console.is_quiet())?;
+    let mut findings = plan_roots(selected, &options.planning, "drifted", dir, console)?;
+    findings.sort_by(|a, b| a.name.cmp(&b.name));
     let needs_attention = findings
         .iter()
         .any(|finding| finding.verdict.needs_attention());
@@ -74,17 +71,11 @@ fn plan(
         findings,
         start,
     };
-    let printed = console.print_styled(|out| match options.format {
-        DriftFormat::Text => text::write(out, &report),
-        DriftFormat::Json => json::write(out, &report),
-        DriftFormat::Markdown => markdown::write(out, &report),
-    });
-    // A reader that leaves early must not turn drift into success.
-    if let Err(error) = printed
-        && !is_closed_pipe(&error)
-    {
-        return Err(error);
-    }
+    console.print_verdict(|out| match options.format {
+        ResultFormat::Text => text::write(out, &report),
+        ResultFormat::Json => json::write(out, &report),
+        ResultFormat::Markdown => markdown::write(out, &report),
+    })?;
     if needs_attention {
         Ok(Outcome::Flagged)
     } else {

@@ -95,3 +95,14 @@ pub(super) enum RunFormat {
     /// Also JSON on stdout. The commands' output then goes to stderr
     Json,
 }
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum ResultFormat {
+    /// A table, with each plan's changes
+    #[default]
+    Text,
+    /// For programs, and for `--join`
+    Json,
+    /// A pull-request comment
+    Markdown,
+}

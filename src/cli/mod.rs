@@ -17,6 +17,7 @@ mod hash;
 mod list;
 mod options;
 mod outcome;
+mod plan;
 mod pre_push;
 mod print;
 mod range;
@@ -97,6 +98,7 @@ fn dispatch(options: &Options, dir: &mut WorkingDir, console: &Console) -> Resul
         Options::Check(options) => check::run(options, dir, console),
         Options::Triggers(options) => triggers::run(options, dir, console),
         Options::Run(options) => run::run(options, dir, console),
+        Options::Plan(options) => plan::run(options, dir, console),
         Options::Drift(options) => drift::run(options, dir, console),
         Options::Completions(shell) => generate::completions(Cli::command(), *shell, console),
         Options::Man(target) => generate::man(Cli::command(), target, dir),

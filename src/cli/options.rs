@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RunFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, ResultFormat, RunFormat,
     TriggersFormat, WhyFormat,
 };
 use crate::analysis::Cosmetic;
@@ -16,7 +16,8 @@ use crate::explain::EdgeKind;
 use crate::finding::Fault;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
-use crate::run::drift::{Slice, Tool};
+use crate::run::Slice;
+use crate::run::plan::Tool;
 use crate::run::{Invocation, Limits};
 use crate::select::Dependents;
 
@@ -29,6 +30,7 @@ pub(super) enum Options {
     Check(CheckOptions),
     Triggers(TriggersOptions),
     Run(RunOptions),
+    Plan(PlanOptions),
     Drift(DriftOptions),
     Completions(clap_complete::Shell),
     Man(PathBuf),
@@ -217,23 +219,32 @@ pub(super) struct DriftOptions {
 
 pub(super) enum DriftAction {
     List(PrintOptions),
-    Plan(PlanOptions),
+    Plan(DriftPlanOptions),
 }
 
-pub(super) struct PlanOptions {
+pub(super) struct DriftPlanOptions {
+    pub(super) planning: Planning,
+    pub(super) format: ResultFormat,
+    pub(super) relative_to: RelativeTo,
+}
+
+/// How plans are made.
+pub(super) struct Planning {
     /// `None` chooses for each root.
     pub(super) tool: Option<Tool>,
     pub(super) timeout: Duration,
     pub(super) jobs: NonZeroUsize,
-    pub(super) format: DriftFormat,
-    pub(super) relative_to: RelativeTo,
 }
 
-#[derive(Clone, Copy)]
-pub(super) enum DriftFormat {
-    Text,
-    Json,
-    Markdown,
+pub(super) struct PlanOptions {
+    pub(super) source: PlanSource,
+    pub(super) format: ResultFormat,
+}
+
+pub(super) enum PlanSource {
+    Selected(Box<SelectOptions>, Planning),
+    /// The results of earlier runs.
+    Files(Vec<PathBuf>),
 }
 
 /// Who must be told of a failure, beyond the message and the exit code.

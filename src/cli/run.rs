@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
-use super::console::{Console, is_closed_pipe};
+use super::console::Console;
 use super::formats::RunFormat;
 use super::options::{Entries, RunOptions};
 use super::outcome::Outcome;
@@ -87,13 +87,8 @@ fn execute(tasks: &[Task], options: &RunOptions, console: &Console) -> Result<Ou
     if let Some(cause) = &summary.lost_output {
         console.error(&anyhow!("cannot write the commands' output: {cause}"));
     }
-    // A reader that leaves early must not turn a failure into success.
-    if options.format == RunFormat::Json
-        && let Err(error) =
-            console.print(|out| results::of_run_as_json(out, tasks, &summary.outcomes))
-        && !is_closed_pipe(&error)
-    {
-        return Err(error);
+    if options.format == RunFormat::Json {
+        console.print_verdict(|out| results::of_run_as_json(out, tasks, &summary.outcomes))?;
     }
     if summary.is_success() {
         Ok(Outcome::Fine)

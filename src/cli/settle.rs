@@ -8,23 +8,23 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{
     CheckArgs, Command, DriftArgs, EnvironmentArgs, EnvironmentsArgs, GlobalArgs, GraphArgs,
-    HashArgs, ListArgs, PrintArgs, RangeArgs, RuleArgs, RunArgs, SelectArgs, StyleChoice,
-    TriggersArgs, WhyArgs,
+    HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RuleArgs, RunArgs,
+    SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
-use super::formats::{ListFormat, RunFormat, TriggersFormat};
+use super::formats::{ListFormat, ResultFormat, RunFormat, TriggersFormat};
 use super::options::{
-    BaseOptions, CheckOptions, DriftAction, DriftFormat, DriftOptions, Entries,
+    BaseOptions, CheckOptions, DriftAction, DriftOptions, DriftPlanOptions, Entries,
     EnvironmentsOptions, ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing,
-    ListOptions, OnWarning, Options, PlanOptions, PrePush, PrintOptions, RangeOptions, RelativeTo,
-    RunOptions, Scope, SelectOptions, SessionOptions, StepOptions, Terminator, TriggersOptions,
-    WhyOptions,
+    ListOptions, OnWarning, Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions,
+    RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions, StepOptions,
+    Terminator, TriggersOptions, WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
-use crate::run::drift::Slice;
+use crate::run::Slice;
 use crate::run::{Invocation, Limits, Stream};
 use crate::select::Dependents;
 
@@ -39,6 +39,7 @@ pub(super) fn options(command: Command) -> Result<Options> {
         Command::Check(args) => Options::Check(check(args)?),
         Command::Triggers(args) => Options::Triggers(triggers(args)?),
         Command::Run(args) => Options::Run(run(args)?),
+        Command::Plan(args) => Options::Plan(plan(args)?),
         Command::Drift(args) => Options::Drift(drift(args)?),
         Command::Completions { shell } => Options::Completions(shell),
         Command::Man { dir } => Options::Man(dir),
@@ -231,7 +232,7 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
             ..print(&args.print)?
         })
     } else {
-        DriftAction::Plan(plan(&args)?)
+        DriftAction::Plan(drift_plan(&args)?)
     };
     let range = range(args.range, BaseNeed::OnlyIfNamed);
     Ok(DriftOptions {
@@ -247,24 +248,42 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
     })
 }
 
-fn plan(args: &DriftArgs) -> Result<PlanOptions> {
+fn plan(args: PlanArgs) -> Result<PlanOptions> {
+    let source = if args.join.is_empty() {
+        PlanSource::Selected(Box::new(select(args.select)?), planning(&args.planning))
+    } else {
+        PlanSource::Files(args.join)
+    };
+    Ok(PlanOptions {
+        source,
+        format: args.format,
+    })
+}
+
+fn planning(args: &PlanningArgs) -> Planning {
+    Planning {
+        tool: args.tool,
+        timeout: args.timeout,
+        jobs: args.jobs,
+    }
+}
+
+fn drift_plan(args: &DriftArgs) -> Result<DriftPlanOptions> {
     let print = &args.print;
     ensure!(
         print.shards.is_none() && !print.github_output,
         "--shards and --github-output need --list"
     );
     let format = match print.format {
-        ListFormat::Text => DriftFormat::Text,
-        ListFormat::Json => DriftFormat::Json,
-        ListFormat::Markdown => DriftFormat::Markdown,
+        ListFormat::Text => ResultFormat::Text,
+        ListFormat::Json => ResultFormat::Json,
+        ListFormat::Markdown => ResultFormat::Markdown,
         ListFormat::Targets | ListFormat::Terragrunt | ListFormat::Matrix => bail!(
             "a drift report is `text`, `json` or `markdown`. Add `--list` to print the roots in this format"
         ),
     };
-    Ok(PlanOptions {
-        tool: args.tool,
-        timeout: args.timeout,
-        jobs: args.jobs,
+    Ok(DriftPlanOptions {
+        planning: planning(&args.planning),
         format,
         relative_to: relative_to(print.relative_to.as_deref(), print.format),
     })

@@ -12,6 +12,7 @@ pub(crate) mod inventory;
 pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
+pub(crate) mod plan;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

@@ -3,13 +3,15 @@
 mod child;
 mod command;
 mod console;
-pub(crate) mod drift;
 mod lines;
+pub(crate) mod plan;
 mod schedule;
+mod slice;
 mod supervisor;
 mod task;
 
 pub(crate) use child::Stream;
 pub(crate) use command::{Invocation, Outcome, run_in_each};
 pub(crate) use schedule::{Limits, reversed};
+pub(crate) use slice::Slice;
 pub(crate) use task::Task;

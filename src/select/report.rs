@@ -172,6 +172,32 @@ pub(crate) struct RemovedEnvironment {
     pub(crate) moved_to: Option<Arc<str>>,
 }
 
+impl RemovedRoot {
+    /// Each of its environments, or the root itself if it had none.
+    pub(crate) fn deployments(&self) -> Vec<DeploymentName> {
+        let name = |environment| DeploymentName {
+            root: self.path.clone(),
+            environment,
+        };
+        if self.environments.is_empty() {
+            return vec![name(None)];
+        }
+        self.environments
+            .iter()
+            .map(|one| name(Some(one.name.clone())))
+            .collect()
+    }
+}
+
+impl RemovedEnvironment {
+    pub(crate) fn name(&self) -> DeploymentName {
+        DeploymentName {
+            root: self.root.clone(),
+            environment: Some(self.environment.name.clone()),
+        }
+    }
+}
+
 impl Report {
     /// Whether any root is affected or removed.
     pub(crate) fn has_effect(&self) -> bool {
@@ -181,6 +207,20 @@ impl Report {
                 .roots
                 .iter()
                 .any(|root| root.status != Status::Unchanged)
+    }
+
+    /// The deployments that are gone and have not moved, so that their resources are left with no code.
+    pub(crate) fn orphans(&self) -> Vec<DeploymentName> {
+        let mut names = Vec::new();
+        for root in self.removed.iter().filter(|root| root.moved_to.is_none()) {
+            names.extend(root.deployments());
+        }
+        for removed in &self.removed_environments {
+            if removed.moved_to.is_none() {
+                names.push(removed.name());
+            }
+        }
+        names
     }
 
     /// Whether the root at `path` has any, listed or not.

@@ -67,7 +67,7 @@ pub(super) fn environments(
                 settings.var_files.push(file.path.clone());
             }
         }
-        
+
         environments.push(environment);
     }
     environments

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::run::drift::{Finding, Tool};
+use crate::run::plan::{Finding, Tool};
 
 #[derive(Serialize)]
 struct Report<'a> {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use crate::output::markdown::code;
-use crate::run::drift::{Finding, Verdict};
+use crate::run::plan::{Finding, Verdict};
 
 /// GitHub takes 65,536 characters. The rest is room for what a workflow adds.
 const MOST_BYTES: usize = 60_000;
@@ -47,7 +47,7 @@ fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {
             let reason = match &finding.verdict {
                 Verdict::Failed(reason) => format!(": {}", code(reason)),
                 Verdict::Skipped(reason) => format!(": {reason}"),
-                Verdict::Clean | Verdict::Drifted(_) => String::new(),
+                Verdict::Clean | Verdict::Changes(_) => String::new(),
             };
             text += &format!("- {}{reason}\n", code(&report.name(finding)));
             let changes = finding.verdict.changes();

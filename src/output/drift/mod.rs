@@ -5,7 +5,8 @@ pub(crate) mod markdown;
 pub(crate) mod text;
 
 use crate::repo::RepoPath;
-use crate::run::drift::{Finding, Slice};
+use crate::run::Slice;
+use crate::run::plan::Finding;
 
 pub(crate) struct Report {
     pub(crate) slice: Slice,

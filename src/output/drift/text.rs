@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::Report;
 use crate::output::results::{BAD, DOUBTFUL, GOOD, IDLE, Row, table};
-use crate::run::drift::{Finding, Verdict};
+use crate::run::plan::{Finding, Verdict};
 
 pub(crate) fn write(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rows: Vec<Row> = report
@@ -23,7 +23,7 @@ fn row(finding: &Finding, report: &Report) -> Row {
     let verdict = &finding.verdict;
     let style = match verdict {
         Verdict::Clean => GOOD,
-        Verdict::Drifted(_) => DOUBTFUL,
+        Verdict::Changes(_) => DOUBTFUL,
         Verdict::Failed(_) => BAD,
         Verdict::Skipped(_) => IDLE,
     };

@@ -4,9 +4,9 @@ mod escape;
 mod list;
 mod stacks;
 
-pub(super) use escape::code;
+pub(super) use escape::{code, prose};
 
-use self::escape::{prose, row};
+use self::escape::row;
 use self::list::List;
 use super::text::{describe, first_reason};
 use super::words::count;

@@ -11,9 +11,9 @@ use serde_json::{Value, json};
 use super::harness::{Running, eventually, noted, result_of, write_script};
 use crate::support::{Outcome, Repo, Run, path_with};
 
-const FINISHED: &str = r#"echo '{"type":"change_summary"}'"#;
+pub const FINISHED: &str = r#"echo '{"type":"change_summary"}'"#;
 
-fn change(address: &str, action: &str) -> String {
+pub fn change(address: &str, action: &str) -> String {
     let message = json!({"type": "planned_change", "change": {"resource": {"addr": address}, "action": action}});
     format!(
         "printf '%s\\n' {}",
@@ -22,7 +22,7 @@ fn change(address: &str, action: &str) -> String {
 }
 
 /// Roots whose `plan` is the given shell text, under all three tools. Every call is noted in `calls`.
-fn planning(roots: &[(&str, &str)]) -> Repo {
+pub fn planning(roots: &[(&str, &str)]) -> Repo {
     let repo = Repo::new();
     for tool in ["terraform", "tofu", "terragrunt"] {
         let body = format!(
@@ -39,6 +39,11 @@ fn planning(roots: &[(&str, &str)]) -> Repo {
 }
 
 fn drift(repo: &Repo, options: &[&str]) -> Command {
+    with_scripts(repo, "drift", options)
+}
+
+/// `subcommand`, with the scripts of [`planning`] as its tools.
+pub fn with_scripts(repo: &Repo, subcommand: &str, options: &[&str]) -> Command {
     let path = path_with(&[]);
     let path = env::join_paths(
         [repo.home().join("bin")]
@@ -46,13 +51,13 @@ fn drift(repo: &Repo, options: &[&str]) -> Command {
             .chain(env::split_paths(&path)),
     )
     .unwrap();
-    let mut command = repo.tfaffected(&[&["drift"], options].concat());
+    let mut command = repo.tfaffected(&[&[subcommand], options].concat());
     command.env("PATH", path);
     command
 }
 
 /// One field of every root in the JSON report, by path.
-fn by_root(outcome: &Outcome, field: &str) -> Value {
+pub fn by_root(outcome: &Outcome, field: &str) -> Value {
     let entry = |root: &Value| {
         (
             root["path"].as_str().unwrap().to_owned(),

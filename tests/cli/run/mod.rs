@@ -6,5 +6,6 @@ mod harness;
 mod interrupts;
 mod order;
 mod output;
+mod plan;
 mod real_tools;
 mod recipes;

@@ -153,3 +153,20 @@ fn the_hook_stops_a_push_that_does_not_validate() {
         .ok()
         .says("==> database (1/1)");
 }
+
+#[test]
+#[ignore = "needs terraform"]
+fn the_plan_recipe_comments_on_the_affected_roots() {
+    let estate = pushed();
+    let repo = &estate.repo;
+    repo.git(&["switch", "-qc", "topic"]);
+    let root = "terraform {\n  backend \"local\" {}\n}\nresource \"terraform_data\" \"x\" {}\n";
+    repo.write("new/main.tf", root).commit();
+    write_script(&repo.home().join("bin/gh"), r#"cp "$7" "$HOME/body""#);
+    run_job(&estate, "plan-and-comment.yaml", "plan").ok();
+    let body = noted(repo, "body");
+    assert!(
+        body.contains("Plans: 1 with changes\n") && body.contains("add `terraform_data.x`"),
+        "{body}"
+    );
+}

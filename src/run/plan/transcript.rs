@@ -11,6 +11,11 @@ use crate::run::child::Ending;
 const TAIL_LINES: usize = 60;
 const TAIL_LINE_CHARS: usize = 1_000;
 
+const MOST_ERRORS: usize = 10;
+
+/// What Terragrunt logs for `skip` and for `exclude`. Either may depend on what only Terragrunt can evaluate.
+const SKIP_NOTICES: [&str; 2] = ["due to skip = true", "due to exclude block"];
+
 #[derive(Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Message {
@@ -70,6 +75,10 @@ pub(super) struct Transcript {
     /// The plan reached its summary.
     completed: bool,
     has_error: bool,
+    /// Terragrunt said that it skips the unit.
+    is_skipped: bool,
+    /// The heading of each error.
+    errors: Vec<String>,
     tail: VecDeque<String>,
 }
 
@@ -77,11 +86,19 @@ impl Transcript {
     /// Takes a line of stdout. Terragrunt's hooks print plain text among the messages.
     pub(super) fn read(&mut self, line: &[u8]) {
         match serde_json::from_slice(line) {
-            Ok(Message::PlannedChange { change }) => self.add(change.resource.addr, change.action),
+            Ok(Message::PlannedChange { change }) => self.add(Change {
+                address: change.resource.addr,
+                action: change.action,
+                is_output: false,
+            }),
             Ok(Message::Outputs { outputs }) => {
                 for (name, output) in outputs {
                     if let Some(action) = output.action {
-                        self.add(format!("output.{name}"), action);
+                        self.add(Change {
+                            address: format!("output.{name}"),
+                            action,
+                            is_output: true,
+                        });
                     }
                 }
             }
@@ -100,9 +117,10 @@ impl Transcript {
             Some(range) => format!(" ({}:{})", range.filename, range.start.line),
             None => String::new(),
         };
-        let text = format!("Error: {}{location}\n{}", error.summary, error.detail);
-        for line in text.lines() {
-            self.keep(line.as_bytes());
+        self.keep(format!("Error: {}{location}", error.summary).as_bytes());
+        // Indented, so that no line of the details passes for a heading.
+        for line in error.detail.lines() {
+            self.keep(format!("  {line}").as_bytes());
         }
     }
 
@@ -112,11 +130,22 @@ impl Transcript {
         if line.trim().is_empty() {
             return;
         }
+        let line: String = line.trim_end().chars().take(TAIL_LINE_CHARS).collect();
+        self.is_skipped |= SKIP_NOTICES.iter().any(|notice| line.contains(notice));
+        if let Some(heading) = error_heading(&line)
+            && self.errors.len() < MOST_ERRORS
+            && !self.errors.iter().any(|earlier| earlier == heading)
+        {
+            self.errors.push(heading.to_owned());
+        }
         if self.tail.len() == TAIL_LINES {
             self.tail.pop_front();
         }
-        self.tail
-            .push_back(line.trim_end().chars().take(TAIL_LINE_CHARS).collect());
+        self.tail.push_back(line);
+    }
+
+    pub(super) fn into_errors(self) -> Vec<String> {
+        self.errors
     }
 
     pub(super) fn tail(&self) -> impl Iterator<Item = &str> {
@@ -127,18 +156,30 @@ impl Transcript {
     pub(super) fn verdict(&self, ending: &Ending) -> Verdict {
         match ending.code() {
             Some(0 | 2) if self.has_error => Verdict::Failed("plan: reported an error".to_owned()),
+            Some(0) if self.is_skipped && !self.completed => {
+                Verdict::Skipped("Terragrunt is told to skip it")
+            }
             Some(0 | 2) if !self.completed => {
                 Verdict::Failed(format!("plan: {ending} with no finished plan"))
             }
             Some(0) if self.changes.is_empty() => Verdict::Clean,
-            Some(0 | 2) => Verdict::Drifted(self.changes.iter().cloned().collect()),
+            Some(0 | 2) => Verdict::Changes(self.changes.iter().cloned().collect()),
             _ => Verdict::Failed(format!("plan: {ending}")),
         }
     }
 
-    fn add(&mut self, address: String, action: String) {
-        if !matches!(action.as_str(), "noop" | "read") {
-            self.changes.insert(Change { address, action });
+    fn add(&mut self, change: Change) {
+        if !matches!(change.action.as_str(), "noop" | "read") {
+            self.changes.insert(change);
         }
     }
+}
+
+/// `Error: …`, at the start of `line` or after the prefix that Terragrunt puts before Terraform's lines.
+fn error_heading(line: &str) -> Option<&str> {
+    let (before, heading) = line.split_at(line.find("Error: ")?);
+    let is_prefix = ["terraform: ", "tofu: "]
+        .iter()
+        .any(|prefix| before.ends_with(prefix));
+    (before.is_empty() || is_prefix).then_some(heading)
 }

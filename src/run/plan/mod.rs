@@ -1,7 +1,6 @@
-//! `tfaffected drift`: plans roots to see whether they still match their code.
+//! Plans roots without changing anything, for `plan` and `drift`.
 
 mod lock_file;
-mod slice;
 mod tool;
 mod transcript;
 
@@ -13,7 +12,6 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 
 use self::lock_file::{LOCK_FILE, SavedLockFile};
-pub(crate) use self::slice::Slice;
 pub(crate) use self::tool::Tool;
 use self::tool::{Planner, Step};
 use self::transcript::Transcript;
@@ -48,10 +46,6 @@ impl Check {
         Self { task, planner }
     }
 
-    pub(crate) fn name(&self) -> &DeploymentName {
-        &self.task.name
-    }
-
     fn lock_file(&self) -> RepoPath {
         self.task.name.root.child(LOCK_FILE)
     }
@@ -61,6 +55,7 @@ impl Check {
             name: self.task.name.clone(),
             tool: self.planner.ok().map(Planner::tool),
             verdict,
+            errors: Vec::new(),
             time,
         }
     }
@@ -79,13 +74,15 @@ pub(crate) struct Finding {
     pub(crate) name: DeploymentName,
     pub(crate) tool: Option<Tool>,
     pub(crate) verdict: Verdict,
+    /// The headings of the tool's errors. Their details may quote values, and go only to the log.
+    pub(crate) errors: Vec<String>,
     pub(crate) time: Duration,
 }
 
 #[derive(Debug)]
 pub(crate) enum Verdict {
     Clean,
-    Drifted(Vec<Change>),
+    Changes(Vec<Change>),
     /// The reason is in our own words, since the tool's may quote values.
     Failed(String),
     Skipped(&'static str),
@@ -96,10 +93,11 @@ impl Verdict {
         Self::Failed("interrupted".to_owned())
     }
 
+    /// What `drift` calls it.
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Clean => "clean",
-            Self::Drifted(_) => "drifted",
+            Self::Changes(_) => "drifted",
             Self::Failed(_) => "failed",
             Self::Skipped(_) => "skipped",
         }
@@ -109,12 +107,12 @@ impl Verdict {
         match self {
             Self::Failed(reason) => Some(reason),
             Self::Skipped(reason) => Some(reason),
-            Self::Clean | Self::Drifted(_) => None,
+            Self::Clean | Self::Changes(_) => None,
         }
     }
 
     pub(crate) fn changes(&self) -> &[Change] {
-        if let Self::Drifted(changes) = self {
+        if let Self::Changes(changes) = self {
             changes
         } else {
             &[]
@@ -122,7 +120,7 @@ impl Verdict {
     }
 
     pub(crate) fn needs_attention(&self) -> bool {
-        matches!(self, Self::Drifted(_) | Self::Failed(_))
+        matches!(self, Self::Changes(_) | Self::Failed(_))
     }
 }
 
@@ -131,13 +129,17 @@ impl Verdict {
 pub(crate) struct Change {
     pub(crate) address: String,
     pub(crate) action: String,
+    pub(crate) is_output: bool,
 }
 
 /// Plans every root, giving each at most `timeout`. The findings are in the order of `checks`.
+///
+/// The progress says `if_changes` of a plan that has some.
 pub(crate) fn plan_each(
     checks: &[Check],
     jobs: NonZeroUsize,
     timeout: Duration,
+    if_changes: &str,
     is_quiet: bool,
 ) -> anyhow::Result<Vec<Finding>> {
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
@@ -156,7 +158,15 @@ pub(crate) fn plan_each(
         jobs,
         keep_going: true,
     };
-    let work = |position: usize| check_root(&checks[position], timeout, &supervisor, &progress);
+    let work = |position: usize| {
+        check_root(
+            &checks[position],
+            timeout,
+            if_changes,
+            &supervisor,
+            &progress,
+        )
+    };
     let is_clean = |finding: &Finding| matches!(finding.verdict, Verdict::Clean);
     let results = schedule(&tasks, limits, work, is_clean, || supervisor.interrupted());
     progress.finish();
@@ -178,6 +188,7 @@ pub(crate) fn plan_each(
 fn check_root(
     check: &Check,
     timeout: Duration,
+    if_changes: &str,
     supervisor: &Supervisor,
     progress: &Progress,
 ) -> Finding {
@@ -196,17 +207,21 @@ fn check_root(
     let time = started.elapsed();
     progress.end(&name);
 
-    if let Verdict::Failed(reason) = &verdict {
-        let lines: Vec<String> = transcript
-            .tail()
-            .chain([reason.as_str()])
-            .map(|line| format!("[{name}] {}", visible(line)))
-            .collect();
-        progress.say(&lines.join("\n"));
-    } else {
-        progress.note(&format!("[{name}] {}", verdict.name()));
+    let mut finding = check.finding(verdict, time);
+    match &finding.verdict {
+        Verdict::Failed(reason) => {
+            let lines: Vec<String> = transcript
+                .tail()
+                .chain([reason.as_str()])
+                .map(|line| format!("[{name}] {}", visible(line)))
+                .collect();
+            progress.say(&lines.join("\n"));
+            finding.errors = transcript.into_errors();
+        }
+        Verdict::Changes(_) => progress.note(&format!("[{name}] {if_changes}")),
+        verdict => progress.note(&format!("[{name}] {}", verdict.name())),
     }
-    check.finding(verdict, time)
+    finding
 }
 
 /// The verdict, with the transcript of the step that decided it.
