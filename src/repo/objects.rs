@@ -66,6 +66,15 @@ impl Objects {
         })
     }
 
+    /// `tip`, its first parent, and so on as far as the clone has them.
+    pub(super) fn first_parents(&self, tip: ObjectId) -> impl Iterator<Item = ObjectId> {
+        std::iter::successors(Some(tip), |commit| {
+            // In a shallow clone a missing commit is no damage.
+            let object = self.store.read(*commit).ok()??;
+            parse_commit(&object)?.parents.first().copied()
+        })
+    }
+
     /// Notes that the repository is damaged.
     pub(super) fn damaged(&self, cause: String) -> Unreadable {
         self.damage.get_or_init(|| cause.clone());

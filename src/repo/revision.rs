@@ -6,6 +6,9 @@ use super::git::Git;
 use super::id::ObjectId;
 use super::remotes::{USUAL_DEFAULT_BRANCHES, recorded_default_branch};
 
+/// How far [`Git::merge_base`] follows first parents before it asks the back end.
+const NEARBY_COMMITS: usize = 50;
+
 impl Git {
     /// The commit that `revision` names. A branch that exists only on a remote is found there.
     pub(crate) fn find_commit(&self, revision: &str) -> Option<ObjectId> {
@@ -94,6 +97,11 @@ impl Git {
 
     /// The best common ancestor, or `None` when the history at hand shows none.
     pub(crate) fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
+        // Usually one is a few commits behind the other. Git may walk all history to see that, if dates are out of order.
+        let mut nearby = self.objects.first_parents(other).take(NEARBY_COMMITS);
+        if nearby.any(|commit| commit == one) {
+            return Ok(Some(one));
+        }
         let ancestor = self.backend.merge_base(one, other).unwrap_or_else(|cause| {
             self.objects
                 .damaged(format!("its history cannot be read ({cause})"));

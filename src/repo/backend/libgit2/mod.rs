@@ -17,9 +17,6 @@ use super::{
 use crate::repo::config::Config;
 use crate::repo::id::{IdFormat, ObjectId};
 
-/// How far [`Backend::merge_base`] follows first parents before it asks libgit2.
-const NEARBY_COMMITS: usize = 50;
-
 pub(super) struct Libgit2 {
     repository: Repository,
     location: Location,
@@ -53,12 +50,6 @@ impl Libgit2 {
             config,
             start: start.to_owned(),
         }))
-    }
-
-    /// `tip`, its first parent, and so on as far as the clone has them.
-    fn first_parents(&self, tip: ObjectId) -> impl Iterator<Item = ObjectId> {
-        let tip = self.repository.find_commit(oid(tip)).ok();
-        std::iter::successors(tip, |commit| commit.parent(0).ok()).map(|commit| id(commit.id()))
     }
 }
 
@@ -131,11 +122,6 @@ impl Backend for Libgit2 {
     }
 
     fn merge_base(&self, one: ObjectId, other: ObjectId) -> Result<Option<ObjectId>> {
-        // Usually one is a few commits behind the other. libgit2 may walk all history to see that, if dates are out of order.
-        let mut nearby = self.first_parents(other).take(NEARBY_COMMITS);
-        if nearby.any(|commit| commit == one) {
-            return Ok(Some(one));
-        }
         match self.repository.merge_base(oid(one), oid(other)) {
             Ok(commit) => Ok(Some(id(commit))),
             // A missing commit has the same code, and another class.
@@ -163,7 +149,8 @@ impl Backend for Libgit2 {
     }
 
     fn depth(&self, tip: ObjectId) -> usize {
-        self.first_parents(tip).count()
+        let tip = self.repository.find_commit(oid(tip)).ok();
+        std::iter::successors(tip, |commit| commit.parent(0).ok()).count()
     }
 
     fn index(&self) -> Result<Vec<IndexEntry>> {
