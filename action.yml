@@ -36,6 +36,11 @@ inputs:
     description: Globs of directories that are never reported, one a line.
   group_by:
     description: A glob such as terraform/env/*. Each root's group is its ancestor that matches.
+  each_environment:
+    description: Make each environment of a root an entry of its own in the matrix.
+    default: "false"
+  environment:
+    description: Globs, one a line. As each_environment, and only the environments that match are kept.
   shards:
     description: The most jobs that the matrix may have. Roots joined by dependencies share a job.
   ignore_cosmetic:
@@ -66,6 +71,9 @@ outputs:
   removed:
     description: A JSON array of the roots that no longer exist, dependents first, relative to search_path.
     value: ${{ steps.list.outputs.removed }}
+  removed_environments:
+    description: A JSON array of the environments that no longer exist, each with its root's path, relative to search_path.
+    value: ${{ steps.list.outputs.removed_environments }}
   report:
     description: The path of the JSON report.
     value: ${{ steps.list.outputs.report }}
@@ -97,6 +105,8 @@ runs:
         INPUT_WATCH: ${{ inputs.watch }}
         INPUT_EXCLUDE: ${{ inputs.exclude }}
         INPUT_GROUP_BY: ${{ inputs.group_by }}
+        INPUT_EACH_ENVIRONMENT: ${{ inputs.each_environment }}
+        INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_SHARDS: ${{ inputs.shards }}
         INPUT_IGNORE_COSMETIC: ${{ inputs.ignore_cosmetic }}
         INPUT_TERRAGRUNT_STYLE: ${{ inputs.terragrunt_style }}

@@ -7,6 +7,7 @@ use regex::Regex;
 use crate::repo::{Dir, RepoPath, Snapshot};
 
 pub(crate) const CONFIG_FILE: &str = ".tfaffected.hcl";
+pub(crate) const DEFAULT_WORKSPACE: &str = "default";
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
 pub(crate) const UNIT_STACK_FILE: &str = "terragrunt.stack.hcl";
@@ -268,5 +269,22 @@ impl Owner {
             Self::Module(dir) => Some(dir),
             Self::Top | Self::Nobody => None,
         }
+    }
+}
+
+/// `text` as part of a project's name. Atlantis refuses what a URL would have to escape.
+pub(crate) fn for_atlantis_name(text: &str) -> String {
+    text.replace(
+        |c: char| !c.is_ascii_alphanumeric() && !"/-_.~".contains(c),
+        "_",
+    )
+}
+
+/// What stands before the environment in the name of a project that `triggers` writes for `root`.
+pub(crate) fn atlantis_prefix(root: &RepoPath) -> String {
+    if root.is_top() {
+        String::new()
+    } else {
+        format!("{}--", for_atlantis_name(root.as_str()))
     }
 }

@@ -7,7 +7,7 @@ use super::changed_files::{Cosmetic, Sides};
 use super::{Analysis, environments, history, loose_changes};
 use crate::load::Store;
 use crate::repo::{Change, RepoPath, Snapshot};
-use crate::select::{self, Evidence, History, Report, Selection};
+use crate::select::{self, Entries, Evidence, History, Report, Selection};
 use crate::warning::Warning;
 
 pub(crate) struct Comparison<'a> {
@@ -73,6 +73,9 @@ impl<'a> Comparison<'a> {
         );
         tracing::debug!("{} roots selected", report.roots.len());
         self.describe_stacks(&mut report, selection);
+        if selection.entries == Entries::Environments {
+            head.name_tools(&mut report);
+        }
         let warnings = self.warnings(&report, selection);
         report.add_warnings(warnings);
         report

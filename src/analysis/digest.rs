@@ -11,7 +11,7 @@ use sha2::{Digest as _, Sha256};
 use super::Analysis;
 use super::changed_files::values_by_key;
 use crate::eval::syntax::Name;
-use crate::graph::{Aspect, DeploymentId, FileSet};
+use crate::graph::{Aspect, Deployment, Environment, FileSet};
 use crate::memo::Memo;
 use crate::repo::{Node, RepoPath};
 
@@ -83,14 +83,28 @@ impl<'a> Digests<'a> {
         }
     }
 
-    pub(crate) fn of_deployment(&self, id: DeploymentId) -> Result<Digest, Unidentified> {
-        let deployment = &self.analysis.graph[id];
+    /// `deployment` is an environment, or a root as a whole.
+    pub(crate) fn of_deployment(&self, deployment: &Deployment) -> Result<Digest, Unidentified> {
         let inputs = deployment.inputs.iter();
         let all = combined(inputs.map(|input| self.of_input(&input.files, &input.aspect)))?;
-        Ok(Digest::of([
-            deployment.path.as_str().as_bytes(),
-            all.as_ref(),
-        ]))
+        let mut fields = vec![deployment.path.as_str().as_bytes(), all.as_ref()];
+
+        let environments = self.environments_of(deployment);
+        let settings: Vec<Digest> = environments.into_iter().map(of_settings).collect();
+        fields.extend(settings.iter().map(Digest::as_ref));
+        Ok(Digest::of(fields))
+    }
+
+    /// Those whose settings count. For a whole root, its inputs show already which files it has.
+    fn environments_of<'d>(&'d self, deployment: &'d Deployment) -> Vec<&'d Environment> {
+        if let Some(own) = &deployment.environment {
+            return vec![own];
+        }
+        let graph = &self.analysis.deployments;
+        let all = graph
+            .of_root(&deployment.path)
+            .filter_map(|id| graph[id].environment.as_deref());
+        all.filter(|one| !one.source.is_from_files()).collect()
     }
 
     pub(crate) fn of_files(
@@ -161,6 +175,19 @@ impl<'a> Digests<'a> {
             (None, _) => Err(Unidentified::File(path.clone())),
         }
     }
+}
+
+/// All that the pipeline gives Terraform for `environment`. Its `meta` never reaches Terraform.
+fn of_settings(environment: &Environment) -> Digest {
+    let settings = &environment.settings;
+    let top = RepoPath::top();
+    let variables = settings.process_variables().into_iter();
+    Digest::of([
+        Digest::of([&*environment.name]),
+        Digest::of(settings.init_arguments(&top)),
+        Digest::of(settings.plan_arguments(&top)),
+        Digest::of(variables.flat_map(|(name, value)| [name, value])),
+    ])
 }
 
 /// The same whatever the order of the inputs and however often each was recorded.

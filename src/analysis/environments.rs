@@ -7,9 +7,15 @@ use crate::discover::LoadedRoot;
 use crate::graph::{
     Aspect, ChangeSet, Deployment, Environment, EnvironmentSource, FileSet, Input, ScopeId, Via,
 };
-use crate::repo::ChangeKind;
+use crate::repo::{ChangeKind, ObjectId, Snapshot};
 use crate::select::{History, RemovedEnvironment};
 use crate::warning::{Code, Warning};
+
+#[derive(Clone, Copy)]
+pub(super) struct Snapshots<'a> {
+    pub(super) base: &'a Snapshot,
+    pub(super) head: &'a Snapshot,
+}
 
 fn environments(root: &LoadedRoot) -> impl Iterator<Item = (&Deployment, &Arc<Environment>)> {
     let deployments = root.environments.iter().map(|loaded| &*loaded.deployment);
@@ -25,6 +31,7 @@ fn named<'r>(root: &'r LoadedRoot, name: &str) -> Option<&'r Arc<Environment>> {
 pub(super) fn compare(
     old: &LoadedRoot,
     new: &LoadedRoot,
+    snapshots: Snapshots<'_>,
     changes: &ChangeSet,
     history: &mut History,
 ) -> Vec<Warning> {
@@ -50,7 +57,7 @@ pub(super) fn compare(
         let removed = RemovedEnvironment {
             root: deployment.path.clone(),
             environment: before.clone(),
-            moved_to: successor(deployment, old, new),
+            moved_to: successor(deployment, old, new, snapshots),
         };
         if removed.moved_to.is_none() {
             warnings.push(warning(&removed));
@@ -120,19 +127,42 @@ fn is_deliberately_gone(environment: &Environment, changes: &ChangeSet) -> bool 
         || changes.at(&environment.site.file).is_some_and(is_deleted)
 }
 
-/// The added environment that has the state of `gone`.
-fn successor(gone: &Deployment, old: &LoadedRoot, new: &LoadedRoot) -> Option<Arc<str>> {
-    let has_same_state = |deployment: &Deployment| {
-        let mut addresses = deployment.states.iter().map(|state| &state.address);
+/// The added environment that has the state of `gone` or, where no address tells, the same files under other names.
+fn successor(
+    gone: &Deployment,
+    old: &LoadedRoot,
+    new: &LoadedRoot,
+    snapshots: Snapshots<'_>,
+) -> Option<Arc<str>> {
+    let before = gone.environment.as_ref()?;
+    let has_same_state = |other: &Deployment| {
+        let mut addresses = other.states.iter().map(|state| &state.address);
         addresses.any(|address| {
             address.key_names_something()
                 && gone.states.iter().any(|state| state.address == *address)
         })
     };
-    let mut added =
-        environments(new).filter(|(_, environment)| named(old, &environment.name).is_none());
-    let (_, environment) = added.find(|(deployment, _)| has_same_state(deployment))?;
-    Some(environment.name.clone())
+    // Environments with one address differ in something that cannot be seen, such as their workspaces.
+    let has_own_address = !environments(old)
+        .any(|(sibling, environment)| environment.name != before.name && has_same_state(sibling));
+    let is_copy = |now: &Environment| {
+        before.source.is_from_files()
+            && contents(before, snapshots.base) == contents(now, snapshots.head)
+    };
+
+    let mut added = environments(new).filter(|(_, now)| named(old, &now.name).is_none());
+    let (_, now) = added.find(|(deployment, now)| {
+        (has_own_address && has_same_state(deployment)) || is_copy(now)
+    })?;
+    Some(now.name.clone())
+}
+
+/// The id of each file that `environment` passes.
+fn contents(environment: &Environment, snapshot: &Snapshot) -> Vec<Option<ObjectId>> {
+    let files = environment.settings.files();
+    files
+        .map(|file| snapshot.id(file, snapshot.node(file)?))
+        .collect()
 }
 
 fn warning(removed: &RemovedEnvironment) -> Warning {

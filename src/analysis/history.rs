@@ -6,13 +6,14 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::base::Base;
+use super::environments::Snapshots;
 use super::head::graphs;
 use super::{Analysis, environments, moves};
 use crate::discover::LoadedRoot;
 use crate::graph::{ChangeSet, Deployment, DeploymentId, DeploymentName, Order, State};
 use crate::load::{Store, Use};
 use crate::names;
-use crate::repo::{ChangeKind, RepoPath};
+use crate::repo::{ChangeKind, RepoPath, Snapshot};
 use crate::select::{History, RemovedRoot};
 use crate::warning::{Code, Warning};
 
@@ -25,6 +26,7 @@ pub(super) fn compare(
 ) -> (History, Vec<(RepoPath, Warning)>) {
     let mut difference = Difference {
         head,
+        base: &store.snapshot,
         changes,
         unread: store
             .snapshot
@@ -47,6 +49,7 @@ pub(super) fn compare(
 
 struct Difference<'a> {
     head: &'a Analysis,
+    base: &'a Snapshot,
     changes: &'a ChangeSet,
     /// The directories whose old files are missing or encrypted. Each is taken to have been what it is.
     unread: FxHashSet<RepoPath>,
@@ -103,7 +106,12 @@ impl Difference<'_> {
                 return;
             }
             if !self.unread.contains(path) {
-                let warnings = environments::compare(old, new, self.changes, &mut self.history);
+                let snapshots = Snapshots {
+                    base: self.base,
+                    head: &head.store.snapshot,
+                };
+                let warnings =
+                    environments::compare(old, new, snapshots, self.changes, &mut self.history);
                 self.warnings
                     .extend(warnings.into_iter().map(|warning| (path.clone(), warning)));
             }

@@ -12,6 +12,7 @@ mod moves;
 mod stacks;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod warnings;
 
 pub(crate) use changed_files::Cosmetic;

@@ -5,13 +5,15 @@ use rustc_hash::FxHashMap;
 use super::Subject;
 use crate::eval::HOLE;
 use crate::finding::{Fault, Finding};
-use crate::graph::{Address, Deployment, DeploymentId, State, Via};
+use crate::graph::{Address, Deployment, DeploymentId, Environment, EnvironmentSource, State, Via};
 use crate::names;
-use crate::repo::RepoPath;
+use crate::repo::{RepoPath, Site};
 use crate::warning::some_of;
 
 struct Writer<'a> {
+    /// Of its root.
     id: DeploymentId,
+    deployment: &'a Deployment,
     state: &'a State,
 }
 
@@ -21,9 +23,15 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
         if subject.excluded.matches(&deployment.path) || names::is_in_samples(&deployment.path) {
             continue;
         }
-        if let Some(state) = certain_state(deployment) {
-            let writers = by_address.entry(&state.address).or_default();
-            writers.push(Writer { id, state });
+        for deployment in candidates(subject, deployment) {
+            if let Some(state) = certain_state(deployment) {
+                let writers = by_address.entry(&state.address).or_default();
+                writers.push(Writer {
+                    id,
+                    deployment,
+                    state,
+                });
+            }
         }
     }
     by_address
@@ -31,6 +39,35 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
         .filter(|writers| writers.len() > 1)
         .filter_map(|writers| finding(subject, writers))
         .collect()
+}
+
+/// The environments of `root` if all that decides their states is stated, or else the root as a whole.
+fn candidates<'a>(subject: &Subject<'a>, root: &'a Deployment) -> Vec<&'a Deployment> {
+    let graph = &subject.analysis.deployments;
+    let deployments: Vec<&Deployment> = graph.of_root(&root.path).map(|id| &*graph[id]).collect();
+    let environments = || {
+        deployments
+            .iter()
+            .filter_map(|one| one.environment.as_deref())
+    };
+    if environments().all(is_stated_in_full) {
+        return deployments;
+    }
+    // Whoever passes a backend file may also pass a key, or choose a workspace.
+    if environments().any(|one| {
+        one.source == EnvironmentSource::Guess && !one.settings.backend_config.is_empty()
+    }) {
+        return Vec::new();
+    }
+    vec![root]
+}
+
+/// Files name no workspace, and a workflow of Atlantis may set the backend in ways that cannot be seen.
+fn is_stated_in_full(environment: &Environment) -> bool {
+    matches!(
+        environment.source,
+        EnvironmentSource::Declared | EnvironmentSource::Hcp
+    )
 }
 
 /// The one place where the deployment's state is, when all of that place is known.
@@ -69,15 +106,31 @@ fn is_in_copy(address: &Address, deployment: &Deployment) -> bool {
 /// It stands at the backend of the last writer that is reported. `None` when none is.
 fn finding(subject: &Subject<'_>, writers: &[Writer<'_>]) -> Option<Finding> {
     const CURE: &str = "Give each a key of its own, and move its resources there with `terraform init -migrate-state`";
-    let site = writers
+    const CURE_FOR_ENVIRONMENTS: &str =
+        "Give each the `workspace` or `backend_config` that keeps it apart";
+
+    let (writer, site) = writers
         .iter()
         .rev()
         .filter(|writer| subject.is_reported[writer.id])
-        .find_map(|writer| writer.state.site.as_ref())?;
-    let graph = &subject.analysis.graph;
-    let roots = some_of(writers.iter().map(|writer| &graph[writer.id].path));
+        .find_map(|writer| Some((writer, writer.site()?)))?;
+    let names = some_of(writers.iter().map(|writer| writer.deployment.name()));
+    let (noun, cure) = match writer.deployment.environment {
+        Some(_) => ("environments", CURE_FOR_ENVIRONMENTS),
+        None => ("roots", CURE),
+    };
     let cause = format!(
-        "these roots write the same state, so applying one destroys what another made: {roots}"
+        "these {noun} write the same state, so applying one destroys what another made: {names}"
     );
-    Some(Finding::new(Fault::SharedState, site, cause, CURE))
+    Some(Finding::new(Fault::SharedState, site, cause, cure))
+}
+
+impl Writer<'_> {
+    /// Where its state is chosen.
+    fn site(&self) -> Option<&Site> {
+        match &self.deployment.environment {
+            Some(environment) => Some(&environment.site),
+            None => self.state.site.as_ref(),
+        }
+    }
 }

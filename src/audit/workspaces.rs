@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::Subject;
 use super::triggers::{Kind, Trigger, certain_files, certain_inputs};
 use crate::analysis::Analysis;
 use crate::declared::{Filter, Workspace};
 use crate::declared::{Repository, ThisRepository};
 use crate::finding::{Fault, Finding};
-use crate::graph::Deployment;
+use crate::graph::{Deployment, FileSet};
 use crate::quote;
 use crate::repo::Snapshot;
 use crate::repo::{Node, RepoPath};
@@ -103,10 +105,46 @@ impl WorkspaceCheck<'_> {
         }
         let dir = resolved.path?;
         Some(match self.analysis.graph.find(&dir) {
-            Some(id) => self.analysis.graph[id].clone(),
+            Some(id) => self
+                .own_environment(&dir)
+                .unwrap_or(&self.analysis.graph[id])
+                .clone(),
             // A working directory needs neither a backend nor a provider block, so it may not be found as a root.
             None => self.analysis.load_directory(&dir).deployment,
         })
+    }
+
+    /// The environment of `root` that runs in this workspace, or failing that has its name.
+    fn own_environment(&self, root: &RepoPath) -> Option<&Arc<Deployment>> {
+        let graph = &self.analysis.deployments;
+        let name = Some(self.workspace.name.as_str());
+        let runs_here = |deployment: &&Arc<Deployment>| {
+            let environment = deployment.environment.as_ref();
+            environment.and_then(|one| one.settings.workspace.as_deref()) == name
+        };
+        let all = || graph.of_root(root).map(|id| &graph[id]);
+        all()
+            .find(runs_here)
+            .or_else(|| all().find(|deployment| deployment.environment_name() == name))
+    }
+
+    /// The inputs that count. With no telling which environment of a root this is, they are those that all have.
+    fn certain_inputs<'d>(&'d self, deployment: &'d Deployment) -> FxHashSet<&'d FileSet> {
+        let rules = &self.analysis.rules;
+        let mut inputs = certain_inputs(deployment, rules);
+        if deployment.environment.is_some() {
+            return inputs;
+        }
+        let graph = &self.analysis.deployments;
+        for id in graph.of_root(&deployment.path) {
+            if graph[id].environment.is_some() {
+                let own = certain_inputs(&graph[id], rules);
+                inputs.retain(|files| {
+                    own.contains(files) || files.module() == Some(&deployment.path)
+                });
+            }
+        }
+        inputs
     }
 
     fn check_triggers(
@@ -165,7 +203,7 @@ impl WorkspaceCheck<'_> {
         };
         let mut files = BTreeSet::new();
         let mut globs = Vec::new();
-        for input in certain_inputs(deployment, &self.analysis.rules) {
+        for input in self.certain_inputs(deployment) {
             let mut missed = certain_files(self.analysis, input, root);
             missed.retain(|file| !starts_a_run(file));
             for glob in self.coverage.of_files(input) {

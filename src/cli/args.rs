@@ -224,6 +224,9 @@ pub(super) struct WhyArgs {
     /// The root's directory
     #[arg(value_name = "ROOT")]
     pub(super) root: PathBuf,
+    /// Ask about this environment of the root alone
+    #[arg(long, value_name = "NAME")]
+    pub(super) environment: Option<String>,
     /// How to print the chains
     #[arg(short, long, value_enum, default_value_t)]
     pub(super) format: WhyFormat,
@@ -285,6 +288,8 @@ pub(super) struct HashArgs {
     /// Exit 2 on any warning
     #[arg(long)]
     pub(super) strict: bool,
+    #[command(flatten)]
+    pub(super) environments: EnvironmentArgs,
 }
 
 #[derive(Args)]
@@ -339,6 +344,8 @@ pub(super) struct TriggersArgs {
     pub(super) terragrunt_workflow: Option<String>,
     #[command(flatten)]
     pub(super) rules: RuleArgs,
+    #[command(flatten)]
+    pub(super) environments: EnvironmentArgs,
 }
 
 #[derive(Args)]

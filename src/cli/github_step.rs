@@ -19,6 +19,8 @@ use crate::shell;
 /// The outputs that depend on where the next step runs, or on which Terragrunt it has.
 pub(super) struct StepOutputs<'a> {
     pub(super) report: &'a Report,
+    /// See [`Report::in_entries`].
+    pub(super) entries: &'a Report,
     /// What `targets` and `removed` are relative to.
     pub(super) start: &'a RepoPath,
     pub(super) terragrunt_flags: &'a [String],
@@ -54,12 +56,26 @@ impl StepOutputs<'_> {
             .iter()
             .map(|root| root.path.relative_to(self.start));
 
+        let removed_environments = report.orphaned_environments().into_iter().map(|name| {
+            serde_json::json!({
+                "path": name.root.relative_to(self.start),
+                "environment": name.environment_or_default(),
+            })
+        });
+
         // Each value is one line, so none can pass for another output.
         let outputs = [
-            ("any", (!report.roots.is_empty()).to_string()),
-            ("targets", json::targets(report, self.start)),
+            ("any", (!self.entries.roots.is_empty()).to_string()),
+            ("targets", json::targets(self.entries, self.start)),
             ("removed", Value::from_iter(removed).to_string()),
-            ("groups", Value::from(matrix::groups(report)).to_string()),
+            (
+                "removed_environments",
+                Value::from_iter(removed_environments).to_string(),
+            ),
+            (
+                "groups",
+                Value::from(matrix::groups(self.entries)).to_string(),
+            ),
             ("matrix", serde_json::to_string(self.matrix)?),
             ("terragrunt_flags", shell::join(self.terragrunt_flags)),
             ("report", report_file.display().to_string()),

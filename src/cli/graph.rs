@@ -11,6 +11,7 @@ use super::working_dir::WorkingDir;
 use crate::explain::{Extent, Impact, Map};
 use crate::output::graph::picture::Picture;
 use crate::output::{graph, json};
+use crate::select::Entries;
 
 pub(super) fn run(
     options: &GraphOptions,
@@ -25,7 +26,7 @@ pub(super) fn run(
         edges: &options.edges,
         is_only_affected: options.is_only_affected,
     };
-    let impact = Impact::new(&comparison, options.session.dependents);
+    let impact = Impact::new(&comparison, options.session.dependents, Entries::Roots);
     let map = Map::new(&impact, &extent);
 
     console.warn(&report.warnings);

@@ -10,7 +10,7 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::analysis::{Analysis, Digests};
-use crate::graph::DeploymentId;
+use crate::graph::Deployment;
 use crate::output::{hash, json};
 use crate::repo::RepoPath;
 
@@ -25,29 +25,26 @@ pub(super) fn run(
 
     let analysis = &*session.analysis;
     let digests = Digests::new(analysis);
-    let mut ids: Vec<DeploymentId> = report
-        .roots
-        .iter()
-        .filter_map(|root| analysis.graph.find(root.path()))
-        .collect();
-    ids.sort_unstable();
+    let entries = report.in_entries();
+    let mut roots: Vec<&Deployment> = entries.roots.iter().map(|listed| &*listed.root).collect();
+    roots.sort_by_cached_key(|root| root.name());
 
     match options.format {
         HashFormat::Text => {
-            let lines = for_each(&ids, |id| {
+            let lines = for_each(&roots, |root| {
                 Ok(hash::Line {
-                    root: &analysis.graph[id].path,
-                    digest: digest(analysis, &digests, id)?,
+                    name: root.name(),
+                    digest: digest(&digests, root)?,
                 })
             })?;
-            console.print(|out| hash::write_text(out, &lines, &dir.here()))?;
+            console.print(|out| hash::write_text(out, &lines, report.entries, &dir.here()))?;
         }
         HashFormat::Json => {
             let warnings = report.warnings.iter();
             let document = hash::Digests {
                 schema: 1,
-                head: report.head,
-                roots: for_each(&ids, |id| describe(analysis, &digests, id))?,
+                head: report.head.clone(),
+                roots: for_each(&roots, |root| describe(analysis, &digests, root))?,
                 warnings: warnings
                     .map(|warning| json::Warning::new(warning, &RepoPath::top()))
                     .collect(),
@@ -60,37 +57,41 @@ pub(super) fn run(
 
 /// Works on all cores. An error is that of the first root that has one, whichever thread was fastest.
 fn for_each<T: Send>(
-    ids: &[DeploymentId],
-    work: impl Fn(DeploymentId) -> Result<T> + Sync,
+    roots: &[&Deployment],
+    work: impl Fn(&Deployment) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let results: Vec<Result<T>> = ids.par_iter().map(|id| work(*id)).collect();
+    let results: Vec<Result<T>> = roots.par_iter().map(|root| work(root)).collect();
     results.into_iter().collect()
 }
 
-fn digest(analysis: &Analysis, digests: &Digests<'_>, id: DeploymentId) -> Result<String> {
+fn digest(digests: &Digests<'_>, root: &Deployment) -> Result<String> {
     let digest = digests
-        .of_deployment(id)
-        .with_context(|| format!("{} has no digest", analysis.graph[id].path))?;
+        .of_deployment(root)
+        .with_context(|| format!("{} has no digest", root.name()))?;
     Ok(digest.to_string())
 }
 
-fn describe(analysis: &Analysis, digests: &Digests<'_>, id: DeploymentId) -> Result<hash::Root> {
-    let deployment = &analysis.graph[id];
+fn describe(analysis: &Analysis, digests: &Digests<'_>, root: &Deployment) -> Result<hash::Root> {
     Ok(hash::Root {
-        path: deployment.path.to_string(),
-        kind: deployment.kind.name(),
-        digest: digest(analysis, digests, id)?,
-        archives: archives(analysis, digests, id)?,
+        path: root.path.to_string(),
+        environment: root.environment_name().map(str::to_owned),
+        kind: root.kind.name(),
+        digest: digest(digests, root)?,
+        archives: archives(analysis, digests, &root.path)?,
     })
 }
 
 fn archives(
     analysis: &Analysis,
     digests: &Digests<'_>,
-    id: DeploymentId,
+    root: &RepoPath,
 ) -> Result<Vec<hash::Archive>> {
     let mut archives = Vec::new();
-    for archive in analysis.archives(id) {
+    for archive in analysis
+        .graph
+        .of_root(root)
+        .flat_map(|id| analysis.archives(id))
+    {
         let digest = digests.of_files(&archive.sources, &archive.aspect())?;
         archives.push(hash::Archive {
             file: archive.site.file.to_string(),

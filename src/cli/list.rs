@@ -3,8 +3,7 @@
 use anyhow::Result;
 
 use super::console::Console;
-use super::formats::ListFormat;
-use super::options::{Entries, ListOptions};
+use super::options::ListOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
 use super::{print, session};
@@ -14,15 +13,8 @@ pub(super) fn run(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
-    let mut report = session::select(&options.select, dir, console)?;
-    let nests_environments = matches!(
-        options.print.format,
-        ListFormat::Json | ListFormat::Markdown
-    );
-    if options.select.entries == Entries::Environments && !nests_environments {
-        report = report.by_environment();
-    }
-    let outcome = if options.flags_any_effect && report.has_effect() {
+    let report = session::select(&options.select, dir, console)?;
+    let outcome = if options.flags_any_effect && report.in_entries().has_effect() {
         Outcome::Flagged
     } else {
         Outcome::Fine

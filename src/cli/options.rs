@@ -20,6 +20,7 @@ use crate::run::Slice;
 use crate::run::plan::Tool;
 use crate::run::{Invocation, Limits};
 use crate::select::Dependents;
+pub(super) use crate::select::Entries;
 
 pub(super) enum Options {
     List(ListOptions),
@@ -42,6 +43,7 @@ pub(super) struct SessionOptions {
     pub(super) scope: Scope,
     pub(super) range: RangeOptions,
     pub(super) rules: ExtraRules,
+    pub(super) entries: Entries,
     /// `--environment`.
     pub(super) environments: Option<Globs>,
     pub(super) dependents: Dependents,
@@ -104,14 +106,6 @@ pub(super) struct SelectOptions {
     pub(super) on_warning: OnWarning,
 }
 
-/// What one line, job or run is for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Entries {
-    Roots,
-    /// Each environment, and each root that has none.
-    Environments,
-}
-
 pub(super) struct PrePush {
     pub(super) remote: Option<String>,
 }
@@ -166,6 +160,8 @@ pub(super) struct ListOptions {
 pub(super) struct WhyOptions {
     pub(super) session: SessionOptions,
     pub(super) root: PathBuf,
+    /// `None` asks about the root as a whole.
+    pub(super) environment: Option<String>,
     pub(super) format: WhyFormat,
 }
 

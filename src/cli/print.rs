@@ -15,7 +15,8 @@ use crate::output::matrix::{Matrix, Note};
 use crate::output::terragrunt::{self, Style};
 use crate::output::{json, markdown, text};
 use crate::repo::RepoPath;
-use crate::select::Report;
+use crate::select::{Report, distinct_roots};
+use crate::warning::some_of;
 
 /// Prints the warnings and then the roots. Under `--strict`, a warning is an error and no root is printed.
 pub(super) fn report(
@@ -34,7 +35,8 @@ pub(super) fn report(
     });
 
     if options.format == ListFormat::Terragrunt {
-        let roots = report.roots.iter().map(|listed| &*listed.root);
+        let entries = report.in_entries();
+        let roots = distinct_roots(&entries.roots).into_iter();
         let is_substituted = !ends_with_nul;
         let mut warnings = terragrunt::warnings(roots.clone(), &start, is_substituted);
         let is_on_disk = |unit: &RepoPath| unit.to_host(&dir.top).exists();
@@ -46,17 +48,19 @@ pub(super) fn report(
         note_removed(&report, console);
     }
 
+    let entries = report.in_entries();
     if let Some(step) = &options.github_step {
         let flags_start = start_directory(&step.terragrunt_flags, &report, dir)?;
         // The matrix is for other jobs, which start at the top.
-        let matrix = Matrix::new(&report, &RepoPath::top(), *style, options.shards);
+        let matrix = Matrix::new(&entries, &RepoPath::top(), *style, options.shards);
         if options.format != ListFormat::Matrix {
             explain_matrix(&matrix, options, console);
         }
         let outputs = StepOutputs {
             report: &report,
+            entries: &entries,
             start: &start_directory(&step.targets, &report, dir)?,
-            terragrunt_flags: &terragrunt_flags(&report, &flags_start, *style),
+            terragrunt_flags: &terragrunt_flags(&entries, &flags_start, *style),
             matrix: &matrix,
         };
         outputs.write()?;
@@ -64,30 +68,30 @@ pub(super) fn report(
 
     match options.format {
         ListFormat::Text if console.is_terminal() && !ends_with_nul => {
-            if !report.has_effect() && report.roots.is_empty() {
+            if !entries.has_effect() && entries.roots.is_empty() {
                 console.note("no root is affected");
             }
-            console.print_styled(|out| text::table(out, &report, &start))
+            console.print_styled(|out| text::table(out, &entries, &start))
         }
-        ListFormat::Text => console.print(|out| text::paths(out, &report, &start, ends_with_nul)),
+        ListFormat::Text => console.print(|out| text::paths(out, &entries, &start, ends_with_nul)),
         ListFormat::Json => {
             console.print(|out| json::write(out, &json::Report::new(&report, &start)))
         }
         ListFormat::Targets => {
-            console.print(|out| writeln!(out, "{}", json::targets(&report, &start)))
+            console.print(|out| writeln!(out, "{}", json::targets(&entries, &start)))
         }
         ListFormat::Markdown => {
             let comment = markdown::report(&report, &start, markdown::COMMENT_BYTES);
             console.print(|out| out.write_all(comment.as_bytes()))
         }
         ListFormat::Matrix => {
-            let matrix = Matrix::new(&report, &start, *style, options.shards);
+            let matrix = Matrix::new(&entries, &start, *style, options.shards);
             explain_matrix(&matrix, options, console);
             let line = json::for_log(serde_json::to_string(&matrix)?);
             console.print(|out| writeln!(out, "{line}"))
         }
         ListFormat::Terragrunt => {
-            let flags = terragrunt_flags(&report, &start, *style);
+            let flags = terragrunt_flags(&entries, &start, *style);
             console.print(|out| write_flags(out, &flags, *style, options.terminator))
         }
     }
@@ -119,14 +123,27 @@ pub(super) fn start_directory(
 }
 
 /// Names the removed roots on stderr, for the formats that have no place for them.
+///
+/// An environment that is removed on its own has a warning, unless it has only been renamed.
 pub(super) fn note_removed(report: &Report, console: &Console) {
     for root in &report.removed {
         let path = &root.path;
-        match &root.moved_to {
-            Some(new) => console.note(&format!("{path} has moved to {new}")),
-            None => console.note(&format!(
-                "{path} was removed. Its resources stay until they are destroyed from the old commit"
-            )),
+        if let Some(new) = &root.moved_to {
+            console.note(&format!("{path} has moved to {new}"));
+            continue;
+        }
+        let mut what = format!("{path} was removed");
+        if !root.environments.is_empty() {
+            let names = some_of(root.environments.iter().map(|one| &one.name));
+            what += &format!(", with its environments: {names}");
+        }
+        console.note(&format!(
+            "{what}. Its resources stay until they are destroyed from the old commit"
+        ));
+    }
+    for removed in &report.removed_environments {
+        if let Some(new) = removed.successor() {
+            console.note(&format!("{} has moved to {new}", removed.name()));
         }
     }
 }
@@ -150,8 +167,7 @@ fn explain_matrix(matrix: &Matrix, options: &PrintOptions, console: &Console) {
 }
 
 fn terragrunt_flags(report: &Report, start: &RepoPath, style: Style) -> Vec<String> {
-    let roots = report.roots.iter().map(|listed| &*listed.root);
-    terragrunt::flags(roots, start, style)
+    terragrunt::flags(distinct_roots(&report.roots), start, style)
 }
 
 fn write_flags(

@@ -1,6 +1,8 @@
 //! What every command starts with: a range, and the analysis of its head.
 
+use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
@@ -11,11 +13,12 @@ use super::range::Range;
 use super::working_dir::WorkingDir;
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::read_rules;
-use crate::graph::{Rules, Watch};
+use crate::graph::{Deployment, Rules, Watch};
 use crate::load::{Shortcuts, Store};
 use crate::names;
 use crate::repo::{Globs, RepoPath, Unreadable};
 use crate::select::{Report, Selection, Status, group_dir};
+use crate::suggest;
 use crate::warning::{Code, Warning, some_of};
 
 pub(super) struct Session {
@@ -46,13 +49,38 @@ impl Session {
         // Only now that the analysis has asked for them is it known which files are absent.
         warnings.extend(check_absent_objects(&range)?);
         warnings.extend(check_groups(&analysis));
-        Ok(Self {
+        let session = Self {
             range,
             analysis,
             selection,
             warnings,
             cosmetic: options.range.cosmetic,
-        })
+        };
+        session.check_environment_globs()?;
+        Ok(session)
+    }
+
+    /// A mistyped `--environment` would select nothing, in silence. One that the change removes is no mistake.
+    fn check_environment_globs(&self) -> Result<()> {
+        let Some(globs) = &self.selection.environments else {
+            return Ok(());
+        };
+        let present = self.analysis.deployments.deployments.values();
+        let mut names = environment_names(present);
+        if unmatched_glob(globs, &names).is_some() {
+            let comparison = self.compare()?;
+            names.extend(environment_names(
+                comparison.evidence.history.vacated.values(),
+            ));
+        }
+        let Some(glob) = unmatched_glob(globs, &names) else {
+            return Ok(());
+        };
+        let cure = match suggest::nearest(glob, &names) {
+            Some(name) => format!("Did you mean {name:?}?"),
+            None => "`tfaffected environments` lists them".to_owned(),
+        };
+        bail!("--environment {glob:?} matches no environment in this repository. {cure}")
     }
 
     pub(super) fn compare(&self) -> Result<ManuallyDrop<Comparison<'_>>> {
@@ -161,11 +189,27 @@ fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Resul
     };
     Ok(Selection {
         paths,
+        entries: options.entries,
         environments: options.environments.clone(),
         dependents: options.dependents,
         dependencies: options.lists_dependencies,
         all,
     })
+}
+
+fn environment_names(deployments: &[Arc<Deployment>]) -> BTreeSet<String> {
+    let names = deployments.iter().map(|deployment| deployment.name());
+    names
+        .map(|name| name.environment_or_default().to_owned())
+        .collect()
+}
+
+/// The first of `globs` that matches none of `names`.
+fn unmatched_glob<'g>(globs: &'g Globs, names: &BTreeSet<String>) -> Option<&'g str> {
+    let is_unmatched = |text: &&str| {
+        Globs::new([text]).is_ok_and(|glob| !names.iter().any(|name| glob.matches_name(name)))
+    };
+    globs.texts().iter().map(String::as_str).find(is_unmatched)
 }
 
 fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {

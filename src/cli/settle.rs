@@ -118,6 +118,7 @@ fn why(args: WhyArgs) -> Result<WhyOptions> {
             ..session(Scope::WholeRepository, range, rules(&args.rules)?)
         },
         root: args.root,
+        environment: args.environment,
         format: args.format,
     })
 }
@@ -162,6 +163,8 @@ fn hash(args: HashArgs) -> Result<HashOptions> {
     Ok(HashOptions {
         session: SessionOptions {
             lists_unchanged: true,
+            entries: entries(&args.environments),
+            environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), head_alone(args.head), rules)
         },
         on_warning: on_warning(args.strict),
@@ -191,6 +194,8 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
     Ok(TriggersOptions {
         session: SessionOptions {
             dependents: args.dependents,
+            entries: entries(&args.environments),
+            environments: environment_filter(&args.environments)?,
             ..session(scope(args.survey.paths), range, rules(&args.rules)?)
         },
         format: args.format,
@@ -238,6 +243,7 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
     Ok(DriftOptions {
         session: SessionOptions {
             lists_unchanged: true,
+            entries: entries(&args.environments),
             environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
@@ -303,6 +309,7 @@ fn select(args: SelectArgs) -> Result<SelectOptions> {
             dependents: args.dependents,
             lists_dependencies: args.dependencies,
             lists_unchanged: args.all,
+            entries: entries(&args.environments),
             environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
@@ -318,6 +325,7 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         scope,
         range,
         rules,
+        entries: Entries::Roots,
         environments: None,
         dependents: Dependents::default(),
         lists_dependencies: false,

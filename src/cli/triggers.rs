@@ -9,7 +9,7 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::graph::{RootKind, Widening};
-use crate::output::triggers as output;
+use crate::output::{atlantis, triggers as output};
 use crate::triggers::{self, Triggers};
 use crate::warning::{Warning, some_of};
 
@@ -21,8 +21,7 @@ pub(super) fn run(
     let session = Session::open(&options.session, dir, console)?;
     console.warn(&session.warnings_without_report());
     let analysis = &*session.analysis;
-    let is_reported = session.selection.reported(&analysis.graph, &analysis.rules);
-    let mut filters = triggers::of_roots(analysis, &is_reported, options.session.dependents);
+    let mut filters = triggers::of_selection(analysis, &session.selection);
 
     console.warn(&widening_warnings(&filters));
     if options.format == TriggersFormat::Atlantis {
@@ -35,15 +34,32 @@ pub(super) fn run(
                 "Atlantis cannot run Terraform stacks, so these are left out: {names}"
             ));
         }
+        note_unpassed_settings(&filters, console);
     }
     let workflow = options.terragrunt_workflow.as_deref();
     console.print(|out| match options.format {
         TriggersFormat::Json => output::json(out, &filters),
         TriggersFormat::Hcp => output::hcp(out, &filters),
         TriggersFormat::PathsFilter => output::paths_filter(out, &filters),
-        TriggersFormat::Atlantis => output::atlantis(out, &filters, workflow),
+        TriggersFormat::Atlantis => atlantis::write(out, &filters, workflow),
     })?;
     Ok(Outcome::Fine)
+}
+
+/// Terragrunt runs through the user's own workflow, to which nothing can be added.
+fn note_unpassed_settings(filters: &[Triggers], console: &Console) {
+    let mut names = Vec::new();
+    for Triggers { root, .. } in filters {
+        if root.kind != RootKind::Terraform && atlantis::settings_for_workflow(root).is_some() {
+            names.push(root.name());
+        }
+    }
+    if !names.is_empty() {
+        console.note(&format!(
+            "your Terragrunt workflow must pass the files and variables of these itself, by PROJECT_NAME: {}",
+            some_of(names)
+        ));
+    }
 }
 
 /// Says why a filter is wider than the root's code suggests.

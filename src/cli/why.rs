@@ -10,6 +10,7 @@ use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::explain::{Impact, Why};
 use crate::output::{json, why};
+use crate::select::Entries;
 
 pub(super) fn run(
     options: &WhyOptions,
@@ -21,8 +22,13 @@ pub(super) fn run(
     // A commit that is not checked out has links of its own.
     let path = session.range.head.resolve(&typed).path.unwrap_or(typed);
     let comparison = session.compare()?;
-    let impact = Impact::new(&comparison, options.session.dependents);
-    let answer = Why::new(&impact, &path, &dir.here())?;
+    let environment = options.environment.as_deref();
+    let entries = match environment {
+        Some(_) => Entries::Environments,
+        None => Entries::Roots,
+    };
+    let impact = Impact::new(&comparison, options.session.dependents, entries);
+    let answer = Why::new(&impact, &path, environment, &dir.here())?;
 
     let mut report = session.report_under(&comparison, path);
     report.add_warnings(answer.warnings.iter().cloned());

@@ -51,18 +51,23 @@ impl Branches {
         &self.all[id.0]
     }
 
-    /// The branch of a root that has these inputs.
-    pub(super) fn add_root(&mut self, inputs: Vec<LinkedInput<'_>>) -> BranchId {
-        let mut scopes = Scopes::default();
-        for linked in inputs {
-            scopes
-                .waiting
-                .entry(linked.input.scope)
-                .or_default()
-                .push(linked);
+    /// The branch of a root, from the inputs of each deployment that it is made of.
+    pub(super) fn add_root(&mut self, parts: Vec<Vec<LinkedInput<'_>>>) -> BranchId {
+        let mut whole = Branch::default();
+        for inputs in parts {
+            let mut scopes = Scopes::default();
+            for linked in inputs {
+                scopes
+                    .waiting
+                    .entry(linked.input.scope)
+                    .or_default()
+                    .push(linked);
+            }
+            let part = self.of_scope(ScopeId::ROOT, &mut scopes);
+            whole.changes.extend(part.changes);
+            whole.links.extend(part.links);
         }
-        let branch = self.of_scope(ScopeId::ROOT, &mut scopes);
-        self.intern(branch)
+        self.intern(whole)
     }
 
     /// A scope that is met again while it is being built counts as empty, which ends any cycle.

@@ -4,9 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::Link;
 use crate::analysis::{Analysis, Comparison};
-use crate::graph::{ChangeId, Deployment, DeploymentId, PerDeployment, Rules};
+use crate::graph::{
+    ChangeId, Deployment, DeploymentId, DeploymentName, Graph, PerDeployment, Rules,
+};
 use crate::repo::{ChangeKind, Globs, RepoPath};
-use crate::select::{self, Dependents, Evidence, RemovedRoot, Selection, Status};
+use crate::select::{self, Dependents, Entries, Evidence, RemovedRoot, Selection, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum RootId {
@@ -14,14 +16,16 @@ pub(super) enum RootId {
     Present(DeploymentId),
     /// Among the deployments of the base that are gone, or whose state has moved.
     Vacated(DeploymentId),
+    /// A removed root as a whole, by the first of its vacated deployments.
+    Removed(DeploymentId),
 }
 
 /// What a change means for a root.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Standing {
     Present(Status),
-    /// With the root that it has moved to, if it has.
-    Removed(Option<RepoPath>),
+    /// With the root or environment that it has moved to, if it has.
+    Removed(Option<DeploymentName>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,67 +38,124 @@ pub(crate) struct Impact<'a> {
     pub(super) head: &'a Analysis,
     pub(super) evidence: &'a Evidence,
     pub(super) dependents: Dependents,
-    statuses: PerDeployment<Status>,
+    /// The whole roots, or each environment on its own.
+    pub(super) graph: &'a Graph,
+    /// Of the affected roots and environments.
+    statuses: FxHashMap<DeploymentName, Status>,
     /// For each deployment, its dependencies on roots that are gone and on states that have moved.
     stranded: PerDeployment<Vec<(Link, RootId)>>,
     is_excluded: PerDeployment<bool>,
 }
 
 impl<'a> Impact<'a> {
-    pub(crate) fn new(comparison: &'a Comparison<'a>, dependents: Dependents) -> Self {
+    pub(crate) fn new(
+        comparison: &'a Comparison<'a>,
+        dependents: Dependents,
+        entries: Entries,
+    ) -> Self {
         let head = comparison.head;
         let evidence = &comparison.evidence;
-        let excluded = head.graph.matcher(&head.rules.exclude);
-        let deployments = &head.graph.deployments;
+        let graph = match entries {
+            Entries::Roots => &head.graph,
+            Entries::Environments => &head.deployments,
+        };
+        let excluded = graph.matcher(&head.rules.exclude);
         Self {
             head,
             evidence,
             dependents,
+            graph,
             statuses: statuses(head, evidence, dependents),
-            stranded: stranded(head, evidence),
-            is_excluded: deployments.map(|_, deployment| excluded.matches(&deployment.path)),
+            stranded: stranded(graph, evidence, &head.rules),
+            is_excluded: graph
+                .deployments
+                .map(|_, deployment| excluded.matches(&deployment.path)),
         }
     }
 
     /// The root at `path`, or the one that the change removes from there.
     pub(super) fn find(&self, path: &RepoPath) -> Option<RootId> {
-        match self.head.graph.find(path) {
+        match self.graph.find(path) {
             Some(id) => Some(RootId::Present(id)),
             None => self.removed().find(|id| self.deployment(*id).path == *path),
         }
     }
 
+    /// An environment that is there, or that the change removes.
+    pub(super) fn find_environment(&self, root: &RepoPath, name: &str) -> Option<RootId> {
+        let is_it = |deployment: &Deployment| {
+            deployment.path == *root && deployment.name().environment_or_default() == name
+        };
+        if let Some(id) = self.graph.of_root(root).find(|id| is_it(&self.graph[*id])) {
+            return Some(RootId::Present(id));
+        }
+        let mut vacated = self.evidence.history.vacated.iter();
+        let (id, _) = vacated.find(|(_, old)| is_it(old))?;
+        Some(RootId::Vacated(id))
+    }
+
     /// The roots at the head, then the removed ones.
     pub(super) fn roots(&self) -> impl Iterator<Item = RootId> {
-        let present = self.head.graph.deployments.ids().map(RootId::Present);
+        let present = self.graph.deployments.ids().map(RootId::Present);
         present.chain(self.removed())
     }
 
     fn removed(&self) -> impl Iterator<Item = RootId> {
-        let vacated = self.evidence.history.vacated.iter();
-        vacated
-            .filter(|(_, old)| self.head.graph.find(&old.path).is_none())
-            .map(|(id, _)| RootId::Vacated(id))
+        let mut gone = Vec::from_iter(self.evidence.history.vacated.iter());
+        gone.retain(|(_, old)| self.graph.find(&old.path).is_none());
+        gone.dedup_by_key(|(_, old)| &old.path);
+        gone.into_iter().map(|(id, _)| RootId::Removed(id))
     }
 
     pub(super) fn deployment(&self, id: RootId) -> &'a Deployment {
         match id {
-            RootId::Present(id) => &self.head.graph[id],
-            RootId::Vacated(id) => &self.evidence.history.vacated[id],
+            RootId::Present(id) => &self.graph[id],
+            RootId::Vacated(id) | RootId::Removed(id) => &self.evidence.history.vacated[id],
+        }
+    }
+
+    /// The deployments whose inputs together are those of `id`. Of a removed root, only its environments are kept.
+    pub(super) fn parts(&self, id: RootId) -> Vec<&'a Deployment> {
+        let first = self.deployment(id);
+        if !matches!(id, RootId::Removed(_)) {
+            return vec![first];
+        }
+        let vacated = self.evidence.history.vacated.values().iter();
+        vacated
+            .map(|old| &**old)
+            .filter(|old| old.path == first.path)
+            .collect()
+    }
+
+    pub(super) fn name(&self, id: RootId) -> DeploymentName {
+        let deployment = self.deployment(id);
+        match id {
+            RootId::Removed(_) => DeploymentName::of_root(&deployment.path),
+            RootId::Present(_) | RootId::Vacated(_) => deployment.name(),
         }
     }
 
     pub(super) fn standing(&self, id: RootId) -> Standing {
-        match self.head.graph.find(&self.deployment(id).path) {
-            Some(present) => Standing::Present(self.statuses[present]),
-            None => Standing::Removed(self.removal(id).and_then(|old| old.moved_to.clone())),
+        self.standing_of(&self.name(id))
+    }
+
+    pub(super) fn standing_of(&self, name: &DeploymentName) -> Standing {
+        if self.graph.find(&name.root).is_none() {
+            let new_root = self
+                .removal(&name.root)
+                .and_then(|old| old.moved_to.as_ref());
+            return Standing::Removed(new_root.map(DeploymentName::of_root));
+        }
+        let mut removed = self.evidence.history.removed_environments.iter();
+        match removed.find(|old| old.name() == *name) {
+            Some(old) => Standing::Removed(old.successor()),
+            None => Standing::Present(*self.statuses.get(name).unwrap_or(&Status::Unchanged)),
         }
     }
 
-    /// Whether `id` stands for the old state of a root that is still there.
+    /// Whether `id` stands for the old state of a deployment that is still there.
     pub(super) fn has_state_moved(&self, id: RootId) -> bool {
-        let path = &self.deployment(id).path;
-        matches!(id, RootId::Vacated(_)) && self.head.graph.find(path).is_some()
+        matches!(id, RootId::Vacated(_)) && matches!(self.standing(id), Standing::Present(_))
     }
 
     /// Where the root at `path` was before the change moved it.
@@ -105,24 +166,24 @@ impl<'a> Impact<'a> {
     }
 
     /// What `list` reports of a root that is gone. It reports nothing of an excluded one.
-    fn removal(&self, id: RootId) -> Option<&'a RemovedRoot> {
-        let path = &self.deployment(id).path;
+    pub(super) fn removal(&self, path: &RepoPath) -> Option<&'a RemovedRoot> {
         let mut removed = self.evidence.history.removed.iter();
         removed.find(|old| old.path == *path)
     }
 
     pub(super) fn is_excluded(&self, id: RootId) -> bool {
-        match id {
-            RootId::Present(id) => self.is_excluded[id],
-            RootId::Vacated(_) => self.removal(id).is_none(),
+        let path = &self.deployment(id).path;
+        match self.graph.find(path) {
+            Some(present) => self.is_excluded[present],
+            None => self.removal(path).is_none(),
         }
     }
 
     /// Whether a change reaches it other than through a dependency.
     pub(super) fn is_directly_affected(&self, id: RootId) -> bool {
-        match id {
-            RootId::Present(id) => self.statuses[id] <= Status::Assumed,
-            RootId::Vacated(_) => true,
+        match (id, self.standing(id)) {
+            (RootId::Present(_), Standing::Present(status)) => status <= Status::Assumed,
+            _ => true,
         }
     }
 
@@ -140,7 +201,7 @@ impl<'a> Impact<'a> {
         let RootId::Present(id) = id else {
             return Vec::new();
         };
-        let graph = &self.head.graph;
+        let graph = self.graph;
         let mut dependencies = self.stranded[id].clone();
         for (other, dependency) in graph.dependencies_of(id) {
             let link = Link::of_dependency(&graph[id], dependency, &graph[other]);
@@ -165,7 +226,11 @@ impl<'a> Impact<'a> {
 }
 
 /// The status that `list` would give to each deployment if none were excluded.
-fn statuses(head: &Analysis, evidence: &Evidence, dependents: Dependents) -> PerDeployment<Status> {
+fn statuses(
+    head: &Analysis,
+    evidence: &Evidence,
+    dependents: Dependents,
+) -> FxHashMap<DeploymentName, Status> {
     let everywhere = Selection {
         paths: vec![RepoPath::top()],
         dependents,
@@ -182,18 +247,20 @@ fn statuses(head: &Analysis, evidence: &Evidence, dependents: Dependents) -> Per
         &excluding_nothing,
         &everywhere,
     );
-    let listed = report.roots.iter().map(|root| (root.path(), root.status));
-    let status_of: FxHashMap<&RepoPath, Status> = listed.collect();
-    head.graph.deployments.map(|_, deployment| {
-        let status = status_of.get(&deployment.path);
-        status.copied().unwrap_or(Status::Unchanged)
-    })
+    let environments = report.roots.iter().flat_map(|root| &root.environments);
+    let listed = report.roots.iter().chain(environments);
+    listed
+        .map(|listed| (listed.root.name(), listed.status))
+        .collect()
 }
 
-fn stranded(head: &Analysis, evidence: &Evidence) -> PerDeployment<Vec<(Link, RootId)>> {
-    let graph = &head.graph;
+fn stranded(
+    graph: &Graph,
+    evidence: &Evidence,
+    rules: &Rules,
+) -> PerDeployment<Vec<(Link, RootId)>> {
     let mut links = graph.deployments.map(|_, _| Vec::new());
-    for stranded in select::stranded_dependencies(graph, evidence, &head.rules.depends) {
+    for stranded in select::stranded_dependencies(graph, evidence, &rules.depends) {
         let old = &evidence.history.vacated[stranded.vacated];
         let link = Link::of_dependency(&graph[stranded.dependent], &stranded.dependency, old);
         links[stranded.dependent].push((link, RootId::Vacated(stranded.vacated)));
@@ -213,7 +280,7 @@ impl Standing {
         }
     }
 
-    pub(crate) fn moved_to(&self) -> Option<&RepoPath> {
+    pub(crate) fn moved_to(&self) -> Option<&DeploymentName> {
         match self {
             Self::Present(_) => None,
             Self::Removed(moved_to) => moved_to.as_ref(),

@@ -1,5 +1,7 @@
 //! A step from a root towards a file or another root, as `why` and `graph` both show it.
 
+use std::sync::Arc;
+
 use crate::graph::{Dependency, Deployment, FileSet, Input, Reference, Referent, Via};
 use crate::repo::Site;
 
@@ -11,6 +13,8 @@ pub(crate) struct Link {
     pub(crate) via: Via,
     /// A file, directory or pattern.
     pub(crate) target: String,
+    /// For a link to another root, which of its environments.
+    pub(crate) environment: Option<Arc<str>>,
     pub(crate) guess: Option<Guess>,
 }
 
@@ -24,6 +28,8 @@ pub(crate) enum Guess {
     Unevaluated,
     /// The path is known, but not whether it is used.
     Possible,
+    /// No state address fits what is read, and only the key suggests this root.
+    StateKey,
 }
 
 impl Link {
@@ -40,6 +46,7 @@ impl Link {
             site: input.site.clone(),
             via: input.via,
             target,
+            environment: None,
             guess: Guess::of_input(input),
         }
     }
@@ -63,7 +70,10 @@ impl Link {
             site: Some(dependency.site.clone()),
             via: dependency.via,
             target: to.path.to_string(),
-            guess: if is_certain {
+            environment: to.name().environment,
+            guess: if dependency.is_guess {
+                Some(Guess::StateKey)
+            } else if is_certain {
                 None
             } else {
                 Some(Guess::Wildcard)
@@ -109,6 +119,7 @@ impl Guess {
             Self::Limit => "limit",
             Self::Unevaluated => "unevaluated",
             Self::Possible => "possible",
+            Self::StateKey => "state-key",
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Changed, Link, Standing};
+use super::{Changed, EnvironmentStanding, Link, Standing};
 use crate::graph::{RootKind, Via};
 use crate::repo::{RepoPath, Site};
 
@@ -34,6 +34,7 @@ pub(crate) struct Map {
 pub(crate) struct Node {
     /// `None` for a module.
     pub(crate) root: Option<(RootKind, Standing)>,
+    pub(crate) environments: Vec<EnvironmentStanding>,
     /// The ancestor that `--group-by` matches.
     pub(crate) group_dir: Option<RepoPath>,
     /// Among its own files, sorted.
@@ -98,6 +99,7 @@ impl Node {
     fn absorb(&mut self, other: Self) {
         self.root = self.root.take().or(other.root);
         self.group_dir = self.group_dir.take().or(other.group_dir);
+        self.environments.extend(other.environments);
         self.changes.extend(other.changes);
         self.calls.extend(other.calls);
         self.reads.extend(other.reads);

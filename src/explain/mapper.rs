@@ -8,8 +8,8 @@ use super::impact::RootId;
 use super::linked_inputs::{self, LinkedInput};
 use super::map::Dependency;
 use super::written_calls::{self, WrittenCall};
-use super::{Call, EdgeKind, Extent, Impact, Map, Read};
-use crate::graph::{Chains, Deployment, FileSet, Input, ScopeId, Via};
+use super::{Call, EdgeKind, Extent, Impact, Map, Read, environments};
+use crate::graph::{Chains, Deployment, DeploymentName, FileSet, Input, ScopeId, Via};
 use crate::load::Loaded;
 use crate::repo::{RepoPath, Site};
 use crate::select::group_dir;
@@ -71,11 +71,13 @@ impl<'a> Mapper<'a> {
     fn of_root(&self, id: RootId) -> Map {
         let impact = self.impact;
         let deployment = impact.deployment(id);
-        let inputs = self.shown_inputs(deployment);
+        let parts = impact.parts(id).into_iter();
+        let inputs: Vec<LinkedInput<'_>> = parts.flat_map(|part| self.shown_inputs(part)).collect();
 
         let mut map = Map::default();
         let node = map.node(&deployment.path);
         node.root = Some((deployment.kind, impact.standing(id)));
+        node.environments = environments::of_root(impact, &deployment.path);
         node.group_dir = group_dir(&deployment.path, &impact.head.rules);
         for linked in &inputs {
             if linked.input.via == Via::Own && linked.input.opens.is_none() {
@@ -132,10 +134,11 @@ impl<'a> Mapper<'a> {
         let mut shown = Vec::new();
         for (link, other) in self.impact.dependencies(id) {
             if !self.extent.is_only_affected || self.impact.affects_dependents(other) {
+                let on = self.impact.deployment(other).path.clone();
                 shown.push(Dependency {
                     link,
-                    on: self.impact.deployment(other).path.clone(),
-                    standing: self.impact.standing(other),
+                    standing: self.impact.standing_of(&DeploymentName::of_root(&on)),
+                    on,
                 });
             }
         }

@@ -2,6 +2,7 @@
 
 mod branches;
 mod credentials;
+mod environments;
 mod impact;
 mod link;
 mod linked_inputs;
@@ -13,6 +14,7 @@ mod tree;
 mod why;
 mod written_calls;
 
+pub(crate) use environments::EnvironmentStanding;
 pub(crate) use impact::{Changed, Impact, Standing};
 pub(crate) use link::{Guess, Link};
 pub(crate) use map::{Call, EdgeKind, Extent, Map, Node, Read};

@@ -164,8 +164,9 @@ impl Builder<'_> {
     }
 
     fn contents_of_root(&mut self, root: RootId) -> Contents {
-        let inputs = linked_inputs::of(self.impact.deployment(root), self.impact.evidence);
-        let branch = self.branches.add_root(inputs);
+        let parts = self.impact.parts(root).into_iter();
+        let inputs = parts.map(|part| linked_inputs::of(part, self.impact.evidence));
+        let branch = self.branches.add_root(inputs.collect());
         let mut contents = self.contents_of_branch(branch);
         if root != self.top && self.impact.dependents != Dependents::All {
             return contents;

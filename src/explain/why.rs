@@ -2,14 +2,19 @@
 
 use anyhow::Result;
 
+use super::impact::RootId;
 use super::tree::Tree;
-use super::{Impact, PassedOver, Standing, not_a_root, passed_over};
-use crate::graph::{RootKind, Widening};
+use super::{
+    EnvironmentStanding, Impact, PassedOver, Standing, environments, not_a_root, passed_over,
+};
+use crate::graph::{DeploymentName, RootKind, Widening};
 use crate::repo::RepoPath;
 use crate::warning::Warning;
 
 pub(crate) struct Why {
-    pub(crate) path: RepoPath,
+    pub(crate) name: DeploymentName,
+    /// All those of the root.
+    pub(crate) environments: Vec<EnvironmentStanding>,
     pub(crate) kind: RootKind,
     pub(crate) standing: Standing,
     pub(crate) moved_from: Option<RepoPath>,
@@ -25,10 +30,23 @@ pub(crate) struct Why {
 
 impl Why {
     /// Fails when `path` is no root and was none, saying what it is. `here` is where the user is.
-    pub(crate) fn new(impact: &Impact<'_>, path: &RepoPath, here: &RepoPath) -> Result<Self> {
-        let Some(id) = impact.find(path) else {
+    ///
+    /// With an `environment`, `impact` must have each environment on its own.
+    pub(crate) fn new(
+        impact: &Impact<'_>,
+        path: &RepoPath,
+        environment: Option<&str>,
+        here: &RepoPath,
+    ) -> Result<Self> {
+        let Some(mut id) = impact.find(path) else {
             return Err(not_a_root::error(impact, path, here));
         };
+        let environments = environments::of_root(impact, path);
+        if let Some(name) = environment {
+            id = impact.find_environment(path, name).ok_or_else(|| {
+                environments::unknown(&path.relative_to(here), name, &environments)
+            })?;
+        }
         let deployment = impact.deployment(id);
         let standing = impact.standing(id);
         let passed_over = if standing.is_unchanged() {
@@ -38,10 +56,12 @@ impl Why {
         };
         let mut warnings = deployment.warnings.clone();
         warnings.extend(deployment.widenings.iter().map(Widening::warning));
-        let graph = &impact.head.graph;
-        let unmatched_reads = graph.unmatched_reads(|other| graph[other].path == *path);
+        let unmatched_reads = impact
+            .graph
+            .unmatched_reads(|other| RootId::Present(other) == id);
         Ok(Self {
-            path: path.clone(),
+            name: impact.name(id),
+            environments,
             kind: deployment.kind,
             standing,
             moved_from: impact.moved_from(path),

@@ -74,6 +74,32 @@ impl fmt::Display for DeploymentName {
     }
 }
 
+impl DeploymentName {
+    /// Of the root at `path` as a whole.
+    pub(crate) fn of_root(path: &RepoPath) -> Self {
+        Self {
+            root: path.clone(),
+            environment: None,
+        }
+    }
+    /// `name`, followed by the environment if there is one.
+    pub(crate) fn qualify(&self, name: &str) -> String {
+        match &self.environment {
+            Some(environment) => format!("{name}:{environment}"),
+            None => name.to_owned(),
+        }
+    }
+
+    /// `PATH` or `PATH:NAME`, with the path relative to `start`.
+    pub(crate) fn relative_to(&self, start: &RepoPath) -> String {
+        self.qualify(&self.root.relative_to(start))
+    }
+
+    pub(crate) fn environment_or_default(&self) -> &str {
+        self.environment.as_deref().unwrap_or(Environment::DEFAULT)
+    }
+}
+
 impl Environment {
     /// What `--environment` calls a root that has no environments.
     pub(crate) const DEFAULT: &str = "default";
@@ -126,6 +152,21 @@ impl Settings {
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &RepoPath> {
         self.var_files.iter().chain(self.backend_files())
+    }
+
+    /// The options of `init`, for a Terraform that starts in `root`.
+    pub(crate) fn init_arguments(&self, root: &RepoPath) -> Vec<String> {
+        let option = |setting: &BackendSetting| match setting {
+            BackendSetting::File(file) => format!("-backend-config={}", file.relative_to(root)),
+            BackendSetting::Pair { key, value } => format!("-backend-config={key}={value}"),
+        };
+        self.backend_config.iter().map(option).collect()
+    }
+
+    /// The options of `plan`, for a Terraform that starts in `root`.
+    pub(crate) fn plan_arguments(&self, root: &RepoPath) -> Vec<String> {
+        let option = |file: &RepoPath| format!("-var-file={}", file.relative_to(root));
+        self.var_files.iter().map(option).collect()
     }
 
     /// The environment variables that give Terraform the workspace, `vars` and `env`.

@@ -125,11 +125,7 @@ pub(crate) fn pinned_tools(path: &RepoPath, text: &str) -> Option<BTreeMap<Name,
     };
     if path.name() == ASDF_FILE {
         for line in text.lines() {
-            let mut words = line
-                .split('#')
-                .next()
-                .unwrap_or_default()
-                .split_whitespace();
+            let mut words = words_of(line);
             if let Some(name) = words.next() {
                 pin(name, words.collect::<Vec<_>>().join(" "));
             }
@@ -164,4 +160,54 @@ fn tool_named(name: &str) -> Option<&'static str> {
         "tofu" => Some("opentofu"),
         other => TOOLS.into_iter().find(|tool| *tool == other),
     }
+}
+
+/// Of the version files in one directory, that with the lowest rank decides.
+pub(crate) fn rank(file: &RepoPath) -> u8 {
+    match file.name() {
+        MISE_LOCK_FILE => 0,
+        "mise.local.toml" | ".mise.local.toml" => 1,
+        ASDF_FILE => 3,
+        name if SINGLE_FILES.contains(&name) => 4,
+        _ => 2,
+    }
+}
+
+/// The version that a version file gives to `tool`, as it is written. Of several, the first is the one that runs.
+pub(crate) fn version_of(tool: &str, path: &RepoPath, text: &str) -> Option<String> {
+    let text = text.trim_start_matches('\u{feff}');
+    let version = if path.name() == format!(".{tool}-version") {
+        text.lines().flat_map(words_of).next()?.to_owned()
+    } else if path.name() == ASDF_FILE {
+        let mut lines = text.lines().map(words_of);
+        let version = lines.find_map(|mut words| match tool_named(words.next()?) {
+            Some(named) if named == tool => words.next(),
+            _ => None,
+        });
+        version?.to_owned()
+    } else if is_tool_list(path) {
+        let settings: toml::Table = text.parse().ok()?;
+        let mut tools = settings.get("tools")?.as_table()?.iter();
+        let (_, entry) = tools.find(|(name, _)| tool_named(name) == Some(tool))?;
+        first_version(entry)?.to_owned()
+    } else {
+        return None;
+    };
+    // Only mise can fill in a template.
+    (!version.contains("{{")).then_some(version)
+}
+
+/// mise takes a string, a table with a `version`, or a list of those.
+fn first_version(entry: &toml::Value) -> Option<&str> {
+    match entry {
+        toml::Value::Array(entries) => first_version(entries.first()?),
+        toml::Value::Table(settings) => settings.get("version")?.as_str(),
+        other => other.as_str(),
+    }
+}
+
+/// The words before any comment.
+fn words_of(line: &str) -> std::str::SplitWhitespace<'_> {
+    let before_comment = line.split('#').next().unwrap_or_default();
+    before_comment.split_whitespace()
 }

@@ -5,23 +5,26 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json::Warning;
-use crate::plain;
+use super::text::entry_line;
+use crate::graph::DeploymentName;
 use crate::repo::RepoPath;
+use crate::select::Entries;
 
 /// One line of the text format.
-pub(crate) struct Line<'a> {
-    pub(crate) root: &'a RepoPath,
+pub(crate) struct Line {
+    pub(crate) name: DeploymentName,
     pub(crate) digest: String,
 }
 
 /// As `sha256sum` writes it, with paths relative to `start`.
 pub(crate) fn write_text(
     out: &mut dyn Write,
-    lines: &[Line<'_>],
+    lines: &[Line],
+    entries: Entries,
     start: &RepoPath,
 ) -> io::Result<()> {
-    for Line { root, digest } in lines {
-        writeln!(out, "{digest}  {}", plain::line(&root.relative_to(start)))?;
+    for Line { name, digest } in lines {
+        writeln!(out, "{digest}  {}", entry_line(name, entries, start))?;
     }
     Ok(())
 }
@@ -40,6 +43,9 @@ pub(crate) struct Digests {
 #[derive(Serialize)]
 pub(crate) struct Root {
     pub(crate) path: String,
+    /// Only for one environment of the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) environment: Option<String>,
     pub(crate) kind: &'static str,
     pub(crate) digest: String,
     pub(crate) archives: Vec<Archive>,

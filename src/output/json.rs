@@ -328,6 +328,7 @@ pub(crate) fn for_log(json: String) -> String {
 
 /// The paths as an array on one line.
 pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
-    let paths = report.roots.iter().map(|root| shown(root.path(), start));
+    let roots = select::distinct_roots(&report.roots);
+    let paths = roots.iter().map(|root| shown(&root.path, start));
     for_log(serde_json::Value::from_iter(paths).to_string())
 }

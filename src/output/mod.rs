@@ -2,6 +2,7 @@
 //! none reads the disk or the environment.
 
 pub(crate) mod annotation;
+pub(crate) mod atlantis;
 mod blocks;
 pub(crate) mod drift;
 pub(crate) mod environment;

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::graph::Via;
+use crate::graph::{DeploymentName, Via};
 use crate::plain::{line, visible};
 use crate::repo::{ChangeKind, RepoPath};
-use crate::select::{ListedRoot, Reason, Report, Status};
+use crate::select::{Entries, ListedRoot, Reason, Report, Status};
 
 pub(crate) fn paths(
     out: &mut dyn Write,
@@ -16,26 +16,44 @@ pub(crate) fn paths(
     ends_with_nul: bool,
 ) -> io::Result<()> {
     for root in &report.roots {
-        let path = root.path().relative_to(start);
+        let name = root.root.name();
         if ends_with_nul {
-            write!(out, "{path}\0")?;
+            write!(out, "{}", root.path().relative_to(start))?;
+            if report.entries == Entries::Environments {
+                write!(out, "\t{}", name.environment_or_default())?;
+            }
+            write!(out, "\0")?;
         } else {
-            writeln!(out, "{}", line(&path))?;
+            writeln!(out, "{}", entry_line(&name, report.entries, start))?;
         }
     }
     Ok(())
+}
+
+/// `PATH`, or for [`Entries::Environments`] `PATH`, a tab and `NAME`.
+pub(crate) fn entry_line(name: &DeploymentName, entries: Entries, start: &RepoPath) -> String {
+    let path = name.root.relative_to(start);
+    match entries {
+        Entries::Roots => line(&path).into_owned(),
+        Entries::Environments => {
+            format!(
+                "{}\t{}",
+                line(&path),
+                visible(name.environment_or_default())
+            )
+        }
+    }
 }
 
 pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> io::Result<()> {
     if report.roots.is_empty() {
         return Ok(());
     }
-    let paths: Vec<String> = report
-        .roots
-        .iter()
-        .map(|root| visible(&root.path().relative_to(start)).into_owned())
-        .collect();
-    let width = root_column_width(&paths);
+    let mut rows = Vec::new();
+    for root in &report.roots {
+        rows.extend(rows_of(root, start));
+    }
+    let width = root_column_width(rows.iter().map(|row| &row.label));
     let bold = Style::new().bold();
     let dim = Style::new().dimmed();
     writeln!(
@@ -43,18 +61,55 @@ pub(crate) fn table(out: &mut dyn Write, report: &Report, start: &RepoPath) -> i
         "{bold}WAVE  {:width$}  STATUS      REASON{bold:#}",
         "ROOT"
     )?;
-    for (root, path) in report.roots.iter().zip(&paths) {
-        let color = status_style(root.status);
-        let reason = first_reason(root, describe).unwrap_or_default();
+    for row in rows {
+        let Row {
+            wave,
+            label,
+            status,
+            reason,
+        } = row;
+        let color = status_style(status);
         writeln!(
             out,
-            "{dim}{:<4}{dim:#}  {path:width$}  {color}{:10}{color:#}  {}",
-            root.wave,
-            root.status.name(),
+            "{dim}{wave:<4}{dim:#}  {label:width$}  {color}{:10}{color:#}  {}",
+            status.name(),
             visible(&reason)
         )?;
     }
     Ok(())
+}
+
+struct Row {
+    wave: String,
+    label: String,
+    status: Status,
+    reason: String,
+}
+
+/// The row of `root`, and beneath it one for each listed environment, with its reason if that is another.
+fn rows_of(root: &ListedRoot, start: &RepoPath) -> Vec<Row> {
+    let reason_of = |listed| first_reason(listed, describe).unwrap_or_default();
+    let mut rows = vec![Row {
+        wave: root.wave.to_string(),
+        label: visible(&root.root.name().relative_to(start)).into_owned(),
+        status: root.status,
+        reason: reason_of(root),
+    }];
+    for environment in &root.environments {
+        let mut reason = reason_of(environment);
+        if reason == rows[0].reason {
+            reason.clear();
+        }
+        let name = environment.root.name();
+        rows.push(Row {
+            // Environments have waves of their own, which would not compare with those of roots.
+            wave: String::new(),
+            label: format!("  :{}", visible(name.environment_or_default())),
+            status: environment.status,
+            reason,
+        });
+    }
+    rows
 }
 
 /// Fits `heading` and the longest of `cells`, unless that would push the other columns far away.
@@ -107,15 +162,21 @@ pub(crate) fn describe(reason: &Reason) -> String {
     let Some(first) = reason.via.first() else {
         return change;
     };
+    let mut target = first.target.to_string();
+    if let Some(environment) = &first.environment {
+        target += &format!(":{environment}");
+    }
+    if reason.via.iter().skip(1).any(|step| step.is_guess) {
+        target += ", which a guess links to the change";
+    }
     match first.via {
-        Via::Dependency | Via::Depends => format!("depends on {}", first.target),
-        Via::RemoteState if first.is_guess => {
-            format!("is guessed to read the state of {}", first.target)
-        }
+        Via::Dependency | Via::Depends => format!("depends on {target}"),
+        Via::RemoteState if first.is_guess => format!("is guessed to read the state of {target}"),
+        Via::RemoteState => format!("reads the state of {target}"),
+        Via::NeededBy if first.is_guess => format!("is guessed to be needed by {target}"),
+        Via::NeededBy => format!("needed by {target}"),
         Via::Backend => format!("{change}, which holds backend settings"),
         Via::Environment => format!("{change}, which defines its environment"),
-        Via::RemoteState => format!("reads the state of {}", first.target),
-        Via::NeededBy => format!("needed by {}", first.target),
         Via::Watch => format!("{change}, which is watched"),
         Via::Variable => format!("{change}, which sets a variable that it declares"),
         Via::Unevaluated => format!("{change}, which a path that was not worked out may name"),

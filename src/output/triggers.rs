@@ -6,9 +6,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::json;
-use crate::graph::RootKind;
+use crate::graph::DeploymentName;
 use crate::quote;
-use crate::repo::RepoPath;
 use crate::triggers::{Glob, Triggers, fewest};
 
 #[derive(Serialize)]
@@ -20,6 +19,9 @@ struct Document<'a> {
 #[derive(Serialize)]
 struct Root<'a> {
     path: String,
+    /// Only for one environment of the root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
     kind: &'static str,
     group: &'a str,
     wave: u32,
@@ -30,15 +32,12 @@ struct Root<'a> {
 pub(crate) fn json(out: &mut dyn Write, filters: &[Triggers]) -> io::Result<()> {
     let roots = filters.iter().map(|filter| Root {
         path: filter.root.path.to_string(),
+        environment: filter.root.environment_name(),
         kind: filter.root.kind.name(),
         group: &filter.group,
         wave: filter.wave,
         globs: filter.globs.iter().map(Glob::for_json).collect(),
-        except: filter
-            .except
-            .iter()
-            .map(|dir| Glob::beneath(dir.clone()).for_json())
-            .collect(),
+        except: filter.except.iter().map(Glob::for_json).collect(),
     });
     json::write(
         out,
@@ -54,13 +53,13 @@ pub(crate) fn hcp(out: &mut dyn Write, filters: &[Triggers]) -> io::Result<()> {
     if filters.is_empty() {
         return writeln!(out, "trigger_patterns = {{}}");
     }
-    let by_path: BTreeMap<&RepoPath, &Triggers> = filters
+    let by_name: BTreeMap<DeploymentName, &Triggers> = filters
         .iter()
-        .map(|filter| (&filter.root.path, filter))
+        .map(|filter| (filter.root.name(), filter))
         .collect();
     writeln!(out, "trigger_patterns = {{")?;
-    for (path, filter) in by_path {
-        writeln!(out, "  {} = [", quote::hcl(&path.to_string()))?;
+    for (name, filter) in by_name {
+        writeln!(out, "  {} = [", quote::hcl(&name.to_string()))?;
         for glob in &filter.globs {
             writeln!(out, "    {},", quote::hcl(&glob.for_hcp()))?;
         }
@@ -74,74 +73,17 @@ pub(crate) fn paths_filter(out: &mut dyn Write, filters: &[Triggers]) -> io::Res
     if filters.is_empty() {
         return writeln!(out, "{{}}");
     }
-    let mut groups = BTreeMap::<&str, Vec<Glob>>::new();
+    let mut groups = BTreeMap::<String, Vec<Glob>>::new();
     for filter in filters {
-        let globs = groups.entry(&filter.group).or_default();
+        let name = filter.root.name().qualify(&filter.group);
+        let globs = groups.entry(name).or_default();
         globs.extend_from_slice(&filter.globs);
     }
     for (name, globs) in groups {
-        writeln!(out, "{}:", quote::yaml(name))?;
+        writeln!(out, "{}:", quote::yaml(&name))?;
         for glob in fewest(globs) {
             writeln!(out, "  - {}", quote::yaml(&glob.for_picomatch()))?;
         }
     }
     Ok(())
-}
-
-/// An `atlantis.yaml` with a project for each root.
-pub(crate) fn atlantis(
-    out: &mut dyn Write,
-    filters: &[Triggers],
-    terragrunt_workflow: Option<&str>,
-) -> io::Result<()> {
-    writeln!(out, "version: 3")?;
-    if filters.is_empty() {
-        return writeln!(out, "projects: []");
-    }
-    writeln!(out, "projects:")?;
-    for filter in filters {
-        let root = &filter.root;
-        let dir = quote::yaml(&root.path.to_string());
-        writeln!(out, "  - dir: {dir}")?;
-        if is_atlantis_name(&root.path) {
-            writeln!(out, "    name: {dir}")?;
-        }
-        if let Some(workflow) = terragrunt_workflow
-            && root.kind != RootKind::Terraform
-        {
-            writeln!(out, "    workflow: {}", quote::yaml(workflow))?;
-        }
-        writeln!(out, "    execution_order_group: {}", filter.wave)?;
-        writeln!(out, "    autoplan:")?;
-        writeln!(out, "      enabled: true")?;
-        writeln!(out, "      when_modified:")?;
-        for pattern in when_modified(filter) {
-            writeln!(out, "        - {}", quote::yaml(&pattern))?;
-        }
-    }
-    Ok(())
-}
-
-/// Atlantis refuses a name that a URL would have to escape.
-fn is_atlantis_name(path: &RepoPath) -> bool {
-    let is_unreserved = |c: char| c.is_ascii_alphanumeric() || "/-_.~".contains(c);
-    !path.is_top() && path.as_str().chars().all(is_unreserved)
-}
-
-/// The exclusions come last, because in Atlantis the last pattern that matches decides.
-fn when_modified(filter: &Triggers) -> Vec<String> {
-    let project = &filter.root.path;
-    let mut patterns: Vec<String> = filter
-        .globs
-        .iter()
-        .map(|glob| glob.for_atlantis(project))
-        .collect();
-    for nested_root in &filter.except {
-        let pattern = Glob::beneath(nested_root.clone()).for_atlantis(project);
-        // A `?` stands in for a character that cannot be escaped, and might exclude other directories too.
-        if !pattern.contains('?') {
-            patterns.push(format!("!{pattern}"));
-        }
-    }
-    patterns
 }

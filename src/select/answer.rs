@@ -46,6 +46,7 @@ pub(crate) fn select(
     let changes = &evidence.changes;
     let unmatched = changes.ids().filter(|id| !reached.contains(id));
     let mut report = Report {
+        entries: selection.entries,
         roots: listed,
         removed: selection.removed_roots(&evidence.history),
         removed_environments: selection.removed_environments(&evidence.history, roots, rules),

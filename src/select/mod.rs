@@ -13,7 +13,7 @@ pub(crate) use answer::select;
 pub(crate) use evidence::{Evidence, History};
 pub(crate) use groups::{Groups, group_dir};
 pub(crate) use report::{
-    ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step,
+    ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step, Tool, distinct_roots,
 };
-pub(crate) use selection::{Dependents, Selection};
+pub(crate) use selection::{Dependents, Entries, Selection};
 pub(crate) use spread::stranded_dependencies;

@@ -1,10 +1,14 @@
 //! The answer. Every format renders this one value.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::direct::Selected;
 use super::groups::Groups;
+use super::selection::Entries;
 use crate::graph::{
     Deployment, DeploymentId, DeploymentName, Environment, FileSet, Graph, Order, RootKind,
     StackEffect, Via,
@@ -16,6 +20,8 @@ pub(super) const MOST_REASONS: usize = 10;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Report {
+    /// What the user wants a line or a job for. See [`Self::in_entries`].
+    pub(crate) entries: Entries,
     /// The commit that the changes are measured from.
     pub(crate) base: Option<String>,
     /// `None` for the work tree.
@@ -80,6 +86,16 @@ pub(crate) struct ListedRoot {
     pub(crate) stack: Option<StackEffect>,
     /// The listed ones, sorted by name.
     pub(crate) environments: Vec<Self>,
+    /// Worked out only for [`Entries::Environments`].
+    pub(crate) tool: Option<Tool>,
+}
+
+/// The program that runs a root.
+#[derive(Clone, Debug)]
+pub(crate) struct Tool {
+    pub(crate) program: &'static str,
+    /// As a version file has it.
+    pub(crate) version: Option<String>,
 }
 
 impl ListedRoot {
@@ -101,6 +117,7 @@ impl ListedRoot {
             more_reasons: selected.more_reasons,
             stack: None,
             environments: Vec::new(),
+            tool: None,
         };
         listed.set_dependencies(graph, id);
         listed
@@ -196,6 +213,23 @@ impl RemovedEnvironment {
             environment: Some(self.environment.name.clone()),
         }
     }
+
+    /// What it is called now, if it has only been renamed.
+    pub(crate) fn successor(&self) -> Option<DeploymentName> {
+        Some(DeploymentName {
+            root: self.root.clone(),
+            environment: Some(self.moved_to.clone()?),
+        })
+    }
+}
+
+/// Each root of `listed` once, in the place of its first environment.
+pub(crate) fn distinct_roots<'a>(
+    listed: impl IntoIterator<Item = &'a ListedRoot>,
+) -> Vec<&'a Deployment> {
+    let mut seen = FxHashSet::default();
+    let roots = listed.into_iter().map(|listed| &*listed.root);
+    roots.filter(|root| seen.insert(&root.path)).collect()
 }
 
 impl Report {
@@ -227,6 +261,31 @@ impl Report {
     pub(crate) fn has_environments(&self, path: &RepoPath) -> bool {
         let first = self.deployments.find(path);
         first.is_some_and(|id| self.deployments[id].environment.is_some())
+    }
+
+    /// The answer for a format that has a flat list.
+    pub(crate) fn in_entries(&self) -> Cow<'_, Self> {
+        match self.entries {
+            Entries::Roots => Cow::Borrowed(self),
+            Entries::Environments => Cow::Owned(self.clone().by_environment()),
+        }
+    }
+
+    /// The environments whose resources nothing manages any more, with their roots, which may be gone too.
+    pub(crate) fn orphaned_environments(&self) -> Vec<DeploymentName> {
+        let mut names = Vec::new();
+        for root in self.removed.iter().filter(|root| root.moved_to.is_none()) {
+            names.extend(root.environments.iter().map(|environment| DeploymentName {
+                root: root.path.clone(),
+                environment: Some(environment.name.clone()),
+            }));
+        }
+        for removed in &self.removed_environments {
+            if removed.moved_to.is_none() {
+                names.push(removed.name());
+            }
+        }
+        names
     }
 
     /// The same answer with each environment as an entry of its own, in the place of its root.

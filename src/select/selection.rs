@@ -13,8 +13,18 @@ pub(crate) enum Dependents {
     None,
 }
 
+/// What one line, job or run is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Entries {
+    #[default]
+    Roots,
+    /// Each environment, and each root that has none.
+    Environments,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Selection {
+    pub(crate) entries: Entries,
     /// Only roots at or beneath these are reported.
     pub(crate) paths: Vec<RepoPath>,
     /// Only the environments that match are reported. `default` names the roots that have none.

@@ -1,12 +1,16 @@
 //! From each kind of input to the globs that cover it, whether or not a file is there yet.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
 use super::{Glob, fewest};
 use crate::analysis::Analysis;
-use crate::graph::{Aspect, Deployment, FileGlob, FileSet, Graph, Input, Search, Via, Watched};
+use crate::graph::{
+    Aspect, Deployment, EnvironmentSource, FileGlob, FileSet, Graph, Input, PartOfModule, Search,
+    Via, Watched,
+};
 use crate::repo::{Node, RepoPath, Snapshot};
 
 /// All that a module at the top of the repository can own. See [`crate::names::Owner::beneath`].
@@ -19,6 +23,7 @@ const OWNED_AT_THE_TOP: [&str; 4] = [
 
 pub(crate) struct Coverage<'a> {
     snapshot: &'a Snapshot,
+    deployments: &'a Graph,
 }
 
 /// What a filter must match.
@@ -26,6 +31,10 @@ pub(crate) struct Coverage<'a> {
 pub(super) struct Needed {
     /// Directories whose own files count, which leaves out those of roots within them.
     modules: FxHashSet<RepoPath>,
+    /// For those of `modules` that count only in part, each such part.
+    parts: Vec<Arc<PartOfModule>>,
+    /// Those of `modules` that count in full.
+    whole_modules: FxHashSet<RepoPath>,
     globs: Vec<Glob>,
 }
 
@@ -33,6 +42,7 @@ impl<'a> Coverage<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> Self {
         Self {
             snapshot: &analysis.store.snapshot,
+            deployments: &analysis.deployments,
         }
     }
 
@@ -57,6 +67,35 @@ impl<'a> Coverage<'a> {
         }
         path.ancestors()
             .find(|above| is_submodule(self.snapshot.node(above)))
+    }
+
+    /// The files in the modules' directories that are only for other environments.
+    pub(super) fn unneeded_files(&self, needed: &Needed) -> BTreeSet<RepoPath> {
+        let mut unneeded = BTreeSet::new();
+        for file in needed.parts.iter().flat_map(|part| &part.except) {
+            if self.snapshot.dir(file).is_none() && !needed.may_hold(file) {
+                unneeded.insert(file.clone());
+            }
+        }
+        unneeded
+    }
+
+    /// The files that say what a deployment's `environments` blocks give it.
+    pub(super) fn add_declarations(&self, deployment: &Deployment, needed: &mut Needed) {
+        let mut sets = FxHashSet::default();
+        for id in self.deployments.of_root(&deployment.path) {
+            if let Some(environment) = &self.deployments[id].environment
+                && environment.source == EnvironmentSource::Declared
+                && deployment
+                    .environment_name()
+                    .is_none_or(|name| *name == *environment.name)
+            {
+                sets.extend(environment.defined_by.iter());
+            }
+        }
+        for files in sets {
+            self.add_files(files, needed);
+        }
     }
 
     pub(super) fn add_deployment(&self, deployment: &Deployment, needed: &mut Needed) {
@@ -103,9 +142,11 @@ impl<'a> Coverage<'a> {
         match files {
             FileSet::Module(dir) => {
                 needed.modules.insert(dir.clone());
+                needed.whole_modules.insert(dir.clone());
             }
             FileSet::PartOfModule(part) => {
                 needed.modules.insert(part.dir.clone());
+                needed.parts.push(part.clone());
             }
             FileSet::RestOfTop => needed.globs.push(Glob::beneath(RepoPath::top())),
             FileSet::File(path) => needed.globs.push(Glob::exact(path.clone())),
@@ -231,6 +272,13 @@ impl Needed {
             }
         }
         outermost
+    }
+
+    fn may_hold(&self, file: &RepoPath) -> bool {
+        let has_it = |part: &Arc<PartOfModule>| part.dir.contains(file) && !part.leaves_out(file);
+        self.whole_modules.iter().any(|dir| dir.contains(file))
+            || self.parts.iter().any(has_it)
+            || self.globs.iter().any(|glob| glob.matches(file))
     }
 
     fn may_lie_in(&self, dir: &RepoPath) -> bool {

@@ -8,9 +8,8 @@ use rustc_hash::FxHashSet;
 use super::coverage::Needed;
 use super::{Coverage, Glob};
 use crate::analysis::Analysis;
-use crate::graph::{Deployment, DeploymentId, Graph, Order, PerDeployment};
-use crate::repo::RepoPath;
-use crate::select::{Dependents, Groups};
+use crate::graph::{Deployment, DeploymentId, Graph, Order};
+use crate::select::{Dependents, Entries, Groups, Selection};
 
 /// One root's filter.
 pub(crate) struct Triggers {
@@ -18,31 +17,40 @@ pub(crate) struct Triggers {
     pub(crate) group: String,
     pub(crate) wave: u32,
     pub(crate) globs: Vec<Glob>,
-    /// Other roots that the globs take in although nothing in them is an input.
-    pub(crate) except: Vec<RepoPath>,
+    /// Other roots, and other environments' files, that the globs take in although they are no input.
+    pub(crate) except: Vec<Glob>,
 }
 
-/// The filters of the reported roots, by wave and then by path.
-pub(crate) fn of_roots(
-    analysis: &Analysis,
-    is_reported: &PerDeployment<bool>,
-    dependents: Dependents,
-) -> Vec<Triggers> {
-    let graph = &*analysis.graph;
+/// The filters of the reported roots or environments, by wave and then by name.
+pub(crate) fn of_selection(analysis: &Analysis, selection: &Selection) -> Vec<Triggers> {
+    let graph = match selection.entries {
+        Entries::Roots => &*analysis.graph,
+        Entries::Environments => &*analysis.deployments,
+    };
+    let is_reported = selection.reported_deployments(graph, &analysis.rules);
     let coverage = Coverage::new(analysis);
     let waves = Order::new(graph).waves(|id| is_reported[id]);
     let groups = Groups::new(graph, &analysis.rules);
 
     let filter_of = |id: DeploymentId| {
         let mut needed = Needed::default();
-        for other in affecting(graph, id, dependents) {
+        for other in affecting(graph, id, selection.dependents) {
             coverage.add_deployment(&graph[other], &mut needed);
+            coverage.add_declarations(&graph[other], &mut needed);
         }
+        let mut except =
+            Vec::from_iter(needed.unneeded_roots(graph).into_iter().map(Glob::beneath));
+        except.extend(
+            coverage
+                .unneeded_files(&needed)
+                .into_iter()
+                .map(Glob::exact),
+        );
         Triggers {
             root: graph[id].clone(),
             group: groups.name_for(&graph[id].path),
             wave: waves[id],
-            except: needed.unneeded_roots(graph),
+            except,
             globs: needed.into_globs(),
         }
     };

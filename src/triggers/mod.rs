@@ -7,5 +7,5 @@ mod pattern;
 mod spelling;
 
 pub(crate) use coverage::Coverage;
-pub(crate) use filter::{Triggers, of_roots};
+pub(crate) use filter::{Triggers, of_selection};
 pub(crate) use glob::{Glob, fewest};

@@ -4,6 +4,7 @@ mod check;
 mod ci;
 mod clones;
 mod differential;
+mod environments;
 mod graph;
 mod hash;
 mod limits;

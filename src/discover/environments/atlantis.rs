@@ -8,10 +8,10 @@ use crate::eval::{Value, call_function};
 use crate::graph::{BackendSetting, Environment, EnvironmentSource, FileSet, Settings};
 use crate::load::Store;
 use crate::load::paths::options;
+use crate::names::{DEFAULT_WORKSPACE, atlantis_prefix};
 use crate::repo::{RepoPath, Site};
 
 const FILE: &str = "atlantis.yaml";
-const DEFAULT_WORKSPACE: &str = "default";
 
 struct Project {
     name: Option<String>,
@@ -78,6 +78,7 @@ impl Project {
                     .get("plan")
                     .get("steps"),
             ) {
+                add_variable(&mut settings, &step.get("env"));
                 for command in ["init", "plan"] {
                     add_arguments(
                         &mut settings,
@@ -92,8 +93,10 @@ impl Project {
         if store.snapshot.node(&own_file).is_some() && !settings.var_files.contains(&own_file) {
             settings.var_files.push(own_file);
         }
+        let prefix = atlantis_prefix(dir);
+        let without_dir = |name: String| name.strip_prefix(&prefix).unwrap_or(&name).to_owned();
         Self {
-            name: text_of(&project.get("name")),
+            name: text_of(&project.get("name")).map(without_dir),
             workspace,
             settings,
         }
@@ -117,8 +120,27 @@ impl Project {
     }
 }
 
-fn add_arguments(settings: &mut Settings, words: &[Value], dir: &RepoPath) {
-    for (option, value) in options(words) {
+/// An `env` step. One that runs a command has no value here.
+fn add_variable(settings: &mut Settings, step: &Value) {
+    let (Some(name), Some(value)) = (text_of(&step.get("name")), text_of(&step.get("value")))
+    else {
+        return;
+    };
+    match name.strip_prefix("TF_VAR_") {
+        Some(variable) => settings.vars.insert(variable.to_owned(), value),
+        None => settings.env.insert(name, value),
+    };
+}
+
+/// Atlantis joins `extra_args` with spaces, and hands them to a shell.
+fn add_arguments(settings: &mut Settings, extra_args: &[Value], dir: &RepoPath) {
+    let line: Vec<String> = extra_args.iter().filter_map(text_of).collect();
+    let words = shlex::split(&line.join(" ")).unwrap_or_default();
+    let words: Vec<Value> = words
+        .iter()
+        .map(|word| Value::text(word.as_str()))
+        .collect();
+    for (option, value) in options(&words) {
         // The shell fills in what follows a `$`.
         let Some(text) = value.as_exact().filter(|text| !text.contains('$')) else {
             continue;

@@ -70,8 +70,44 @@ struct Hints<'f> {
 
 /// `files` are for the root in `root`.
 pub(super) fn name_each<'f>(root: &RepoPath, files: &[&'f SettingsFile]) -> Vec<NamedFile<'f>> {
-    let all: Vec<Hints<'f>> = files.iter().map(|file| Hints::of(root, file)).collect();
+    let mut all: Vec<Hints<'f>> = files.iter().map(|file| Hints::of(root, file)).collect();
+    tell_folders_apart(root, &mut all);
     all.iter().map(|hints| hints.decide(&all)).collect()
+}
+
+/// `dev/eu/terraform.tfvars` and `prod/eu/terraform.tfvars` are not one environment, so the folders above them join
+/// their names. Files of different kinds, as in `vars/eu` and `backends/eu`, are no such rivals.
+fn tell_folders_apart(root: &RepoPath, all: &mut [Hints<'_>]) {
+    let has_rival = |one: &Hints<'_>| {
+        all.iter().any(|other| match (&one.folder, &other.folder) {
+            (Some((ours, name)), Some((theirs, same))) => {
+                ours != theirs && name == same && one.file.path.name() == other.file.path.name()
+            }
+            _ => false,
+        })
+    };
+    if !all.iter().any(has_rival) {
+        return;
+    }
+    for hints in all {
+        let file = hints.file;
+        if let Some((_, name)) = &mut hints.folder {
+            let mut names: Vec<String> = named_folders(root, file).map(|(_, name)| name).collect();
+            names.reverse();
+            *name = names.join("-");
+        }
+    }
+}
+
+/// The folders above `file` that have a name of their own and do not hold the root, nearest first.
+fn named_folders(root: &RepoPath, file: &SettingsFile) -> impl Iterator<Item = (RepoPath, String)> {
+    let above = file.path.dir().ancestors();
+    let folders = above.take_while(|folder| !folder.contains(root));
+    let named = folders.map(|folder| {
+        let name = without_fillers(folder.name(), file);
+        (folder, name)
+    });
+    named.filter(|(_, name)| !name.is_empty())
 }
 
 /// Whether `part` is one or more whole words of `name`.
@@ -86,7 +122,10 @@ pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// `text` without its fillers. The other words keep the separators between them.
-fn without_fillers(text: &str, is_filler: impl Fn(&str) -> bool) -> String {
+fn without_fillers(text: &str, file: &SettingsFile) -> String {
+    let is_filler = |word: &str| {
+        FILLERS.contains(&word) || (file.backend_keys.is_some() && BACKEND_WORDS.contains(&word))
+    };
     let mut kept = String::new();
     for piece in text.split_inclusive(SEPARATORS) {
         if !is_filler(&piece.trim_end_matches(SEPARATORS).to_lowercase()) {
@@ -98,23 +137,10 @@ fn without_fillers(text: &str, is_filler: impl Fn(&str) -> bool) -> String {
 
 impl<'f> Hints<'f> {
     fn of(root: &RepoPath, file: &'f SettingsFile) -> Self {
-        let is_filler = |word: &str| {
-            FILLERS.contains(&word)
-                || (file.backend_keys.is_some() && BACKEND_WORDS.contains(&word))
-        };
-        let folders = file
-            .path
-            .dir()
-            .ancestors()
-            .take_while(|folder| !folder.contains(root));
-        let mut named = folders.map(|folder| {
-            let name = without_fillers(folder.name(), is_filler);
-            (folder, name)
-        });
         Self {
             file,
-            stem: without_fillers(file.path.name(), is_filler),
-            folder: named.find(|(_, name)| !name.is_empty()),
+            stem: without_fillers(file.path.name(), file),
+            folder: named_folders(root, file).next(),
         }
     }
 

@@ -4,8 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
 use super::palette::{self, Colors};
-use super::picture::{Frame, Picture, Role, Shape};
-use crate::explain::EdgeKind;
+use super::picture::{ArrowKind, Frame, Picture, Role, Shape};
 
 const OPENING: &str = "\
 digraph tfaffected {
@@ -36,9 +35,10 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
     for arrow in &picture.arrows {
         let mut attributes = format!("color=\"{}\"", palette::of_arrow(arrow.kind));
         attributes += match arrow.kind {
-            EdgeKind::Calls => "",
-            EdgeKind::Reads => ", style=dashed",
-            EdgeKind::Dependencies => ", penwidth=1.8",
+            ArrowKind::Calls => "",
+            ArrowKind::Reads => ", style=dashed",
+            ArrowKind::Dependencies => ", penwidth=1.8",
+            ArrowKind::GuessedDependencies => ", style=dotted, label=\"guess\", fontsize=9",
         };
         let mut from = arrow.from;
         if let Some(frame) = arrow.frame {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::explain::{self, Map};
 use crate::output::json::Warning;
-use crate::output::why::json::{Change, Link};
+use crate::output::why::json::{Change, Environment, Link};
 use crate::repo::RepoPath;
 use crate::select::Report;
 
@@ -26,6 +26,8 @@ struct Root<'a> {
     /// Null when no change was looked at.
     status: Option<&'static str>,
     moved_to: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    environments: Vec<Environment<'a>>,
     dependencies: Vec<Link<'a>>,
 }
 
@@ -58,6 +60,13 @@ struct Read<'a> {
 impl<'a> Graph<'a> {
     /// `report` gives the range and the warnings.
     pub(crate) fn new(map: &'a Map, report: &'a Report, has_change: bool) -> Self {
+        let environment = |one| {
+            let mut environment = Environment::new(one);
+            if !has_change {
+                environment.status = None;
+            }
+            environment
+        };
         let mut roots = Vec::new();
         let mut modules = Vec::new();
         for (path, node) in &map.nodes {
@@ -72,7 +81,8 @@ impl<'a> Graph<'a> {
                     module,
                     kind: kind.name(),
                     status: has_change.then(|| standing.name()),
-                    moved_to: standing.moved_to().map(RepoPath::to_string),
+                    moved_to: standing.moved_to().map(|new| new.root.to_string()),
+                    environments: node.environments.iter().map(environment).collect(),
                     dependencies: node
                         .dependencies
                         .iter()

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use super::palette::{self, Colors};
-use super::picture::{Frame, Picture, Role, Shape};
-use crate::explain::EdgeKind;
+use super::picture::{ArrowKind, Frame, Picture, Role, Shape};
 
 /// Mermaid refuses more than these, unless the site that shows the diagram has raised them.
 const MOST_ARROWS: usize = 500;
@@ -39,9 +38,10 @@ pub(crate) fn write(out: &mut dyn Write, picture: &Picture) -> io::Result<()> {
             None => format!("n{}", arrow.from),
         };
         let line = match arrow.kind {
-            EdgeKind::Calls => "-->",
-            EdgeKind::Reads => "-.->",
-            EdgeKind::Dependencies => "==>",
+            ArrowKind::Calls => "-->",
+            ArrowKind::Reads => "-.->",
+            ArrowKind::Dependencies => "==>",
+            ArrowKind::GuessedDependencies => "-. guess .->",
         };
         writeln!(out, "  {from} {line} n{}", arrow.to)?;
     }

@@ -1,7 +1,6 @@
 //! The colors of a picture, which are the same in DOT and Mermaid.
 
-use super::picture::{Mark, Role, Shape};
-use crate::explain::EdgeKind;
+use super::picture::{ArrowKind, Mark, Role, Shape};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Colors {
@@ -33,10 +32,10 @@ pub(super) fn of_shape(shape: &Shape) -> Colors {
     }
 }
 
-pub(super) fn of_arrow(kind: EdgeKind) -> &'static str {
+pub(super) fn of_arrow(kind: ArrowKind) -> &'static str {
     match kind {
-        EdgeKind::Calls => "#3d7d46",
-        EdgeKind::Reads => "#8a8f98",
-        EdgeKind::Dependencies => "#2f5f9e",
+        ArrowKind::Calls => "#3d7d46",
+        ArrowKind::Reads => "#8a8f98",
+        ArrowKind::Dependencies | ArrowKind::GuessedDependencies => "#2f5f9e",
     }
 }

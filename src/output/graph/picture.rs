@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::text::remote_name;
-use crate::explain::{EdgeKind, Map, Standing};
+use crate::explain::{EnvironmentStanding, Guess, Map, Standing};
 use crate::plain::visible;
 use crate::repo::RepoPath;
 use crate::select::Status;
@@ -18,7 +18,7 @@ const HUB_ARROWS: usize = 8;
 const MOST_ROOT_CALLS: usize = 24;
 
 /// For a box and a kind of arrow, the boxes that point at it.
-type Users = BTreeMap<(usize, EdgeKind), BTreeSet<usize>>;
+type Users = BTreeMap<(usize, ArrowKind), BTreeSet<usize>>;
 
 /// The box of each root and module.
 type BoxOf<'a> = BTreeMap<&'a RepoPath, usize>;
@@ -65,7 +65,16 @@ pub(super) struct Arrow {
     /// It stands for an arrow from every box in this frame, of which `from` is one.
     pub(super) frame: Option<usize>,
     pub(super) to: usize,
-    pub(super) kind: EdgeKind,
+    pub(super) kind: ArrowKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum ArrowKind {
+    Calls,
+    Reads,
+    Dependencies,
+    /// No state address fits, and only the key suggests the root.
+    GuessedDependencies,
 }
 
 /// A root or a module, before it has a box.
@@ -76,6 +85,7 @@ struct Directory<'a> {
     /// `None` for a module.
     standing: Option<&'a Standing>,
     has_changes: bool,
+    environments: &'a [EnvironmentStanding],
 }
 
 /// A remote module or a file. Arrows lead to it, and none from it.
@@ -138,9 +148,11 @@ impl Picture {
                 // In words too, for those who cannot tell the colors apart.
                 label += &format!(" ({word})");
             }
+            let mut lines = vec![label];
+            lines.extend(directory.environment_lines());
             box_of.insert(path, self.boxes.len());
             self.boxes.push(Shape {
-                lines: vec![label],
+                lines,
                 role: directory.role,
                 mark,
                 frame,
@@ -156,7 +168,7 @@ impl Picture {
         let mut calls = 0;
         let mut calls_from_changed = 0;
         for (&path, &module) in box_of {
-            let Some(callers) = users.get(&(module, EdgeKind::Calls)) else {
+            let Some(callers) = users.get(&(module, ArrowKind::Calls)) else {
                 continue;
             };
             for &caller in callers {
@@ -189,7 +201,7 @@ impl Picture {
                 shape
                     .lines
                     .push(format!("→ {}", shortened(&path.to_string())));
-                if let Some(callers) = users.get_mut(&(module, EdgeKind::Calls)) {
+                if let Some(callers) = users.get_mut(&(module, ArrowKind::Calls)) {
                     callers.remove(&root);
                 }
             }
@@ -205,9 +217,9 @@ impl Picture {
         }
         for ((users, role, is_changed), names) in names_by_box {
             let kind = if role == Role::Remote {
-                EdgeKind::Calls
+                ArrowKind::Calls
             } else {
-                EdgeKind::Reads
+                ArrowKind::Reads
             };
             let mut lines = listed(&names);
             let arrows = self.arrows_to(self.boxes.len(), kind, &users);
@@ -226,7 +238,7 @@ impl Picture {
     }
 
     /// One arrow from each of `users`, or one from a frame when all its boxes are among them.
-    fn arrows_to(&self, to: usize, kind: EdgeKind, users: &BTreeSet<usize>) -> Vec<Arrow> {
+    fn arrows_to(&self, to: usize, kind: ArrowKind, users: &BTreeSet<usize>) -> Vec<Arrow> {
         let mut users_by_frame = BTreeMap::<Option<usize>, Vec<usize>>::new();
         for &user in users {
             let frame = self.boxes[user].frame;
@@ -264,14 +276,37 @@ impl Directory<'_> {
     /// What the change did to it, as a color and as a word.
     fn status(&self) -> Option<(Mark, &'static str)> {
         match self.standing {
-            Some(Standing::Present(Status::Unchanged)) => None,
-            Some(Standing::Present(Status::Dependent)) => Some((Mark::Dependent, "dependent")),
-            Some(Standing::Present(status)) => Some((Mark::Changed, status.name())),
-            Some(Standing::Removed(Some(_))) => Some((Mark::Removed, "moved")),
-            Some(Standing::Removed(None)) => Some((Mark::Removed, "removed")),
+            Some(standing) => mark_of(standing),
             None if self.has_changes => Some((Mark::Changed, "changed")),
             None => None,
         }
+    }
+
+    /// The affected environments come first, and so are the last to be left out.
+    fn environment_lines(&self) -> Vec<String> {
+        let mut affected = Vec::new();
+        let mut unchanged = Vec::new();
+        for EnvironmentStanding {
+            environment,
+            standing,
+        } in self.environments
+        {
+            match mark_of(standing) {
+                Some((_, word)) => affected.push(format!(":{} ({word})", environment.name)),
+                None => unchanged.push(format!(":{}", environment.name)),
+            }
+        }
+        listed(&[affected, unchanged].concat())
+    }
+}
+
+fn mark_of(standing: &Standing) -> Option<(Mark, &'static str)> {
+    match standing {
+        Standing::Present(Status::Unchanged) => None,
+        Standing::Present(Status::Dependent) => Some((Mark::Dependent, "dependent")),
+        Standing::Present(status) => Some((Mark::Changed, status.name())),
+        Standing::Removed(Some(_)) => Some((Mark::Removed, "moved")),
+        Standing::Removed(None) => Some((Mark::Removed, "removed")),
     }
 }
 
@@ -284,6 +319,7 @@ fn directories(map: &Map) -> BTreeMap<&RepoPath, Directory<'_>> {
             role: Role::Root,
             standing: Some(&dependency.standing),
             has_changes: false,
+            environments: &[],
         };
         directories.insert(&dependency.on, directory);
     }
@@ -297,6 +333,7 @@ fn directories(map: &Map) -> BTreeMap<&RepoPath, Directory<'_>> {
             role,
             standing,
             has_changes: !node.changes.is_empty(),
+            environments: &node.environments,
         };
         directories.insert(path, directory);
     }
@@ -306,16 +343,24 @@ fn directories(map: &Map) -> BTreeMap<&RepoPath, Directory<'_>> {
 fn users_of_directories(map: &Map, box_of: &BoxOf<'_>) -> Users {
     let mut users = Users::new();
     for (path, node) in &map.nodes {
-        let mut add = |target: &RepoPath, kind: EdgeKind| {
+        let mut add = |target: &RepoPath, kind: ArrowKind| {
             if let Some(&to) = box_of.get(target) {
                 users.entry((to, kind)).or_default().insert(box_of[path]);
             }
         };
         for module in node.calls.iter().flat_map(|call| &call.targets) {
-            add(module, EdgeKind::Calls);
+            add(module, ArrowKind::Calls);
         }
         for dependency in &node.dependencies {
-            add(&dependency.on, EdgeKind::Dependencies);
+            let mut to_same_root = node
+                .dependencies
+                .iter()
+                .filter(|other| other.on == dependency.on);
+            if to_same_root.all(|other| other.link.guess == Some(Guess::StateKey)) {
+                add(&dependency.on, ArrowKind::GuessedDependencies);
+            } else {
+                add(&dependency.on, ArrowKind::Dependencies);
+            }
         }
     }
     users

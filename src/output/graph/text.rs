@@ -35,6 +35,13 @@ fn rows(node: &Node) -> Vec<Row> {
     for change in &node.changes {
         rows.push(Row::new(0, changed(change)));
     }
+    for one in &node.environments {
+        let mut text = format!("has the environment {}", visible(&one.environment.name));
+        if one.standing != Standing::Present(Status::Unchanged) {
+            text += &format!(", {}", standing(&one.standing));
+        }
+        rows.push(Row::new(0, text + &position(Some(&one.environment.site))));
+    }
     for call in &node.calls {
         rows.push(Row::new(0, describe_call(call)));
     }

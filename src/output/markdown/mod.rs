@@ -12,7 +12,7 @@ use super::text::{describe, first_reason};
 use super::words::count;
 use crate::repo::RepoPath;
 use crate::select::{ListedRoot, Report, Status};
-use crate::warning::Warning;
+use crate::warning::{Warning, some_of};
 
 /// GitHub's limit of 65,536 characters, less some room for what a workflow adds.
 pub(crate) const COMMENT_BYTES: usize = 64_000;
@@ -28,9 +28,23 @@ pub(crate) fn report(report: &Report, start: &RepoPath, bytes: usize) -> String 
     for root in &report.removed {
         match &root.moved_to {
             Some(new) => moved.push(format!("- {} → {}", path(&root.path), path(new))),
-            None => gone.push(format!("- **{}**", path(&root.path))),
+            None if root.environments.is_empty() => {
+                gone.push(format!("- **{}**", path(&root.path)));
+            }
+            None => {
+                let names = some_of(root.environments.iter().map(|one| code(&one.name)));
+                gone.push(format!("- **{}**, in {names}", path(&root.path)));
+            }
         }
     }
+    for removed in &report.removed_environments {
+        let old = code(&removed.name().relative_to(start));
+        match removed.successor() {
+            Some(new) => moved.push(format!("- {old} → {}", code(&new.relative_to(start)))),
+            None => gone.push(format!("- **{old}**, an environment")),
+        }
+    }
+
     let headline = headline(report, gone.len(), moved.len());
     let mut text = format!("<!-- tfaffected -->\n### {headline}\n\n");
 
@@ -56,8 +70,23 @@ pub(crate) fn report(report: &Report, start: &RepoPath, bytes: usize) -> String 
 
     let footer = footer(report);
     let bytes_left = bytes.saturating_sub(text.len() + footer.len());
-    let head = "| Wave | Root | Status | Why |\n| --: | --- | --- | --- |\n";
-    let rows = report.roots.iter().map(|root| root_row(root, start));
+    let has_environments = report
+        .roots
+        .iter()
+        .any(|root| !root.environments.is_empty());
+    let head = if has_environments {
+        "| Wave | Root | Environments | Status | Why |\n| --: | --- | --- | --- | --- |\n"
+    } else {
+        "| Wave | Root | Status | Why |\n| --: | --- | --- | --- |\n"
+    };
+    let rows = report.roots.iter().map(|root| {
+        let [wave, path, status, why] = root_cells(root, start);
+        if has_environments {
+            row(&[&wave, &path, &environments_cell(root), &status, &why])
+        } else {
+            row(&[&wave, &path, &status, &why])
+        }
+    });
     text += &List::table("root", head, rows.collect()).render(bytes_left);
     text + &footer
 }
@@ -96,14 +125,32 @@ fn warning_line(warning: &Warning, start: &RepoPath) -> String {
     format!("{text}: {}", prose(&warning.message()))
 }
 
-fn root_row(root: &ListedRoot, start: &RepoPath) -> String {
-    let path = code(&root.path().relative_to(start));
+/// Each listed environment, with its status if that is not the root's.
+fn environments_cell(root: &ListedRoot) -> String {
+    some_of(root.environments.iter().map(|listed| {
+        let name = code(listed.root.name().environment_or_default());
+        if listed.status == root.status {
+            name
+        } else {
+            format!("{name} ({})", listed.status.name())
+        }
+    }))
+}
+
+/// The wave, the root, the status and the reason.
+fn root_cells(root: &ListedRoot, start: &RepoPath) -> [String; 4] {
+    let path = code(&root.root.name().relative_to(start));
     let why = match first_reason(root, |reason| prose(&describe(reason))) {
         Some(reason) => reason,
         None if root.status == Status::Assumed => "see the warnings".to_owned(),
         None => String::new(),
     };
-    row(&[&root.wave.to_string(), &path, root.status.name(), &why])
+    [
+        root.wave.to_string(),
+        path,
+        root.status.name().to_owned(),
+        why,
+    ]
 }
 
 fn footer(report: &Report) -> String {

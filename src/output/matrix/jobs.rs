@@ -18,16 +18,18 @@ pub(super) struct Job {
     pub(super) roots: Vec<usize>,
 }
 
-/// A job for each group, in the order of their first roots. A root in no group is a group of its own.
+/// A job for each environment of each group, in the order of their first roots. A root in no group is a group of its own.
 pub(super) fn by_group(report: &Report) -> Vec<Job> {
-    let mut groups: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-    for (index, root) in report.roots.iter().enumerate() {
-        groups.entry(root.group.clone()).or_default().push(index);
+    let mut groups = FxHashMap::default();
+    for (index, listed) in report.roots.iter().enumerate() {
+        let key = (&listed.group, listed.root.environment_name());
+        let job = groups.entry(key).or_insert_with(|| Job {
+            name: listed.root.name().qualify(&listed.group),
+            roots: Vec::new(),
+        });
+        job.roots.push(index);
     }
-    let mut jobs: Vec<Job> = groups
-        .into_iter()
-        .map(|(name, roots)| Job { name, roots })
-        .collect();
+    let mut jobs: Vec<Job> = groups.into_values().collect();
     jobs.sort_unstable_by_key(|job| job.roots.first().copied());
     jobs
 }

@@ -1,15 +1,19 @@
 //! `matrix`: the jobs of a GitHub Actions matrix.
 
+mod deployment;
 mod jobs;
 
 use std::num::NonZeroUsize;
 
 use serde::Serialize;
 
+use rustc_hash::FxHashSet;
+
+use self::deployment::Instructions;
 use self::jobs::{Job, MOST_JOBS};
 use super::terragrunt::{self, Style};
 use crate::repo::RepoPath;
-use crate::select::{ListedRoot, Report};
+use crate::select::{Entries, ListedRoot, Report, distinct_roots};
 use crate::shell;
 use crate::warning::some_of;
 
@@ -37,6 +41,28 @@ struct Entry {
     terragrunt_flags: String,
     #[serde(flatten)]
     only_root: Option<OnlyRoot>,
+    /// Only for [`Entries::Environments`].
+    #[serde(flatten)]
+    environments: Option<Environments>,
+}
+
+#[derive(Serialize)]
+struct Environments {
+    /// Left out when the job has several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<String>,
+    #[serde(flatten)]
+    only_deployment: Option<Instructions>,
+    /// In the order to run them.
+    deployments: Vec<Deployment>,
+}
+
+#[derive(Serialize)]
+struct Deployment {
+    path: String,
+    environment: String,
+    #[serde(flatten)]
+    instructions: Instructions,
 }
 
 #[derive(Serialize)]
@@ -62,9 +88,13 @@ impl Matrix {
                 let shards = jobs::into_shards(&groups, &predecessors, NonZeroUsize::MAX);
                 let note = format!(
                     "{} jobs are more than GitHub's {MOST_JOBS}, so they are packed into {}. \
-                     Each job must run all of its `roots`",
+                     Each job must run all of its `{}`",
                     groups.len(),
-                    shards.len()
+                    shards.len(),
+                    match report.entries {
+                        Entries::Roots => "roots",
+                        Entries::Environments => "deployments",
+                    }
                 );
                 (shards, Some(Note::Packed(note)))
             }
@@ -85,10 +115,30 @@ impl Matrix {
 
 /// The names of the groups that have a listed root.
 pub(crate) fn groups(report: &Report) -> Vec<String> {
-    jobs::by_group(report)
-        .into_iter()
-        .map(|job| job.name)
-        .collect()
+    let mut seen = FxHashSet::default();
+    let names = report.roots.iter().map(|listed| &listed.group);
+    names.filter(|name| seen.insert(*name)).cloned().collect()
+}
+
+impl Environments {
+    fn new(listed: &[&ListedRoot], start: &RepoPath) -> Self {
+        let describe = |listed: &&ListedRoot| Deployment {
+            path: listed.path().relative_to(start),
+            environment: listed.root.name().environment_or_default().to_owned(),
+            instructions: Instructions::new(listed),
+        };
+        let deployments: Vec<Deployment> = listed.iter().map(describe).collect();
+        let first = deployments.first().map(|first| &first.environment);
+        let is_of_all = |name: &&String| deployments.iter().all(|one| one.environment == **name);
+        Self {
+            environment: first.filter(is_of_all).cloned(),
+            only_deployment: match listed {
+                [only] => Some(Instructions::new(only)),
+                _ => None,
+            },
+            deployments,
+        }
+    }
 }
 
 impl Entry {
@@ -104,15 +154,19 @@ impl Entry {
             .and_then(|root| root.path().ancestors().find(holds_all))
             .unwrap_or_default();
         let path = |root: &ListedRoot| root.path().relative_to(start);
+        let distinct = distinct_roots(roots.iter().copied());
         Self {
             name: job.name,
-            roots: roots.iter().map(|root| path(root)).collect(),
+            roots: distinct
+                .iter()
+                .map(|root| root.path.relative_to(start))
+                .collect(),
             working_directory: directory.relative_to(start),
-            terragrunt_flags: shell::join(&terragrunt::flags(
-                roots.iter().map(|root| &*root.root),
-                &directory,
-                style,
-            )),
+            terragrunt_flags: shell::join(&terragrunt::flags(distinct, &directory, style)),
+            environments: match report.entries {
+                Entries::Roots => None,
+                Entries::Environments => Some(Environments::new(&roots, start)),
+            },
             only_root: match roots[..] {
                 [root] => Some(OnlyRoot {
                     path: path(root),
@@ -137,10 +191,18 @@ fn dependencies_between(
             job_of[root] = number;
         }
     }
-    let path = |root: usize| report.roots[root].path();
+    let describe = |root: &ListedRoot, other: &ListedRoot| {
+        let other = other.root.name();
+        let verb = if root.guessed_dependencies.contains(&other) {
+            "is guessed to depend"
+        } else {
+            "depends"
+        };
+        format!("{} {verb} on {other}", root.root.name())
+    };
     let crossing = jobs::edges(predecessors)
         .filter(|&(root, other)| job_of[root] != job_of[other])
-        .map(|(root, other)| format!("{} depends on {}", path(root), path(other)));
+        .map(|(root, other)| describe(&report.roots[root], &report.roots[other]));
     let named = some_of(crossing);
     if named.is_empty() {
         return None;

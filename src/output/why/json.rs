@@ -14,16 +14,31 @@ pub(crate) struct Why<'a> {
     base: Option<&'a str>,
     head: Option<&'a str>,
     path: String,
+    /// The one that was asked about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
     kind: &'static str,
     status: &'static str,
     moved_from: Option<String>,
     moved_to: Option<String>,
     excluded: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    environments: Vec<Environment<'a>>,
     changes: Vec<Change<'a>>,
     steps: Vec<Step<'a>>,
     passed_over: Vec<PassedOver<'a>>,
     notes: Vec<Warning>,
     warnings: Vec<Warning>,
+}
+
+#[derive(Serialize)]
+pub(crate) struct Environment<'a> {
+    name: &'a str,
+    source: &'static str,
+    /// Null when no change was looked at.
+    pub(in crate::output) status: Option<&'static str>,
+    /// Its new name.
+    moved_to: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -44,6 +59,8 @@ pub(crate) struct Link<'a> {
     file: Option<&'a str>,
     line: Option<u32>,
     target: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    environment: Option<&'a str>,
     guess: Option<&'static str>,
 }
 
@@ -81,17 +98,33 @@ impl<'a> Why<'a> {
             schema: 1,
             base: report.base.as_deref(),
             head: report.head.as_deref(),
-            path: why.path.to_string(),
+            path: why.name.root.to_string(),
+            environment: why.name.environment.as_deref(),
+            environments: why.environments.iter().map(Environment::new).collect(),
             kind: why.kind.name(),
             status: why.standing.name(),
             moved_from: why.moved_from.as_ref().map(RepoPath::to_string),
-            moved_to: why.standing.moved_to().map(RepoPath::to_string),
+            moved_to: why.standing.moved_to().map(|new| new.root.to_string()),
             excluded: why.is_excluded,
             changes: why.tree.changes.iter().map(Change::new).collect(),
             steps: why.tree.nodes.iter().enumerate().map(step).collect(),
             passed_over: why.passed_over.iter().map(passed_over).collect(),
             notes: why.notes.iter().map(warning).collect(),
             warnings: report.warnings.iter().map(warning).collect(),
+        }
+    }
+}
+
+impl<'a> Environment<'a> {
+    pub(crate) fn new(one: &'a explain::EnvironmentStanding) -> Self {
+        Self {
+            name: &one.environment.name,
+            source: one.environment.source.name(),
+            status: Some(one.standing.name()),
+            moved_to: one
+                .standing
+                .moved_to()
+                .and_then(|new| new.environment.as_deref()),
         }
     }
 }
@@ -103,6 +136,7 @@ impl<'a> Link<'a> {
             file: link.site.as_ref().map(|site| site.file.as_str()),
             line: link.site.as_ref().map(|site| site.line),
             target: &link.target,
+            environment: link.environment.as_deref(),
             guess: link.guess.map(Guess::name),
         }
     }

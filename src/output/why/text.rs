@@ -20,6 +20,20 @@ const GUESS: Style = AnsiColor::Magenta.on_default();
 pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     write_verdict(out, why)?;
     tree::write(out, &rows(why))?;
+    if why.name.environment.is_none() && !why.environments.is_empty() {
+        let each = why.environments.iter().map(|one| {
+            format!(
+                "{} is {}",
+                visible(&one.environment.name),
+                standing(&one.standing)
+            )
+        });
+        writeln!(
+            out,
+            "{BOLD}environments{BOLD:#}: {}",
+            Vec::from_iter(each).join(", ")
+        )?;
+    }
     for passed in &why.passed_over {
         let cause = match passed.cause {
             Cause::Unread => "it counts only when read, and this root does not read it",
@@ -48,7 +62,7 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
 }
 
 fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
-    let path = why.path.to_string();
+    let path = why.name.to_string();
     write!(
         out,
         "{BOLD}{}{BOLD:#} is {}",
@@ -118,6 +132,9 @@ pub(in crate::output) fn link_rows(
         }
         via => format!("{} {}", verb(via), visible(&link.target)),
     };
+    if let Some(environment) = &link.environment {
+        text += &format!(":{}", visible(environment));
+    }
     if let Some(change) = changes.iter().find(|change| is_target(change)) {
         text += &format!(", {CHANGE}{}{CHANGE:#}", change_name(change.kind));
     }
@@ -196,6 +213,8 @@ fn explained(guess: Guess, via: Via) -> &'static str {
     match guess {
         Guess::Wildcard if via == Via::RemoteState => "a part of the state's address is unknown",
         Guess::Wildcard => "a part of the path is unknown",
+        Guess::StateKey => "no state address fits, and the key names this root's folder",
+        Guess::LooseFile if via == Via::Backend => "no root owns this backend file",
         Guess::LooseFile => "no root owns or reads this variable file",
         Guess::Limit => "analysis passed a limit here",
         Guess::Unevaluated => "a path could not be worked out here",

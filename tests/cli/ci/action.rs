@@ -118,6 +118,8 @@ fn every_input_reaches_the_program_as_text() {
         ("ignore_cosmetic", "true"),
         ("terragrunt_style", "queue"),
         ("strict", "true"),
+        ("each_environment", "true"),
+        ("environment", "def*\n"),
     ];
     step(&clone, &with).current_dir(clone.home()).run().ok();
     let outputs = outputs(&clone);
@@ -137,6 +139,7 @@ fn after_any_failure_the_flags_stop_terragrunt() {
     for input in [
         ("exact", "yes"),
         ("shards", "many"),
+        ("environment", "nowhere"),
         ("base_branch", "nowhere"),
         ("search_path", "nowhere"),
     ] {

@@ -102,6 +102,45 @@ fn the_terraform_matrix_plans_each_affected_root() {
 }
 
 #[test]
+#[ignore = "needs act and terraform"]
+fn the_environment_matrix_plans_just_the_changed_environment() {
+    let code = r#"terraform {
+  backend "local" {}
+}
+variable "size" {}
+variable "stage" {}
+output "planned" { value = "${terraform.workspace} ${var.stage} ${var.size}" }
+"#;
+    let block = r#"environments {
+  roots          = ["app"]
+  names          = ["dev", "prod"]
+  workspace      = "in-${name}"
+  var_files      = ["/my values/${name}.tfvars"]
+  backend_config = ["path=${name}.tfstate"]
+  vars           = { stage = name }
+}
+"#;
+    let origin = Repo::new();
+    add_action(&origin, ".github/actions/tfaffected");
+    origin
+        .write("app/main.tf", code)
+        .write(".tfaffected.hcl", block)
+        .write("my values/dev.tfvars", "size = 1\n")
+        .write("my values/prod.tfvars", "size = 9\n")
+        .commit();
+    let edit = || {
+        origin.write("my values/dev.tfvars", "size = 2\n");
+    };
+    let log = pull_request(&origin, "environment-matrix.yaml", &[Tool::Terraform], edit)
+        .ok()
+        .stdout;
+    assert!(
+        log.contains("in-dev dev 2") && !log.contains("in-prod"),
+        "{log}"
+    );
+}
+
+#[test]
 #[ignore = "needs act, terragrunt and tofu"]
 fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
     let (origin, journal) = live();
