@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::console::Console;
 use super::formats::ResultFormat;
-use super::options::{DriftAction, DriftOptions, DriftPlanOptions, Entries};
+use super::options::{DriftAction, DriftOptions, DriftPlanOptions};
 use super::outcome::Outcome;
 use super::plan::plan_roots;
 use super::session::Session;
@@ -12,7 +12,7 @@ use super::working_dir::WorkingDir;
 use super::{print, safeguards};
 use crate::output::drift::{self, json, markdown, text};
 use crate::run::Slice;
-use crate::select::{Report, Status};
+use crate::select::{Entries, Report, Status};
 
 pub(super) fn run(
     options: &DriftOptions,
@@ -41,7 +41,7 @@ fn unaffected_in_slice(
 ) -> Result<Report> {
     let session = Session::open(&options.session, dir, console)?;
     let mut report = session.report(&*session.compare()?);
-    if options.entries == Entries::Environments {
+    if report.entries == Entries::Environments {
         report = report.by_environment();
     }
     report

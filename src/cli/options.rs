@@ -19,8 +19,7 @@ use crate::repo::Globs;
 use crate::run::Slice;
 use crate::run::plan::Tool;
 use crate::run::{Invocation, Limits};
-use crate::select::Dependents;
-pub(super) use crate::select::Entries;
+use crate::select::{Dependents, Entries};
 
 pub(super) enum Options {
     List(ListOptions),
@@ -101,7 +100,6 @@ pub(super) struct ExtraRules {
 /// Everything that decides which roots `list` and `run` take.
 pub(super) struct SelectOptions {
     pub(super) session: SessionOptions,
-    pub(super) entries: Entries,
     pub(super) pre_push: Option<PrePush>,
     pub(super) on_warning: OnWarning,
 }
@@ -207,7 +205,6 @@ pub(super) struct RunOptions {
 
 pub(super) struct DriftOptions {
     pub(super) session: SessionOptions,
-    pub(super) entries: Entries,
     pub(super) slice: Slice,
     pub(super) on_warning: OnWarning,
     pub(super) action: DriftAction,

@@ -6,14 +6,14 @@ use anyhow::{Result, anyhow};
 
 use super::console::Console;
 use super::formats::RunFormat;
-use super::options::{Entries, RunOptions};
+use super::options::RunOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
 use super::{print, safeguards, session};
 use crate::graph::Deployment;
 use crate::output::results;
 use crate::run::{self, Task, reversed, run_in_each};
-use crate::select::Report;
+use crate::select::{Entries, Report};
 
 pub(super) fn run(
     options: &RunOptions,
@@ -21,7 +21,7 @@ pub(super) fn run(
     console: &Console,
 ) -> Result<Outcome> {
     let mut report = session::select(&options.select, dir, console)?;
-    if options.select.entries == Entries::Environments {
+    if report.entries == Entries::Environments {
         report = report.by_environment();
     }
     console.warn_or_fail(&report.warnings, options.select.on_warning)?;
@@ -40,7 +40,7 @@ pub(super) fn run(
         console.note("there is no root to run");
     }
     if tasks.is_empty() || options.is_dry_run {
-        print_order(&tasks, options.format, dir, console)?;
+        print_order(&tasks, report.entries, options.format, dir, console)?;
         return Ok(Outcome::Fine);
     }
     execute(&tasks, options, console)
@@ -58,12 +58,13 @@ fn tasks_of(report: &Report, dir: &WorkingDir) -> Vec<Task> {
 
 fn print_order(
     tasks: &[Task],
+    entries: Entries,
     format: RunFormat,
     dir: &WorkingDir,
     console: &Console,
 ) -> Result<()> {
     console.print(|out| match format {
-        RunFormat::Text => results::order_of_run(out, tasks, &dir.here()),
+        RunFormat::Text => results::order_of_run(out, tasks, entries, &dir.here()),
         RunFormat::Json => {
             let outcomes: Vec<_> = tasks.iter().map(|_| run::Outcome::NotStarted).collect();
             results::of_run_as_json(out, tasks, &outcomes)

@@ -14,11 +14,11 @@ use super::args::{
 use super::console::Verbosity;
 use super::formats::{ListFormat, ResultFormat, RunFormat, TriggersFormat};
 use super::options::{
-    BaseOptions, CheckOptions, DriftAction, DriftOptions, DriftPlanOptions, Entries,
-    EnvironmentsOptions, ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing,
-    ListOptions, OnWarning, Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions,
-    RangeOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions, StepOptions,
-    Terminator, TriggersOptions, WhyOptions,
+    BaseOptions, CheckOptions, DriftAction, DriftOptions, DriftPlanOptions, EnvironmentsOptions,
+    ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning,
+    Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions, RangeOptions, RelativeTo,
+    RunOptions, Scope, SelectOptions, SessionOptions, StepOptions, Terminator, TriggersOptions,
+    WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -26,7 +26,7 @@ use crate::output::terragrunt::Style;
 use crate::repo::Globs;
 use crate::run::Slice;
 use crate::run::{Invocation, Limits, Stream};
-use crate::select::Dependents;
+use crate::select::{Dependents, Entries};
 
 /// Fails when arguments contradict each other or a glob is malformed. It does not look at the repository.
 pub(super) fn options(command: Command) -> Result<Options> {
@@ -247,7 +247,6 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
             environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
-        entries: entries(&args.environments),
         slice,
         on_warning: on_warning(args.strict),
         action,
@@ -313,7 +312,6 @@ fn select(args: SelectArgs) -> Result<SelectOptions> {
             environments: environment_filter(&args.environments)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
-        entries: entries(&args.environments),
         pre_push: args.pre_push.map(|remote| PrePush { remote }),
         on_warning: on_warning(args.strict),
     })

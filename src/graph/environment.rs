@@ -82,6 +82,7 @@ impl DeploymentName {
             environment: None,
         }
     }
+
     /// `name`, followed by the environment if there is one.
     pub(crate) fn qualify(&self, name: &str) -> String {
         match &self.environment {

@@ -236,9 +236,11 @@ impl Report {
                 .iter()
                 .map(|other| show(&other.root))
                 .collect(),
-            environments: report
-                .has_environments(root.path())
-                .then(|| root.environments.iter().filter_map(environment).collect()),
+            environments: report.has_environments(root.path()).then(|| {
+                // Where each environment is an entry of its own, the entry lists just itself.
+                let own = root.environments.iter().chain([root]);
+                own.filter_map(environment).collect()
+            }),
             reasons: root.reasons.iter().map(reason).collect(),
             more_reasons: root.more_reasons,
             stack: root.stack.as_ref().map(Stack::new),

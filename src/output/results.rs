@@ -6,11 +6,11 @@ use std::time::Duration;
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
 
-use super::text::root_column_width;
-use crate::graph::DeploymentName;
+use super::text::{entry_line, root_column_width};
 use crate::plain::{line, visible};
 use crate::repo::RepoPath;
 use crate::run::{Outcome, Task};
+use crate::select::Entries;
 
 pub(super) const GOOD: Style = AnsiColor::Green.on_default();
 pub(super) const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
@@ -87,25 +87,13 @@ pub(crate) fn of_run_as_json(
 pub(crate) fn order_of_run(
     out: &mut dyn Write,
     tasks: &[Task],
+    entries: Entries,
     start: &RepoPath,
 ) -> io::Result<()> {
     for task in tasks {
-        write!(out, "{}", line(&task.name.root.relative_to(start)))?;
-        if let Some(environment) = &task.name.environment {
-            write!(out, "\t{}", visible(environment))?;
-        }
-        writeln!(out)?;
+        writeln!(out, "{}", entry_line(&task.name, entries, start))?;
     }
     Ok(())
-}
-
-/// `PATH` or `PATH:NAME`, with the path relative to `start`.
-pub(super) fn name_from(name: &DeploymentName, start: &RepoPath) -> String {
-    let path = name.root.relative_to(start);
-    match &name.environment {
-        Some(environment) => format!("{path}:{environment}"),
-        None => path,
-    }
 }
 
 /// To a tenth of a second.

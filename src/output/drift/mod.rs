@@ -19,7 +19,7 @@ pub(crate) struct Report {
 impl Report {
     /// `PATH`, or `PATH:NAME`.
     fn name(&self, finding: &Finding) -> String {
-        super::results::name_from(&finding.name, &self.start)
+        finding.name.relative_to(&self.start)
     }
 
     fn with_status(&self, status: &str) -> impl Iterator<Item = &Finding> {
