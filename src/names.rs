@@ -12,6 +12,14 @@ pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
 pub(crate) const UNIT_STACK_FILE: &str = "terragrunt.stack.hcl";
 
+pub(crate) const TERRAMATE_TRIGGERS: &str = ".tmtriggers";
+/// The last is where a repository keeps the file that its container image has in `/usr/local/etc`.
+pub(crate) const ATMOS_FILES: [&str; 3] = [
+    "atmos.yaml",
+    ".atmos.yaml",
+    "rootfs/usr/local/etc/atmos/atmos.yaml",
+];
+
 fn ends_with_any(name: &str, endings: &[&str]) -> bool {
     endings.iter().any(|ending| name.ends_with(ending))
 }
@@ -42,6 +50,10 @@ pub(crate) fn is_stack_file(name: &str) -> bool {
     const JSON: [&str; 3] = [".tfcomponent.json", ".tfstack.json", ".tfdeploy.json"];
     (ends_with_any(without_json(name), &NATIVE) || ends_with_any(name, &JSON))
         && !name.starts_with('.')
+}
+
+pub(crate) fn is_terramate_file(name: &str) -> bool {
+    ends_with_any(name, &[".tm", ".tm.hcl"])
 }
 
 pub(crate) fn is_variable_file(name: &str) -> bool {
@@ -164,7 +176,9 @@ pub(crate) fn is_configuration(name: &str) -> bool {
 
 /// A file in HCL's native or JSON syntax.
 pub(crate) fn is_hcl(name: &str) -> bool {
-    ends_with_any(without_json(name), &[".tf", ".tofu", ".hcl", ".tfvars"]) || is_stack_file(name)
+    ends_with_any(without_json(name), &[".tf", ".tofu", ".hcl", ".tfvars"])
+        || is_stack_file(name)
+        || is_terramate_file(name)
 }
 
 pub(crate) fn is_test_file(name: &str) -> bool {

@@ -81,13 +81,20 @@ impl Reuse<'_> {
         surveys
     }
 
-    /// A survey also depends on which files its directory has and on its tests, which need not be inputs.
+    /// A survey also depends on which files its directory has, on its tests and on which tools claim it.
+    /// None of these need be inputs.
     fn dirs_with_changed_setup(&self) -> BTreeSet<RepoPath> {
         let mut dirs = BTreeSet::new();
         for file in self.changes.files() {
             let path = file.path();
-            if names::is_configuration(path.name()) || names::is_variable_file(path.name()) {
+            let name = path.name();
+            if names::is_configuration(name)
+                || names::is_variable_file(name)
+                || names::is_terramate_file(name)
+            {
                 dirs.insert(path.dir());
+            } else if names::ATMOS_FILES.contains(&name) {
+                dirs.extend(self.head.layout.dirs.iter().cloned());
             } else if names::is_test_file(path.name()) {
                 dirs.extend(names::nearest_module(&self.store.snapshot, path));
             }

@@ -11,7 +11,7 @@ use crate::discover::{
 };
 use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
 use crate::load::walk::Observer;
-use crate::load::{self, Loaded, Request, Store};
+use crate::load::{self, Dialect, Loaded, Request, Store};
 use crate::repo::RepoPath;
 
 pub(crate) struct Analysis {
@@ -81,7 +81,16 @@ impl Analysis {
 
     /// A directory that is no root, evaluated as if it were one.
     pub(crate) fn load_directory(&self, dir: &RepoPath) -> Loaded {
-        load_directory(&self.store, dir, &self.rules)
+        load::load(
+            &self.store,
+            self.dialect_of(dir),
+            &Request::plain(dir, &self.rules),
+        )
+    }
+
+    pub(super) fn dialect_of(&self, dir: &RepoPath) -> &'static dyn Dialect {
+        let claims = dialect::claims(&self.store, &self.store.module(dir));
+        claims.first().copied().unwrap_or(dialect::PLAIN)
     }
 }
 
@@ -89,7 +98,7 @@ impl Analysis {
 pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> (Arc<Graph>, Arc<Graph>) {
     let all = roots.iter().flat_map(LoadedRoot::deployments);
     let deployments = all.map(|loaded| loaded.deployment.clone()).collect();
-    let deployments = Arc::new(Graph::new(deployments, &rules.depends));
+    let deployments = Arc::new(Graph::new(deployments, rules));
     if roots.iter().all(|root| root.environments.is_empty()) {
         return (deployments.clone(), deployments);
     }
@@ -98,16 +107,4 @@ pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> (Arc<Graph>, Arc<Gr
         .map(|root| root.whole.deployment.clone())
         .collect();
     (Arc::new(deployments.by_root(wholes)), deployments)
-}
-
-pub(super) fn load_directory(store: &Store, dir: &RepoPath, rules: &Rules) -> Loaded {
-    let own = store.module(dir);
-    let claim = dialect::ALL
-        .into_iter()
-        .find(|dialect| dialect.claims(&own));
-    load::load(
-        store,
-        claim.unwrap_or(dialect::PLAIN),
-        &Request::plain(dir, rules),
-    )
 }

@@ -10,7 +10,7 @@ use super::environments::Snapshots;
 use super::head::graphs;
 use super::{Analysis, environments, moves};
 use crate::discover::LoadedRoot;
-use crate::graph::{ChangeSet, Deployment, DeploymentId, DeploymentName, Order, State};
+use crate::graph::{ChangeSet, Deployment, DeploymentId, DeploymentName, Order, State, Via};
 use crate::load::{Store, Use};
 use crate::names;
 use crate::repo::{ChangeKind, RepoPath, Snapshot};
@@ -181,7 +181,8 @@ impl Difference<'_> {
     }
 }
 
-/// Whether nothing has happened to `old` but that another root now includes, links to or reads its files.
+/// Whether nothing has happened to `old` but that another root now includes, links to or reads its files,
+/// or that Atmos's configuration no longer shows it to be a component.
 ///
 /// That makes it look like a shared file, but it may well go on being deployed, so nobody must be told to destroy it.
 fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bool {
@@ -192,12 +193,13 @@ fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bo
         .surveys
         .iter()
         .flat_map(|survey| &survey.loaded.usage.uses);
-    changes.hits(old.inputs.iter()).is_empty() && !uses.any(is_run_by_another)
+    let hits = changes.hits(old.inputs.iter());
+    hits.iter().all(|hit| hit.input.via == Via::Manifest) && !uses.any(is_run_by_another)
 }
 
 fn no_longer_root(old: &Deployment) -> Warning {
     let cause = format!(
-        "{} is no longer taken for a root, since others now use its files",
+        "{} is no longer taken for a root, though its own files are as they were",
         old.path
     );
     Warning::new(Code::NoLongerRoot, cause).with_cure(format!(

@@ -110,6 +110,7 @@ impl Comparison<'_> {
             || names::is_under_tests(path)
             || is_sample(path)
             || names::is_other_tools_hcl(path.name())
+            || path.components().next() == Some(names::TERRAMATE_TRIGGERS)
             || (file.kind == ChangeKind::Deleted && self.base.is_some())
             || self.head.rules.ignore.covers(path)
             || file.is_cosmetic

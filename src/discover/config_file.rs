@@ -7,16 +7,17 @@ use anyhow::{Error, Result, anyhow, bail};
 use super::environments::BLOCK_KEYS;
 
 use crate::dialect;
+use crate::eval::Value;
 use crate::eval::syntax::{Attribute, Block, Body, Document, Expr};
 use crate::finding::Fault;
-use crate::graph::{Depends, Rules, Watch};
+use crate::graph::{Depends, Effect, Independent, Rules, Watch};
 use crate::load::Store;
 use crate::names::CONFIG_FILE;
 use crate::repo::{Globs, RepoPath, Site};
 use crate::suggest;
 
 const KEYS: [&str; 5] = ["roots", "exclude", "ignore", "group_by", "allow"];
-const BLOCKS: [&str; 3] = ["watch", "depends", "environments"];
+const BLOCKS: [&str; 4] = ["watch", "depends", "independent", "environments"];
 
 /// `None` when there is no such file.
 pub(super) fn document(store: &Store) -> Result<Option<Arc<Document>>> {
@@ -107,10 +108,19 @@ impl ItemOfFile<'_> {
                 });
             }
             "depends" => {
-                self.check_shape(block, &["roots", "on"])?;
+                self.check_shape(block, &["roots", "on", "order_only"])?;
                 rules.depends.push(Depends {
                     roots: self.required(block, "roots")?,
                     on: self.required(block, "on")?,
+                    effect: self.effect(block)?,
+                    site: self.start.clone(),
+                });
+            }
+            "independent" => {
+                self.check_shape(block, &["roots", "of"])?;
+                rules.independent.push(Independent {
+                    roots: self.required(block, "roots")?,
+                    of: self.required(block, "of")?,
                     site: self.start.clone(),
                 });
             }
@@ -182,6 +192,20 @@ impl ItemOfFile<'_> {
         }
     }
 
+    fn effect(&self, depends: &Block) -> Result<Effect> {
+        let Some(attribute) = depends.body.attribute("order_only") else {
+            return Ok(Effect::SelectsAndOrders);
+        };
+        match attribute.value {
+            Expr::Literal(Value::Bool(true)) => Ok(Effect::Orders),
+            Expr::Literal(Value::Bool(false)) => Ok(Effect::SelectsAndOrders),
+            _ => {
+                let message = "`order_only` takes `true` or `false`".to_owned();
+                Err(self.fault(attribute.line, &attribute.name, message))
+            }
+        }
+    }
+
     fn optional(&self, block: &Block, key: &str) -> Result<Option<Globs>> {
         block
             .body
@@ -196,7 +220,7 @@ impl ItemOfFile<'_> {
     }
 
     fn missing(&self, block: &Block, key: &str) -> Error {
-        let article = if block.kind.starts_with('e') {
+        let article = if block.kind.starts_with(['e', 'i']) {
             "an"
         } else {
             "a"

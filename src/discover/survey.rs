@@ -37,10 +37,7 @@ impl Survey {
         if !own.holds_configuration() {
             return None;
         }
-        let mut claims: Vec<&dyn Dialect> = dialect::ALL
-            .into_iter()
-            .filter(|dialect| dialect.claims(&own))
-            .collect();
+        let mut claims = dialect::claims(store, &own);
         if claims.is_empty() && rules.roots.names_dir(dir) {
             claims.push(dialect::PLAIN);
         }

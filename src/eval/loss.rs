@@ -22,6 +22,8 @@ pub(crate) struct Loss {
 pub(crate) enum LossCause {
     /// A function, or a way of calling it, that we do not model.
     Function(Name),
+    /// A name of another tool's language that we do not model.
+    Name(Name),
     /// HCL or a template that did not parse.
     Syntax,
     /// A file that is there and could not be read or decoded.
@@ -123,6 +125,7 @@ impl fmt::Display for LossCause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Function(name) => write!(f, "tfaffected cannot evaluate this call of `{name}`"),
+            Self::Name(name) => write!(f, "tfaffected cannot evaluate this use of `{name}`"),
             Self::Syntax => f.write_str("tfaffected cannot parse this"),
             Self::Document => f.write_str("tfaffected cannot read or decode this document"),
             Self::Filtered(cause) => write!(f, "this file {cause}"),

@@ -203,7 +203,7 @@ impl<'a> Impact<'a> {
         };
         let graph = self.graph;
         let mut dependencies = self.stranded[id].clone();
-        for (other, dependency) in graph.dependencies_of(id) {
+        for (other, dependency) in graph.edges_from(id) {
             let link = Link::of_dependency(&graph[id], dependency, &graph[other]);
             dependencies.push((link, RootId::Present(other)));
         }
@@ -260,7 +260,7 @@ fn stranded(
     rules: &Rules,
 ) -> PerDeployment<Vec<(Link, RootId)>> {
     let mut links = graph.deployments.map(|_, _| Vec::new());
-    for stranded in select::stranded_dependencies(graph, evidence, &rules.depends) {
+    for stranded in select::stranded_dependencies(graph, evidence, rules) {
         let old = &evidence.history.vacated[stranded.vacated];
         let link = Link::of_dependency(&graph[stranded.dependent], &stranded.dependency, old);
         links[stranded.dependent].push((link, RootId::Vacated(stranded.vacated)));

@@ -90,8 +90,8 @@ impl Link {
 
 fn names_exactly(reference: &Reference, to: &Deployment) -> bool {
     match &reference.to {
-        Referent::Directory(_) => true,
-        Referent::Directories(_) => false,
+        Referent::Directory(_) | Referent::Labelled { .. } => true,
+        Referent::Directories(glob) => glob.include.is_none(),
         Referent::State(address) => {
             address.is_exact() && to.states.iter().any(|state| state.address.is_exact())
         }

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::branches::{BranchId, Branches, Keep};
 use super::impact::RootId;
 use super::{Changed, Impact, Link, Standing, linked_inputs};
+use crate::graph::Via;
 use crate::select::Dependents;
 
 pub(crate) struct Tree {
@@ -86,8 +87,8 @@ fn affecting_dependencies(impact: &Impact<'_>, top: RootId) -> FxHashSet<RootId>
     let mut dependents_of = FxHashMap::<RootId, Vec<RootId>>::default();
     let mut waiting = vec![top];
     while let Some(root) = waiting.pop() {
-        for (_, other) in impact.dependencies(root) {
-            if other == top || !impact.affects_dependents(other) {
+        for (link, other) in impact.dependencies(root) {
+            if other == top || link.via == Via::After || !impact.affects_dependents(other) {
                 continue;
             }
             if impact.dependents == Dependents::All && !dependents_of.contains_key(&other) {
@@ -176,7 +177,7 @@ impl Builder<'_> {
                 Subject::Affected(affecting) => affecting.contains(&other),
                 Subject::Unchanged => true,
             };
-            if is_shown {
+            if is_shown && link.via != Via::After {
                 contents.links.push((link, Target::Root(other)));
             }
         }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::deployment::{Deployment, Reference, Referent, RootKind};
 use super::id::{DeploymentId, PerDeployment};
+use super::relation::Effect;
 use super::state::{Address, Writers};
 use super::via::Via;
 use crate::repo::{RepoPath, Site};
@@ -14,6 +15,7 @@ use crate::repo::{RepoPath, Site};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Dependency {
     pub(crate) via: Via,
+    pub(crate) effect: Effect,
     pub(crate) site: Site,
     /// No address fits what is read, and only the key suggests this root.
     pub(crate) is_guess: bool,
@@ -23,10 +25,11 @@ impl Reference {
     pub(crate) fn dependency(&self) -> Dependency {
         let via = match self.to {
             Referent::State(_) => Via::RemoteState,
-            Referent::Directory(_) | Referent::Directories(_) => Via::Dependency,
+            _ => self.relation.via(),
         };
         Dependency {
             via,
+            effect: self.relation.effect(),
             site: self.site.clone(),
             is_guess: false,
         }
@@ -79,6 +82,15 @@ impl<'a> Resolver<'a> {
                     }
                 }
                 found
+            }
+            Referent::Labelled { with, without } => {
+                let fits = |id: &DeploymentId| {
+                    let labels = &self.deployments[*id].labels;
+                    !labels.is_empty()
+                        && with.iter().all(|label| labels.contains(label))
+                        && !without.iter().any(|label| labels.contains(label))
+                };
+                self.deployments.ids().filter(fits).collect()
             }
             Referent::State(address) => self.writers_of(address),
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::environment::{DeploymentName, Environment};
 use super::file_set::FileGlob;
 use super::inputs::Inputs;
+use super::relation::{Label, Relation};
 use super::state::Address;
 use crate::eval::LossCause;
 use crate::repo::{RepoPath, Site};
@@ -38,6 +39,7 @@ pub(crate) struct Deployment {
     pub(crate) kind: RootKind,
     pub(crate) inputs: Inputs,
     pub(crate) references: Vec<Reference>,
+    pub(crate) labels: Vec<Label>,
     /// Where its state may be. A Terragrunt stack has the states of all its units.
     pub(crate) states: Vec<State>,
     /// The type of its backend, or `cloud`.
@@ -133,6 +135,7 @@ pub(crate) struct State {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Reference {
     pub(crate) to: Referent,
+    pub(crate) relation: Relation,
     pub(crate) site: Site,
     /// It may be switched off, or its target made by the pipeline, so it is no mistake when nothing is there.
     pub(crate) is_optional: bool,
@@ -141,7 +144,12 @@ pub(crate) struct Reference {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Referent {
     Directory(RepoPath),
-    /// A path with an unknown part.
+    /// A path with an unknown part, or one that stands for all beneath it.
     Directories(Arc<FileGlob>),
+    /// Those that have labels, among them all of `with` and none of `without`.
+    Labelled {
+        with: Vec<Label>,
+        without: Vec<Label>,
+    },
     State(Address),
 }

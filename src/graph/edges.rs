@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
-use petgraph::visit::EdgeRef;
+use petgraph::visit::{EdgeFiltered, EdgeRef};
 
 use rustc_hash::FxHashSet;
 
@@ -15,7 +15,7 @@ use super::deployment::{Deployment, Reference, Referent};
 use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
 use super::linker::Linker;
-use super::rules::{Depends, RootMatcher, Rules};
+use super::rules::{Depends, Independent, RootMatcher, Rules};
 use super::via::Via;
 use crate::repo::{Globs, RepoPath, Site};
 use crate::warning::{Code, Warning};
@@ -45,7 +45,7 @@ fn id_of(node: NodeIndex) -> DeploymentId {
 }
 
 impl Graph {
-    pub(crate) fn new(deployments: Vec<Arc<Deployment>>, depends: &[Depends]) -> Self {
+    pub(crate) fn new(deployments: Vec<Arc<Deployment>>, rules: &Rules) -> Self {
         let mut graph = Self::without_edges(deployments);
         let mut edges = Vec::new();
         let mut linker = Linker::new(&graph.deployments);
@@ -59,18 +59,20 @@ impl Graph {
                 if matches!(reference.to, Referent::State(_)) {
                     *reads.entry(&reference.site).or_default() |= !found.is_empty();
                 }
-                edges.extend(
-                    found
-                        .into_iter()
-                        .map(|(other, dependency)| (id, other, dependency)),
-                );
+                for (other, dependency) in found {
+                    if reference.relation.is_reversed() {
+                        edges.push((other, id, dependency));
+                    } else {
+                        edges.push((id, other, dependency));
+                    }
+                }
             }
             reads.retain(|_, is_matched| !*is_matched);
             graph
                 .unmatched_reads
                 .extend(reads.into_keys().map(|site| (id, site.clone())));
         }
-        for rule in depends {
+        for rule in &rules.depends {
             let named = graph.named_by(&rule.on);
             for id in graph.named_by(&rule.roots) {
                 for other in linker.in_same_environment(id, &named) {
@@ -80,6 +82,8 @@ impl Graph {
                 }
             }
         }
+        let is_ruled_out = graph.ruled_out(rules);
+        edges.retain(|(from, to, _)| !is_ruled_out(&graph[*from].path, &graph[*to].path));
         for (from, to, dependency) in edges {
             // A root may read its own state, and does not wait for itself.
             if from != to {
@@ -203,6 +207,20 @@ impl Graph {
         RootMatcher::new(globs, |path| self.find(path).is_some())
     }
 
+    /// Tells whether an `independent` block rules out an edge from the first root to the second.
+    pub(crate) fn ruled_out<'a>(
+        &self,
+        rules: &'a Rules,
+    ) -> impl Fn(&RepoPath, &RepoPath) -> bool + use<'a> {
+        let matchers = |rule: &'a Independent| (self.matcher(&rule.roots), self.matcher(&rule.of));
+        let blocks: Vec<_> = rules.independent.iter().map(matchers).collect();
+        move |from, to| {
+            blocks
+                .iter()
+                .any(|(roots, of)| roots.matches(from) && of.matches(to))
+        }
+    }
+
     /// The deployments of the roots that `globs` name.
     pub(crate) fn named_by(&self, globs: &Globs) -> Vec<DeploymentId> {
         if globs.is_empty() {
@@ -215,7 +233,17 @@ impl Graph {
             .collect()
     }
 
+    /// Those that `id` must run after.
     pub(crate) fn dependencies_of(
+        &self,
+        id: DeploymentId,
+    ) -> impl Iterator<Item = (DeploymentId, &Dependency)> {
+        self.edges_from(id)
+            .filter(|(_, dependency)| dependency.effect.orders())
+    }
+
+    /// Every edge that starts at `id`, whatever its effect.
+    pub(crate) fn edges_from(
         &self,
         id: DeploymentId,
     ) -> impl Iterator<Item = (DeploymentId, &Dependency)> {
@@ -224,19 +252,22 @@ impl Graph {
             .map(|edge| (id_of(edge.target()), edge.weight()))
     }
 
+    /// Those that are selected when `id` is.
     pub(crate) fn dependents_of(
         &self,
         id: DeploymentId,
     ) -> impl Iterator<Item = (DeploymentId, &Dependency)> {
         self.edges
             .edges_directed(node(id), Direction::Incoming)
+            .filter(|edge| edge.weight().effect.selects())
             .map(|edge| (id_of(edge.source()), edge.weight()))
     }
 
     /// Dependencies come before their dependents.
     pub(super) fn strongly_connected_groups(&self) -> Vec<Vec<DeploymentId>> {
+        let order = EdgeFiltered::from_fn(&self.edges, |edge| edge.weight().effect.orders());
         // Kosaraju's algorithm does not recurse, so a chain of any length is safe.
-        petgraph::algo::kosaraju_scc(&self.edges)
+        petgraph::algo::kosaraju_scc(&order)
             .into_iter()
             .map(|group| group.into_iter().map(id_of).collect())
             .collect()
@@ -268,6 +299,9 @@ impl Graph {
         );
         for rule in &rules.depends {
             written.extend([(&rule.roots, &rule.site), (&rule.on, &rule.site)]);
+        }
+        for rule in &rules.independent {
+            written.extend([(&rule.roots, &rule.site), (&rule.of, &rule.site)]);
         }
         let mut warnings = Vec::new();
         for (globs, site) in written {
@@ -307,7 +341,12 @@ fn refusal(from: &Deployment, reference: &Reference, is_unresolved: bool) -> Opt
 impl Depends {
     pub(crate) fn dependency(&self) -> Dependency {
         Dependency {
-            via: Via::Depends,
+            via: if self.effect.selects() {
+                Via::Depends
+            } else {
+                Via::After
+            },
+            effect: self.effect,
             site: self.site.clone(),
             is_guess: false,
         }

@@ -65,7 +65,7 @@ impl Input {
 
     /// Whether discovery gives it to the root, and no code of the root asks for it.
     pub(crate) fn is_given(&self) -> bool {
-        self.via == Via::Watch || (self.is_loose() && !self.is_incidental)
+        matches!(self.files, FileSet::Watched(_)) || (self.is_loose() && !self.is_incidental)
     }
 }
 

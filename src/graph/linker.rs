@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::dependencies::{Dependency, Resolver};
 use super::deployment::{Deployment, Reference, Referent};
 use super::id::{DeploymentId, PerDeployment};
+use super::relation::Relation;
 use super::state::Address;
 use crate::eval::{HOLE, may_be_equal};
 use crate::repo::RepoPath;
@@ -37,8 +38,13 @@ impl<'a> Linker<'a> {
         let mut dependency = reference.dependency();
         let mut found = self.resolver.resolve(&reference.to);
         match &reference.to {
-            Referent::Directory(_) | Referent::Directories(_) => {
+            Referent::Directory(_) => found = self.in_same_environment(from, &found),
+            // An order may take in the root that states it, whose deployments must not all wait for each other.
+            Referent::Directories(_) | Referent::Labelled { .. } => {
                 found = self.in_same_environment(from, &found);
+                if reference.relation != Relation::Needs {
+                    found.retain(|id| self.deployments[*id].path != self.deployments[from].path);
+                }
             }
             Referent::State(address) if found.is_empty() => {
                 found = self.in_same_environment(from, &self.named_by_key(from, address));

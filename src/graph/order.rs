@@ -96,7 +96,13 @@ impl<'a> Order<'a> {
             let names = some_of(members.iter().map(|member| self.graph[*member].name()));
             let cause =
                 format!("these roots depend on each other, so no order suits them: {names}");
-            warnings.push(Warning::new(Code::Cycle, cause).at(site));
+            warnings.push(
+                Warning::new(Code::Cycle, cause)
+                    .with_cure(
+                        "If one of the dependencies is not real, name it in an `independent` block",
+                    )
+                    .at(site),
+            );
         }
         warnings
     }

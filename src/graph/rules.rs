@@ -1,5 +1,6 @@
 //! What users tell us, in the configuration file and on the command line.
 
+use super::relation::Effect;
 use crate::finding::Fault;
 use crate::names::{self, Owner};
 use crate::repo::{Globs, RepoPath, Site, Snapshot};
@@ -15,6 +16,7 @@ pub(crate) struct Rules {
     pub(crate) group_by: Globs,
     pub(crate) watches: Vec<Watch>,
     pub(crate) depends: Vec<Depends>,
+    pub(crate) independent: Vec<Independent>,
     /// The `roots` of each `environments` block, with its position. Discovery evaluates the rest of the block.
     pub(crate) environment_roots: Vec<(Globs, Site)>,
     /// What `check` does not report.
@@ -34,6 +36,15 @@ pub(crate) struct Watch {
 pub(crate) struct Depends {
     pub(crate) roots: Globs,
     pub(crate) on: Globs,
+    pub(crate) effect: Effect,
+    pub(crate) site: Site,
+}
+
+/// No edge leads from one of `roots` to one of `of`, whatever says otherwise.
+#[derive(Clone, Debug)]
+pub(crate) struct Independent {
+    pub(crate) roots: Globs,
+    pub(crate) of: Globs,
     pub(crate) site: Site,
 }
 
@@ -51,7 +62,7 @@ impl Rules {
     }
 }
 
-/// The one rule for which roots the globs of `exclude`, `watch` and `depends` name.
+/// The one rule for which roots the globs of `exclude`, `watch`, `depends` and `independent` name.
 pub(crate) struct RootMatcher<'a> {
     globs: &'a Globs,
     /// A plain path that is no root itself names the roots beneath it.

@@ -22,6 +22,10 @@ pub(crate) enum Via {
     Unit,
     Component,
     Watch,
+    /// A file that asks Terramate to run a stack again.
+    Trigger,
+    /// A file of Atmos that may give a component its values.
+    Manifest,
     /// A loose variable file sets a variable that the root declares.
     Variable,
     /// Analysis stopped short, so any change may matter.
@@ -34,6 +38,10 @@ pub(crate) enum Via {
     RemoteState,
     /// The `depends` block of the configuration file.
     Depends,
+    /// An order that selects nothing.
+    After,
+    /// Terramate's `wants` and `wanted_by`.
+    WantedBy,
     /// The reverse of a dependency, for `--dependencies`.
     NeededBy,
 }
@@ -57,6 +65,8 @@ impl Via {
             Self::Unit => "unit",
             Self::Component => "component",
             Self::Watch => "watch",
+            Self::Trigger => "trigger",
+            Self::Manifest => "manifest",
             Self::Variable => "variable",
             Self::Limit => "limit",
             Self::Unevaluated => "unevaluated",
@@ -64,6 +74,8 @@ impl Via {
             Self::Dependency => "dependency",
             Self::RemoteState => "remote-state",
             Self::Depends => "depends",
+            Self::After => "after",
+            Self::WantedBy => "wanted-by",
             Self::NeededBy => "needed-by",
         }
     }

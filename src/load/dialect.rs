@@ -23,8 +23,10 @@ pub(crate) trait Dialect: Sync {
     /// How to read the file `name` if it is one of this dialect's, in JSON.
     fn schema_for(&self, name: &str) -> Option<&'static Schema>;
 
-    /// Whether a directory's own files say that it may be a root of this dialect.
-    fn claims(&self, own: &Module) -> bool;
+    /// Whether a directory's own files, or its tool's configuration, say that it may be a root of this dialect.
+    ///
+    /// This is discovery, which runs on both sides of a change, so what it asks of `view` makes no input.
+    fn claims(&self, view: &View<'_>, own: &Module) -> bool;
 
     /// Whether that claim stands, given what the other directories do with this one.
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool;
@@ -51,6 +53,20 @@ pub(crate) fn load(store: &Store, dialect: &dyn Dialect, request: &Request<'_>) 
     dialect.load(&view, &own, request);
     view.check_budget(|| first_site(&own));
     view.finish(dialect.kind())
+}
+
+/// Those of `dialects` that claim the directory of `own`.
+pub(crate) fn claims<'d>(
+    store: &Store,
+    dialects: &[&'d dyn Dialect],
+    own: &Module,
+) -> Vec<&'d dyn Dialect> {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, &own.dir);
+    let dialects = dialects.iter().copied();
+    dialects
+        .filter(|dialect| dialect.claims(&view, own))
+        .collect()
 }
 
 /// Finds what a directory that no dialect claims links to and calls, without evaluating it.

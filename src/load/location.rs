@@ -57,6 +57,12 @@ impl Location {
         Self::of_glob(start, path, "")
     }
 
+    /// Where a path leads that may have wildcards in any of its names.
+    pub(crate) fn of_wildcards(start: &RepoPath, glob: &str) -> Self {
+        let (path, pattern) = split_at_wildcard(glob, &['*', '?', '[', '{']);
+        Self::of_glob(start, path, pattern)
+    }
+
     /// `glob` is a pattern that follows `path`, in which no character is special.
     pub(crate) fn of_glob(start: &RepoPath, path: &str, glob: &str) -> Self {
         let path: Cow<'_, str> = if path.contains('\\') {

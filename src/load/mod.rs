@@ -20,7 +20,7 @@ pub(crate) mod versions;
 pub(crate) mod view;
 pub(crate) mod walk;
 
-pub(crate) use dialect::{Dialect, Request, load, skim};
+pub(crate) use dialect::{Dialect, Request, claims, load, skim};
 pub(crate) use environments::EnvironmentLoader;
 pub(crate) use loaded::Loaded;
 pub(crate) use pipeline::Pipeline;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::backends::Backend;
 use super::module::Module;
 use crate::eval::syntax::{Attribute, Block, Document, Name};
-use crate::graph::{Reference, Via};
+use crate::graph::{Label, Reference, Via};
 use crate::repo::{RepoPath, Site};
 use crate::warning::Warning;
 
@@ -30,6 +30,7 @@ pub(crate) enum Use {
 #[derive(Clone, Default)]
 pub(crate) struct Record {
     pub(crate) references: Vec<Reference>,
+    pub(crate) labels: Vec<Label>,
 
     pub(crate) units: Vec<RepoPath>,
     pub(crate) warnings: Vec<Warning>,

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::loaded::Loaded;
 use super::module::Module;
 use super::record::Use;
-use crate::graph::Referent;
+use crate::graph::{Referent, Relation};
 use crate::repo::RepoPath;
 
 /// What a directory does with itself is left out.
@@ -31,7 +31,9 @@ impl<'a> Uses<'a> {
         self.quoted_files
             .extend(user.usage.quoted_files.iter().filter(is_elsewhere));
         for reference in &user.deployment.references {
-            if let Referent::Directory(dir) = &reference.to {
+            if let Referent::Directory(dir) = &reference.to
+                && reference.relation == Relation::Needs
+            {
                 self.dependencies.insert(dir);
             }
         }

@@ -177,6 +177,8 @@ pub(crate) fn describe(reason: &Reason) -> String {
         Via::NeededBy => format!("needed by {target}"),
         Via::Backend => format!("{change}, which holds backend settings"),
         Via::Environment => format!("{change}, which defines its environment"),
+        Via::WantedBy => format!("wanted by {target}"),
+        Via::Manifest => format!("{change}, from which Atmos may give it values"),
         Via::Watch => format!("{change}, which is watched"),
         Via::Variable => format!("{change}, which sets a variable that it declares"),
         Via::Unevaluated => format!("{change}, which a path that was not worked out may name"),

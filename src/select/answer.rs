@@ -83,13 +83,7 @@ fn spread_and_filter(
     selected: &mut Selections,
 ) {
     let is_reported = selection.reported_deployments(graph, rules);
-    spread::add_dependents(
-        graph,
-        evidence,
-        &rules.depends,
-        selection.dependents,
-        selected,
-    );
+    spread::add_dependents(graph, evidence, rules, selection.dependents, selected);
     if selection.dependencies {
         spread::add_dependencies(graph, &is_reported, selected);
     }

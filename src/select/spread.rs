@@ -7,8 +7,8 @@ use super::evidence::Evidence;
 use super::report::{MOST_REASONS, Reason, Status, Step};
 use super::selection::Dependents;
 use crate::graph::{
-    Dependency, Depends, Deployment, DeploymentId, FileSet, Graph, PerDeployment, Referent,
-    Resolver, Via,
+    Dependency, Deployment, DeploymentId, FileSet, Graph, PerDeployment, Referent, Relation,
+    Resolver, Rules, Via,
 };
 
 /// A chain through thousands of roots keeps its first step and this many at its end.
@@ -22,18 +22,20 @@ type Round = BTreeMap<DeploymentId, Vec<Reason>>;
 pub(super) fn add_dependents(
     graph: &Graph,
     evidence: &Evidence,
-    depends: &[Depends],
+    rules: &Rules,
     how_far: Dependents,
     selected: &mut Selections,
 ) {
     if how_far == Dependents::None {
         return;
     }
+    let mut round = stranded_round(graph, evidence, rules);
+    // These are set aside, so that they reach their dependents only if a real change reaches them.
+    let triggered = take_triggered(graph, selected, &mut round);
     let mut frontier: Vec<DeploymentId> = selected
         .ids()
         .filter(|id| selected[*id].is_some())
         .collect();
-    let mut round = stranded_round(graph, evidence, depends);
     round.retain(|id, _| selected[*id].is_none());
     loop {
         for &from in &frontier {
@@ -51,9 +53,34 @@ pub(super) fn add_dependents(
         }
         frontier = settle(std::mem::take(&mut round), Status::Dependent, selected);
         if frontier.is_empty() || how_far == Dependents::Direct {
-            return;
+            break;
         }
     }
+    for (id, trigger) in triggered {
+        selected[id] = Some(trigger);
+    }
+}
+
+/// Takes out of `selected` those that are only triggered, and adds those that they want to `round`.
+fn take_triggered(
+    graph: &Graph,
+    selected: &mut Selections,
+    round: &mut Round,
+) -> Vec<(DeploymentId, Selected)> {
+    let mut triggered = Vec::new();
+    for id in selected.ids() {
+        let Some(trigger) = selected[id].take_if(|selected| selected.is_only_triggered()) else {
+            continue;
+        };
+        for (next, dependency) in graph.dependents_of(id) {
+            if dependency.via == Via::WantedBy {
+                let reason = through(dependency.via, dependency, &graph[id], Some(&trigger));
+                round.entry(next).or_default().extend(reason);
+            }
+        }
+        triggered.push((id, trigger));
+    }
+    triggered
 }
 
 pub(super) fn add_dependencies(
@@ -67,6 +94,9 @@ pub(super) fn add_dependencies(
         let mut round = Round::new();
         for from in std::mem::take(&mut frontier) {
             for (next, dependency) in graph.dependencies_of(from) {
+                if !dependency.effect.selects() {
+                    continue;
+                }
                 if selected[next].is_none() {
                     let reason = through(
                         Via::NeededBy,
@@ -139,11 +169,11 @@ fn settle(round: Round, status: Status, selected: &mut Selections) -> Vec<Deploy
     settled
 }
 
-fn stranded_round(graph: &Graph, evidence: &Evidence, depends: &[Depends]) -> Round {
+fn stranded_round(graph: &Graph, evidence: &Evidence, rules: &Rules) -> Round {
     let vacated = &evidence.history.vacated;
     let selected = vacated.map(|_, old| direct::select(evidence, old, &evidence.hits(old)));
     let mut round = Round::new();
-    for stranded in stranded_dependencies(graph, evidence, depends) {
+    for stranded in stranded_dependencies(graph, evidence, rules) {
         let dependency = &stranded.dependency;
         let old = stranded.vacated;
         let reason = through(
@@ -168,7 +198,7 @@ pub(crate) struct Stranded {
 pub(crate) fn stranded_dependencies(
     graph: &Graph,
     evidence: &Evidence,
-    depends: &[Depends],
+    rules: &Rules,
 ) -> Vec<Stranded> {
     let vacated = &evidence.history.vacated;
     let mut stranded = Vec::new();
@@ -178,7 +208,8 @@ pub(crate) fn stranded_dependencies(
     let is_gone = |old: DeploymentId| graph.find(&vacated[old].path).is_none();
     let mut resolver = Resolver::new(vacated);
     for (dependent, deployment) in graph.deployments.iter() {
-        for reference in &deployment.references {
+        let references = deployment.references.iter();
+        for reference in references.filter(|reference| reference.relation == Relation::Needs) {
             for old in resolver.resolve(&reference.to) {
                 // A directory that is still there has only moved its state, which Terragrunt follows.
                 if is_gone(old) || matches!(reference.to, Referent::State(_)) {
@@ -191,7 +222,7 @@ pub(crate) fn stranded_dependencies(
             }
         }
     }
-    for rule in depends {
+    for rule in &rules.depends {
         let is_named = graph.matcher(&rule.on);
         for old in vacated
             .ids()
@@ -206,5 +237,10 @@ pub(crate) fn stranded_dependencies(
             }
         }
     }
+    let is_ruled_out = graph.ruled_out(rules);
+    stranded.retain(|edge| {
+        edge.dependency.effect.selects()
+            && !is_ruled_out(&graph[edge.dependent].path, &vacated[edge.vacated].path)
+    });
     stranded
 }

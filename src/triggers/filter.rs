@@ -68,8 +68,8 @@ fn affecting(graph: &Graph, id: DeploymentId, dependents: Dependents) -> FxHashS
     }
     let mut waiting = vec![id];
     while let Some(next) = waiting.pop() {
-        for (other, _) in graph.dependencies_of(next) {
-            if found.insert(other) && dependents == Dependents::All {
+        for (other, dependency) in graph.edges_from(next) {
+            if dependency.effect.selects() && found.insert(other) && dependents == Dependents::All {
                 waiting.push(other);
             }
         }

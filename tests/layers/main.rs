@@ -32,6 +32,8 @@ const LAYERS: &[Layer] = &[
     ("dialect::terraform", EarlierExcept(DIALECTS)),
     ("dialect::terragrunt", EarlierExcept(DIALECTS)),
     ("dialect::stacks", EarlierExcept(DIALECTS)),
+    ("dialect::terramate", EarlierExcept(DIALECTS)),
+    ("dialect::atmos", EarlierExcept(DIALECTS)),
     ("dialect", Earlier),
     ("declared", Earlier),
     ("discover", Earlier),
@@ -55,6 +57,8 @@ const LAYERS: &[Layer] = &[
             "dialect::terraform",
             "dialect::terragrunt",
             "dialect::stacks",
+            "dialect::terramate",
+            "dialect::atmos",
             "dialect",
             "discover",
             "analysis",
@@ -68,6 +72,8 @@ const DIALECTS: &[&str] = &[
     "dialect::terraform",
     "dialect::terragrunt",
     "dialect::stacks",
+    "dialect::terramate",
+    "dialect::atmos",
 ];
 
 /// The modules that deal with the machine. All others are functions of what they are given.

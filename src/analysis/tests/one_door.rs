@@ -6,11 +6,11 @@ use rayon::prelude::*;
 
 use super::format::{File, Tree};
 use super::{all_repositories, analyse, assert_none, base_repositories, snapshot};
-use crate::analysis::head::load_directory;
+
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::Survey;
 use crate::graph::{ChangeSet, ChangedFile, Deployment, Inputs};
-use crate::load::{Shortcuts, Store};
+use crate::load::{self, Request, Shortcuts, Store};
 use crate::names::CONFIG_FILE;
 use crate::repo::{Question, RepoPath, diff};
 
@@ -65,8 +65,9 @@ fn a_question_is_not_covered_by_the_inputs_of_another_root() {
 fn questions_of(analysis: &Analysis, dir: &RepoPath) -> (Vec<Question>, Deployment) {
     let snapshot = &analysis.store.snapshot;
     let store = Store::new(snapshot.clone(), Shortcuts::Off);
+    let dialect = analysis.dialect_of(dir);
     snapshot.take_questions();
-    let loaded = load_directory(&store, dir, &analysis.rules);
+    let loaded = load::load(&store, dialect, &Request::plain(dir, &analysis.rules));
     (
         snapshot.take_questions(),
         Deployment::clone(&loaded.deployment),

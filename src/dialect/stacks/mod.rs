@@ -33,7 +33,7 @@ impl Dialect for Stacks {
         names::is_stack_file(name).then_some(&files::SCHEMA)
     }
 
-    fn claims(&self, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         own.listing
             .other_configuration
             .iter()

@@ -25,7 +25,7 @@ impl Dialect for Terraform {
         names::is_module_file(name).then_some(&MODULE_SCHEMA)
     }
 
-    fn claims(&self, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         roots::claim(own).is_some()
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::{Config, ConfigFile, Merge, Part, WrittenDependency};
 use crate::eval::syntax::{Attribute, Reference as NameReference};
 use crate::eval::{Value, may_be};
-use crate::graph::{FileGlob, Reference, Referent, ScopeId, Via};
+use crate::graph::{FileGlob, Reference, Referent, Relation, ScopeId, Via};
 use crate::load::location::Location;
 use crate::load::view::{Origin, View};
 use crate::names::UNIT_FILES;
@@ -190,6 +190,7 @@ pub(super) fn record(view: &View<'_>, scope: ScopeId, dependency: &WrittenDepend
             let may_appear = matches!(&to, Referent::Directory(dir) if view.is_ignored(dir));
             view.record().references.push(Reference {
                 to,
+                relation: Relation::Needs,
                 site: dependency.site.clone(),
                 is_optional: dependency.is_optional || may_appear,
             });

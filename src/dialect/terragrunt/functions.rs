@@ -9,7 +9,7 @@ use crate::eval::syntax::Name;
 use crate::eval::{CHECKOUT, HOLE, Value, call_function, deep_merge};
 use crate::graph::{Aspect, FileGlob, Via};
 use crate::load::Role;
-use crate::load::location::{Location, absolute, split_at_wildcard};
+use crate::load::location::{Location, absolute};
 use crate::load::paths::PathArguments;
 use crate::load::variables::VariableFile;
 use crate::load::view::{File, Origin, Sharing, View};
@@ -250,10 +250,9 @@ fn mark_glob_as_read(view: &View<'_>, origin: &Origin, dir: &RepoPath, glob: &Va
         }
     };
     let spelled = glob.split('/').map(spell).collect::<Vec<_>>().join("/");
-    let (start, pattern) = split_at_wildcard(&spelled, &['*', '?', '[', '{']);
     let files = view.find(
         origin,
-        &Location::of_glob(dir, start, pattern),
+        &Location::of_wildcards(dir, &spelled),
         Aspect::Content,
         None,
     );

@@ -1,5 +1,6 @@
 //! Terragrunt's units and stacks.
 
+mod atlantis;
 mod config;
 mod dependencies;
 mod extras;
@@ -40,7 +41,7 @@ impl Dialect for Unit {
         is_ours.then_some(&schema::SCHEMA)
     }
 
-    fn claims(&self, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         UNIT_FILES.iter().any(|name| own.has_file(name))
     }
 
@@ -95,7 +96,7 @@ impl Dialect for Stack {
         None
     }
 
-    fn claims(&self, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         own.has_file(UNIT_STACK_FILE)
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
-use super::{dependencies, extras, sections};
+use super::{atlantis, dependencies, extras, sections};
 use crate::eval::HOLE;
 use crate::eval::syntax::Item;
 use crate::graph::{ScopeId, Via};
@@ -42,6 +42,7 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
             continue;
         }
         sections::evaluate_all(&config);
+        atlantis::record_extra_dependencies(&config);
         for dependency in dependencies::written(&config) {
             dependencies::record(view, placement.scope, &dependency);
         }

@@ -102,6 +102,7 @@ impl<'a> View<'a> {
             kind,
             inputs,
             references: record.references,
+            labels: record.labels,
             states: usage
                 .backends
                 .iter()

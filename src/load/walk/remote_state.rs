@@ -2,7 +2,7 @@
 
 use super::instance::Instance;
 use crate::eval::{Entries, LossCause, Value};
-use crate::graph::{Aspect, Reference, Referent, Via};
+use crate::graph::{Aspect, Reference, Referent, Relation, Via};
 use crate::load::backends::{Party, addresses};
 use crate::load::location::Location;
 use crate::repo::Site;
@@ -73,6 +73,7 @@ pub(super) fn read_state(
         }
         view.record().references.push(Reference {
             to: Referent::State(address),
+            relation: Relation::Needs,
             site: site.clone(),
             is_optional: true,
         });

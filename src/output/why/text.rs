@@ -205,6 +205,10 @@ pub(crate) fn verb(via: Via) -> &'static str {
         Via::Version => "takes a tool's version from",
         Via::Dependency | Via::Depends => "depends on",
         Via::RemoteState => "reads the state of",
+        Via::Trigger => "is triggered by",
+        Via::After => "runs after",
+        Via::WantedBy => "is wanted by",
+        Via::Manifest => "may take values from",
         Via::NeededBy => "is needed by",
     }
 }
