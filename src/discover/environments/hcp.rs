@@ -33,25 +33,24 @@ pub(super) fn environments(roots: &[Root]) -> BTreeMap<RepoPath, Vec<Environment
                 continue;
             }
             let found = by_root.entry(dir.clone()).or_default();
-            // With one name unknown, the root's environments cannot be listed.
-            let name = if workspace.is_name_known {
-                &workspace.name
-            } else {
-                ""
-            };
-            if found.iter().all(|earlier| *earlier.name != *name) {
+            // A name that is partly unknown, such as `app-*`, stands for all the workspaces that fit it.
+            let name = &workspace.name;
+            if found.iter().all(|earlier| *earlier.name != **name) {
                 let mut environment =
                     Environment::new(name, EnvironmentSource::Hcp, workspace.site.clone());
-                environment.settings.workspace = Some(name.to_owned());
+                if workspace.is_name_known {
+                    environment.settings.workspace = Some(name.clone());
+                }
                 environment.defined_by = defined_by.clone();
                 found.push(environment);
             }
         }
     }
     by_root.retain(|_, found| {
-        found
-            .iter()
-            .all(|environment| Environment::is_valid_name(&environment.name))
+        found.iter().any(|one| one.settings.workspace.is_some())
+            && found
+                .iter()
+                .all(|one| Environment::is_valid_name(&one.name))
     });
     by_root
 }

@@ -162,6 +162,32 @@ workflows:
 }
 
 #[test]
+fn a_workspace_with_an_unknown_name_does_not_hide_the_others_from_their_readers() {
+    let workspaces = r#"provider "tfe" {}
+variable "id" {}
+resource "tfe_workspace" "net" {
+  for_each          = { fixed = "net-prod", passing = "net-trial-${var.id}" }
+  name              = each.value
+  working_directory = "net"
+  vcs_repo { identifier = "acme/infra" }
+}
+"#;
+    let cloud = "terraform {\n  cloud {\n    organization = \"acme\"\n    workspaces { tags = [\"net\"] }\n  }\n}\n";
+    let reads = "data \"tfe_outputs\" \"net\" {\n  organization = \"acme\"\n  workspace = \"net-prod\"\n}\n";
+    let repo = Repo::new();
+    repo.write("hcp/main.tf", workspaces)
+        .write("net/main.tf", cloud)
+        .backend("app")
+        .write("app/main.tf", reads)
+        .commit();
+    repo.edit("net/main.tf");
+    assert_eq!(
+        affected(&repo),
+        ["net net-prod", "net net-trial-*", "app default"]
+    );
+}
+
+#[test]
 fn a_new_workspace_in_hcp_terraform_is_a_new_environment() {
     let workspaces = |names: &str| {
         format!(
