@@ -10,6 +10,7 @@ use super::console::Console;
 use super::formats::ListFormat;
 use super::github_step::StepOutputs;
 use super::options::{FailureOptions, OnWarning, PrintOptions, RelativeTo, Terminator};
+use super::safeguards::note_inseparable_states;
 use super::working_dir::WorkingDir;
 use crate::output::matrix::{Matrix, Note};
 use crate::output::terragrunt::{self, Style};
@@ -54,7 +55,7 @@ pub(super) fn report(
         // The matrix is for other jobs, which start at the top.
         let matrix = Matrix::new(&entries, &RepoPath::top(), *style, options.shards);
         if options.format != ListFormat::Matrix {
-            explain_matrix(&matrix, options, console);
+            explain_matrix(&matrix, &entries, options, console);
         }
         let outputs = StepOutputs {
             report: &report,
@@ -86,7 +87,7 @@ pub(super) fn report(
         }
         ListFormat::Matrix => {
             let matrix = Matrix::new(&entries, &start, *style, options.shards);
-            explain_matrix(&matrix, options, console);
+            explain_matrix(&matrix, &entries, options, console);
             let line = json::for_log(serde_json::to_string(&matrix)?);
             console.print(|out| writeln!(out, "{line}"))
         }
@@ -158,7 +159,9 @@ pub(super) fn stop_terragrunt(options: &FailureOptions) {
     write!(io::stdout(), "{}{end}", terragrunt::STOP).ok();
 }
 
-fn explain_matrix(matrix: &Matrix, options: &PrintOptions, console: &Console) {
+fn explain_matrix(matrix: &Matrix, report: &Report, options: &PrintOptions, console: &Console) {
+    let listed = report.roots.iter().map(|listed| &*listed.root);
+    note_inseparable_states(listed, &report.deployments, console);
     match &matrix.note {
         Some(Note::Packed(note)) => console.note(note),
         Some(Note::OutOfOrder(note)) if options.order_matters => console.note(note),

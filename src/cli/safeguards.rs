@@ -1,4 +1,4 @@
-//! What `run` refuses before it starts anything.
+//! What is refused or pointed out before anything is run.
 
 use std::io::{self, Write};
 
@@ -66,6 +66,28 @@ pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph
         "nothing was run, because {}. {cure}, and put them in .tfaffected.hcl",
         some_of(doubts)
     )
+}
+
+/// For an output from which another system plans and applies.
+pub(super) fn note_inseparable_states<'a>(
+    chosen: impl IntoIterator<Item = &'a Deployment>,
+    graph: &Graph,
+    console: &Console,
+) {
+    let mut names = Vec::new();
+    for deployment in chosen {
+        if deployment.environment.is_some() && graph.sibling_with_same_state(deployment).is_some() {
+            names.push(deployment.name());
+        }
+    }
+    if !names.is_empty() {
+        console.note(&format!(
+            "nothing here keeps the states of these apart from their roots' other environments: {}. \
+             Before you apply, declare the workspace or backend settings of each. \
+             `tfaffected environments --format hcl` prints blocks to start from",
+            some_of(names)
+        ));
+    }
 }
 
 /// For a command that takes each root once, whatever its environments.

@@ -6,6 +6,7 @@ use super::console::Console;
 use super::formats::TriggersFormat;
 use super::options::TriggersOptions;
 use super::outcome::Outcome;
+use super::safeguards::note_inseparable_states;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::graph::{RootKind, Widening};
@@ -35,6 +36,8 @@ pub(super) fn run(
             ));
         }
         note_unpassed_settings(&filters, console);
+        let projects = filters.iter().map(|filter| &*filter.root);
+        note_inseparable_states(projects, &analysis.deployments, console);
     }
     let workflow = options.terragrunt_workflow.as_deref();
     console.print(|out| match options.format {

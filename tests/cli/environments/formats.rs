@@ -121,6 +121,25 @@ meta = { role = { name = name } }"#,
 }
 
 #[test]
+fn environments_that_may_share_a_state_come_with_a_note() {
+    let repo = one_backend();
+    let says_so = |command: [&str; 3]| {
+        let outcome = repo.run(&[&command[..], &["--each-environment"]].concat());
+        outcome
+            .ok()
+            .stderr
+            .contains("other environments: app:dev, app:prod")
+    };
+    let commands = [
+        ["list", "--all", "-f=matrix"],
+        ["triggers", "app", "-f=atlantis"],
+    ];
+    assert_eq!(commands.map(says_so), [true; 2]);
+    declare(&repo, "workspace = name");
+    assert_eq!(commands.map(says_so), [false; 2]);
+}
+
+#[test]
 fn shards_keep_an_environment_with_those_that_it_reads() {
     let repo = two_stages();
     repo.edit("net/main.tf");
