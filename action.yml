@@ -25,6 +25,14 @@ inputs:
   all:
     description: List every root, affected or not.
     default: "false"
+  since_applied:
+    description: Compare each root with the commit that the record of applies has for it, in place of a base.
+    default: "false"
+  rollback:
+    description: With since_applied, go on although the head does not contain a recorded commit.
+    default: "false"
+  waves:
+    description: How many waves the workflow has jobs for. It fills the output of that name, and fails on more waves.
   dependents:
     description: Which roots that depend on an affected one to add (all, direct or none).
   dependencies:
@@ -65,6 +73,9 @@ outputs:
   matrix:
     description: A job matrix, with an entry for each root, group or shard. Its paths start at the repository's top.
     value: ${{ steps.list.outputs.matrix }}
+  waves:
+    description: A JSON array with a matrix for each wave, as many as the input of that name says.
+    value: ${{ steps.list.outputs.waves }}
   groups:
     description: A JSON array of the groups that have a listed root.
     value: ${{ steps.list.outputs.groups }}
@@ -100,6 +111,9 @@ runs:
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_FALLBACK_ALL: ${{ inputs.fallback_all }}
         INPUT_ALL: ${{ inputs.all }}
+        INPUT_SINCE_APPLIED: ${{ inputs.since_applied }}
+        INPUT_ROLLBACK: ${{ inputs.rollback }}
+        INPUT_WAVES: ${{ inputs.waves }}
         INPUT_DEPENDENTS: ${{ inputs.dependents }}
         INPUT_DEPENDENCIES: ${{ inputs.dependencies }}
         INPUT_WATCH: ${{ inputs.watch }}

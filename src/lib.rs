@@ -22,6 +22,7 @@ mod names;
 mod output;
 mod plain;
 mod quote;
+mod record;
 mod repo;
 mod run;
 mod select;

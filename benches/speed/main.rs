@@ -6,6 +6,7 @@ mod generate;
 mod git;
 mod measure;
 mod options;
+mod record;
 mod rival;
 mod subject;
 mod table;
@@ -36,6 +37,10 @@ fn main() -> Result<()> {
         scratch: scratch.path().to_owned(),
         limit: options.limit(),
     };
+
+    if options.record {
+        return record::compare(&store, &options, &stopwatch);
+    }
 
     table::print_header(options.runs);
     for family in options.families() {

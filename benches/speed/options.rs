@@ -30,6 +30,9 @@ pub struct Options {
     /// Measure this repository's HEAD, in a scratch clone; repeatable
     #[arg(long, value_name = "DIR")]
     pub clone: Vec<PathBuf>,
+    /// Time --since-applied on an old record instead
+    #[arg(long, conflicts_with_all = ["families", "roots", "layers", "scenarios", "clone"])]
+    pub record: bool,
     /// Keep the repositories in DIR, and reuse those already there
     #[arg(long, value_name = "DIR")]
     pub keep: Option<PathBuf>,

@@ -1,13 +1,18 @@
-# Applies the Terraform roots that changed since the last apply that succeeded, in dependency order.
-# The tag `applied` marks that apply. Create it once:  git push origin COMMIT:refs/tags/applied
+# Applies every Terraform root and environment that changed since its own last apply, in dependency order.
+# Start the record once, at a commit that is fully applied:  tfaffected record init
 name: Apply
 
 on:
   push:
     branches: [main]
   workflow_dispatch:
+    inputs:
+      destroy_removed:
+        description: Also destroy the roots and environments that are gone from the code
+        type: boolean
 
-concurrency: apply
+# One apply at a time. With the ref in its name, a skipped run on another branch cannot cancel a waiting one.
+concurrency: apply-${{ github.ref }}
 
 permissions:
   contents: write
@@ -18,26 +23,20 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
-      # Re-running an old job would apply its commit over a newer one, and destroy what the newer one added.
-      - name: Stop unless this commit descends from the last one applied
-        run: |
-          git fetch --force --no-tags --depth=2147483647 origin tag applied "$(git rev-parse HEAD)"
-          if ! git merge-base --is-ancestor refs/tags/applied HEAD; then
-            echo "::error::This commit does not contain the tag 'applied'. Run the workflow on the newest commit."
-            exit 1
-          fi
       - uses: hashicorp/setup-terraform@v3
         with:
           terraform_wrapper: false
       # Puts tfaffected on PATH, and shows the roots in the job's summary.
       - uses: ./.github/actions/tfaffected
         with:
-          base_branch: refs/tags/applied
-          exact: true
+          since_applied: true
       # GitHub signals only the step's own process when it cancels, and `exec` makes tfaffected that process.
       - name: Apply
         run: |
-          exec tfaffected run --base refs/tags/applied --exact --jobs 4 -- \
+          exec tfaffected run --since-applied --record --keep-going --jobs 4 -- \
             sh -c 'terraform init -input=false && terraform apply -input=false -auto-approve'
-      - name: Move the tag
-        run: git push --force-with-lease="refs/tags/applied:$(git rev-parse refs/tags/applied)" origin HEAD:refs/tags/applied
+      - name: Destroy
+        if: inputs.destroy_removed
+        run: |
+          exec tfaffected run --removed --record -- \
+            sh -c 'terraform init -input=false && terraform destroy -input=false -auto-approve'

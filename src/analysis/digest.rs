@@ -20,7 +20,7 @@ pub(crate) struct Digest([u8; 32]);
 
 impl Digest {
     /// Each field is preceded by its length, so that no two lists run together alike.
-    fn of<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> Self {
+    pub(super) fn of<T: AsRef<[u8]>>(fields: impl IntoIterator<Item = T>) -> Self {
         let mut hasher = Sha256::new();
         for field in fields {
             hasher.update((field.as_ref().len() as u64).to_le_bytes());

@@ -5,10 +5,12 @@ mod changed_files;
 mod comparison;
 mod digest;
 mod environments;
+mod fingerprint;
 mod head;
 mod history;
 mod loose_changes;
 mod moves;
+mod since_applied;
 mod stacks;
 #[cfg(test)]
 mod tests;
@@ -19,4 +21,5 @@ pub(crate) use changed_files::Cosmetic;
 pub(crate) use comparison::Comparison;
 pub(crate) use digest::Digests;
 pub(crate) use head::Analysis;
+pub(crate) use since_applied::{Commits, SinceApplied};
 pub(crate) use warnings::syntax_warning;

@@ -1,7 +1,7 @@
 //! The command line as it is typed. The comments on commands and fields are the text of `--help`.
 
 use std::ffi::OsString;
-use std::num::{IntErrorKind, NonZeroU32, NonZeroUsize, ParseIntError};
+use std::num::{IntErrorKind, NonZeroU8, NonZeroU32, NonZeroUsize, ParseIntError};
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
@@ -11,8 +11,8 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, 
 
 use super::console::Color;
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, ResultFormat, RunFormat,
-    TriggersFormat, WhyFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RecordFormat,
+    ResultFormat, RunFormat, TriggersFormat, WhyFormat,
 };
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
@@ -59,6 +59,9 @@ pub(super) enum Command {
     Run(RunArgs),
     /// Plan each affected root or environment, and report what would change
     Plan(PlanArgs),
+    /// Keep a record of what has been applied, in the git remote
+    #[command(subcommand)]
+    Record(RecordCommand),
     /// Plan the roots that no change selects, a slice at a time
     Drift(DriftArgs),
     /// Print completions for a shell
@@ -161,6 +164,15 @@ pub(super) struct SelectArgs {
     #[arg(long, value_name = "REMOTE", require_equals = true)]
     #[arg(conflicts_with_all = ["base", "head", "exact", "changed_files", "fallback_all"])]
     pub(super) pre_push: Option<Option<String>>,
+    /// Compare each root and environment with the commit that the record says was last applied there
+    #[arg(long, conflicts_with_all = ["base", "exact", "changed_files", "fallback_all", "pre_push"])]
+    pub(super) since_applied: bool,
+    /// Keep only wave N, counted from 1. Not with the record, whose waves shift as each is applied
+    #[arg(long, value_name = "N", conflicts_with = "since_applied", value_parser = at_least_one::<NonZeroU32>)]
+    pub(super) wave: Option<NonZeroU32>,
+    /// Go on although the head does not contain a commit that is in the record
+    #[arg(long)]
+    pub(super) rollback: bool,
     /// Add the roots that depend on an affected one
     #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
     pub(super) dependents: Dependents,
@@ -204,6 +216,9 @@ pub(super) struct PrintArgs {
     /// Also write GitHub's step outputs, job summary and annotations
     #[arg(long)]
     pub(super) github_output: bool,
+    /// With --github-output, add a matrix for each of N waves, and fail if there are more
+    #[arg(long, value_name = "N", requires = "github_output", value_parser = at_least_one::<NonZeroU8>)]
+    pub(super) waves: Option<NonZeroU8>,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -362,6 +377,12 @@ pub(super) struct RunArgs {
     /// Print the roots in order and run nothing
     #[arg(long)]
     pub(super) dry_run: bool,
+    /// Note each attempt and each success in the record of applies. Implies --each-environment
+    #[arg(long, conflicts_with_all = ["head", "changed_files", "pre_push", "reverse", "accept_exit"])]
+    pub(super) record: bool,
+    /// Run in the removed roots of the record instead, each as it was last applied, dependents first
+    #[arg(long, conflicts_with_all = ["base", "head", "exact", "changed_files", "fallback_all", "pre_push", "all", "reverse", "wave"])]
+    pub(super) removed: bool,
     /// Take this exit code as a success too, such as the 2 of `plan -detailed-exitcode`; repeatable
     #[arg(long, value_name = "CODE", value_delimiter = ',')]
     pub(super) accept_exit: Vec<u8>,
@@ -373,6 +394,44 @@ pub(super) struct RunArgs {
     /// The program and its arguments. It starts in each root with no shell, and gets TFAFFECTED_ROOT
     #[arg(value_name = "COMMAND", last = true, required = true, help_heading = None)]
     pub(super) command: Vec<OsString>,
+}
+
+#[derive(Subcommand)]
+pub(super) enum RecordCommand {
+    /// Start the record, with every root and environment as applied
+    Init {
+        /// The commit that is fully applied
+        #[arg(long, value_name = "REV", default_value = "HEAD")]
+        head: String,
+    },
+    /// Print the record
+    Show {
+        /// How to print the record
+        #[arg(short, long, value_enum, default_value_t)]
+        format: RecordFormat,
+    },
+    /// Note that an apply of HEAD is about to start
+    Start {
+        #[command(flatten)]
+        target: TargetArgs,
+        /// Go on although HEAD does not contain a commit that is in the record
+        #[arg(long)]
+        rollback: bool,
+    },
+    /// Note that the apply of HEAD has succeeded
+    Done(TargetArgs),
+    /// Drop a root from the record, with all its environments unless one is named
+    Forget(TargetArgs),
+}
+
+#[derive(Args)]
+pub(super) struct TargetArgs {
+    /// The root's directory
+    #[arg(value_name = "ROOT", required = true)]
+    pub(super) roots: Vec<PathBuf>,
+    /// The root's environment; `default` for a root that has none
+    #[arg(long, value_name = "NAME")]
+    pub(super) environment: Option<String>,
 }
 
 #[derive(Args)]

@@ -106,3 +106,12 @@ pub(super) enum ResultFormat {
     /// A pull-request comment
     Markdown,
 }
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum RecordFormat {
+    /// A table
+    #[default]
+    Text,
+    /// As it is stored
+    Json,
+}

@@ -25,6 +25,8 @@ pub(super) struct StepOutputs<'a> {
     pub(super) start: &'a RepoPath,
     pub(super) terragrunt_flags: &'a [String],
     pub(super) matrix: &'a Matrix,
+    /// A matrix for each wave, if they are asked for.
+    pub(super) waves: Option<&'a [Matrix]>,
 }
 
 impl StepOutputs<'_> {
@@ -81,8 +83,13 @@ impl StepOutputs<'_> {
             ("report", report_file.display().to_string()),
             ("comment", comment_file.display().to_string()),
         ];
-        let lines = outputs.map(|(name, value)| format!("{name}={value}\n"));
-        Ok(lines.concat())
+        let mut lines = outputs
+            .map(|(name, value)| format!("{name}={value}\n"))
+            .concat();
+        if let Some(waves) = self.waves {
+            lines += &format!("waves={}\n", serde_json::to_string(waves)?);
+        }
+        Ok(lines)
     }
 }
 

@@ -3,6 +3,7 @@
 //! [`args`] is what the user typed, and [`settle`] turns it into [`options`], once. Each subcommand has a file
 //! that reads its options, opens a [`session`], prints, and returns an [`Outcome`].
 
+mod applies;
 mod args;
 mod base;
 mod check;
@@ -21,6 +22,8 @@ mod plan;
 mod pre_push;
 mod print;
 mod range;
+mod record;
+mod removed;
 mod run;
 mod safeguards;
 mod session;
@@ -99,6 +102,7 @@ fn dispatch(options: &Options, dir: &mut WorkingDir, console: &Console) -> Resul
         Options::Triggers(options) => triggers::run(options, dir, console),
         Options::Run(options) => run::run(options, dir, console),
         Options::Plan(options) => plan::run(options, dir, console),
+        Options::Record(options) => record::run(options, dir, console),
         Options::Drift(options) => drift::run(options, dir, console),
         Options::Completions(shell) => generate::completions(Cli::command(), *shell, console),
         Options::Man(target) => generate::man(Cli::command(), target, dir),

@@ -2,13 +2,13 @@
 //!
 //! Commands read these and never the arguments as they were typed.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU8, NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use super::formats::{
-    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, ResultFormat, RunFormat,
-    TriggersFormat, WhyFormat,
+    CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RecordFormat,
+    ResultFormat, RunFormat, TriggersFormat, WhyFormat,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -31,6 +31,7 @@ pub(super) enum Options {
     Triggers(TriggersOptions),
     Run(RunOptions),
     Plan(PlanOptions),
+    Record(RecordOptions),
     Drift(DriftOptions),
     Completions(clap_complete::Shell),
     Man(PathBuf),
@@ -101,7 +102,19 @@ pub(super) struct ExtraRules {
 pub(super) struct SelectOptions {
     pub(super) session: SessionOptions,
     pub(super) pre_push: Option<PrePush>,
+    /// The record of applies gives each deployment a base of its own.
+    pub(super) is_since_applied: bool,
+    pub(super) on_rollback: OnRollback,
+    /// The only wave to keep.
+    pub(super) wave: Option<NonZeroU32>,
     pub(super) on_warning: OnWarning,
+}
+
+/// What to do when the head does not contain a recorded commit.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OnRollback {
+    Refuse,
+    Allow,
 }
 
 pub(super) struct PrePush {
@@ -124,7 +137,7 @@ pub(super) struct PrintOptions {
     pub(super) terragrunt_style: Option<Style>,
     pub(super) shards: Option<NonZeroUsize>,
     pub(super) github_step: Option<StepOptions>,
-    /// Roots that are only planned, and never applied, may run in any order.
+    /// Whether to point out jobs that run out of order. Plans need no order, and a matrix for each wave keeps it.
     pub(super) order_matters: bool,
 }
 
@@ -146,6 +159,8 @@ pub(super) enum Terminator {
 pub(super) struct StepOptions {
     pub(super) targets: RelativeTo,
     pub(super) terragrunt_flags: RelativeTo,
+    /// How many waves the workflow has jobs for.
+    pub(super) waves: Option<NonZeroU8>,
 }
 
 pub(super) struct ListOptions {
@@ -201,6 +216,23 @@ pub(super) struct RunOptions {
     pub(super) limits: Limits,
     pub(super) is_reversed: bool,
     pub(super) is_dry_run: bool,
+    pub(super) is_recorded: bool,
+    pub(super) is_for_removed: bool,
+}
+
+pub(super) enum RecordOptions {
+    Init(SessionOptions),
+    Show(RecordFormat),
+    Start(SessionOptions, Target, OnRollback),
+    Done(SessionOptions, Target),
+    Forget(Target),
+}
+
+/// The entries of the record that a command is about.
+pub(super) struct Target {
+    /// As they were typed.
+    pub(super) roots: Vec<PathBuf>,
+    pub(super) environment: Option<String>,
 }
 
 pub(super) struct DriftOptions {

@@ -2,6 +2,7 @@
 
 use std::cell::LazyCell;
 use std::io::{self, Write};
+use std::num::NonZeroU8;
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, bail};
@@ -54,6 +55,10 @@ pub(super) fn report(
         let flags_start = start_directory(&step.terragrunt_flags, &report, dir)?;
         // The matrix is for other jobs, which start at the top.
         let matrix = Matrix::new(&entries, &RepoPath::top(), *style, options.shards);
+        let waves = match step.waves {
+            Some(count) => Some(wave_matrices(&report, count, *style, options)?),
+            None => None,
+        };
         if options.format != ListFormat::Matrix {
             explain_matrix(&matrix, &entries, options, console);
         }
@@ -63,6 +68,7 @@ pub(super) fn report(
             start: &start_directory(&step.targets, &report, dir)?,
             terragrunt_flags: &terragrunt_flags(&entries, &flags_start, *style),
             matrix: &matrix,
+            waves: waves.as_deref(),
         };
         outputs.write()?;
     }
@@ -157,6 +163,31 @@ pub(super) fn stop_terragrunt(options: &FailureOptions) {
         None => return,
     };
     write!(io::stdout(), "{}{end}", terragrunt::STOP).ok();
+}
+
+/// A matrix for each of `count` waves. The last ones may be empty, but no root may be left over.
+fn wave_matrices(
+    report: &Report,
+    count: NonZeroU8,
+    style: Style,
+    options: &PrintOptions,
+) -> Result<Vec<Matrix>> {
+    let count = u32::from(count.get());
+    let needed = report.in_entries().last_wave();
+    if needed > count {
+        bail!(
+            "these roots need {needed} waves, and the workflow has jobs for {count}. Add jobs and raise `waves`, or apply them in one job with `tfaffected run`"
+        );
+    }
+    let matrix = |wave| {
+        Matrix::new(
+            &report.only_wave(wave).in_entries(),
+            &RepoPath::top(),
+            style,
+            options.shards,
+        )
+    };
+    Ok((1..=count).map(matrix).collect())
 }
 
 fn explain_matrix(matrix: &Matrix, report: &Report, options: &PrintOptions, console: &Console) {

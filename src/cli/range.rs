@@ -11,6 +11,7 @@ use super::console::Console;
 use super::options::{BaseOptions, IfMissing, RangeOptions};
 use super::working_dir::WorkingDir;
 use crate::ci::{self, Event, Fetching};
+use crate::graph::DeploymentName;
 use crate::names;
 use crate::repo::{Change, Git, ObjectId, Snapshot, diff, listed_changes};
 use crate::warning::{Code, Warning};
@@ -24,6 +25,8 @@ pub(super) struct Range {
     pub(super) changes: Vec<Change>,
     /// The base could not be had, and `--fallback-all` takes every root as affected.
     pub(super) assumes_all: bool,
+    /// The deployments in the record of applies, if that is read. Options may name them although the head lacks them.
+    pub(super) recorded: Vec<DeploymentName>,
     pub(super) warnings: Vec<Warning>,
 }
 
@@ -173,6 +176,7 @@ impl Range {
             head_id,
             changes: Vec::new(),
             assumes_all: false,
+            recorded: Vec::new(),
             warnings: Vec::new(),
         }
     }

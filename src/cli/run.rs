@@ -4,14 +4,16 @@ use std::io::Write;
 
 use anyhow::{Result, anyhow};
 
+use super::applies::Applies;
 use super::console::Console;
 use super::formats::RunFormat;
 use super::options::RunOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
-use super::{print, safeguards, session};
-use crate::graph::Deployment;
+use super::{print, removed, safeguards, session};
+use crate::graph::{Deployment, DeploymentName};
 use crate::output::results;
+use crate::record::Recorder;
 use crate::run::{self, Task, reversed, run_in_each};
 use crate::select::{Entries, Report};
 
@@ -20,62 +22,115 @@ pub(super) fn run(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
+    if options.is_for_removed {
+        return run_removed(options, dir, console);
+    }
+    if options.is_recorded {
+        return run_and_record(options, dir, console);
+    }
     let mut report = session::select(&options.select, dir, console)?;
     if report.entries == Entries::Environments {
         report = report.by_environment();
     }
-    console.warn_or_fail(&report.warnings, options.select.on_warning)?;
-    print::note_removed(&report, console);
-    safeguards::note_ignored_environments(&report, console);
+    let tasks = tasks_of(&report, options, dir, console)?;
+    execute(&tasks, None, options, dir, console)
+}
 
+fn run_and_record(
+    options: &RunOptions,
+    dir: &mut WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
+    let select = &options.select;
+    let mut applies = Applies::open(&select.session, dir, console)?;
+    applies.check_order(select.on_rollback, dir.git()?, console)?;
+    safeguards::refuse_uncommitted_changes(&applies.session, dir.git()?)?;
+    let mut report = if select.is_since_applied {
+        applies.outstanding(dir.git()?, console)?.report
+    } else {
+        session::chosen_wave(
+            applies.session.report(&*applies.session.compare()?),
+            select,
+            console,
+        )
+    };
+    report = report.by_environment();
+
+    let tasks = tasks_of(&report, options, dir, console)?;
+    let recorder = applies.into_applier(&names_of(&tasks), &report);
+    execute(&tasks, Some(&recorder), options, dir, console)
+}
+
+fn run_removed(options: &RunOptions, dir: &mut WorkingDir, console: &Console) -> Result<Outcome> {
+    let select = &options.select;
+    let mut applies = Applies::open(&select.session, dir, console)?;
+    let git = dir.git()?;
+    applies.check_order(select.on_rollback, git, console)?;
+    let answer = applies.outstanding(git, console)?;
+    console.warn_or_fail(&answer.report.warnings, select.on_warning)?;
+    for (old, new) in answer.report.moves() {
+        console.note(&format!("{old} has moved to {new}, and is left alone"));
+    }
+
+    let (tasks, _checkouts) = removed::tasks(&answer, applies.store.record(), git)?;
+    safeguards::refuse_cycles(&tasks)?;
+    if options.is_recorded {
+        let recorder = applies.into_destroyer(&names_of(&tasks));
+        execute(&tasks, Some(&recorder), options, dir, console)
+    } else {
+        execute(&tasks, None, options, dir, console)
+    }
+}
+
+/// A task for each of the report's roots, unless one of them must not run.
+fn tasks_of(
+    report: &Report,
+    options: &RunOptions,
+    dir: &WorkingDir,
+    console: &Console,
+) -> Result<Vec<Task>> {
+    console.warn_or_fail(&report.warnings, options.select.on_warning)?;
+    print::note_removed(report, console);
+    safeguards::note_ignored_environments(report, console);
     let chosen: Vec<&Deployment> = report.roots.iter().map(|listed| &*listed.root).collect();
     safeguards::refuse_doubtful_environments(&chosen, &report.deployments)?;
-    let mut tasks = tasks_of(&report, dir);
+
+    let mut tasks = Vec::new();
+    for (deployment, follows) in chosen.into_iter().zip(report.predecessors()) {
+        let mut task = Task::new(deployment, &dir.top);
+        task.follows = follows;
+        tasks.push(task);
+    }
     safeguards::refuse_cycles(&tasks)?;
     if options.is_reversed {
         tasks = reversed(tasks);
     }
+    Ok(tasks)
+}
 
+fn names_of(tasks: &[Task]) -> Vec<DeploymentName> {
+    tasks.iter().map(|task| task.name.clone()).collect()
+}
+
+fn execute(
+    tasks: &[Task],
+    recorder: Option<&Recorder>,
+    options: &RunOptions,
+    dir: &WorkingDir,
+    console: &Console,
+) -> Result<Outcome> {
     if tasks.is_empty() {
         console.note("there is no root to run");
     }
     if tasks.is_empty() || options.is_dry_run {
-        print_order(&tasks, report.entries, options.format, dir, console)?;
+        print_order(tasks, options, dir, console)?;
         return Ok(Outcome::Fine);
     }
-    execute(&tasks, options, console)
-}
 
-fn tasks_of(report: &Report, dir: &WorkingDir) -> Vec<Task> {
-    let mut tasks = Vec::new();
-    for (listed, follows) in report.roots.iter().zip(report.predecessors()) {
-        let mut task = Task::new(&listed.root, &dir.top);
-        task.follows = follows;
-        tasks.push(task);
-    }
-    tasks
-}
-
-fn print_order(
-    tasks: &[Task],
-    entries: Entries,
-    format: RunFormat,
-    dir: &WorkingDir,
-    console: &Console,
-) -> Result<()> {
-    console.print(|out| match format {
-        RunFormat::Text => results::order_of_run(out, tasks, entries, &dir.here()),
-        RunFormat::Json => {
-            let outcomes: Vec<_> = tasks.iter().map(|_| run::Outcome::NotStarted).collect();
-            results::of_run_as_json(out, tasks, &outcomes)
-        }
-    })
-}
-
-fn execute(tasks: &[Task], options: &RunOptions, console: &Console) -> Result<Outcome> {
     let summary = run_in_each(
         tasks,
         &options.invocation,
+        recorder,
         options.limits,
         console.is_quiet(),
     )?;
@@ -96,4 +151,20 @@ fn execute(tasks: &[Task], options: &RunOptions, console: &Console) -> Result<Ou
     } else {
         Ok(Outcome::Flagged)
     }
+}
+
+fn print_order(
+    tasks: &[Task],
+    options: &RunOptions,
+    dir: &WorkingDir,
+    console: &Console,
+) -> Result<()> {
+    let entries = options.select.session.entries;
+    console.print(|out| match options.format {
+        RunFormat::Text => results::order_of_run(out, tasks, entries, &dir.here()),
+        RunFormat::Json => {
+            let outcomes: Vec<_> = tasks.iter().map(|_| run::Outcome::NotStarted).collect();
+            results::of_run_as_json(out, tasks, &outcomes)
+        }
+    })
 }

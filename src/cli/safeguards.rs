@@ -2,13 +2,17 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use petgraph::graph::DiGraph;
 
 use super::console::Console;
+use super::session::Session;
 use crate::graph::{Deployment, EnvironmentSource, Graph};
+use crate::names;
 use crate::output::environment_blocks;
+use crate::repo::{ChangeKind, Git, diff};
 use crate::run::Task;
+use crate::run::plan::LOCK_FILE;
 use crate::select::Report;
 use crate::warning::some_of;
 
@@ -104,4 +108,22 @@ pub(super) fn note_ignored_environments(report: &Report, console: &Console) {
             some_of(roots)
         ));
     }
+}
+
+/// The record names a commit, so that must be what runs. What `init` and `apply` leave behind does not count.
+pub(super) fn refuse_uncommitted_changes(session: &Session, git: &Git) -> Result<()> {
+    let mut edited = Vec::new();
+    for change in diff(&session.range.head, &git.work_tree()?) {
+        let name = change.path.name();
+        let is_code = names::is_configuration(name) || names::is_variable_file(name);
+        if name != LOCK_FILE && (change.kind != ChangeKind::Added || is_code) {
+            edited.push(change.path);
+        }
+    }
+    ensure!(
+        edited.is_empty(),
+        "nothing was recorded or run, because these files differ from HEAD: {}. Commit them, or let git ignore them",
+        some_of(edited)
+    );
+    Ok(())
 }

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::mem::ManuallyDrop;
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::applies::Applies;
 use super::console::Console;
 use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
 use super::pre_push;
@@ -28,7 +30,7 @@ pub(super) struct Session {
     pub(super) selection: Selection,
     /// About the range and the options. Those about roots come with a report.
     warnings: Vec<Warning>,
-    cosmetic: Cosmetic,
+    pub(super) cosmetic: Cosmetic,
 }
 
 impl Session {
@@ -41,7 +43,11 @@ impl Session {
         Self::of_range(range, options, dir)
     }
 
-    fn of_range(range: Range, options: &SessionOptions, dir: &WorkingDir) -> Result<Self> {
+    pub(super) fn of_range(
+        range: Range,
+        options: &SessionOptions,
+        dir: &WorkingDir,
+    ) -> Result<Self> {
         let selection = selection(options, &range, dir)?;
         let analysis = ManuallyDrop::new(analyse(options, &range)?);
         range.head.ensure_sound()?;
@@ -67,6 +73,12 @@ impl Session {
         };
         let present = self.analysis.deployments.deployments.values();
         let mut names = environment_names(present);
+        names.extend(
+            self.range
+                .recorded
+                .iter()
+                .map(|name| name.environment_or_default().to_owned()),
+        );
         if unmatched_glob(globs, &names).is_some() {
             let comparison = self.compare()?;
             names.extend(environment_names(
@@ -143,7 +155,13 @@ impl Session {
     fn paths_without_roots(&self) -> impl Iterator<Item = &RepoPath> {
         let graph = &self.analysis.graph;
         let paths = self.selection.paths.iter();
-        paths.filter(|path| !graph.root_paths().any(|root| path.contains(root)))
+        paths.filter(|path| {
+            let recorded = self.range.recorded.iter().map(|name| &name.root);
+            !graph
+                .root_paths()
+                .chain(recorded)
+                .any(|root| path.contains(root))
+        })
     }
 }
 
@@ -153,13 +171,30 @@ pub(super) fn select(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Report> {
+    if options.is_since_applied {
+        let mut applies = Applies::open(&options.session, dir, console)?;
+        applies.check_order(options.on_rollback, dir.git()?, console)?;
+        return Ok(applies.outstanding(dir.git()?, console)?.report);
+    }
+
     let mut reports = Vec::new();
     for range in ranges(options, dir, console)? {
         let session = Session::of_range(range, &options.session, dir)?;
         reports.push(session.report(&*session.compare()?));
     }
     let report = reports.into_iter().reduce(Report::unite);
-    Ok(report.unwrap_or_default())
+    Ok(chosen_wave(report.unwrap_or_default(), options, console))
+}
+
+pub(super) fn chosen_wave(report: Report, options: &SelectOptions, console: &Console) -> Report {
+    let Some(wave) = options.wave else {
+        return report;
+    };
+    console.note(&format!(
+        "this is wave {wave} of {}",
+        report.in_entries().last_wave()
+    ));
+    report.only_wave(wave.get())
 }
 
 fn ranges(options: &SelectOptions, dir: &mut WorkingDir, console: &Console) -> Result<Vec<Range>> {
@@ -172,12 +207,20 @@ fn ranges(options: &SelectOptions, dir: &mut WorkingDir, console: &Console) -> R
     Ok(vec![Range::open(range_options, dir, console)?])
 }
 
+fn directory(typed: &Path, range: &Range, dir: &WorkingDir) -> Result<RepoPath> {
+    let path = dir.repo_path(typed)?;
+    if range.recorded.iter().any(|name| path.contains(&name.root)) {
+        return Ok(path);
+    }
+    dir.directory(typed, &range.head, range.base.as_deref())
+}
+
 fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Result<Selection> {
     let paths = match &options.scope {
         Scope::WholeRepository => vec![RepoPath::top()],
         Scope::Under(typed) => typed
             .iter()
-            .map(|path| dir.directory(path, &range.head, range.base.as_deref()))
+            .map(|path| directory(path, range, dir))
             .collect::<Result<_>>()?,
     };
     let all = if range.assumes_all {

@@ -8,22 +8,22 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{
     CheckArgs, Command, DriftArgs, EnvironmentArgs, EnvironmentsArgs, GlobalArgs, GraphArgs,
-    HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RuleArgs, RunArgs,
-    SelectArgs, StyleChoice, TriggersArgs, WhyArgs,
+    HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RecordCommand, RuleArgs,
+    RunArgs, SelectArgs, StyleChoice, TargetArgs, TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
 use super::formats::{ListFormat, ResultFormat, RunFormat, TriggersFormat};
 use super::options::{
     BaseOptions, CheckOptions, DriftAction, DriftOptions, DriftPlanOptions, EnvironmentsOptions,
-    ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnWarning,
-    Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions, RangeOptions, RelativeTo,
-    RunOptions, Scope, SelectOptions, SessionOptions, StepOptions, Terminator, TriggersOptions,
-    WhyOptions,
+    ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnRollback,
+    OnWarning, Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions, RangeOptions,
+    RecordOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions, StepOptions,
+    Target, Terminator, TriggersOptions, WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
 use crate::output::terragrunt::Style;
-use crate::repo::Globs;
+use crate::repo::{Globs, PathPattern};
 use crate::run::Slice;
 use crate::run::{Invocation, Limits, Stream};
 use crate::select::{Dependents, Entries};
@@ -40,6 +40,7 @@ pub(super) fn options(command: Command) -> Result<Options> {
         Command::Triggers(args) => Options::Triggers(triggers(args)?),
         Command::Run(args) => Options::Run(run(args)?),
         Command::Plan(args) => Options::Plan(plan(args)?),
+        Command::Record(command) => Options::Record(record(command)?),
         Command::Drift(args) => Options::Drift(drift(args)?),
         Command::Completions { shell } => Options::Completions(shell),
         Command::Man { dir } => Options::Man(dir),
@@ -203,7 +204,14 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
     })
 }
 
-fn run(args: RunArgs) -> Result<RunOptions> {
+fn run(mut args: RunArgs) -> Result<RunOptions> {
+    args.select.since_applied |= args.removed;
+
+    // The record has an entry for each environment, and speaks only of commits.
+    if args.record || args.removed {
+        args.select.environments.each_environment = true;
+        args.select.range.head = Some("HEAD".to_owned());
+    }
     let mut words = args.command.into_iter();
     Ok(RunOptions {
         invocation: Invocation {
@@ -216,14 +224,68 @@ fn run(args: RunArgs) -> Result<RunOptions> {
             },
         },
         format: args.format,
-        select: select(args.select)?,
+        select: if args.record {
+            any_selection(args.select)?
+        } else {
+            select(args.select)?
+        },
         limits: Limits {
             jobs: args.jobs,
             keep_going: args.keep_going,
         },
         is_reversed: args.reverse,
         is_dry_run: args.dry_run,
+        is_recorded: args.record,
+        is_for_removed: args.removed,
     })
+}
+
+fn record(command: RecordCommand) -> Result<RecordOptions> {
+    let target = |args: TargetArgs| Target {
+        roots: args.roots,
+        environment: args.environment,
+    };
+    Ok(match command {
+        RecordCommand::Init { head } => RecordOptions::Init(record_session(head, None)?),
+        RecordCommand::Show { format } => RecordOptions::Show(format),
+        RecordCommand::Start {
+            target: args,
+            rollback,
+        } => RecordOptions::Start(
+            record_session("HEAD".to_owned(), args.environment.as_deref())?,
+            target(args),
+            on_rollback(rollback),
+        ),
+        RecordCommand::Done(args) => RecordOptions::Done(
+            record_session("HEAD".to_owned(), args.environment.as_deref())?,
+            target(args),
+        ),
+        RecordCommand::Forget(args) => RecordOptions::Forget(target(args)),
+    })
+}
+
+/// Another environment may be applied from another branch, so its commits must not count.
+fn record_session(head: String, environment: Option<&str>) -> Result<SessionOptions> {
+    let range = RangeOptions {
+        fetching: Fetching::Allowed,
+        ..head_alone(Some(head))
+    };
+    let environments = match environment {
+        Some(name) => Some(globs("--environment", &[PathPattern::escape(name)])?),
+        None => None,
+    };
+    Ok(SessionOptions {
+        environments,
+        ..session(Scope::WholeRepository, range, ExtraRules::default())
+    })
+}
+
+fn on_rollback(is_allowed: bool) -> OnRollback {
+    if is_allowed {
+        OnRollback::Allow
+    } else {
+        OnRollback::Refuse
+    }
 }
 
 fn drift(args: DriftArgs) -> Result<DriftOptions> {
@@ -295,15 +357,31 @@ fn drift_plan(args: &DriftArgs) -> Result<DriftPlanOptions> {
 }
 
 fn select(args: SelectArgs) -> Result<SelectOptions> {
-    let need = if args.fallback_all {
+    ensure!(
+        args.since_applied || !args.rollback,
+        "--rollback is about the record of applies. Pass --since-applied or --record with it"
+    );
+    any_selection(args)
+}
+
+fn any_selection(args: SelectArgs) -> Result<SelectOptions> {
+    let need = if args.since_applied {
+        BaseNeed::OnlyIfNamed
+    } else if args.fallback_all {
         BaseNeed::OrAssumeAll
     } else if args.all {
         BaseNeed::IfAvailable
     } else {
         BaseNeed::Required
     };
-    let range = range(args.range, need);
+    let mut range = range(args.range, need);
+    if args.since_applied {
+        range.fetching = Fetching::Allowed;
+    }
     Ok(SelectOptions {
+        is_since_applied: args.since_applied,
+        wave: args.wave,
+        on_rollback: on_rollback(args.rollback),
         session: SessionOptions {
             dependents: args.dependents,
             lists_dependencies: args.dependencies,
@@ -450,8 +528,9 @@ fn print(args: &PrintArgs) -> Result<PrintOptions> {
         github_step: args.github_output.then(|| StepOptions {
             targets: relative_to(typed, ListFormat::Targets),
             terragrunt_flags: relative_to(typed, ListFormat::Terragrunt),
+            waves: args.waves,
         }),
-        order_matters: true,
+        order_matters: args.waves.is_none(),
     })
 }
 

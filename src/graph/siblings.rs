@@ -4,6 +4,7 @@
 
 use super::deployment::{Deployment, RootKind, State};
 use super::edges::Graph;
+use super::environment::Settings;
 use crate::eval::may_be_equal;
 
 impl Graph {
@@ -15,14 +16,26 @@ impl Graph {
                 && !have_separate_states(deployment, sibling)
         })
     }
+
+    /// A deployment whose state has the address of one of `removed`, as far as their keys are known.
+    pub(crate) fn heir_to_state_of(&self, removed: &Deployment) -> Option<&Deployment> {
+        let is_known = |state: &&State| state.address.key_names_something();
+        let is_inherited = |state: &State| {
+            removed
+                .states
+                .iter()
+                .filter(is_known)
+                .any(|old| may_be_same(old, state))
+        };
+        let mut others = self.deployments.values().iter().map(|other| &**other);
+        others.find(|other| other.states.iter().filter(is_known).any(is_inherited))
+    }
 }
 
 fn have_separate_states(one: &Deployment, other: &Deployment) -> bool {
-    let (Some(ours), Some(theirs)) = (&one.environment, &other.environment) else {
-        return true;
-    };
-    let ours = &ours.settings;
-    let theirs = &theirs.settings;
+    let none = Settings::default();
+    let ours = one.environment.as_ref().map_or(&none, |it| &it.settings);
+    let theirs = other.environment.as_ref().map_or(&none, |it| &it.settings);
     if ours.workspace.is_some() && theirs.workspace.is_some() && ours.workspace != theirs.workspace
     {
         return true;

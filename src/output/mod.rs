@@ -14,6 +14,7 @@ pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
 pub(crate) mod plan;
+pub(crate) mod record;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

@@ -1,5 +1,6 @@
 //! The repository: its paths, its snapshots and what differs between two of them. Knows nothing of HCL.
 
+mod ancestry;
 mod backend;
 mod changes;
 mod checkout;
@@ -22,7 +23,9 @@ mod pattern;
 mod questions;
 mod remotes;
 mod revision;
+mod shared_file;
 mod snapshot;
+mod temporary_checkout;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -44,5 +47,7 @@ pub(crate) use pattern::PathPattern;
 #[cfg(test)]
 pub(crate) use questions::Question;
 pub(crate) use remotes::Remotes;
+pub(crate) use shared_file::SharedFile;
 pub(crate) use snapshot::{Snapshot, Unreadable};
+pub(crate) use temporary_checkout::TemporaryCheckout;
 pub(crate) use tree::{Content, Dir, Node};

@@ -9,6 +9,7 @@ use super::console::{Console, Relay};
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
 use crate::graph::DeploymentName;
+use crate::record::Recorder;
 
 /// What to run in each deployment.
 pub(crate) struct Invocation {
@@ -99,6 +100,7 @@ impl Summary {
 pub(crate) fn run_in_each(
     tasks: &[Task],
     invocation: &Invocation,
+    recorder: Option<&Recorder>,
     limits: Limits,
     is_quiet: bool,
 ) -> anyhow::Result<Summary> {
@@ -106,7 +108,14 @@ pub(crate) fn run_in_each(
     let console = Console::new(relay, invocation.output_to, tasks.len(), is_quiet);
     let supervisor = Supervisor::install(console.speaker())?;
 
-    let work = |position: usize| run_one(&tasks[position], invocation, &supervisor, &console);
+    let work = |position: usize| {
+        let task = &tasks[position];
+        let run = || run_one(task, invocation, &supervisor, &console);
+        match recorder {
+            Some(recorder) => on_record(&task.name, recorder, &supervisor, run),
+            None => run(),
+        }
+    };
     let results = schedule(tasks, limits, work, Outcome::succeeded, || {
         supervisor.interrupted()
     });
@@ -125,6 +134,34 @@ pub(crate) fn run_in_each(
         lost_output: console.lost_output(),
         interrupted: supervisor.interrupted(),
     })
+}
+
+/// Calls `run` only once its attempt is recorded. Unless it succeeds, the attempt stays in the record.
+fn on_record(
+    name: &DeploymentName,
+    recorder: &Recorder,
+    supervisor: &Supervisor,
+    run: impl FnOnce() -> Outcome,
+) -> Outcome {
+    if let Err(error) = recorder.start(name) {
+        return Outcome::Failed(Exit {
+            code: None,
+            how: format!("the command was not started: {error:#}"),
+            time: Duration::ZERO,
+        });
+    }
+    match run() {
+        // A wrapper may exit with 0 although the interrupt has cut its apply short.
+        Outcome::Succeeded(exit) if supervisor.interrupted() => Outcome::Interrupted(exit),
+        Outcome::Succeeded(exit) => match recorder.finish(name) {
+            Ok(()) => Outcome::Succeeded(exit),
+            Err(error) => Outcome::Failed(Exit {
+                how: format!("its success is not recorded: {error:#}"),
+                ..exit
+            }),
+        },
+        outcome => outcome,
+    }
 }
 
 fn run_one(

@@ -27,10 +27,7 @@ pub(crate) fn select(
     let mut selected = select_directly(deployments, evidence, &mut reached);
     spread_and_filter(deployments, evidence, rules, selection, &mut selected);
 
-    let is_listed = selected.map(|_, selected| selected.is_some());
-    let mut warnings = deployments.refused_references(|id| is_listed[id]);
-    warnings.extend(Order::new(deployments).cycle_warnings(|id| is_listed[id]));
-    warnings.extend(roots.dangling_rules(rules));
+    let mut warnings = graph_warnings(roots, deployments, rules, &selected);
 
     let groups = Groups::new(roots, rules);
     let mut listed = list(deployments, selected, &groups);
@@ -60,6 +57,19 @@ pub(crate) fn select(
     report
 }
 
+pub(super) fn graph_warnings(
+    roots: &Graph,
+    deployments: &Graph,
+    rules: &Rules,
+    selected: &Selections,
+) -> Vec<Warning> {
+    let is_listed = |id: DeploymentId| selected[id].is_some();
+    let mut warnings = deployments.refused_references(is_listed);
+    warnings.extend(Order::new(deployments).cycle_warnings(is_listed));
+    warnings.extend(roots.dangling_rules(rules));
+    warnings
+}
+
 /// Adds each change that an input sees to `reached`.
 fn select_directly(
     graph: &Graph,
@@ -75,7 +85,7 @@ fn select_directly(
     graph.deployments.map(|id, _| direct[id].0.take())
 }
 
-fn spread_and_filter(
+pub(super) fn spread_and_filter(
     graph: &Graph,
     evidence: &Evidence,
     rules: &Rules,
@@ -97,7 +107,11 @@ fn spread_and_filter(
 }
 
 /// In the order of the graph, and with no waves yet.
-fn list(graph: &Graph, mut selected: Selections, groups: &Groups<'_>) -> Vec<ListedRoot> {
+pub(super) fn list(
+    graph: &Graph,
+    mut selected: Selections,
+    groups: &Groups<'_>,
+) -> Vec<ListedRoot> {
     let mut listed = Vec::new();
     for id in selected.ids() {
         if let Some(selected) = selected[id].take() {
@@ -108,7 +122,7 @@ fn list(graph: &Graph, mut selected: Selections, groups: &Groups<'_>) -> Vec<Lis
 }
 
 /// Gathers the listed `deployments` under their roots. `direct` is what selects each root by its own inputs.
-fn by_root(
+pub(super) fn by_root(
     roots: &Graph,
     deployments: Vec<ListedRoot>,
     mut direct: Selections,
@@ -137,7 +151,7 @@ fn by_root(
     listed
 }
 
-fn warnings_of(listed: &ListedRoot) -> Vec<Warning> {
+pub(super) fn warnings_of(listed: &ListedRoot) -> Vec<Warning> {
     let mut warnings = listed.root.warnings.clone();
     for widening in &listed.root.widenings {
         // A lost path is valid Terraform, and worth a warning only when it may be what lists the root.

@@ -14,6 +14,14 @@ pub(super) struct Selected {
 }
 
 impl Selected {
+    pub(super) fn of(listed: &ListedRoot) -> Self {
+        Self {
+            status: listed.status,
+            reasons: listed.reasons.clone(),
+            more_reasons: listed.more_reasons,
+        }
+    }
+
     pub(super) fn without_reason(status: Status) -> Self {
         Self {
             status,

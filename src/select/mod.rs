@@ -4,14 +4,17 @@ mod answer;
 mod direct;
 mod evidence;
 mod groups;
+mod outstanding;
 mod report;
 mod selection;
 mod spread;
 mod unite;
+mod waves;
 
 pub(crate) use answer::select;
 pub(crate) use evidence::{Evidence, History};
 pub(crate) use groups::{Groups, group_dir};
+pub(crate) use outstanding::Outstanding;
 pub(crate) use report::{
     ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step, Tool, distinct_roots,
 };

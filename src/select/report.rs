@@ -26,6 +26,8 @@ pub(crate) struct Report {
     pub(crate) base: Option<String>,
     /// `None` for the work tree.
     pub(crate) head: Option<String>,
+    /// How many waves of environments are left out before those that it has.
+    pub(crate) earlier_waves: u32,
     /// Sorted by wave, then path.
     pub(crate) roots: Vec<ListedRoot>,
     /// Dependents first.
@@ -300,6 +302,9 @@ impl Report {
         }
         self.graph = self.deployments.clone();
         self.put_in_order();
+        for entry in &mut self.roots {
+            entry.wave += self.earlier_waves;
+        }
         self
     }
 

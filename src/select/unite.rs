@@ -42,7 +42,7 @@ impl Report {
 }
 
 /// Sorted by name.
-fn unite_namesakes(all: impl Iterator<Item = ListedRoot>) -> Vec<ListedRoot> {
+pub(super) fn unite_namesakes(all: impl Iterator<Item = ListedRoot>) -> Vec<ListedRoot> {
     let mut by_name = BTreeMap::new();
     for listed in all {
         let name = listed.root.name();

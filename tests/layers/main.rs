@@ -28,6 +28,7 @@ const LAYERS: &[Layer] = &[
     ("names", Earlier),
     ("eval", Earlier),
     ("graph", Earlier),
+    ("record", Only(&["repo", "graph"])),
     ("load", Earlier),
     ("dialect::terraform", EarlierExcept(DIALECTS)),
     ("dialect::terragrunt", EarlierExcept(DIALECTS)),

@@ -11,7 +11,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-use self::lock_file::{LOCK_FILE, SavedLockFile};
+pub(crate) use self::lock_file::LOCK_FILE;
+use self::lock_file::SavedLockFile;
 pub(crate) use self::tool::Tool;
 use self::tool::{Planner, Step};
 use self::transcript::Transcript;

@@ -1,6 +1,7 @@
 //! tfaffected in CI systems and git hooks.
 
 mod action;
+mod applies;
 mod events;
 mod fetch;
 mod github_output;
@@ -11,6 +12,7 @@ mod pre_push;
 mod recipes;
 mod runner;
 mod systems;
+mod waves;
 
 use std::fs;
 use std::path::{Path, PathBuf};

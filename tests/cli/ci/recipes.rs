@@ -156,15 +156,14 @@ fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
             &TERRAGRUNT,
         )
     };
-    let is_marked = || origin.git(&["rev-parse", "applied"]) == origin.git(&["rev-parse", "main"]);
-    origin.git(&["tag", "applied"]);
+    origin.clone_with(&[]).run(&["record", "init"]).ok();
 
     origin
         .write(".tfaffected.hcl", "mistake = true\n")
         .edit(&format!("{NETWORK}/main.tf"))
         .commit();
     apply().exits(1);
-    assert!(journal.take().is_empty() && !is_marked());
+    assert_eq!(journal.take(), [""; 0]);
 
     origin
         .delete(".tfaffected.hcl")
@@ -174,62 +173,11 @@ fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
         )
         .commit();
     apply().exits(1);
-    assert!(journal.take() == [NETWORK] && !is_marked());
+    assert_eq!(journal.take(), [NETWORK]);
 
     origin.delete(&format!("{APP}/broken.tf")).commit();
     apply().ok();
-    assert_eq!(journal.take(), [NETWORK, APP]);
-    assert!(is_marked());
-}
-
-#[test]
-#[ignore = "needs act, terragrunt and tofu"]
-fn apply_on_merge_refuses_to_run_an_old_commit_again() {
-    let (origin, journal) = live();
-    let edited = format!("{DNS}/main.tf");
-    apply_then_run_old_commit(&origin, "apply-on-merge.yaml", &TERRAGRUNT, &edited);
-    assert_eq!(journal.take(), [DNS]);
-}
-
-#[test]
-#[ignore = "needs act and terraform"]
-fn ordered_apply_refuses_to_run_an_old_commit_again() {
-    let origin = Repo::new();
-    add_action(&origin, ".github/actions/tfaffected");
-    let journal = origin.home().join("journal");
-    let note = format!(
-        "provisioner \"local-exec\" {{ command = \"echo applied >>{}\" }}",
-        journal.display()
-    );
-    let root = format!(
-        "terraform {{\n  backend \"local\" {{}}\n}}\nresource \"terraform_data\" \"x\" {{\n{note}\n}}\n"
-    );
-    origin.write("app/main.tf", root).commit();
-    apply_then_run_old_commit(
-        &origin,
-        "ordered-apply.yaml",
-        &[Tool::Terraform],
-        "app/main.tf",
-    );
-    assert_eq!(fs::read_to_string(journal).unwrap(), "applied\n");
-}
-
-/// Applies a new commit, and then runs the job of the one before it, which must stop and leave the tag alone.
-fn apply_then_run_old_commit(origin: &Repo, recipe: &str, tools: &[Tool], edited: &str) {
-    let recipe = project_file(&format!("docs/recipes/{recipe}"));
-    let payload = json!({"ref": "refs/heads/main"});
-    let shallow_clone = || origin.clone_with(&["--depth=1", "--no-tags"]);
-    origin.git(&["tag", "applied"]);
-    origin.edit(edited).commit();
-    let old_checkout = shallow_clone();
-    let newest = origin.edit(edited).commit();
-    act(&shallow_clone(), &recipe, "push", &payload, tools).ok();
-
-    let log = act(&old_checkout, &recipe, "push", &payload, tools)
-        .exits(1)
-        .stdout;
-    assert!(log.contains("does not contain the tag"), "{log}");
-    assert_eq!(origin.git(&["rev-parse", "applied"]), newest);
+    assert_eq!(journal.take(), [APP]);
 }
 
 #[test]

@@ -8,8 +8,9 @@ use serde_json::Value;
 use super::project_file;
 use crate::support::{Outcome, Repo, Run, Tool, path_with};
 
-/// The actions that recipes use to install what the tests already have on `PATH`.
-const INSTALLERS: [&str; 2] = [
+/// The actions that recipes use to log in, and to install what the tests already have on `PATH`.
+const INSTALLERS: [&str; 3] = [
+    "aws-actions/configure-aws-credentials@v5",
     "gruntwork-io/terragrunt-action@v3",
     "hashicorp/setup-terraform@v3",
 ];

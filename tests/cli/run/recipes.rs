@@ -6,7 +6,7 @@ use std::path::Path;
 use yaml_rust2::YamlLoader;
 
 use super::harness::{noted, write_script};
-use super::real_tools::{Estate, SECRET};
+use super::real_tools::Estate;
 use crate::support::{Outcome, Run, Tool};
 
 fn recipe(name: &str) -> String {
@@ -24,12 +24,7 @@ fn pushed() -> Estate {
     let remote = estate.repo.home().join("remote.git").display().to_string();
     estate.repo.git(&["init", "-q", "--bare", &remote]);
     estate.repo.git(&["remote", "add", "origin", &remote]);
-    estate
-        .repo
-        .git(&["commit", "-qm", "empty", "--allow-empty"]);
-    estate
-        .repo
-        .git(&["push", "-q", "origin", "HEAD:refs/tags/applied"]);
+
     estate.repo.commit();
     estate.repo.git(&["push", "-q", "origin", "main"]);
     estate
@@ -54,32 +49,6 @@ fn run_job(estate: &Estate, workflow: &str, job: &str) -> Outcome {
         .env("GITHUB_ENV", home.join("env"))
         .env("RUNNER_TEMP", home)
         .run()
-}
-
-#[test]
-#[ignore = "needs terraform"]
-fn the_apply_recipe_moves_its_tag_only_after_every_root() {
-    let estate = pushed();
-    let repo = &estate.repo;
-    let applied = || repo.git(&["ls-remote", "origin", "refs/tags/applied"]);
-    let before = applied();
-    repo.write(
-        "database/typo.tf",
-        "output \"typo\" { value = var.missing }\n",
-    )
-    .commit();
-    repo.git(&["push", "-q", "origin", "main"]);
-    run_job(&estate, "ordered-apply.yaml", "apply").exits(1);
-    assert_eq!((applied(), noted(repo, "app.txt")), (before, String::new()));
-
-    let head = repo.delete("database/typo.tf").commit();
-    repo.git(&["push", "-q", "origin", "main"]);
-    run_job(&estate, "ordered-apply.yaml", "apply").ok();
-    assert!(applied().starts_with(&head));
-    assert_eq!(
-        noted(repo, "app.txt"),
-        format!("{SECRET} network database app")
-    );
 }
 
 #[test]
