@@ -107,12 +107,17 @@ impl Recorder {
                 entry.moved_to = Some(new.clone());
             }
         }
-        // A root that has gained environments lives on in them.
-        if name.environment.is_some() {
-            record.entries.remove(&DeploymentName {
-                root: name.root.clone(),
-                environment: None,
-            });
+        let whole_root = DeploymentName::of_root(&name.root);
+        if *name == whole_root {
+            // It may have the state of an environment that it has lost, and that may come back.
+            for (other, entry) in &mut record.entries {
+                if other.root == name.root && other != name {
+                    entry.is_pending = true;
+                }
+            }
+        } else {
+            // A root that has gained environments lives on in them.
+            record.entries.remove(&whole_root);
         }
     }
 

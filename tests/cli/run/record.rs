@@ -350,3 +350,21 @@ fn environments_are_recorded_and_destroyed_on_their_own() {
         ["prod"]
     );
 }
+
+#[test]
+fn an_environment_that_comes_back_is_selected_if_its_root_was_applied_without_it() {
+    let repo = Repo::new();
+    let block =
+        "environments {\n  roots = [\"app\"]\n  names = [\"prod\"]\n  vars = { size = 2 }\n}\n";
+    repo.backend("app").write(".tfaffected.hcl", block).commit();
+    start_record(&repo);
+    repo.delete(".tfaffected.hcl").commit();
+    shell(&repo, &["--removed"], NOTE)
+        .run()
+        .exits(2)
+        .says("app:prod may have the state of app");
+    apply(&repo, "").ok();
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    apply(&repo, "").ok();
+    assert_eq!(noted(&repo, "ran"), "app\napp:prod\n");
+}
