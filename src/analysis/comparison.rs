@@ -64,13 +64,7 @@ impl<'a> Comparison<'a> {
 
     pub(crate) fn report(&self, selection: &Selection) -> Report {
         let head = self.head;
-        let mut report = select::select(
-            &head.graph,
-            &head.deployments,
-            &self.evidence,
-            &head.rules,
-            selection,
-        );
+        let mut report = select::select(&head.graphs(), &self.evidence, &head.rules, selection);
         tracing::debug!("{} roots selected", report.roots.len());
         self.describe_stacks(&mut report, selection);
         if selection.entries == Entries::Environments {

@@ -100,7 +100,7 @@ impl<'a> Digests<'a> {
         if let Some(own) = &deployment.environment {
             return vec![own];
         }
-        let graph = &self.analysis.deployments;
+        let graph = &self.analysis.environments;
         let all = graph
             .of_root(&deployment.path)
             .filter_map(|id| graph[id].environment.as_deref());

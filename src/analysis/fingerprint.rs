@@ -7,7 +7,7 @@ use crate::graph::{DeploymentId, PerDeployment};
 impl Analysis {
     /// One for each of [`Self::deployments`]. There is none in or behind a cycle, or for an input that has no id.
     pub(crate) fn fingerprints(&self) -> PerDeployment<Option<String>> {
-        let graph = &self.deployments;
+        let graph = &self.environments;
         let digests = Digests::new(self);
         let own = graph
             .deployments

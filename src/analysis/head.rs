@@ -13,6 +13,7 @@ use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
 use crate::load::walk::Observer;
 use crate::load::{self, Dialect, Loaded, Request, Store};
 use crate::repo::RepoPath;
+use crate::select::Graphs;
 
 pub(crate) struct Analysis {
     pub(crate) store: Store,
@@ -20,6 +21,8 @@ pub(crate) struct Analysis {
     /// The roots, each taken as a whole. Ids in the fields below are this graph's.
     pub(crate) graph: Arc<Graph>,
     /// Each environment of each root on its own, and each root that has none.
+    pub(crate) environments: Arc<Graph>,
+    /// The same with each unit of a Terragrunt stack on its own. These are what is selected.
     pub(crate) deployments: Arc<Graph>,
     pub(crate) layout: Layout,
     pub(crate) loaded: PerDeployment<LoadedRoot>,
@@ -48,12 +51,13 @@ impl Analysis {
         let loaded = setups.par_map(|_, setup| setup.load(&store, &rules));
         tracing::debug!("{} roots", loaded.len());
 
-        let (graph, deployments) = graphs(loaded.values(), &rules);
+        let graphs = graphs(loaded.values(), &rules);
         Ok(Self {
             store,
             rules,
-            graph,
-            deployments,
+            graph: graphs.roots,
+            environments: graphs.environments,
+            deployments: graphs.deployments,
             layout,
             loaded,
             setups,
@@ -61,6 +65,14 @@ impl Analysis {
             loose_files: discovery.loose_files,
             surveys,
         })
+    }
+
+    pub(crate) fn graphs(&self) -> Graphs {
+        Graphs {
+            roots: self.graph.clone(),
+            environments: self.environments.clone(),
+            deployments: self.deployments.clone(),
+        }
     }
 
     pub(crate) fn archives(&self, root: DeploymentId) -> Vec<Archive> {
@@ -94,17 +106,26 @@ impl Analysis {
     }
 }
 
-/// The graph of the roots, and that of their deployments. Without environments, the two are one.
-pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> (Arc<Graph>, Arc<Graph>) {
-    let all = roots.iter().flat_map(LoadedRoot::deployments);
-    let deployments = all.map(|loaded| loaded.deployment.clone()).collect();
-    let deployments = Arc::new(Graph::new(deployments, rules));
-    if roots.iter().all(|root| root.environments.is_empty()) {
-        return (deployments.clone(), deployments);
+/// Without environments and units, all three are one graph.
+pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> Graphs {
+    let nodes = |of_root: fn(&LoadedRoot) -> &[Arc<Loaded>]| {
+        let all = roots.iter().flat_map(of_root);
+        all.map(|loaded| loaded.deployment.clone()).collect()
+    };
+    let deployments = Arc::new(Graph::new(nodes(LoadedRoot::deployments), rules));
+    let environments = if roots.iter().all(|root| root.units.is_none()) {
+        deployments.clone()
+    } else {
+        Arc::new(deployments.gathered_into(nodes(LoadedRoot::environments_or_whole)))
+    };
+    let wholes = if roots.iter().all(|root| root.environments.is_empty()) {
+        environments.clone()
+    } else {
+        Arc::new(environments.gathered_into(nodes(|root| std::slice::from_ref(&root.whole))))
+    };
+    Graphs {
+        roots: wholes,
+        environments,
+        deployments,
     }
-    let wholes = roots
-        .iter()
-        .map(|root| root.whole.deployment.clone())
-        .collect();
-    (Arc::new(deployments.by_root(wholes)), deployments)
 }

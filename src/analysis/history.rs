@@ -8,13 +8,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::base::Base;
 use super::environments::Snapshots;
 use super::head::graphs;
-use super::{Analysis, environments, moves};
+use super::{Analysis, environments, moves, units};
 use crate::discover::LoadedRoot;
-use crate::graph::{ChangeSet, Deployment, DeploymentId, DeploymentName, Order, State, Via};
+use crate::graph::{
+    ChangeSet, Deployment, DeploymentId, DeploymentName, Graph, Order, RootKind, State, Via,
+};
 use crate::load::{Store, Use};
 use crate::names;
 use crate::repo::{ChangeKind, RepoPath, Snapshot};
-use crate::select::{History, RemovedRoot};
+use crate::select::{Graphs, History, RemovedRoot};
 use crate::warning::{Code, Warning};
 
 /// Also gives warnings, each with the root that it is about. `store` holds the base's snapshot.
@@ -70,7 +72,7 @@ impl Difference<'_> {
                 self.history.added.insert(whole.name());
                 self.history
                     .added
-                    .extend(new.environments.iter().map(|one| one.deployment.name()));
+                    .extend(new.deployments().iter().map(|one| one.deployment.name()));
             }
         }
         let mut gone = Vec::new();
@@ -114,26 +116,63 @@ impl Difference<'_> {
                     environments::compare(old, new, snapshots, self.changes, &mut self.history);
                 self.warnings
                     .extend(warnings.into_iter().map(|warning| (path.clone(), warning)));
+                self.compare_units(old, new);
             }
         }
         for loaded in old.environments.iter().chain([&old.whole]) {
             self.add_reached_changes(&loaded.deployment);
         }
-        for loaded in old.deployments() {
+        for loaded in old.environments_or_whole() {
             let old = &loaded.deployment;
             let name = DeploymentName {
                 root: successor.clone(),
                 ..old.name()
             };
             let new = head
-                .deployments
+                .environments
                 .find_named(&name)
-                .map(|id| &head.deployments[id]);
+                .map(|id| &head.environments[id]);
             let has_moved_state = new.is_some_and(|new| self.compare_states(old, new));
             let is_gone = in_place.is_none() || (new.is_none() && old.environment.is_some());
             if is_gone || has_moved_state {
                 self.vacated.push(old.clone());
             }
+        }
+    }
+
+    fn compare_units(&mut self, old: &LoadedRoot, new: &LoadedRoot) {
+        let (Some(before), Some(now)) = (&old.units, &new.units) else {
+            return;
+        };
+        let head = self.head;
+        let fates = units::compare(before, now, self.changes, &mut self.history);
+        for (before, now) in fates.kept {
+            self.compare_states(before, now);
+        }
+        self.vacated.extend(fates.gone.iter().copied().cloned());
+
+        let stack = &old.whole.deployment.path;
+        if fates.gone.is_empty() || head.graph.matcher(&head.rules.exclude).matches(stack) {
+            return;
+        }
+        let graph = Graph::new(
+            before.iter().map(|unit| unit.deployment.clone()).collect(),
+            &head.rules,
+        );
+        let gone = fates
+            .gone
+            .iter()
+            .filter_map(|unit| graph.find_named(&unit.name()));
+        for id in dependents_first(&graph, gone.collect()) {
+            let unit = &graph[id];
+            let renamed = fates.moved.get(unit.dir()).map(|new| new.dir().clone());
+            self.history.removed.push(RemovedRoot {
+                path: unit.dir().clone(),
+                kind: RootKind::Terragrunt,
+                moved_to: moves::new_place_of_unit(unit, &head.deployments).or(renamed),
+                stack: Some(stack.clone()),
+                environments: Vec::new(),
+            });
         }
     }
 
@@ -208,7 +247,13 @@ fn no_longer_root(old: &Deployment) -> Warning {
     ))
 }
 
-/// Dependents come first, which is the order in which to destroy them.
+/// This is the order in which to destroy them. `ids` must be sorted.
+fn dependents_first(graph: &Graph, mut ids: Vec<DeploymentId>) -> Vec<DeploymentId> {
+    let waves = Order::new(graph).waves(|id| ids.binary_search(&id).is_ok());
+    ids.sort_by_key(|id| Reverse(waves[*id]));
+    ids
+}
+
 fn removed_roots(
     head: &Analysis,
     base: &Base,
@@ -218,16 +263,20 @@ fn removed_roots(
     if gone.is_empty() {
         return Vec::new();
     }
-    let (graph, deployments) = graphs(&base.roots, &head.rules);
+    let Graphs {
+        roots: graph,
+        deployments,
+        ..
+    } = graphs(&base.roots, &head.rules);
     let excluded = graph.matcher(&head.rules.exclude);
     let reported = gone.iter().filter(|old| !excluded.matches(&old.path));
-    let mut removed: Vec<DeploymentId> = reported.filter_map(|old| graph.find(&old.path)).collect();
-    let waves = Order::new(&graph).waves(|id| removed.binary_search(&id).is_ok());
-    removed.sort_by_key(|id| Reverse(waves[*id]));
+    let removed = reported.filter_map(|old| graph.find(&old.path));
+    let removed = dependents_first(&graph, removed.collect());
     let describe = |old: &Deployment| RemovedRoot {
         path: old.path.clone(),
         kind: old.kind,
         moved_to: moved_to.get(&old.path).cloned(),
+        stack: None,
         environments: deployments
             .of_root(&old.path)
             .filter_map(|id| deployments[id].environment.clone())
@@ -243,7 +292,7 @@ fn state_changed(old: &Deployment, new: &Deployment) -> Option<Warning> {
     if new.states.is_empty() || (site.is_none() && !had_backend) {
         return None;
     }
-    let subject = if old.path == new.path {
+    let subject = if old.dir() == new.dir() {
         new.name().to_string()
     } else {
         format!("{}, which was {},", new.name(), old.name())

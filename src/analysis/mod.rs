@@ -15,6 +15,7 @@ mod stacks;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod units;
 mod warnings;
 
 pub(crate) use changed_files::Cosmetic;

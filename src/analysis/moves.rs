@@ -77,6 +77,15 @@ pub(super) fn add_takeovers(
     }
 }
 
+/// The root or unit that has the state of `unit`, which has left its stack.
+pub(super) fn new_place_of_unit(unit: &Deployment, head: &Graph) -> Option<RepoPath> {
+    let has_its_state = |new: &&Arc<Deployment>| {
+        telling_states(new).any(|address| telling_states(unit).any(|old| old == address))
+    };
+    let new = head.deployments.values().iter().find(has_its_state)?;
+    Some(new.dir().clone())
+}
+
 struct AddedRoots<'a> {
     by_state: FxHashMap<&'a Address, Vec<&'a RepoPath>>,
     by_content: FxHashMap<ObjectId, Vec<&'a RepoPath>>,

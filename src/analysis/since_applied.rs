@@ -43,8 +43,8 @@ impl Analysis {
     ) -> Result<SinceApplied> {
         let mut outstanding = Outstanding::default();
         let mut unrecorded = BTreeSet::new();
-        let is_reported = selection.reported_deployments(&self.deployments, &self.rules);
-        for (id, deployment) in self.deployments.deployments.iter() {
+        let is_reported = selection.reported_deployments(&self.environments, &self.rules);
+        for (id, deployment) in self.environments.deployments.iter() {
             let entry = record.entries.get(&deployment.name());
             if is_reported[id]
                 && let Some(status) = status_by_record(entry, commits.newest_first)
@@ -100,7 +100,7 @@ impl Analysis {
         }
         let with_removed = self.with_removed(gone);
         let mut report =
-            outstanding.into_report(&self.graph, &self.deployments, &self.rules, selection);
+            outstanding.into_report(&self.graph, &self.environments, &self.rules, selection);
         report.order_removed(&with_removed);
         self.name_tools(&mut report);
         Ok(SinceApplied {
@@ -137,7 +137,7 @@ impl Analysis {
         let at_head = self.fingerprints();
         let mut bases = Bases::new();
         for (name, entry) in self.recorded_in(record, selection) {
-            let Some(id) = self.deployments.find_named(name) else {
+            let Some(id) = self.environments.find_named(name) else {
                 let has_gained_environments =
                     name.environment.is_none() && self.graph.find(&name.root).is_some();
                 if !has_gained_environments && let Some(commit) = entry.commits().next() {
@@ -187,7 +187,7 @@ impl Analysis {
         let fingerprints = then.fingerprints();
         for group in bases.values_mut() {
             let equivalent = group.extract_if(.., |name, recorded| {
-                let id = then.deployments.find_named(name);
+                let id = then.environments.find_named(name);
                 recorded.is_some() && *recorded == id.and_then(|id| fingerprints[id].as_deref())
             });
             taken.extend(equivalent.map(|(name, _)| name.clone()));
@@ -198,10 +198,10 @@ impl Analysis {
 
     fn with_removed(&self, gone: Vec<Arc<Deployment>>) -> Arc<Graph> {
         if gone.is_empty() {
-            return self.deployments.clone();
+            return self.environments.clone();
         }
         // Of two with one name, as after a move of its state, the graph keeps the first.
-        let all = [self.deployments.deployments.values(), &gone].concat();
+        let all = [self.environments.deployments.values(), &gone].concat();
         Arc::new(Graph::new(all, &self.rules))
     }
 }

@@ -14,7 +14,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
     warnings.extend(graph.refused_references(is_reported));
     warnings.extend(graph.unmatched_reads(is_reported));
     // Two roots may need each other in different environments, which is no cycle.
-    let deployments = &subject.analysis.deployments;
+    let deployments = &subject.analysis.environments;
     let is_chosen = subject
         .selection
         .reported_deployments(deployments, &subject.analysis.rules);

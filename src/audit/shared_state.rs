@@ -43,7 +43,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
 
 /// The environments of `root` if all that decides their states is stated, or else the root as a whole.
 fn candidates<'a>(subject: &Subject<'a>, root: &'a Deployment) -> Vec<&'a Deployment> {
-    let graph = &subject.analysis.deployments;
+    let graph = &subject.analysis.environments;
     let deployments: Vec<&Deployment> = graph.of_root(&root.path).map(|id| &*graph[id]).collect();
     let environments = || {
         deployments

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Subject;
 use crate::eval::HOLE;
 use crate::finding::{Fault, Finding};
-use crate::graph::{Deployment, DeploymentId, Graph, Referent, Resolver, RootKind, Via};
+use crate::graph::{DeploymentId, Graph, Referent, Resolver, RootKind, Via};
 use crate::repo::{RepoPath, Site};
 
 pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
@@ -15,7 +15,7 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
     let mut resolver = Resolver::new(&graph.deployments);
     let mut findings = Vec::new();
     for (id, reader) in subject.reported() {
-        if reader.kind != RootKind::Terragrunt || may_have_unseen_dependency(reader) {
+        if reader.kind != RootKind::Terragrunt || reader.may_have_unseen_dependency() {
             continue;
         }
         let earlier = LazyCell::new(|| run_before(graph, id));
@@ -29,13 +29,6 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
         }
     }
     findings
-}
-
-/// A path in a unit's configuration that is unknown, or that we gave up on, may be a dependency's.
-fn may_have_unseen_dependency(unit: &Deployment) -> bool {
-    let given_up = unit.widenings.iter().map(|widening| &widening.site);
-    let mut sites = unit.unknown_paths.iter().chain(given_up);
-    sites.any(|site| site.file.name().ends_with(".hcl"))
 }
 
 /// The one deployment that writes the state which `referent` names.

@@ -116,7 +116,7 @@ impl WorkspaceCheck<'_> {
 
     /// The environment of `root` that runs in this workspace, or failing that has its name.
     fn own_environment(&self, root: &RepoPath) -> Option<&Arc<Deployment>> {
-        let graph = &self.analysis.deployments;
+        let graph = &self.analysis.environments;
         let name = Some(self.workspace.name.as_str());
         let runs_here = |deployment: &&Arc<Deployment>| {
             let environment = deployment.environment.as_ref();
@@ -135,7 +135,7 @@ impl WorkspaceCheck<'_> {
         if deployment.environment.is_some() {
             return inputs;
         }
-        let graph = &self.analysis.deployments;
+        let graph = &self.analysis.environments;
         for id in graph.of_root(&deployment.path) {
             if graph[id].environment.is_some() {
                 let own = certain_inputs(&graph[id], rules);

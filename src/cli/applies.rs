@@ -159,7 +159,7 @@ impl Applies {
         let fingerprints = analysis.fingerprints();
         let mut steps = BTreeMap::new();
         for name in names {
-            let id = analysis.deployments.find_named(name);
+            let id = analysis.environments.find_named(name);
             let step = Step::Apply {
                 fingerprint: id.and_then(|id| fingerprints[id].clone()),
                 followers: followers.remove(name).unwrap_or_default(),
@@ -201,7 +201,7 @@ fn recorded_commits<'r>(
     }
     let is_reported = session
         .selection
-        .reported_deployments(&analysis.deployments, &analysis.rules);
+        .reported_deployments(&analysis.environments, &analysis.rules);
     for (name, commit) in &record.destroyed {
         if analysis
             .deployments

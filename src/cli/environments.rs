@@ -20,7 +20,7 @@ pub(super) fn run(
     let session = Session::open(&options.session, dir, console)?;
     console.warn(&session.warnings_without_report());
 
-    let graph = &session.analysis.deployments;
+    let graph = &session.analysis.environments;
     let is_reported = session.selection.reported(graph, &session.analysis.rules);
     let mut found: Vec<&Deployment> = Vec::new();
     for (id, deployment) in graph.deployments.iter() {

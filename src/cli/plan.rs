@@ -61,7 +61,7 @@ pub(super) fn plan_roots(
     for listed in &report.roots {
         checks.push(Check::new(
             &listed.root,
-            &report.deployments,
+            &report.environments,
             &dir.top,
             planning.tool,
         ));

@@ -1,6 +1,7 @@
 //! Prints a report in the format that the user chose.
 
 use std::cell::LazyCell;
+use std::fs;
 use std::io::{self, Write};
 use std::num::NonZeroU8;
 use std::process::{Command, Stdio};
@@ -14,7 +15,7 @@ use super::options::{FailureOptions, OnWarning, PrintOptions, RelativeTo, Termin
 use super::safeguards::note_inseparable_states;
 use super::working_dir::WorkingDir;
 use crate::output::matrix::{Matrix, Note};
-use crate::output::terragrunt::{self, Style};
+use crate::output::terragrunt::{self, Style, Terragrunt};
 use crate::output::{json, markdown, text};
 use crate::repo::RepoPath;
 use crate::select::{Report, distinct_roots};
@@ -36,13 +37,25 @@ pub(super) fn report(
         None => installed_style(dir),
     });
 
+    let read = |file: &RepoPath| read_from_checkout(file, dir);
+    let terragrunt = || Terragrunt {
+        style: *style,
+        read: &read,
+    };
+
     if options.format == ListFormat::Terragrunt {
         let entries = report.in_entries();
-        let roots = distinct_roots(&entries.roots).into_iter();
+        let roots = distinct_roots(&entries.roots);
         let is_substituted = !ends_with_nul;
-        let mut warnings = terragrunt::warnings(roots.clone(), &start, is_substituted);
+        let mut warnings = terragrunt::warnings(&roots, &start, is_substituted);
         let is_on_disk = |unit: &RepoPath| unit.to_host(&dir.top).exists();
-        warnings.extend(terragrunt::not_generated(roots, is_on_disk, *style));
+        warnings.extend(terragrunt::not_generated(&roots, is_on_disk, *style));
+        warnings.extend(terragrunt().exclusions(&roots, &start));
+        report.add_warnings(warnings);
+    }
+    if let Some(step) = &options.github_step {
+        let flags_start = start_directory(&step.terragrunt_flags, &report, dir)?;
+        let warnings = terragrunt().exclusions(&distinct_roots(&report.roots), &flags_start);
         report.add_warnings(warnings);
     }
     console.warn_or_fail(&report.warnings, on_warning)?;
@@ -54,9 +67,9 @@ pub(super) fn report(
     if let Some(step) = &options.github_step {
         let flags_start = start_directory(&step.terragrunt_flags, &report, dir)?;
         // The matrix is for other jobs, which start at the top.
-        let matrix = Matrix::new(&entries, &RepoPath::top(), *style, options.shards);
+        let matrix = Matrix::new(&entries, &RepoPath::top(), terragrunt(), options.shards);
         let waves = match step.waves {
-            Some(count) => Some(wave_matrices(&report, count, *style, options)?),
+            Some(count) => Some(wave_matrices(&report, count, terragrunt(), options)?),
             None => None,
         };
         if options.format != ListFormat::Matrix {
@@ -66,7 +79,7 @@ pub(super) fn report(
             report: &report,
             entries: &entries,
             start: &start_directory(&step.targets, &report, dir)?,
-            terragrunt_flags: &terragrunt_flags(&entries, &flags_start, *style),
+            terragrunt_flags: &terragrunt_flags(&entries, &flags_start, terragrunt()),
             matrix: &matrix,
             waves: waves.as_deref(),
         };
@@ -92,13 +105,13 @@ pub(super) fn report(
             console.print(|out| out.write_all(comment.as_bytes()))
         }
         ListFormat::Matrix => {
-            let matrix = Matrix::new(&entries, &start, *style, options.shards);
+            let matrix = Matrix::new(&entries, &start, terragrunt(), options.shards);
             explain_matrix(&matrix, &entries, options, console);
             let line = json::for_log(serde_json::to_string(&matrix)?);
             console.print(|out| writeln!(out, "{line}"))
         }
         ListFormat::Terragrunt => {
-            let flags = terragrunt_flags(&entries, &start, *style);
+            let flags = terragrunt_flags(&entries, &start, terragrunt());
             console.print(|out| write_flags(out, &flags, *style, options.terminator))
         }
     }
@@ -169,7 +182,7 @@ pub(super) fn stop_terragrunt(options: &FailureOptions) {
 fn wave_matrices(
     report: &Report,
     count: NonZeroU8,
-    style: Style,
+    terragrunt: Terragrunt<'_>,
     options: &PrintOptions,
 ) -> Result<Vec<Matrix>> {
     let count = u32::from(count.get());
@@ -183,7 +196,7 @@ fn wave_matrices(
         Matrix::new(
             &report.only_wave(wave).in_entries(),
             &RepoPath::top(),
-            style,
+            terragrunt,
             options.shards,
         )
     };
@@ -192,7 +205,7 @@ fn wave_matrices(
 
 fn explain_matrix(matrix: &Matrix, report: &Report, options: &PrintOptions, console: &Console) {
     let listed = report.roots.iter().map(|listed| &*listed.root);
-    note_inseparable_states(listed, &report.deployments, console);
+    note_inseparable_states(listed, &report.environments, console);
     match &matrix.note {
         Some(Note::Packed(note)) => console.note(note),
         Some(Note::OutOfOrder(note)) if options.order_matters => console.note(note),
@@ -200,8 +213,17 @@ fn explain_matrix(matrix: &Matrix, report: &Report, options: &PrintOptions, cons
     }
 }
 
-fn terragrunt_flags(report: &Report, start: &RepoPath, style: Style) -> Vec<String> {
-    terragrunt::flags(distinct_roots(&report.roots), start, style)
+fn terragrunt_flags(report: &Report, start: &RepoPath, terragrunt: Terragrunt<'_>) -> Vec<String> {
+    terragrunt.flags(&distinct_roots(&report.roots), &report.graph, start)
+}
+
+/// `None` also for a link that leads out of the repository, since parts of the text may be printed.
+fn read_from_checkout(file: &RepoPath, dir: &WorkingDir) -> Option<String> {
+    let real = file.to_host(&dir.top).canonicalize().ok()?;
+    if !real.starts_with(dir.top.canonicalize().ok()?) {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&fs::read(real).ok()?).into_owned())
 }
 
 fn write_flags(

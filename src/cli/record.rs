@@ -42,7 +42,7 @@ fn init(options: &SessionOptions, dir: &mut WorkingDir, console: &Console) -> Re
 
     let fingerprints = session.analysis.fingerprints();
     let mut record = Record::default();
-    for (id, deployment) in session.analysis.deployments.deployments.iter() {
+    for (id, deployment) in session.analysis.environments.deployments.iter() {
         let applied = Applied {
             commit,
             fingerprint: fingerprints[id].clone(),
@@ -74,7 +74,7 @@ fn start(
     console: &Console,
 ) -> Result<()> {
     let mut applies = Applies::open(options, dir, console)?;
-    let graph = applies.session.analysis.deployments.clone();
+    let graph = applies.session.analysis.environments.clone();
     let chosen = deployments(target, &graph, dir)?;
     safeguards::refuse_doubtful_environments(&chosen, &graph)?;
     safeguards::refuse_uncommitted_changes(&applies.session, dir.git()?)?;
@@ -96,7 +96,7 @@ fn done(
     console: &Console,
 ) -> Result<()> {
     let applies = Applies::open(options, dir, console)?;
-    let chosen = deployments(target, &applies.session.analysis.deployments, dir)?;
+    let chosen = deployments(target, &applies.session.analysis.environments, dir)?;
     let names: Vec<DeploymentName> = chosen.iter().map(|deployment| deployment.name()).collect();
     let recorder = applies.into_applier(&names, &Report::default());
     names.iter().try_for_each(|name| recorder.finish(name))

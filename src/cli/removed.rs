@@ -33,7 +33,7 @@ pub(super) fn tasks(
             doubts.push(format!("{name} cannot be found at its recorded commit"));
             continue;
         };
-        doubts.extend(doubt_about(id, graph, &answer.report.deployments));
+        doubts.extend(doubt_about(id, graph, &answer.report.environments));
         commits.insert(id, commit);
     }
     if !doubts.is_empty() {

@@ -93,7 +93,7 @@ fn tasks_of(
     print::note_removed(report, console);
     safeguards::note_ignored_environments(report, console);
     let chosen: Vec<&Deployment> = report.roots.iter().map(|listed| &*listed.root).collect();
-    safeguards::refuse_doubtful_environments(&chosen, &report.deployments)?;
+    safeguards::refuse_doubtful_environments(&chosen, &report.environments)?;
 
     let mut tasks = Vec::new();
     for (deployment, follows) in chosen.into_iter().zip(report.predecessors()) {

@@ -71,7 +71,7 @@ impl Session {
         let Some(globs) = &self.selection.environments else {
             return Ok(());
         };
-        let present = self.analysis.deployments.deployments.values();
+        let present = self.analysis.environments.deployments.values();
         let mut names = environment_names(present);
         names.extend(
             self.range

@@ -12,7 +12,7 @@ use super::working_dir::WorkingDir;
 use crate::graph::{RootKind, Widening};
 use crate::output::{atlantis, triggers as output};
 use crate::triggers::{self, Triggers};
-use crate::warning::{Warning, some_of};
+use crate::warning::{Code, Warning, some_of};
 
 pub(super) fn run(
     options: &TriggersOptions,
@@ -35,9 +35,10 @@ pub(super) fn run(
                 "Atlantis cannot run Terraform stacks, so these are left out: {names}"
             ));
         }
+        console.warn(&take_refused(&mut filters));
         note_unpassed_settings(&filters, console);
         let projects = filters.iter().map(|filter| &*filter.root);
-        note_inseparable_states(projects, &analysis.deployments, console);
+        note_inseparable_states(projects, &analysis.environments, console);
     }
     let workflow = options.terragrunt_workflow.as_deref();
     console.print(|out| match options.format {
@@ -47,6 +48,20 @@ pub(super) fn run(
         TriggersFormat::Atlantis => atlantis::write(out, &filters, workflow),
     })?;
     Ok(Outcome::Fine)
+}
+
+/// One project that Atlantis refuses would stop all the others, so each is taken out and gets a warning.
+fn take_refused(filters: &mut Vec<Triggers>) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    filters.retain(|filter| {
+        let Some(refusal) = atlantis::refusal(&filter.root) else {
+            return true;
+        };
+        let cause = format!("{} is left out, since {refusal}", filter.root.name());
+        warnings.push(Warning::new(Code::NotAProject, cause).with_cure("Rename its directory"));
+        false
+    });
+    warnings
 }
 
 /// Terragrunt runs through the user's own workflow, to which nothing can be added.

@@ -9,9 +9,11 @@ use super::loose::{FilesOfRoot, Given, distribute};
 use super::roots::Root;
 use super::settings_file::SettingsFile;
 use super::whole::whole_root;
-use crate::graph::{Deployment, Environment, Rules};
+use crate::graph::{Deployment, Environment, RootKind, Rules};
 use crate::load::walk::Observer;
-use crate::load::{self, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store};
+use crate::load::{
+    self, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store, WhichUnits,
+};
 use crate::repo::RepoPath;
 
 /// One root as discovery finds it.
@@ -37,6 +39,8 @@ pub(crate) struct LoadedRoot {
     pub(crate) whole: Arc<Loaded>,
     /// Sorted by name.
     pub(crate) environments: Vec<Arc<Loaded>>,
+    /// Sorted by directory. `None` for all but a Terragrunt stack whose units can be told apart.
+    pub(crate) units: Option<Vec<Arc<Loaded>>>,
 }
 
 /// This reads nothing: it is a function of its arguments.
@@ -58,8 +62,15 @@ pub(crate) fn discover(
 }
 
 impl LoadedRoot {
-    /// Its environments, or the root itself if it has none.
+    /// Its units, or else its environments, or else the root itself.
     pub(crate) fn deployments(&self) -> &[Arc<Loaded>] {
+        match &self.units {
+            Some(units) if !units.is_empty() => units,
+            _ => self.environments_or_whole(),
+        }
+    }
+
+    pub(crate) fn environments_or_whole(&self) -> &[Arc<Loaded>] {
         if self.environments.is_empty() {
             std::slice::from_ref(&self.whole)
         } else {
@@ -117,6 +128,11 @@ impl Setup {
             let loaded = loader.load(environment, &given.variable_files);
             environments.push(with_given_inputs(Arc::new(loaded), given));
         }
+        let units = if self.may_separate_units(&plain.deployment) {
+            self.load_units(store, rules, WhichUnits::All, None)
+        } else {
+            None
+        };
         let whole = if environments.is_empty() {
             plain
         } else {
@@ -125,7 +141,35 @@ impl Setup {
         LoadedRoot {
             whole: with_given_inputs(whole, &self.given),
             environments,
+            units,
         }
+    }
+
+    /// After a mistake or a lost value, a unit may be missing from what we see, and must not look removed.
+    fn may_separate_units(&self, root: &Deployment) -> bool {
+        root.kind == RootKind::TerragruntStack
+            && self.environments.is_empty()
+            && root.warnings.is_empty()
+            && root.widenings.is_empty()
+    }
+
+    /// Evaluates units of a stack, and shows `observer` the blocks that it wants of these and of no others.
+    pub(crate) fn load_units(
+        &self,
+        store: &Store,
+        rules: &Rules,
+        which: WhichUnits,
+        observer: Option<&dyn Observer>,
+    ) -> Option<Vec<Arc<Loaded>>> {
+        let request = Request {
+            dir: self.dir(),
+            rules,
+            pipeline: &self.pipeline(),
+            observer,
+        };
+        let units = load::load_units(store, self.root.dialect, &request, which)?;
+        let with_given = |unit| with_given_inputs(Arc::new(unit), &self.given);
+        Some(units.into_iter().map(with_given).collect())
     }
 
     /// Evaluates the root again with no environment, and shows `observer` the blocks that it wants.

@@ -16,7 +16,7 @@ pub(crate) struct EnvironmentStanding {
 
 /// Those of the root at `path`, with the removed ones, sorted by name.
 pub(super) fn of_root(impact: &Impact<'_>, path: &RepoPath) -> Vec<EnvironmentStanding> {
-    let graph = &impact.head.deployments;
+    let graph = &impact.head.environments;
     let history = &impact.evidence.history;
     let mut environments: Vec<&Arc<Environment>> = Vec::new();
     for id in graph.of_root(path) {
@@ -37,6 +37,7 @@ pub(super) fn of_root(impact: &Impact<'_>, path: &RepoPath) -> Vec<EnvironmentSt
         standing: impact.standing_of(&DeploymentName {
             root: path.clone(),
             environment: Some(environment.name.clone()),
+            unit: None,
         }),
     };
     environments.into_iter().map(with_standing).collect()

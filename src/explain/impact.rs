@@ -57,7 +57,7 @@ impl<'a> Impact<'a> {
         let evidence = &comparison.evidence;
         let graph = match entries {
             Entries::Roots => &head.graph,
-            Entries::Environments => &head.deployments,
+            Entries::Environments => &head.environments,
         };
         let excluded = graph.matcher(&head.rules.exclude);
         Self {
@@ -240,13 +240,7 @@ fn statuses(
         exclude: Globs::default(),
         ..head.rules.clone()
     };
-    let report = select::select(
-        &head.graph,
-        &head.deployments,
-        evidence,
-        &excluding_nothing,
-        &everywhere,
-    );
+    let report = select::select(&head.graphs(), evidence, &excluding_nothing, &everywhere);
     let environments = report.roots.iter().flat_map(|root| &root.environments);
     let listed = report.roots.iter().chain(environments);
     listed

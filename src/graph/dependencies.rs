@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::deployment::{Deployment, Reference, Referent, RootKind};
 use super::id::{DeploymentId, PerDeployment};
-use super::relation::Effect;
+use super::relation::{Effect, Relation};
 use super::state::{Address, Writers};
 use super::via::Via;
 use crate::repo::{RepoPath, Site};
@@ -31,7 +31,7 @@ impl Reference {
             via,
             effect: self.relation.effect(),
             site: self.site.clone(),
-            is_guess: false,
+            is_guess: self.relation == Relation::MayNeed,
         }
     }
 }
@@ -49,14 +49,18 @@ impl<'a> Resolver<'a> {
     pub(crate) fn new(deployments: &'a PerDeployment<Arc<Deployment>>) -> Self {
         let mut by_path = FxHashMap::<_, Vec<_>>::default();
         let mut by_unit = FxHashMap::<_, Vec<_>>::default();
+        let mut separate_units = Vec::new();
         for (id, deployment) in deployments.iter() {
             by_path.entry(&deployment.path).or_default().push(id);
+            if let Some(dir) = deployment.unit_dir() {
+                separate_units.push((dir, vec![id]));
+            }
             for unit in &deployment.units {
                 by_unit.entry(unit).or_default().push(id);
             }
         }
-        // A root wins over a unit that is generated in its place.
-        for (unit, stacks) in by_unit {
+        // A root wins over a unit that is generated in its place, and a unit over those that lie within it.
+        for (unit, stacks) in separate_units.into_iter().chain(by_unit) {
             by_path.entry(unit).or_insert(stacks);
         }
         Self {
@@ -69,10 +73,10 @@ impl<'a> Resolver<'a> {
 
     pub(crate) fn resolve(&mut self, referent: &Referent) -> Vec<DeploymentId> {
         match referent {
-            Referent::Directory(dir) => {
-                let found = self.by_path.get(dir).or_else(|| self.generator_of(dir));
-                found.cloned().unwrap_or_default()
-            }
+            Referent::Directory(dir) => match self.by_path.get(dir) {
+                Some(found) => found.clone(),
+                None => self.generators_of(dir),
+            },
             Referent::Directories(glob) => {
                 let mut found = Vec::new();
                 for (id, deployment) in self.deployments.iter() {
@@ -112,12 +116,18 @@ impl<'a> Resolver<'a> {
             .clone()
     }
 
-    /// The stack whose generated directory holds `dir`.
-    fn generator_of(&self, dir: &RepoPath) -> Option<&Vec<DeploymentId>> {
+    /// The stack whose generated directory holds `dir`, or those of its units that do.
+    fn generators_of(&self, dir: &RepoPath) -> Vec<DeploymentId> {
         let depth = dir
             .components()
-            .position(|name| name == Deployment::GENERATED)?;
-        let stack = self.by_path.get(&dir.first_names(depth))?;
-        (self.deployments[*stack.first()?].kind == RootKind::TerragruntStack).then_some(stack)
+            .position(|name| name == Deployment::GENERATED);
+        let stack = depth.and_then(|depth| self.by_path.get(&dir.first_names(depth)));
+        let mut found = stack.cloned().unwrap_or_default();
+        found.retain(|id| {
+            let deployment = &self.deployments[*id];
+            deployment.kind == RootKind::TerragruntStack
+                && deployment.unit_dir().is_none_or(|unit| unit.contains(dir))
+        });
+        found
     }
 }

@@ -7,6 +7,7 @@ use super::file_set::FileGlob;
 use super::inputs::Inputs;
 use super::relation::{Label, Relation};
 use super::state::Address;
+use super::unit::Unit;
 use crate::eval::LossCause;
 use crate::repo::{RepoPath, Site};
 use crate::warning::{Code, Warning};
@@ -36,6 +37,9 @@ pub(crate) struct Deployment {
     pub(crate) path: RepoPath,
     /// `None` for a root that has no environments, and for a root taken as a whole.
     pub(crate) environment: Option<Arc<Environment>>,
+    /// `None` for all but one unit of a Terragrunt stack.
+    pub(crate) unit: Option<Arc<Unit>>,
+    /// The root's.
     pub(crate) kind: RootKind,
     pub(crate) inputs: Inputs,
     pub(crate) references: Vec<Reference>,
@@ -66,7 +70,17 @@ impl Deployment {
                 .environment
                 .as_ref()
                 .map(|environment| environment.name.clone()),
+            unit: self.unit_dir().cloned(),
         }
+    }
+
+    /// Where it is run.
+    pub(crate) fn dir(&self) -> &RepoPath {
+        self.unit_dir().unwrap_or(&self.path)
+    }
+
+    pub(crate) fn unit_dir(&self) -> Option<&RepoPath> {
+        self.unit.as_ref().map(|unit| &unit.dir)
     }
 
     pub(crate) fn environment_name(&self) -> Option<&str> {
@@ -79,6 +93,13 @@ impl Deployment {
     pub(crate) fn has_open_backend(&self) -> bool {
         let is_open = |state: &State| state.site.is_none() || !state.address.key_names_something();
         self.kind == RootKind::Terraform && self.states.iter().all(is_open)
+    }
+
+    /// A path in Terragrunt's configuration that is unknown, or that we gave up on, may be a dependency's.
+    pub(crate) fn may_have_unseen_dependency(&self) -> bool {
+        let given_up = self.widenings.iter().map(|widening| &widening.site);
+        let mut sites = self.unknown_paths.iter().chain(given_up);
+        sites.any(|site| site.file.name().ends_with(".hcl"))
     }
 
     pub(crate) fn has_passed_limit(&self) -> bool {

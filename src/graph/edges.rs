@@ -15,6 +15,7 @@ use super::deployment::{Deployment, Reference, Referent};
 use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
 use super::linker::Linker;
+use super::relation::Relation;
 use super::rules::{Depends, Independent, RootMatcher, Rules};
 use super::via::Via;
 use crate::repo::{Globs, RepoPath, Site};
@@ -32,8 +33,12 @@ pub(crate) struct Graph {
     unmatched_reads: Vec<(DeploymentId, Site)>,
 }
 
-fn sort_key(deployment: &Deployment) -> (&RepoPath, Option<&str>) {
-    (&deployment.path, deployment.environment_name())
+fn sort_key(deployment: &Deployment) -> (&RepoPath, Option<&str>, Option<&RepoPath>) {
+    (
+        &deployment.path,
+        deployment.environment_name(),
+        deployment.unit_dir(),
+    )
 }
 
 fn node(id: DeploymentId) -> NodeIndex {
@@ -121,12 +126,16 @@ impl Graph {
         united
     }
 
-    /// The graph of `roots`, each taken as a whole. One depends on another when any of its deployments here does.
-    pub(crate) fn by_root(&self, roots: Vec<Arc<Deployment>>) -> Self {
-        let mut graph = Self::without_edges(roots);
-        let ids = self
-            .deployments
-            .map(|_, deployment| graph.find(&deployment.path));
+    /// The graph of `wholes`, each of which is one of the deployments here, or a root that stands for all of its own.
+    ///
+    /// One depends on another when any of its deployments here does.
+    pub(crate) fn gathered_into(&self, wholes: Vec<Arc<Deployment>>) -> Self {
+        let mut graph = Self::without_edges(wholes);
+        let ids = self.deployments.map(|_, deployment| {
+            graph
+                .find_named(&deployment.name())
+                .or_else(|| graph.find(&deployment.path))
+        });
         graph.copy_edges(self, &ids);
         for (id, warning) in &self.refused {
             graph
@@ -162,7 +171,7 @@ impl Graph {
     }
 
     pub(crate) fn find_named(&self, name: &DeploymentName) -> Option<DeploymentId> {
-        let wanted = (&name.root, name.environment.as_deref());
+        let wanted = (&name.root, name.environment.as_deref(), name.unit.as_ref());
         let found = self
             .deployments
             .values()
@@ -326,7 +335,7 @@ fn refusal(from: &Deployment, reference: &Reference, is_unresolved: bool) -> Opt
             Code::Dangling,
             format!("this dependency points at {dir}, which is no root"),
         )
-    } else if *dir == from.path {
+    } else if *dir == from.path && reference.relation == Relation::Needs {
         Warning::new(Code::Cycle, format!("this makes {dir} depend on itself"))
     } else {
         return None;

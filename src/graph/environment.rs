@@ -13,6 +13,8 @@ pub(crate) struct DeploymentName {
     pub(crate) root: RepoPath,
     /// `None` for a root that has no environments, and for a root taken as a whole.
     pub(crate) environment: Option<Arc<str>>,
+    /// For one unit of a Terragrunt stack, where it is generated.
+    pub(crate) unit: Option<RepoPath>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -64,12 +66,12 @@ pub(crate) enum BackendSetting {
     Pair { key: String, value: String },
 }
 
-/// `PATH`, or `PATH:NAME`.
+/// `PATH`, or `PATH:NAME`. A unit goes by its own directory.
 impl fmt::Display for DeploymentName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.environment {
             Some(environment) => write!(f, "{}:{environment}", self.root),
-            None => self.root.fmt(f),
+            None => self.unit.as_ref().unwrap_or(&self.root).fmt(f),
         }
     }
 }
@@ -80,6 +82,7 @@ impl DeploymentName {
         Self {
             root: path.clone(),
             environment: None,
+            unit: None,
         }
     }
 

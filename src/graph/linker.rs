@@ -52,9 +52,11 @@ impl<'a> Linker<'a> {
             }
             // Otherwise the environments of a root that reads its own state would all wait for each other.
             Referent::State(address) => {
-                let root = &self.deployments[from].path;
-                let is_sibling =
-                    |id: &DeploymentId| *id != from && self.deployments[*id].path == *root;
+                let reader = &self.deployments[from];
+                let is_sibling = |id: &DeploymentId| {
+                    let writer = &self.deployments[*id];
+                    *id != from && writer.path == reader.path && writer.unit.is_none()
+                };
                 if found.contains(&from) || !address.is_exact() {
                     found.retain(|id| !is_sibling(id));
                 }

@@ -16,6 +16,7 @@ mod rules;
 mod siblings;
 mod stack;
 mod state;
+mod unit;
 mod via;
 
 pub(crate) use changes::{ChangeId, ChangeSet, ChangedFile, Hit};
@@ -33,4 +34,5 @@ pub(crate) use relation::{Effect, Label, Relation};
 pub(crate) use rules::{Depends, Independent, RootMatcher, Rules, Watch};
 pub(crate) use stack::{Approval, Removal, StackDeployment, StackEffect};
 pub(crate) use state::Address;
+pub(crate) use unit::{Excerpt, Template, Unit};
 pub(crate) use via::Via;

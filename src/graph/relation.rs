@@ -7,6 +7,8 @@ use super::via::Via;
 pub(crate) enum Relation {
     /// It takes something from them.
     Needs,
+    /// Its code cannot be seen, and may take something from them.
+    MayNeed,
     After,
     Before,
     /// They are selected whenever it is.
@@ -40,7 +42,7 @@ impl Relation {
 
     pub(super) fn via(self) -> Via {
         match self {
-            Self::Needs => Via::Dependency,
+            Self::Needs | Self::MayNeed => Via::Dependency,
             Self::After | Self::Before => Via::After,
             Self::Wants | Self::WantedBy => Via::WantedBy,
         }
@@ -50,7 +52,7 @@ impl Relation {
         match self {
             Self::Needs => Effect::SelectsAndOrders,
             Self::After | Self::Before => Effect::Orders,
-            Self::Wants | Self::WantedBy => Effect::Selects,
+            Self::MayNeed | Self::Wants | Self::WantedBy => Effect::Selects,
         }
     }
 }

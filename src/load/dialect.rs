@@ -9,7 +9,7 @@ use super::record::Use;
 use super::sources::is_local_source;
 use super::uses::Uses;
 use super::versions;
-use super::view::{Origin, Store, View};
+use super::view::{Origin, Store, View, WhichUnits};
 use super::walk::Observer;
 use crate::eval::Budget;
 use crate::eval::syntax::Schema;
@@ -47,12 +47,34 @@ pub(crate) struct Request<'a> {
 pub(crate) fn load(store: &Store, dialect: &dyn Dialect, request: &Request<'_>) -> Loaded {
     let budget = Budget::default();
     let view = View::new(store, &budget, request.dir).run_by(request.pipeline);
+    evaluate(&view, dialect, request);
+    view.finish(dialect.kind())
+}
+
+/// Loads units of a stack, each as a deployment of its own. `None` when they cannot all be named.
+pub(crate) fn load_units(
+    store: &Store,
+    dialect: &dyn Dialect,
+    request: &Request<'_>,
+    which: WhichUnits,
+) -> Option<Vec<Loaded>> {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, request.dir)
+        .run_by(request.pipeline)
+        .separating(which);
+    evaluate(&view, dialect, request);
+    if budget.exceeded().is_some() {
+        return None;
+    }
+    view.finish_units(dialect.kind())
+}
+
+fn evaluate(view: &View<'_>, dialect: &dyn Dialect, request: &Request<'_>) {
     let own = view.own_module();
     view.record_lock_file(&Origin::own(request.dir), request.dir);
-    versions::record_version_files(&view, first_site(&own));
-    dialect.load(&view, &own, request);
+    versions::record_version_files(view, first_site(&own));
+    dialect.load(view, &own, request);
     view.check_budget(|| first_site(&own));
-    view.finish(dialect.kind())
 }
 
 /// Those of `dialects` that claim the directory of `own`.

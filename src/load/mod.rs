@@ -20,11 +20,11 @@ pub(crate) mod versions;
 pub(crate) mod view;
 pub(crate) mod walk;
 
-pub(crate) use dialect::{Dialect, Request, claims, load, skim};
+pub(crate) use dialect::{Dialect, Request, claims, load, load_units, skim};
 pub(crate) use environments::EnvironmentLoader;
 pub(crate) use loaded::Loaded;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use record::{SourceBlock, Use, as_written};
 pub(crate) use role::Role;
 pub(crate) use uses::Uses;
-pub(crate) use view::{Shortcuts, Store};
+pub(crate) use view::{Shortcuts, Store, WhichUnits};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::backends::Backend;
 use super::module::Module;
 use crate::eval::syntax::{Attribute, Block, Document, Name};
-use crate::graph::{Label, Reference, Via};
+use crate::graph::{Excerpt, Label, Reference, Via};
 use crate::repo::{RepoPath, Site};
 use crate::warning::Warning;
 
@@ -33,6 +33,8 @@ pub(crate) struct Record {
     pub(crate) labels: Vec<Label>,
 
     pub(crate) units: Vec<RepoPath>,
+    /// What the stacks that generate the unit say of it.
+    pub(crate) excerpts: Vec<Excerpt>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) unknown_paths: Vec<Site>,
     pub(crate) usage: Usage,

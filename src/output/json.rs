@@ -59,9 +59,25 @@ struct Root {
     /// The listed ones, sorted by name. Left out for a root that has none at all.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     environments: Option<Vec<ListedEnvironment>>,
+    /// The listed ones, sorted by path. Only for a `terragrunt-stack` whose units can be told apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    units: Option<Vec<Unit>>,
     /// Only for the kind `stack`.
     #[serde(flatten)]
     stack: Option<Stack>,
+}
+
+#[derive(Serialize, JsonSchema)]
+struct Unit {
+    /// Where the stack generates it. A nested stack from another repository counts as one unit.
+    path: String,
+    /// As a root's.
+    status: &'static str,
+    /// The units and roots that it depends on directly, listed or not.
+    depends_on: Vec<String>,
+    /// The ten shortest chains at most.
+    reasons: Vec<Reason>,
+    more_reasons: usize,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -154,7 +170,10 @@ struct Step {
     /// For a step to another root, which of its environments.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     environment: Option<String>,
-    /// No state address fits what is read, and only the key suggests the target.
+    /// For a step to a Terragrunt stack, which of its units.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
+    /// Only a state's key suggests the target, or it is another unit of the stack of one whose code cannot be seen.
     #[serde(default, skip_serializing_if = "is_default")]
     guess: bool,
 }
@@ -166,6 +185,9 @@ struct Removed {
     kind: &'static str,
     /// The added root that has the same state or, failing that, mostly the same files.
     moved_to: Option<String>,
+    /// For a unit that has left a Terragrunt stack, that stack. `path` is where it was generated.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    stack: Option<String>,
     /// Those that it had.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     environments: Vec<Environment>,
@@ -197,6 +219,7 @@ impl Report {
             },
             wildcard: step.target.has_unknown_part(),
             environment: step.environment.as_deref().map(str::to_owned),
+            unit: step.unit.as_ref().map(show),
             guess: step.is_guess,
         };
         let reason = |reason: &select::Reason| Reason {
@@ -220,7 +243,24 @@ impl Report {
                 more_reasons: listed.more_reasons,
             })
         };
+        let unit = |listed: &select::ListedRoot| {
+            let dir_of =
+                |other: &graph::DeploymentName| show(other.unit.as_ref().unwrap_or(&other.root));
+            let mut depends_on: Vec<String> = listed.depends_on.iter().map(dir_of).collect();
+            depends_on.dedup();
+            Unit {
+                path: show(listed.root.dir()),
+                status: listed.status.name(),
+                depends_on,
+                reasons: listed.reasons.iter().map(reason).collect(),
+                more_reasons: listed.more_reasons,
+            }
+        };
         let root = |root: &select::ListedRoot| Root {
+            units: root
+                .units
+                .as_ref()
+                .map(|units| units.iter().map(unit).collect()),
             path: show(root.path()),
             kind: root.root.kind.name(),
             status: root.status.name(),
@@ -249,6 +289,7 @@ impl Report {
             path: show(&root.path),
             kind: root.kind.name(),
             moved_to: root.moved_to.as_ref().map(show),
+            stack: root.stack.as_ref().map(show),
             environments: root
                 .environments
                 .iter()
@@ -331,6 +372,6 @@ pub(crate) fn for_log(json: String) -> String {
 /// The paths as an array on one line.
 pub(crate) fn targets(report: &select::Report, start: &RepoPath) -> String {
     let roots = select::distinct_roots(&report.roots);
-    let paths = roots.iter().map(|root| shown(&root.path, start));
+    let paths = roots.iter().map(|root| shown(root.path(), start));
     for_log(serde_json::Value::from_iter(paths).to_string())
 }

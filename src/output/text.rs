@@ -162,7 +162,10 @@ pub(crate) fn describe(reason: &Reason) -> String {
     let Some(first) = reason.via.first() else {
         return change;
     };
-    let mut target = first.target.to_string();
+    let mut target = match &first.unit {
+        Some(unit) => unit.to_string(),
+        None => first.target.to_string(),
+    };
     if let Some(environment) = &first.environment {
         target += &format!(":{environment}");
     }

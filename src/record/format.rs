@@ -140,6 +140,7 @@ fn name(path: &str, environment: Option<String>) -> Result<DeploymentName> {
         root: RepoPath::parse(path)
             .with_context(|| format!("{path:?} is no path in the repository"))?,
         environment: environment.map(Arc::from),
+        unit: None,
     })
 }
 

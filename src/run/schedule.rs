@@ -131,6 +131,7 @@ mod tests {
                 name: DeploymentName {
                     root: RepoPath::top().child(&position.to_string()),
                     environment: None,
+                    unit: None,
                 },
                 kind: RootKind::Terraform,
                 environment: None,

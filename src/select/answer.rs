@@ -13,16 +13,27 @@ use super::spread::{self, Selections};
 use crate::graph::{ChangeId, DeploymentId, Graph, Order, Rules};
 use crate::warning::Warning;
 
-/// `roots` has each root as a whole, and `deployments` has each of its environments.
-///
-/// Dependents follow the environment, so deployments are selected first, and a root is listed for any of its own.
+/// One repository, divided more and more finely.
+pub(crate) struct Graphs {
+    pub(crate) roots: Arc<Graph>,
+    /// Each environment on its own.
+    pub(crate) environments: Arc<Graph>,
+    /// Each unit of a Terragrunt stack too.
+    pub(crate) deployments: Arc<Graph>,
+}
+
+/// Dependents follow the environment and the unit, so deployments are selected first, and a root is listed for any of its own.
 pub(crate) fn select(
-    roots: &Arc<Graph>,
-    deployments: &Arc<Graph>,
+    graphs: &Graphs,
     evidence: &Evidence,
     rules: &Rules,
     selection: &Selection,
 ) -> Report {
+    let Graphs {
+        roots,
+        environments,
+        deployments,
+    } = graphs;
     let mut reached = FxHashSet::from_iter(evidence.history.reached.iter().copied());
     let mut selected = select_directly(deployments, evidence, &mut reached);
     spread_and_filter(deployments, evidence, rules, selection, &mut selected);
@@ -36,7 +47,7 @@ pub(crate) fn select(
         let is_reported = selection.reported(roots, rules);
         // A root that has no affected environment is none of those that `--environment` asks for.
         let stands_alone = |id: DeploymentId| is_reported[id] && selection.environments.is_none();
-        listed = by_root(roots, listed, direct, stands_alone, &groups);
+        listed = by_root(graphs, listed, direct, stands_alone, &groups);
     }
     warnings.extend(listed.iter().flat_map(warnings_of));
 
@@ -49,7 +60,7 @@ pub(crate) fn select(
         removed_environments: selection.removed_environments(&evidence.history, roots, rules),
         unmatched: unmatched.map(|id| changes[id].path().clone()).collect(),
         graph: roots.clone(),
-        deployments: deployments.clone(),
+        environments: environments.clone(),
         ..Report::default()
     };
     report.put_in_order();
@@ -123,12 +134,13 @@ pub(super) fn list(
 
 /// Gathers the listed `deployments` under their roots. `direct` is what selects each root by its own inputs.
 pub(super) fn by_root(
-    roots: &Graph,
+    graphs: &Graphs,
     deployments: Vec<ListedRoot>,
     mut direct: Selections,
     stands_alone: impl Fn(DeploymentId) -> bool,
     groups: &Groups<'_>,
 ) -> Vec<ListedRoot> {
+    let roots = &*graphs.roots;
     let mut deployments = deployments.into_iter().peekable();
     let mut listed = Vec::new();
     for (id, root) in roots.deployments.iter() {
@@ -141,11 +153,17 @@ pub(super) fn by_root(
             _ => Selected::strongest_of(&own),
         };
         if let Some(selected) = selected {
-            own.retain(|deployment| deployment.root.environment.is_some());
-            listed.push(ListedRoot {
-                environments: own,
-                ..ListedRoot::new(roots, id, selected, groups)
-            });
+            let mut whole = ListedRoot::new(roots, id, selected, groups);
+            let first = graphs.deployments.find(&root.path);
+            if first.is_some_and(|first| graphs.deployments[first].unit.is_some()) {
+                whole.units = Some(own);
+            } else if first.is_some_and(|first| graphs.deployments[first].environment.is_some()) {
+                for environment in &mut own {
+                    environment.set_dependencies_in(&graphs.environments);
+                }
+                whole.environments = own;
+            }
+            listed.push(whole);
         }
     }
     listed

@@ -33,7 +33,7 @@ impl Selected {
     /// Whether it is only asked to run again, and nothing that it is made of has changed.
     pub(super) fn is_only_triggered(&self) -> bool {
         let is_trigger = |reason: &Reason| reason.via.iter().any(|step| step.via == Via::Trigger);
-        self.more_reasons == 0 && self.reasons.iter().all(is_trigger)
+        !self.reasons.is_empty() && self.more_reasons == 0 && self.reasons.iter().all(is_trigger)
     }
 
     /// What selects a root whose own inputs do not: the strongest of what selects its listed `deployments`.
@@ -126,6 +126,7 @@ fn step(input: &Input, file: &RepoPath) -> Step {
         site: input.site.clone(),
         target,
         environment: None,
+        unit: None,
         is_guess: false,
     }
 }

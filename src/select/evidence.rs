@@ -19,7 +19,7 @@ pub(crate) struct Evidence {
 /// What only the base can tell.
 #[derive(Default)]
 pub(crate) struct History {
-    /// Roots and environments.
+    /// Roots, environments and units.
     pub(crate) added: FxHashSet<DeploymentName>,
     /// Dependents first.
     pub(crate) removed: Vec<RemovedRoot>,
@@ -31,6 +31,8 @@ pub(crate) struct History {
     pub(crate) former_inputs: BTreeMap<DeploymentName, Vec<Input>>,
     /// Each deleted file of a root, with the environments that it was not for.
     pub(crate) foreign_deletions: FxHashSet<(DeploymentName, ChangeId)>,
+    /// Each edited file of a Terragrunt stack, with the units for which it says what it said before.
+    pub(crate) foreign_edits: FxHashSet<(DeploymentName, ChangeId)>,
     /// The changes that need no root at the head, since they reached one at the base.
     pub(crate) reached: Vec<ChangeId>,
 }
@@ -42,7 +44,8 @@ impl Evidence {
         // The name of a root as a whole comes just before those of its environments.
         let former = self.history.former_inputs.range(&name..);
         let former = former.take_while(|(other, _)| {
-            **other == name || (name.environment.is_none() && other.root == name.root)
+            **other == name
+                || (name.environment.is_none() && name.unit.is_none() && other.root == name.root)
         });
         let mut hits = self.changes.hits(
             deployment
@@ -57,6 +60,17 @@ impl Evidence {
                     .contains(&(name.clone(), hit.change))
             };
             hits.retain(|hit| hit.input.via != Via::Own || !is_foreign(hit));
+        }
+        if name.unit.is_some() {
+            // A unit that reads the stack's file as a value may use any of it.
+            let is_generating =
+                |hit: &Hit<'_>| matches!(hit.input.via, Via::Own | Via::Unit | Via::Include);
+            let is_foreign = |hit: &Hit<'_>| {
+                self.history
+                    .foreign_edits
+                    .contains(&(name.clone(), hit.change))
+            };
+            hits.retain(|hit| !(is_generating(hit) && is_foreign(hit)));
         }
         hits
     }

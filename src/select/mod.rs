@@ -11,7 +11,7 @@ mod spread;
 mod unite;
 mod waves;
 
-pub(crate) use answer::select;
+pub(crate) use answer::{Graphs, select};
 pub(crate) use evidence::{Evidence, History};
 pub(crate) use groups::{Groups, group_dir};
 pub(crate) use outstanding::Outstanding;

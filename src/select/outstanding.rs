@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::answer::{by_root, graph_warnings, list, spread_and_filter, warnings_of};
+use super::answer::{Graphs, by_root, graph_warnings, list, spread_and_filter, warnings_of};
 use super::direct::Selected;
 use super::evidence::Evidence;
 use super::groups::Groups;
@@ -45,7 +45,11 @@ impl Outstanding {
         }
 
         for mut root in report.removed {
-            let deployments = root.deployments();
+            // The record has no entry for a unit, so its stack speaks for it.
+            let deployments = match &root.stack {
+                Some(stack) => vec![DeploymentName::of_root(stack)],
+                None => root.deployments(),
+            };
             if !deployments.iter().any(|name| names.contains(name)) {
                 continue;
             }
@@ -108,6 +112,7 @@ impl Outstanding {
             self.rest.removed.push(RemovedRoot {
                 path: name.root.clone(),
                 kind: RootKind::Terraform,
+                stack: None,
                 moved_to: moved_to.map(|new| new.root.clone()),
                 environments: Vec::new(),
             });
@@ -172,8 +177,14 @@ impl Outstanding {
 
         let groups = Groups::new(roots, rules);
         let nothing = roots.deployments.map(|_, _| None);
+        // The record has whole stacks.
+        let graphs = Graphs {
+            roots: roots.clone(),
+            environments: deployments.clone(),
+            deployments: deployments.clone(),
+        };
         let mut listed = by_root(
-            roots,
+            &graphs,
             list(deployments, selected, &groups),
             nothing,
             |_| false,
@@ -201,7 +212,7 @@ impl Outstanding {
             entries: selection.entries,
             roots: listed,
             graph: roots.clone(),
-            deployments: deployments.clone(),
+            environments: deployments.clone(),
             ..self.rest
         };
         report.put_in_order();
@@ -232,6 +243,7 @@ impl Report {
                 let new = DeploymentName {
                     root: path.clone(),
                     environment: old.environment.clone(),
+                    unit: None,
                 };
                 moves.push((old, new));
             }

@@ -40,7 +40,7 @@ pub(crate) struct Report {
     /// The graph that `roots` are nodes of, with all its others too.
     pub(crate) graph: Arc<Graph>,
     /// The same with each environment on its own.
-    pub(crate) deployments: Arc<Graph>,
+    pub(crate) environments: Arc<Graph>,
 }
 
 /// Strongest first.
@@ -88,6 +88,8 @@ pub(crate) struct ListedRoot {
     pub(crate) stack: Option<StackEffect>,
     /// The listed ones, sorted by name.
     pub(crate) environments: Vec<Self>,
+    /// The listed ones, sorted by directory. `None` for all but a Terragrunt stack whose units can be told apart.
+    pub(crate) units: Option<Vec<Self>>,
     /// Worked out only for [`Entries::Environments`].
     pub(crate) tool: Option<Tool>,
 }
@@ -119,10 +121,18 @@ impl ListedRoot {
             more_reasons: selected.more_reasons,
             stack: None,
             environments: Vec::new(),
+            units: None,
             tool: None,
         };
         listed.set_dependencies(graph, id);
         listed
+    }
+
+    /// Takes its dependencies from another graph, if that has it.
+    pub(super) fn set_dependencies_in(&mut self, graph: &Graph) {
+        if let Some(id) = graph.find_named(&self.root.name()) {
+            self.set_dependencies(graph, id);
+        }
     }
 
     fn set_dependencies(&mut self, graph: &Graph, id: DeploymentId) {
@@ -169,6 +179,8 @@ pub(crate) struct Step {
     pub(crate) target: FileSet,
     /// For a step to another root, which of its environments.
     pub(crate) environment: Option<Arc<str>>,
+    /// For a step to a Terragrunt stack, which of its units.
+    pub(crate) unit: Option<RepoPath>,
     /// It is a dependency that is only a guess.
     pub(crate) is_guess: bool,
 }
@@ -178,6 +190,8 @@ pub(crate) struct RemovedRoot {
     pub(crate) path: RepoPath,
     pub(crate) kind: RootKind,
     pub(crate) moved_to: Option<RepoPath>,
+    /// For a unit that has left a Terragrunt stack, that stack.
+    pub(crate) stack: Option<RepoPath>,
     /// Those that it had.
     pub(crate) environments: Vec<Arc<Environment>>,
 }
@@ -197,6 +211,7 @@ impl RemovedRoot {
         let name = |environment| DeploymentName {
             root: self.path.clone(),
             environment,
+            unit: None,
         };
         if self.environments.is_empty() {
             return vec![name(None)];
@@ -213,6 +228,7 @@ impl RemovedEnvironment {
         DeploymentName {
             root: self.root.clone(),
             environment: Some(self.environment.name.clone()),
+            unit: None,
         }
     }
 
@@ -221,6 +237,7 @@ impl RemovedEnvironment {
         Some(DeploymentName {
             root: self.root.clone(),
             environment: Some(self.moved_to.clone()?),
+            unit: None,
         })
     }
 }
@@ -228,10 +245,12 @@ impl RemovedEnvironment {
 /// Each root of `listed` once, in the place of its first environment.
 pub(crate) fn distinct_roots<'a>(
     listed: impl IntoIterator<Item = &'a ListedRoot>,
-) -> Vec<&'a Deployment> {
+) -> Vec<&'a ListedRoot> {
     let mut seen = FxHashSet::default();
-    let roots = listed.into_iter().map(|listed| &*listed.root);
-    roots.filter(|root| seen.insert(&root.path)).collect()
+    listed
+        .into_iter()
+        .filter(|root| seen.insert(root.path()))
+        .collect()
 }
 
 impl Report {
@@ -261,8 +280,8 @@ impl Report {
 
     /// Whether the root at `path` has any, listed or not.
     pub(crate) fn has_environments(&self, path: &RepoPath) -> bool {
-        let first = self.deployments.find(path);
-        first.is_some_and(|id| self.deployments[id].environment.is_some())
+        let first = self.environments.find(path);
+        first.is_some_and(|id| self.environments[id].environment.is_some())
     }
 
     /// The answer for a format that has a flat list.
@@ -280,6 +299,7 @@ impl Report {
             names.extend(root.environments.iter().map(|environment| DeploymentName {
                 root: root.path.clone(),
                 environment: Some(environment.name.clone()),
+                unit: None,
             }));
         }
         for removed in &self.removed_environments {
@@ -293,14 +313,14 @@ impl Report {
     /// The same answer with each environment as an entry of its own, in the place of its root.
     pub(crate) fn by_environment(mut self) -> Self {
         for mut root in std::mem::take(&mut self.roots) {
-            if let Some(id) = self.deployments.find_named(&root.root.name()) {
-                root.set_dependencies(&self.deployments, id);
+            if let Some(id) = self.environments.find_named(&root.root.name()) {
+                root.set_dependencies(&self.environments, id);
                 self.roots.push(root);
             } else {
                 self.roots.append(&mut root.environments);
             }
         }
-        self.graph = self.deployments.clone();
+        self.graph = self.environments.clone();
         self.put_in_order();
         for entry in &mut self.roots {
             entry.wave += self.earlier_waves;
@@ -318,7 +338,7 @@ impl Report {
                 .roots
                 .iter_mut()
                 .flat_map(|root| &mut root.environments);
-            assign_waves(&self.deployments, environments.collect(), &roots);
+            assign_waves(&self.environments, environments.collect(), &roots);
         }
         self.roots
             .sort_by_cached_key(|root| (root.wave, root.root.name()));

@@ -61,7 +61,7 @@ impl Selection {
         for root in history
             .removed
             .iter()
-            .filter(|root| self.covers(&root.path))
+            .filter(|root| self.covers(root.stack.as_ref().unwrap_or(&root.path)))
         {
             let mut root = root.clone();
             let had_environments = !root.environments.is_empty();

@@ -131,6 +131,7 @@ fn through(
         site: Some(dependency.site.clone()),
         target: FileSet::Module(other.path.clone()),
         environment: other.name().environment,
+        unit: other.unit_dir().cloned(),
         is_guess: dependency.is_guess,
     }];
     steps.extend_from_slice(&rest.via[dropped..]);
@@ -152,6 +153,7 @@ fn settle(round: Round, status: Status, selected: &mut Selections) -> Vec<Deploy
                     step.site.clone(),
                     step.target.to_string(),
                     step.environment.clone(),
+                    step.unit.clone(),
                 )
             });
             (reason.via.len() + reason.omitted_steps, first)
@@ -205,7 +207,8 @@ pub(crate) fn stranded_dependencies(
     if vacated.is_empty() {
         return stranded;
     }
-    let is_gone = |old: DeploymentId| graph.find(&vacated[old].path).is_none();
+    let is_gone =
+        |old: DeploymentId| vacated[old].unit.is_some() || graph.find(&vacated[old].path).is_none();
     let mut resolver = Resolver::new(vacated);
     for (dependent, deployment) in graph.deployments.iter() {
         let references = deployment.references.iter();

@@ -14,7 +14,7 @@ impl Report {
     /// A root that one removes and the other changes is in both `removed` and `roots`.
     pub(crate) fn unite(mut self, other: Self) -> Self {
         self.graph = Arc::new(Graph::united(&[&self.graph, &other.graph]));
-        self.deployments = Arc::new(Graph::united(&[&self.deployments, &other.deployments]));
+        self.environments = Arc::new(Graph::united(&[&self.environments, &other.environments]));
         self.roots = unite_namesakes(self.roots.into_iter().chain(other.roots));
         self.put_in_order();
 
@@ -82,5 +82,9 @@ fn unite_root(one: ListedRoot, other: ListedRoot) -> ListedRoot {
     stronger.guessed_dependencies.dedup();
     stronger.environments =
         unite_namesakes(stronger.environments.into_iter().chain(weaker.environments));
+    stronger.units = match (stronger.units, weaker.units) {
+        (Some(own), Some(other)) => Some(unite_namesakes(own.into_iter().chain(other))),
+        _ => None,
+    };
     stronger
 }

@@ -42,7 +42,7 @@ impl<'a> Coverage<'a> {
     pub(crate) fn new(analysis: &'a Analysis) -> Self {
         Self {
             snapshot: &analysis.store.snapshot,
-            deployments: &analysis.deployments,
+            deployments: &analysis.environments,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Each root's filter: its own inputs, and those of the roots that it depends on.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::coverage::Needed;
 use super::{Coverage, Glob};
 use crate::analysis::Analysis;
-use crate::graph::{Deployment, DeploymentId, Graph, Order};
+use crate::graph::{Deployment, DeploymentId, DeploymentName, Graph, Order};
 use crate::select::{Dependents, Entries, Groups, Selection};
 
 /// One root's filter.
@@ -16,6 +17,8 @@ pub(crate) struct Triggers {
     pub(crate) root: Arc<Deployment>,
     pub(crate) group: String,
     pub(crate) wave: u32,
+    /// Those of earlier waves that it depends on directly, each with whether that is only a guess.
+    pub(crate) after: BTreeMap<DeploymentName, bool>,
     pub(crate) globs: Vec<Glob>,
     /// Other roots, and other environments' files, that the globs take in although they are no input.
     pub(crate) except: Vec<Glob>,
@@ -25,7 +28,7 @@ pub(crate) struct Triggers {
 pub(crate) fn of_selection(analysis: &Analysis, selection: &Selection) -> Vec<Triggers> {
     let graph = match selection.entries {
         Entries::Roots => &*analysis.graph,
-        Entries::Environments => &*analysis.deployments,
+        Entries::Environments => &*analysis.environments,
     };
     let is_reported = selection.reported_deployments(graph, &analysis.rules);
     let coverage = Coverage::new(analysis);
@@ -46,8 +49,16 @@ pub(crate) fn of_selection(analysis: &Analysis, selection: &Selection) -> Vec<Tr
                 .into_iter()
                 .map(Glob::exact),
         );
+        let mut after = BTreeMap::new();
+        for (other, dependency) in graph.dependencies_of(id) {
+            // The members of a cycle share a wave, and would wait for each other for ever.
+            if waves[other] < waves[id] {
+                *after.entry(graph[other].name()).or_insert(true) &= dependency.is_guess;
+            }
+        }
         Triggers {
             root: graph[id].clone(),
+            after,
             group: groups.name_for(&graph[id].path),
             wave: waves[id],
             except,

@@ -21,6 +21,12 @@ struct Root {
     reasons: Vec<Reason>,
     #[serde(default)]
     environments: Vec<Environment>,
+    units: Option<Vec<Unit>>,
+}
+
+#[derive(Deserialize)]
+struct Unit {
+    path: String,
 }
 
 #[derive(Deserialize)]
@@ -71,6 +77,7 @@ pub fn faults(change: &Section, report: &Value) -> Vec<String> {
     comparison.statuses();
     comparison.removals();
     comparison.environments();
+    comparison.units();
     comparison.order();
     comparison.reasons();
     comparison.warnings();
@@ -142,6 +149,24 @@ impl Comparison<'_> {
             }
         }
         self.same_set("environments", listed.iter().map(String::as_str).collect());
+    }
+
+    fn units(&mut self) {
+        if !self.change.has_check("units") {
+            return;
+        }
+        let mut listed = Vec::new();
+        for root in &self.report.roots {
+            match &root.units {
+                Some(units) => listed.extend(
+                    units
+                        .iter()
+                        .map(|unit| unit.path.replace("/.terragrunt-stack/", ":")),
+                ),
+                None => listed.push(root.path.clone()),
+            }
+        }
+        self.same_set("units", listed.iter().map(String::as_str).collect());
     }
 
     fn order(&mut self) {

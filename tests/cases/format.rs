@@ -57,13 +57,14 @@ struct Check {
     words: Vec<String>,
 }
 
-const CHECKS: [&str; 13] = [
+const CHECKS: [&str; 14] = [
     "args",
     "assumed",
     "cd",
     "dependent",
     "either",
     "environments",
+    "units",
     "expect",
     "moved",
     "order",

@@ -17,5 +17,6 @@ mod saved_files;
 mod snapshots;
 mod stacks;
 mod support;
+mod terragrunt_flags;
 mod triggers;
 mod why;

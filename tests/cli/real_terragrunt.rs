@@ -251,11 +251,6 @@ fn a_unit_without_a_source_calls_a_module(version: Version) {
 }
 
 fn a_listed_stack_plans_its_units(version: Version) {
-    let block = |kind: &str, name: &str, rest: &str| {
-        format!(
-            "{kind} \"{name}\" {{\n  source = \"${{get_repo_root()}}/catalog/{name}\"\n  {rest}\n}}\n"
-        )
-    };
     let repo = library();
     repo.write(".gitignore", ".terragrunt-stack\nbeside\n");
     for module in ["app", "network"] {
@@ -283,7 +278,7 @@ fn a_listed_stack_plans_its_units(version: Version) {
         [INCLUDE, &source("network")].concat(),
     );
     repo.commit();
-    repo.edit("modules/service/main.tf");
+    repo.edit("live/dev/terragrunt.stack.hcl");
     let want = [
         "dev/.terragrunt-stack/services/app",
         "dev/.terragrunt-stack/inner/.terragrunt-stack/network",
@@ -303,6 +298,142 @@ fn a_listed_stack_plans_its_units(version: Version) {
         version.plan_all
     );
     assert_plans(version.shell(&repo, &regenerating), &want);
+}
+
+/// A block of a stack, whose template lies in `catalog`.
+fn block(kind: &str, name: &str, rest: &str) -> String {
+    format!(
+        "{kind} \"{name}\" {{\n  source = \"${{get_repo_root()}}/catalog/{name}\"\n  {rest}\n}}\n"
+    )
+}
+
+/// Two stacks, each with `app` and a nested stack. That needs `values`, so its template cannot be generated in place.
+fn stacks() -> Repo {
+    let repo = library();
+    repo.write(".gitignore", ".terragrunt-stack\n");
+    for module in ["app", "network"] {
+        repo.write(
+            &format!("catalog/{module}/terragrunt.hcl"),
+            [INCLUDE, &source(module)].concat(),
+        );
+    }
+    let network = block(
+        "unit",
+        "network",
+        "path = \"network\"\n  values = { n = values.n }",
+    );
+    repo.write("catalog/inner/terragrunt.stack.hcl", network);
+    for stack in ["hub", "edge"] {
+        repo.write(
+            &format!("live/{stack}/terragrunt.stack.hcl"),
+            stack_with(1, 1),
+        );
+    }
+    repo.commit();
+    repo
+}
+
+fn stack_with(app: u32, inner: u32) -> String {
+    let with = |kind, name, n| {
+        block(
+            kind,
+            name,
+            &format!("path = \"{name}\"\n  values = {{ n = {n} }}"),
+        )
+    };
+    with("unit", "app", app) + &with("stack", "inner", inner)
+}
+
+const HUB_APP: &str = "hub/.terragrunt-stack/app";
+const HUB_NETWORK: &str = "hub/.terragrunt-stack/inner/.terragrunt-stack/network";
+
+fn one_unit_of_a_stack_is_planned_alone(version: Version) {
+    let repo = stacks();
+    repo.write("live/hub/terragrunt.stack.hcl", stack_with(2, 1))
+        .commit();
+    assert_plans(version.substituting(&repo, "--base HEAD~1"), &[HUB_APP]);
+
+    repo.write("live/hub/terragrunt.stack.hcl", stack_with(2, 2))
+        .commit();
+    assert_plans(version.substituting(&repo, "--base HEAD~1"), &[HUB_NETWORK]);
+
+    repo.edit("modules/service/main.tf");
+    assert_plans(
+        version.substituting(&repo, "--base HEAD"),
+        &[HUB_APP, "edge/.terragrunt-stack/app"],
+    );
+}
+
+fn a_unit_that_leaves_its_stack_is_reported_and_plans_nothing(version: Version) {
+    let repo = stacks();
+    let only_app = block("unit", "app", "path = \"app\"\n  values = { n = 1 }");
+    repo.write("live/hub/terragrunt.stack.hcl", only_app);
+    let (outcome, planned) = version.substituting(&repo, "--base HEAD");
+    assert_plans(
+        (outcome.says(&format!("{HUB_NETWORK} was removed")), planned),
+        &[],
+    );
+}
+
+fn only_the_stacks_that_are_needed_are_generated(version: Version) {
+    let repo = stacks();
+    let on_edge = ON_NETWORK.replace("../network", "../edge/.terragrunt-stack/app");
+    repo.write(
+        "live/plain/terragrunt.hcl",
+        [INCLUDE, &source("network"), &on_edge].concat(),
+    )
+    .write(".terragrunt-filters", "./live/**\n")
+    .commit();
+    let from_the_top = format!(
+        "cd .. && terragrunt {} $(tfaffected -f terragrunt --base HEAD~1) >&2 && find live catalog -name .terragrunt-stack -prune",
+        version.plan_all
+    );
+    for (file, generated, want) in [
+        (
+            "live/hub/terragrunt.stack.hcl",
+            &["live/hub/.terragrunt-stack"][..],
+            &[HUB_APP, HUB_NETWORK][..],
+        ),
+        (
+            "live/plain/terragrunt.hcl",
+            &["live/edge/.terragrunt-stack"],
+            &["plain"],
+        ),
+        (".gitignore", &[], &[]),
+    ] {
+        repo.edit(file).commit();
+        let (outcome, planned) = version.shell(&repo, &from_the_top);
+        assert_eq!(outcome.lines(), generated, "{file}: {}", outcome.stderr);
+        assert_plans((outcome, planned), want);
+    }
+}
+
+fn a_filters_file_adds_nothing_and_its_exclusions_stand(version: Version) {
+    let repo = units();
+    repo.write(
+        "live/.terragrunt-filters",
+        "./app-data\n./network\n! ./app | type=unit\n",
+    )
+    .commit();
+    // The danger that the flags must avert.
+    let joined = version.shell(
+        &repo,
+        &format!("terragrunt {} --filter=./__none__", version.plan_all),
+    );
+    assert_plans(joined, &["app-data", "network"]);
+    assert_plans(version.substituting(&repo, "--base HEAD~1"), &[]);
+
+    repo.edit("modules/network/main.tf");
+    let (outcome, planned) = version.substituting(&repo, "--base HEAD");
+    assert_plans((outcome.says("affected: live/app."), planned), &["network"]);
+}
+
+fn a_unit_in_the_excludes_file_is_reported(version: Version) {
+    let repo = units();
+    repo.write("live/.terragrunt-excludes", "app\n").commit();
+    repo.edit("modules/network/main.tf");
+    let (outcome, planned) = version.substituting(&repo, "--base HEAD");
+    assert_plans((outcome.says("affected: live/app."), planned), &["network"]);
 }
 
 /// One test for each version and behaviour, so that a failure names both.
@@ -326,8 +457,8 @@ tests!(v0_67, V0_67:
     an_error_stops_terragrunt,
     awkward_names_select_only_themselves,
     a_unit_without_a_source_calls_a_module,
+    a_unit_in_the_excludes_file_is_reported,
 );
-
 tests!(v0_85, V0_85:
     a_module_change_plans_its_units,
     an_empty_answer_plans_nothing,
@@ -335,12 +466,17 @@ tests!(v0_85, V0_85:
     awkward_names_select_only_themselves,
     a_unit_without_a_source_calls_a_module,
     a_listed_stack_plans_its_units,
+    one_unit_of_a_stack_is_planned_alone,
 );
-
 tests!(v1_0, V1_0:
     a_module_change_plans_its_units,
     an_empty_answer_plans_nothing,
     an_error_stops_terragrunt,
     awkward_names_select_only_themselves,
     a_listed_stack_plans_its_units,
+    one_unit_of_a_stack_is_planned_alone,
+    a_unit_that_leaves_its_stack_is_reported_and_plans_nothing,
+    only_the_stacks_that_are_needed_are_generated,
+    a_filters_file_adds_nothing_and_its_exclusions_stand,
+    a_unit_in_the_excludes_file_is_reported,
 );

@@ -420,3 +420,48 @@ fn odd_names_stay_text() {
         );
     }
 }
+
+/// Each project's `dir`, with the names in its `depends_on`.
+fn atlantis_dependencies(file: &str) -> BTreeMap<String, Vec<String>> {
+    let text = |value: &Yaml| value.as_str().unwrap().to_owned();
+    let mut found = BTreeMap::new();
+    for project in YamlLoader::load_from_str(file).unwrap()[0]["projects"].clone() {
+        let names = project["depends_on"].clone().into_iter();
+        found.insert(
+            text(&project["dir"]),
+            names.map(|name| text(&name)).collect(),
+        );
+    }
+    found
+}
+
+#[test]
+fn atlantis_is_told_of_dependencies_but_not_of_a_cycle() {
+    let repo = Repo::new();
+    let needs = |dirs| format!("dependencies {{ paths = {dirs} }}\n");
+    repo.write(
+        "app/terragrunt.hcl",
+        needs(r#"["../a b", "../a_b", "../ping"]"#),
+    )
+    .write("a b/terragrunt.hcl", "")
+    .write("a_b/terragrunt.hcl", "")
+    .write("ping/terragrunt.hcl", needs(r#"["../pong"]"#))
+    .write("pong/terragrunt.hcl", needs(r#"["../ping"]"#));
+    let file = repo.run(&["triggers", "-f", "atlantis"]).ok().stdout;
+    let dependencies = atlantis_dependencies(&file);
+    assert_eq!(dependencies["app"], ["a_b_", "a_b", "ping"]);
+    assert!(
+        file.contains("- dir: \"a b\"\n    name: \"a_b_\"\n"),
+        "{file}"
+    );
+    assert!(dependencies["ping"].is_empty() && dependencies["pong"].is_empty());
+}
+
+#[test]
+fn atlantis_gets_no_dir_that_it_would_refuse_or_expand() {
+    let repo = Repo::new();
+    repo.backend("v1..2").backend("w[1]").backend("{plain}");
+    let outcome = repo.run(&["triggers", "-f", "atlantis"]).ok();
+    let projects = atlantis_dependencies(&outcome.says("v1..2 is left out").stdout);
+    assert_eq!(Vec::from_iter(projects.keys()), [r"w\[1\]", "{plain}"]);
+}

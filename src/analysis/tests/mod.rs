@@ -8,6 +8,7 @@ mod history;
 mod one_door;
 mod selection;
 mod shortcuts;
+mod units;
 
 use std::sync::Arc;
 

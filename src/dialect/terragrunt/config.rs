@@ -186,6 +186,12 @@ impl ConfigFile {
         self.parts().filter(move |part| part.item.kind() == kind)
     }
 
+    /// Whether it is in native syntax and all of it parses, so that its items are exactly as they are written.
+    pub(super) fn is_plain_text(&self) -> bool {
+        let mut items = self.document.items();
+        self.is_injected || (self.document.fault().is_none() && items.all(Item::is_plain_text))
+    }
+
     pub(super) fn merge(&self) -> Merge {
         self.include
             .as_ref()

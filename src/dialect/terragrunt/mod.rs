@@ -3,6 +3,7 @@
 mod atlantis;
 mod config;
 mod dependencies;
+mod excerpts;
 mod extras;
 mod functions;
 mod generate;

@@ -35,6 +35,11 @@ pub(super) fn read_config(
         {
             return at.config.values.clone();
         }
+        // Any part of the stack's files may have a say in the values of another unit.
+        Location::Exact(path) if path.name() == VALUES_FILE && view.is_mounted(&path) => {
+            view.keep_units_together();
+            Location::Exact(path)
+        }
         Location::Exact(dir) if !dir.name().ends_with(".hcl") && view.is_dir(origin, &dir) => {
             let mut files = UNIT_FILES.iter().map(|name| dir.child(name));
             let found = files.find(|file| view.exists(origin, file));

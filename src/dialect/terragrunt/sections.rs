@@ -9,19 +9,23 @@ use crate::names::UNIT_STACK_FILE;
 /// Terragrunt evaluates all of every file, so each expression that may read one counts, used or not.
 pub(super) fn evaluate_all(config: &Config<'_>) {
     for part in config.files.iter().flat_map(ConfigFile::parts) {
-        config
-            .reader(part)
-            .note_broken_item(part.item, &config.dir, |expr| {
-                config.evaluate_in(part, expr)
-            });
-        match part.item.kind() {
-            "include" => {}
-            // These are needed as values anyway, and are remembered.
-            kind @ ("locals" | "inputs" | "generate") => {
-                section(config, part.file, kind);
-            }
-            _ => evaluate_readers(config, part),
+        evaluate_part(config, part);
+    }
+}
+
+pub(super) fn evaluate_part(config: &Config<'_>, part: Part<'_>) {
+    config
+        .reader(part)
+        .note_broken_item(part.item, &config.dir, |expr| {
+            config.evaluate_in(part, expr)
+        });
+    match part.item.kind() {
+        "include" => {}
+        // These are needed as values anyway, and are remembered.
+        kind @ ("locals" | "inputs" | "generate") => {
+            section(config, part.file, kind);
         }
+        _ => evaluate_readers(config, part),
     }
 }
 

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::config::{Autoinclude, Config, Key, Original, Part, Placement};
+use super::config::{Autoinclude, Config, ConfigFile, Key, Original, Part, Placement};
 use super::source::SourceArgument;
-use super::{sections, unit};
-use crate::eval::{HOLE, Value, may_be};
-use crate::graph::{Aspect, Deployment, FileGlob, Via};
+use super::{excerpts, sections, unit};
+use crate::eval::syntax::Expr;
+use crate::eval::{CHECKOUT, HOLE, Value, may_be};
+use crate::graph::{Aspect, Deployment, FileGlob, Reference, Referent, Relation, Template, Via};
 use crate::limits;
 use crate::load::location::{Location, absolute};
 use crate::load::module::{Listing, Module};
@@ -17,7 +18,7 @@ use crate::load::sources::{Callees, Expected};
 use crate::load::view::{Mount, OpenedModule, Origin, View};
 use crate::load::{Request, Use};
 use crate::names::UNIT_STACK_FILE;
-use crate::repo::{PathPattern, RepoPath};
+use crate::repo::{PathPattern, RepoPath, Site};
 
 /// The files that a unit from another repository may include or read in the folders above its stack.
 const SHARED_FILES: &str = "*.{hcl,json,yaml,yml,tfvars,toml,csv,txt,tpl,tftpl}";
@@ -43,37 +44,73 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
         own.as_ref(),
         "terragrunt.autoinclude.stack.hcl",
     );
-    sections::evaluate_all(&config);
-    let components: Vec<Component<'_>> = components(&config)
-        .into_iter()
-        .map(|part| Component::new(&config, part, &placement.own.dir))
-        .collect();
-    if let Some(remote) = components
-        .iter()
-        .find(|component| component.templates.is_opaque)
-    {
-        take_in_folders_above(view, &remote.origin);
+    if own.is_none() || !config.files.iter().all(ConfigFile::is_plain_text) {
+        view.keep_units_together();
     }
-    // All are generated before any runs, so one may read another's files.
-    let mut copies = FxHashMap::default();
-    for component in components
-        .iter()
-        .filter(|component| !component.templates.modules.is_empty())
-    {
-        let templates = component.templates.modules.iter();
-        copies.insert(
-            component.dir.clone(),
-            templates
-                .map(|callee| callee.opened.module.dir.clone())
-                .collect(),
-        );
-    }
+    let blocks = components(&config);
+    evaluate_shared(&config, &blocks);
 
-    view.with_mounts(vec![Mount::Copies(Arc::new(copies))], || {
-        for component in &components {
-            component.generate(request);
+    let component = |part| Component::new(&config, part, &placement.own.dir);
+    let all: Vec<Component<'_>> =
+        view.looking_ahead(|| blocks.iter().copied().map(component).collect());
+    let first_remote = all.iter().find(|component| component.templates.is_opaque);
+    let copies = copies(&all);
+    for part in blocks {
+        view.for_some_units(|| {
+            if view.separates_units() {
+                view.record().excerpts.extend(excerpts::of(&config, part));
+            }
+            sections::evaluate_part(&config, part);
+            let component = component(part);
+            if component.templates.is_opaque
+                && let Some(first) = first_remote
+            {
+                take_in_folders_above(view, &first.origin);
+            }
+            view.with_mounts(vec![copies.clone()], || component.generate(request));
+        });
+    }
+}
+
+/// Evaluates what any unit may depend on: all but the `blocks`, and of those what the others can see.
+///
+/// A value that is remembered records its inputs only once, so none may first be worked out for one unit.
+fn evaluate_shared(config: &Config<'_>, blocks: &[Part<'_>]) {
+    let is_block: FxHashSet<Site> = blocks.iter().map(|part| part.site(0)).collect();
+    for part in config.files.iter().flat_map(ConfigFile::parts) {
+        let is_component = matches!(part.item.kind(), "unit" | "stack");
+        if !is_component || !is_block.contains(&part.site(0)) {
+            sections::evaluate_part(config, part);
         }
-    });
+    }
+    for &part in blocks {
+        absolute_generated_dir(config, part);
+        config.argument(part, "source");
+        part.item.parsed().body.walk_attributes(&mut |attribute| {
+            let references = attribute.value.references();
+            if references
+                .iter()
+                .any(|reference| &*reference.root == "values")
+            {
+                config.evaluate_in(part, &Expr::Variable("values".into()));
+            }
+        });
+    }
+}
+
+/// All are generated before any runs, so one may read another's files.
+fn copies(components: &[Component<'_>]) -> Mount {
+    let mut copies = FxHashMap::default();
+    for component in components {
+        let templates = component.templates.modules.iter();
+        let dirs: Vec<RepoPath> = templates
+            .map(|callee| callee.opened.module.dir.clone())
+            .collect();
+        if !dirs.is_empty() {
+            copies.insert(component.dir.clone(), dirs);
+        }
+    }
+    Mount::Copies(Arc::new(copies))
 }
 
 /// The `unit` and `stack` blocks in force. One in an autoinclude replaces one of the same name.
@@ -100,13 +137,16 @@ pub(super) fn absolute_generated_dir(config: &Config<'_>, part: Part<'_>) -> Val
 }
 
 fn generated_dir(config: &Config<'_>, part: Part<'_>) -> RepoPath {
-    let is_beside = config.argument(part, "no_dot_terragrunt_stack").to_bool() == Some(true);
-    let parent = if is_beside {
+    let is_beside = config.argument(part, "no_dot_terragrunt_stack");
+    let parent = if is_beside.to_bool() == Some(true) {
         config.dir.clone()
     } else {
         config.dir.child(Deployment::GENERATED)
     };
     let path = config.argument(part, "path");
+    if path.as_exact().is_none() || !is_beside.is_known() {
+        config.view.keep_units_together();
+    }
     if let Some(loss) = path.loss() {
         config.view.widen(loss, &part.site(0));
     }
@@ -179,16 +219,43 @@ impl<'a> Component<'a> {
         if view.budget.exceeded().is_some() {
             return;
         }
-        for template in &self.templates.modules {
-            let template = &template.opened;
-            view.with_mounts(vec![Mount::copy(&self.dir, &template.module.dir)], || {
-                self.run(template, request);
-                self.run_nested_units(template, request);
+        self.in_each_copy(|template| {
+            if !template.module.holds_configuration() {
+                let files = FileGlob::all_of(template.module.dir.clone());
+                view.take_in(&self.origin, &files, Aspect::ContentAndMode);
+            }
+        });
+        let is_unit = self.part.item.kind() == "unit";
+        if is_unit || self.templates.is_opaque {
+            let template = if self.templates.is_opaque {
+                Template::Unseen
+            } else {
+                Template::Seen
+            };
+            view.load_unit(&self.dir, template, || {
+                self.in_each_copy(|template| self.run(template, request));
+                if self.templates.is_opaque {
+                    self.run_unseen(request);
+                }
             });
+        } else {
+            self.in_each_copy(|template| self.run(template, request));
         }
-        if !self.templates.is_opaque {
-            return;
+        self.in_each_copy(|template| self.run_nested_units(template, request));
+    }
+
+    fn in_each_copy(&self, work: impl Fn(&OpenedModule)) {
+        for template in &self.templates.modules {
+            let copy = Mount::copy(&self.dir, &template.opened.module.dir);
+            self.config
+                .view
+                .with_mounts(vec![copy], || work(&template.opened));
         }
+    }
+
+    /// Of a template from another repository, we have only what the stack gives it.
+    fn run_unseen(&self, request: &Request<'_>) {
+        let view = self.config.view;
         if self.autoinclude().is_some() {
             let unseen = OpenedModule {
                 module: Arc::new(Module::new(
@@ -207,6 +274,38 @@ impl<'a> Component<'a> {
             own_dir: &self.config.dir,
         };
         paths.note_each(&self.values);
+        self.refer(Relation::MayNeed, view.root.clone());
+        self.refer_to_paths(&self.values);
+    }
+
+    /// Such a template is usually told where its dependencies are through its values.
+    fn refer_to_paths(&self, value: &Value) {
+        for value in value.alternatives() {
+            match value {
+                Value::Text(text) if text.starts_with("../") || text.starts_with(CHECKOUT) => {
+                    if let Location::Exact(dir) = Location::of_text(&self.dir, text)
+                        && !dir.contains(&self.dir)
+                    {
+                        self.refer(Relation::Needs, dir);
+                    }
+                }
+                Value::List(_) | Value::Map(_) => {
+                    for round in value.rounds().into_iter().flatten() {
+                        self.refer_to_paths(&round.value);
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn refer(&self, relation: Relation, dir: RepoPath) {
+        self.config.view.record().references.push(Reference {
+            to: Referent::Directory(dir),
+            relation,
+            site: self.origin.site.clone(),
+            is_optional: true,
+        });
     }
 
     fn autoinclude(&self) -> Option<Autoinclude<'a>> {
@@ -242,13 +341,7 @@ impl<'a> Component<'a> {
     fn run_nested_units(&self, template: &OpenedModule, request: &Request<'_>) {
         let view = self.config.view;
         let top = &template.module.dir;
-        if !template.module.holds_configuration() {
-            view.take_in(
-                &self.origin,
-                &FileGlob::all_of(top.clone()),
-                Aspect::ContentAndMode,
-            );
-        } else if self.part.item.kind() != "unit" {
+        if template.module.holds_configuration() && self.part.item.kind() != "unit" {
             // The folders of a stack's template are where it keeps the templates of its own units.
             return;
         }
@@ -262,21 +355,23 @@ impl<'a> Component<'a> {
             let generated_in = top
                 .strip_from(&written_in)
                 .and_then(|rest| self.dir.join(rest));
-            let (Some(dir), Some(opened)) = (generated_in, view.open_module(&origin, &written_in))
-            else {
-                continue;
-            };
-            view.record().units.push(dir.clone());
-            view.record()
-                .usage
-                .uses
-                .push((opened.module.dir.clone(), Use::Template));
-            let placement = Placement {
-                dir: &dir,
-                scope: opened.scope,
-                ..Placement::committed(&opened.module)
-            };
-            unit::load(view, &placement, request);
+            let Some(dir) = generated_in else { continue };
+            view.load_unit(&dir, Template::Seen, || {
+                let Some(opened) = view.open_module(&origin, &written_in) else {
+                    return;
+                };
+                view.record().units.push(dir.clone());
+                view.record()
+                    .usage
+                    .uses
+                    .push((opened.module.dir.clone(), Use::Template));
+                let placement = Placement {
+                    dir: &dir,
+                    scope: opened.scope,
+                    ..Placement::committed(&opened.module)
+                };
+                unit::load(view, &placement, request);
+            });
         }
     }
 }

@@ -8,9 +8,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::mounts::{Mount, Mounts};
 use super::origin::Origin;
 use super::store::{Shortcuts, Store};
+use super::units::SeparateUnits;
 use crate::eval::Budget;
 use crate::eval::Value;
-use crate::graph::{Aspect, Deployment, FileSet, Inputs, RootKind, ScopeId, Widening};
+use crate::graph::{Aspect, Deployment, FileSet, Inputs, RootKind, ScopeId, Unit, Widening};
 use crate::limits;
 use crate::load::backends::Backend;
 use crate::load::loaded::Loaded;
@@ -33,9 +34,11 @@ pub(crate) struct View<'a> {
     pub(super) mounts: RefCell<Mounts>,
     /// The modules, includes and templates that are being evaluated, outermost first.
     pub(super) entered: RefCell<Vec<RepoPath>>,
+    /// `None` when a stack is loaded as a whole.
+    pub(super) units: RefCell<Option<SeparateUnits>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Log {
     pub(super) inputs: Inputs,
     pub(super) widenings: Vec<Widening>,
@@ -56,6 +59,7 @@ impl<'a> View<'a> {
             absorbed: RefCell::default(),
             mounts: RefCell::default(),
             entered: RefCell::default(),
+            units: RefCell::default(),
         }
     }
 
@@ -81,44 +85,7 @@ impl<'a> View<'a> {
     }
 
     pub(crate) fn finish(self, kind: RootKind) -> Loaded {
-        let Log {
-            mut inputs,
-            widenings,
-            mut record,
-            ..
-        } = self.log.into_inner();
-        // An expression is evaluated again for each instance, and asks again each time.
-        inputs.tidy();
-        record.references.dedup();
-        record.warnings.sort_unstable();
-        record.warnings.dedup();
-        record.unknown_paths.sort_unstable();
-        record.unknown_paths.dedup();
-        let usage = record.usage;
-        let mut modules = usage.root_modules.iter().chain(&usage.called_modules);
-        let deployment = Deployment {
-            path: self.root.clone(),
-            environment: None,
-            kind,
-            inputs,
-            references: record.references,
-            labels: record.labels,
-            states: usage
-                .backends
-                .iter()
-                .flat_map(|backend| backend.states(None, None))
-                .collect(),
-            backend: usage.backends.iter().rev().find_map(Backend::written_type),
-            has_tofu_files: modules.any(|module| module.files.iter().any(|file| file.is_tofu())),
-            units: record.units,
-            warnings: record.warnings,
-            unknown_paths: record.unknown_paths,
-            widenings,
-        };
-        Loaded {
-            deployment: Arc::new(deployment),
-            usage,
-        }
+        self.log.into_inner().finish(self.root, None, kind)
     }
 
     pub(crate) fn takes_shortcuts(&self) -> bool {
@@ -197,5 +164,49 @@ impl<'a> View<'a> {
     /// Whether `path` exists only as a part of a copy.
     pub(crate) fn is_mounted(&self, path: &RepoPath) -> bool {
         !self.mounts.borrow().sources_of(path).contains(path)
+    }
+}
+
+impl Log {
+    pub(super) fn finish(self, root: &RepoPath, unit: Option<Arc<Unit>>, kind: RootKind) -> Loaded {
+        let Log {
+            mut inputs,
+            widenings,
+            mut record,
+            ..
+        } = self;
+        // An expression is evaluated again for each instance, and asks again each time.
+        inputs.tidy();
+        record.references.dedup();
+        record.warnings.sort_unstable();
+        record.warnings.dedup();
+        record.unknown_paths.sort_unstable();
+        record.unknown_paths.dedup();
+        let usage = record.usage;
+        let mut modules = usage.root_modules.iter().chain(&usage.called_modules);
+        let deployment = Deployment {
+            path: root.clone(),
+            environment: None,
+            unit,
+            kind,
+            inputs,
+            references: record.references,
+            labels: record.labels,
+            states: usage
+                .backends
+                .iter()
+                .flat_map(|backend| backend.states(None, None))
+                .collect(),
+            backend: usage.backends.iter().rev().find_map(Backend::written_type),
+            has_tofu_files: modules.any(|module| module.files.iter().any(|file| file.is_tofu())),
+            units: record.units,
+            warnings: record.warnings,
+            unknown_paths: record.unknown_paths,
+            widenings,
+        };
+        Loaded {
+            deployment: Arc::new(deployment),
+            usage,
+        }
     }
 }

@@ -14,6 +14,7 @@ mod search;
 mod sharing;
 mod store;
 mod tree_walk;
+mod units;
 
 pub(crate) use door::View;
 pub(crate) use files::File;
@@ -22,3 +23,4 @@ pub(crate) use mounts::Mount;
 pub(crate) use origin::Origin;
 pub(crate) use sharing::Sharing;
 pub(crate) use store::{Shortcuts, Store};
+pub(crate) use units::WhichUnits;

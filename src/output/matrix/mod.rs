@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use self::deployment::Instructions;
 use self::jobs::{Job, MOST_JOBS};
-use super::terragrunt::{self, Style};
+use super::terragrunt::Terragrunt;
 use crate::repo::RepoPath;
 use crate::select::{Entries, ListedRoot, Report, distinct_roots};
 use crate::shell;
@@ -77,7 +77,7 @@ impl Matrix {
     pub(crate) fn new(
         report: &Report,
         start: &RepoPath,
-        style: Style,
+        terragrunt: Terragrunt<'_>,
         shards: Option<NonZeroUsize>,
     ) -> Self {
         let groups = jobs::by_group(report);
@@ -106,7 +106,7 @@ impl Matrix {
         Self {
             include: jobs
                 .into_iter()
-                .map(|job| Entry::new(job, report, start, style))
+                .map(|job| Entry::new(job, report, start, terragrunt))
                 .collect(),
             note,
         }
@@ -142,7 +142,7 @@ impl Environments {
 }
 
 impl Entry {
-    fn new(job: Job, report: &Report, start: &RepoPath, style: Style) -> Self {
+    fn new(job: Job, report: &Report, start: &RepoPath, terragrunt: Terragrunt<'_>) -> Self {
         let roots: Vec<&ListedRoot> = job
             .roots
             .iter()
@@ -157,12 +157,9 @@ impl Entry {
         let distinct = distinct_roots(roots.iter().copied());
         Self {
             name: job.name,
-            roots: distinct
-                .iter()
-                .map(|root| root.path.relative_to(start))
-                .collect(),
+            roots: distinct.iter().map(|root| path(root)).collect(),
             working_directory: directory.relative_to(start),
-            terragrunt_flags: shell::join(&terragrunt::flags(distinct, &directory, style)),
+            terragrunt_flags: shell::join(&terragrunt.flags(&distinct, &report.graph, &directory)),
             environments: match report.entries {
                 Entries::Roots => None,
                 Entries::Environments => Some(Environments::new(&roots, start)),

@@ -1,0 +1,96 @@
+//! Which units of a stack are to run, and which stacks must be generated for that.
+
+use std::collections::BTreeSet;
+
+use super::NONE;
+use super::style::{Style, filter};
+use crate::graph::{Deployment, DeploymentId, Graph, RootKind, Template, Via};
+use crate::repo::RepoPath;
+use crate::select::ListedRoot;
+
+/// The globs that match the listed units of `stack`.
+pub(super) fn globs(stack: &ListedRoot, start: &RepoPath, style: Style) -> Vec<String> {
+    let Some(units) = &stack.units else {
+        return all_that_is_generated(&stack.root, start, style);
+    };
+    let mut globs = Vec::new();
+    for unit in units.iter().filter_map(|listed| listed.root.unit.as_ref()) {
+        let glob = style.escape(&unit.dir.relative_to(start));
+        if unit.template == Template::Unseen {
+            globs.push(style.all_beneath(&glob));
+        }
+        globs.push(glob);
+    }
+    globs
+}
+
+fn all_that_is_generated(stack: &Deployment, start: &RepoPath, style: Style) -> Vec<String> {
+    let glob = |dir: &RepoPath| style.escape(&dir.relative_to(start));
+    let mut globs = vec![style.all_beneath(&glob(&stack.path.child(Deployment::GENERATED)))];
+    for unit in units_outside_generated(stack) {
+        globs.push(style.all_beneath(&glob(unit)));
+    }
+    if style == Style::Filter {
+        globs.extend(units_outside_generated(stack).map(glob));
+    } else {
+        // The older flags are expanded before the stack is generated, when only a plain name can find a unit.
+        globs.extend(stack.units.iter().map(glob));
+    }
+    globs
+}
+
+/// The units that a stack generates elsewhere than under its `.terragrunt-stack`.
+pub(super) fn units_outside_generated(stack: &Deployment) -> impl Iterator<Item = &RepoPath> {
+    let generated = stack.path.child(Deployment::GENERATED);
+    stack
+        .units
+        .iter()
+        .filter(move |unit| !generated.contains(unit))
+}
+
+/// Without a filter for stacks, Terragrunt generates every one that it finds, even a template, and may fail there.
+pub(super) fn generation_filters(
+    roots: &[&ListedRoot],
+    graph: &Graph,
+    start: &RepoPath,
+) -> Vec<String> {
+    let is_stack = |id: &DeploymentId| graph[*id].kind == RootKind::TerragruntStack;
+    if !graph.deployments.ids().any(|id| is_stack(&id)) {
+        return Vec::new();
+    }
+    let mut globs = Vec::new();
+    for id in evaluated_by_terragrunt(roots, graph)
+        .into_iter()
+        .filter(is_stack)
+    {
+        globs.push(Style::Filter.escape(&graph[id].path.relative_to(start)));
+        globs.extend(all_that_is_generated(&graph[id], start, Style::Filter));
+    }
+    if globs.is_empty() {
+        globs.push(NONE.to_owned());
+    }
+    let filters = globs
+        .iter()
+        .map(|glob| format!("{}|type=stack", filter(glob)));
+    filters.collect()
+}
+
+/// `roots`, and all that Terragrunt may ask for outputs on their behalf.
+fn evaluated_by_terragrunt(roots: &[&ListedRoot], graph: &Graph) -> BTreeSet<DeploymentId> {
+    let mut pending: Vec<DeploymentId> = roots
+        .iter()
+        .flat_map(|root| graph.of_root(root.path()))
+        .collect();
+    let mut found = BTreeSet::from_iter(pending.iter().copied());
+    while let Some(id) = pending.pop() {
+        if graph[id].may_have_unseen_dependency() {
+            return graph.deployments.ids().collect();
+        }
+        for (other, dependency) in graph.dependencies_of(id) {
+            if dependency.via == Via::Dependency && found.insert(other) {
+                pending.push(other);
+            }
+        }
+    }
+    found
+}
