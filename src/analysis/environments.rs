@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::Analysis;
-use crate::discover::LoadedRoot;
+use crate::discover::{LoadedRoot, StatedEnvironments, Statement};
 use crate::graph::{
     Aspect, ChangeSet, Deployment, Environment, EnvironmentSource, FileSet, Input, ScopeId, Via,
 };
-use crate::repo::{ChangeKind, ObjectId, Snapshot};
+use crate::repo::{ChangeKind, ObjectId, RepoPath, Snapshot};
 use crate::select::{History, RemovedEnvironment};
 use crate::warning::{Code, Warning};
 
@@ -27,10 +27,11 @@ fn named<'r>(root: &'r LoadedRoot, name: &str) -> Option<&'r Arc<Environment>> {
     all.find(|environment| &*environment.name == name)
 }
 
-/// `old` and `new` are one root. Gives a warning for each environment that is gone.
+/// `old` and `new` are one root, and `stated` is of the head. Gives a warning for each environment that is gone.
 pub(super) fn compare(
     old: &LoadedRoot,
     new: &LoadedRoot,
+    stated: &StatedEnvironments,
     snapshots: Snapshots<'_>,
     changes: &ChangeSet,
     history: &mut History,
@@ -60,9 +61,38 @@ pub(super) fn compare(
             moved_to: successor(deployment, old, new, snapshots),
         };
         if removed.moved_to.is_none() {
-            warnings.push(warning(&removed));
+            match stated.statement_of(&removed.root, before) {
+                Statement::Gone => warnings.push(warning(&removed.root, before)),
+                Statement::Possible => continue,
+                Statement::Unparsable => {
+                    warnings.push(unparsable(before));
+                    continue;
+                }
+            }
         }
         history.removed_environments.push(removed);
+    }
+    warnings
+}
+
+/// The root `old` has moved to `new`. Gives a warning for each environment that has not come along.
+pub(super) fn left_behind(
+    old: &LoadedRoot,
+    new: &LoadedRoot,
+    stated: &StatedEnvironments,
+    snapshots: Snapshots<'_>,
+    changes: &ChangeSet,
+) -> Vec<Warning> {
+    let new_path = &new.whole.deployment.path;
+    let mut warnings = Vec::new();
+    for (deployment, before) in environments(old) {
+        if named(new, &before.name).is_none()
+            && is_deliberately_gone(before, changes)
+            && successor(deployment, old, new, snapshots).is_none()
+            && matches!(stated.statement_of(new_path, before), Statement::Gone)
+        {
+            warnings.push(warning(&deployment.path, before));
+        }
     }
     warnings
 }
@@ -165,10 +195,14 @@ fn contents(environment: &Environment, snapshot: &Snapshot) -> Vec<Option<Object
         .collect()
 }
 
-fn warning(removed: &RemovedEnvironment) -> Warning {
-    let RemovedEnvironment {
-        root, environment, ..
-    } = removed;
+fn unparsable(former: &Environment) -> Warning {
+    let cause = "this file does not parse, so the environments that it names are not known";
+    Warning::new(Code::Unparsable, cause)
+        .with_cure("Correct its syntax")
+        .in_file(&former.site.file)
+}
+
+fn warning(root: &RepoPath, environment: &Environment) -> Warning {
     let cause = format!(
         "the environment {:?} of {root} was removed",
         environment.name

@@ -103,20 +103,33 @@ impl Difference<'_> {
         let head = self.head;
         let path = &old.whole.deployment.path;
         let in_place = head.graph.find(path).map(|id| &head.loaded[id]);
+        let snapshots = Snapshots {
+            base: self.base,
+            head: &head.store.snapshot,
+        };
         if let Some(new) = in_place {
             if Arc::ptr_eq(&old.whole, &new.whole) {
                 return;
             }
             if !self.unread.contains(path) {
-                let snapshots = Snapshots {
-                    base: self.base,
-                    head: &head.store.snapshot,
-                };
-                let warnings =
-                    environments::compare(old, new, snapshots, self.changes, &mut self.history);
+                let warnings = environments::compare(
+                    old,
+                    new,
+                    &head.stated,
+                    snapshots,
+                    self.changes,
+                    &mut self.history,
+                );
                 self.warnings
                     .extend(warnings.into_iter().map(|warning| (path.clone(), warning)));
                 self.compare_units(old, new);
+            }
+        } else if let Some(id) = head.graph.find(successor) {
+            let new = &head.loaded[id];
+            for warning in
+                environments::left_behind(old, new, &head.stated, snapshots, self.changes)
+            {
+                self.warnings.push((successor.clone(), warning));
             }
         }
         for loaded in old.environments.iter().chain([&old.whole]) {

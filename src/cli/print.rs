@@ -12,7 +12,7 @@ use super::console::Console;
 use super::formats::ListFormat;
 use super::github_step::StepOutputs;
 use super::options::{FailureOptions, OnWarning, PrintOptions, RelativeTo, Terminator};
-use super::safeguards::note_inseparable_states;
+use super::safeguards::note_doubtful_environments;
 use super::working_dir::WorkingDir;
 use crate::output::matrix::{Matrix, Note};
 use crate::output::terragrunt::{self, Style, Terragrunt};
@@ -205,7 +205,7 @@ fn wave_matrices(
 
 fn explain_matrix(matrix: &Matrix, report: &Report, options: &PrintOptions, console: &Console) {
     let listed = report.roots.iter().map(|listed| &*listed.root);
-    note_inseparable_states(listed, &report.environments, console);
+    note_doubtful_environments(listed, &report.environments, console);
     match &matrix.note {
         Some(Note::Packed(note)) => console.note(note),
         Some(Note::OutOfOrder(note)) if options.order_matters => console.note(note),

@@ -50,6 +50,9 @@ pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph
             doubts.push(format!("{name} may have the state of {}", sibling.name()));
             cure =
                 "Give the blocks above the `workspace` or `backend_config` that your pipeline uses";
+        } else if let Some(doubt) = environment.doubt {
+            doubts.push(format!("{name} {}", doubt.description()));
+            cure = "Make the blocks above pass what your pipeline passes";
         } else if environment.source == EnvironmentSource::Guess {
             doubts.push(format!("{name} is only a guess"));
         } else {
@@ -73,16 +76,29 @@ pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph
 }
 
 /// For an output from which another system plans and applies.
-pub(super) fn note_inseparable_states<'a>(
+pub(super) fn note_doubtful_environments<'a>(
     chosen: impl IntoIterator<Item = &'a Deployment>,
     graph: &Graph,
     console: &Console,
 ) {
     let mut names = Vec::new();
+    let mut doubts = Vec::new();
     for deployment in chosen {
-        if deployment.environment.is_some() && graph.sibling_with_same_state(deployment).is_some() {
+        let Some(environment) = &deployment.environment else {
+            continue;
+        };
+        if graph.sibling_with_same_state(deployment).is_some() {
             names.push(deployment.name());
+        } else if let Some(doubt) = environment.doubt {
+            doubts.push(format!("{} {}", deployment.name(), doubt.description()));
         }
+    }
+    if !doubts.is_empty() {
+        console.note(&format!(
+            "{}. Before you apply, declare what your pipeline passes. \
+             `tfaffected environments --format hcl` prints blocks to start from",
+            some_of(doubts)
+        ));
     }
     if !names.is_empty() {
         console.note(&format!(

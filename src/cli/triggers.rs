@@ -6,7 +6,7 @@ use super::console::Console;
 use super::formats::TriggersFormat;
 use super::options::TriggersOptions;
 use super::outcome::Outcome;
-use super::safeguards::note_inseparable_states;
+use super::safeguards::note_doubtful_environments;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::graph::{RootKind, Widening};
@@ -38,7 +38,7 @@ pub(super) fn run(
         console.warn(&take_refused(&mut filters));
         note_unpassed_settings(&filters, console);
         let projects = filters.iter().map(|filter| &*filter.root);
-        note_inseparable_states(projects, &analysis.environments, console);
+        note_doubtful_environments(projects, &analysis.environments, console);
     }
     let workflow = options.terragrunt_workflow.as_deref();
     console.print(|out| match options.format {

@@ -9,7 +9,9 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::explain::{Impact, Why};
+use crate::graph::{DeploymentName, Graph};
 use crate::output::{json, why};
+use crate::repo::RepoPath;
 use crate::select::Entries;
 
 pub(super) fn run(
@@ -20,9 +22,16 @@ pub(super) fn run(
     let typed = dir.repo_path(&options.root)?;
     let session = Session::open(&options.session, dir, console)?;
     // A commit that is not checked out has links of its own.
-    let path = session.range.head.resolve(&typed).path.unwrap_or(typed);
+    let mut path = session.range.head.resolve(&typed).path.unwrap_or(typed);
+    let mut environment = options.environment.clone();
+    if environment.is_none()
+        && let Some(name) = deployment_written_as(&path, &session.analysis.environments)
+    {
+        path = name.root;
+        environment = name.environment.as_deref().map(str::to_owned);
+    }
+    let environment = environment.as_deref();
     let comparison = session.compare()?;
-    let environment = options.environment.as_deref();
     let entries = match environment {
         Some(_) => Entries::Environments,
         None => Entries::Roots,
@@ -40,4 +49,10 @@ pub(super) fn run(
         }
     }
     Ok(Outcome::Fine)
+}
+
+/// The reports write an environment as `PATH:NAME`, so users type that.
+fn deployment_written_as(typed: &RepoPath, graph: &Graph) -> Option<DeploymentName> {
+    let mut names = graph.deployments.values().iter().map(|one| one.name());
+    names.find(|name| name.to_string() == typed.as_str())
 }

@@ -16,7 +16,7 @@ mod whole;
 
 pub(crate) use audience::Declarations;
 pub(crate) use config_file::read_rules;
-pub(crate) use environments::StatedEnvironments;
+pub(crate) use environments::{StatedEnvironments, Statement};
 pub(crate) use layout::Layout;
 pub(crate) use roots::roots;
 pub(crate) use settings_file::SettingsFile;

@@ -30,6 +30,33 @@ pub(crate) struct Environment {
     pub(crate) folder: Option<RepoPath>,
     /// The files that state its name and settings. Empty when it was found by the files that it passes.
     pub(crate) defined_by: Arc<[FileSet]>,
+    pub(crate) doubt: Option<Doubt>,
+}
+
+/// Why a command with an environment's settings may not do what its pipeline does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Doubt {
+    /// A script, a shell variable or the server's own configuration gives some of them.
+    HiddenSettings,
+    /// The pipeline's `-var` wins over a variable file, and `vars` do not.
+    OutrankedVariable,
+    /// It is the root's only one, and the root may also be deployed with its automatic variable files alone.
+    UnnamedSibling,
+}
+
+impl Doubt {
+    /// Follows the environment's name in a message.
+    pub(crate) fn description(self) -> &'static str {
+        match self {
+            Self::HiddenSettings => "may get settings from its workflow that cannot be seen",
+            Self::OutrankedVariable => {
+                "gets a `-var` from its workflow that a variable file would win over here"
+            }
+            Self::UnnamedSibling => {
+                "may have the state that the root has without its variable files"
+            }
+        }
+    }
 }
 
 /// Where environments come from. For each root, the first source that gives any decides.
@@ -117,6 +144,7 @@ impl Environment {
             meta: serde_json::Map::new(),
             folder: None,
             defined_by: Arc::new([]),
+            doubt: None,
         }
     }
 

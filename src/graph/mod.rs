@@ -24,7 +24,7 @@ pub(crate) use dependencies::{Dependency, Resolver};
 pub(crate) use deployment::{Deployment, Reference, Referent, RootKind, State, Widening};
 pub(crate) use edges::Graph;
 pub(crate) use environment::{
-    BackendSetting, DeploymentName, Environment, EnvironmentSource, Settings,
+    BackendSetting, DeploymentName, Doubt, Environment, EnvironmentSource, Settings,
 };
 pub(crate) use file_set::{FileGlob, FileSet, PartOfModule, Search, Watched};
 pub(crate) use id::{DeploymentId, PerDeployment};

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::naming::{self, NamedFile};
 use crate::discover::settings_file::SettingsFile;
-use crate::graph::{BackendSetting, Environment, EnvironmentSource, FileSet, RootKind, Via};
+use crate::graph::{BackendSetting, Doubt, Environment, EnvironmentSource, FileSet, RootKind, Via};
 use crate::load::Loaded;
 use crate::names;
 use crate::repo::Site;
@@ -68,9 +68,23 @@ pub(super) fn environments(
             }
         }
 
+        if names.len() == 1
+            && environment.settings.backend_config.is_empty()
+            && replaces_automatic_values(own, files)
+        {
+            environment.doubt = Some(Doubt::UnnamedSibling);
+        }
         environments.push(environment);
     }
     environments
+}
+
+/// As `staging.tfvars` does beside a `terraform.tfvars` that is for production.
+fn replaces_automatic_values(own: &[&NamedFile<'_>], all: &[&SettingsFile]) -> bool {
+    let automatic = all.iter().filter(|file| file.is_automatic());
+    let set_unasked: FxHashSet<&str> = automatic.flat_map(|file| file.keys()).collect();
+    let mut variables = own.iter().flat_map(|named| named.file.keys());
+    variables.any(|variable| set_unasked.contains(variable))
 }
 
 /// Whether the pipeline has to pass `file` for it to have any effect, and may well do so.

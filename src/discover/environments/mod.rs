@@ -20,22 +20,58 @@ use crate::repo::RepoPath;
 
 pub(super) use blocks::KEYS as BLOCK_KEYS;
 
-/// The environments that something in the repository states, by their root.
-#[derive(Clone, Default)]
-pub(crate) struct StatedEnvironments(BTreeMap<RepoPath, Vec<Environment>>);
+/// The environments that something in the repository states.
+#[derive(Clone)]
+pub(crate) struct StatedEnvironments {
+    by_root: BTreeMap<RepoPath, Vec<Environment>>,
+    /// `None` when `atlantis.yaml` does not parse.
+    projects: Option<atlantis::Projects>,
+    unseen_workspaces: hcp::UnseenWorkspaces,
+}
+
+/// What has become of the project or workspace that an environment was found from, now that it no longer is.
+pub(crate) enum Statement {
+    Gone,
+    /// It is still there, or may be.
+    Possible,
+    /// The file that stated it does not parse, which nothing else reports.
+    Unparsable,
+}
 
 impl StatedEnvironments {
     /// Fails on a mistake in an `environments` block.
     pub(crate) fn read(store: &Store, roots: &[Root]) -> Result<Self> {
+        let projects = atlantis::Projects::read(store, roots);
         let mut by_root = hcp::environments(roots);
-        by_root.extend(atlantis::environments(store, roots));
+        if let Some(projects) = &projects {
+            by_root.extend(projects.environments());
+        }
         by_root.extend(blocks::environments(store, roots)?);
-        Ok(Self(by_root))
+        Ok(Self {
+            by_root,
+            projects,
+            unseen_workspaces: hcp::UnseenWorkspaces::of(roots),
+        })
+    }
+
+    /// `former` was an environment of `root` in another commit.
+    pub(crate) fn statement_of(&self, root: &RepoPath, former: &Environment) -> Statement {
+        let is_possible = match (former.source, &self.projects) {
+            (EnvironmentSource::Atlantis, None) => return Statement::Unparsable,
+            (EnvironmentSource::Atlantis, Some(projects)) => projects.include(root, former),
+            (EnvironmentSource::Hcp, _) => self.unseen_workspaces.may_include(root, former),
+            _ => false,
+        };
+        if is_possible {
+            Statement::Possible
+        } else {
+            Statement::Gone
+        }
     }
 
     /// The files that any of them passes to Terraform.
     pub(super) fn files(&self) -> FxHashSet<&RepoPath> {
-        let all = self.0.values().flatten();
+        let all = self.by_root.values().flatten();
         all.flat_map(|environment| environment.settings.files())
             .collect()
     }
@@ -43,7 +79,7 @@ impl StatedEnvironments {
     /// The environments of `root`, sorted by name.
     pub(super) fn or_found_in(&self, root: &Loaded, files: &FilesOfRoot<'_>) -> Vec<Environment> {
         let mut found = self
-            .0
+            .by_root
             .get(&root.deployment.path)
             .cloned()
             .unwrap_or_default();

@@ -43,6 +43,11 @@ impl Check {
         let mut planner = Planner::choose(root, &task.dir(), tool);
         if planner.is_ok() && graph.sibling_with_same_state(root).is_some() {
             planner = Err(SHARED_STATE);
+        } else if planner.is_ok()
+            && let Some(environment) = &root.environment
+            && let Some(doubt) = environment.doubt
+        {
+            planner = Err(doubt.description());
         }
         Self { task, planner }
     }

@@ -207,3 +207,66 @@ fn a_new_workspace_in_hcp_terraform_is_a_new_environment() {
         .ok()
         .says("the environment \"app-prod\" of app was removed");
 }
+
+/// The names of the environments that the edits on disk remove.
+fn removed(repo: &Repo) -> Vec<String> {
+    let report = repo.run(&["--base=HEAD", "-fjson"]).ok().json();
+    let all = report["removed_environments"]
+        .as_array()
+        .into_iter()
+        .flatten();
+    all.map(|one| one["name"].as_str().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_project_that_is_only_out_of_sight_is_not_removed() {
+    let blue = "projects:\n  - {name: blue, dir: app}\n";
+    let both = format!("{blue}  - {{name: green, dir: app}}\n");
+    let repo = one_backend();
+    repo.write("atlantis.yaml", &both).commit();
+
+    repo.write("atlantis.yaml", blue);
+    assert_eq!(removed(&repo), ["green"]);
+
+    repo.write("atlantis.yaml", format!("{both} : [\n"));
+    assert!(removed(&repo).is_empty());
+    repo.run(&["--base=HEAD"])
+        .ok()
+        .says("warning[unparsable]: atlantis.yaml");
+}
+
+#[test]
+fn a_workspace_that_is_only_out_of_sight_is_not_removed() {
+    let workspaces = r#"provider "tfe" {}
+variable "stages" {}
+resource "tfe_workspace" "app" {
+  for_each          = toset(["dev", "prod"])
+  name              = "app-${each.key}"
+  working_directory = "app"
+}
+"#;
+    let repo = one_backend();
+    repo.write("hcp/main.tf", workspaces).commit();
+
+    repo.write("hcp/main.tf", workspaces.replace(", \"prod\"", ""));
+    assert_eq!(removed(&repo), ["app-prod"]);
+
+    for text in [
+        workspaces.replace(r#"["dev", "prod"]"#, "var.stages"),
+        workspaces.replace("= \"app\"", "= var.stages"),
+        format!("{workspaces}{{{{\n"),
+    ] {
+        repo.write("hcp/main.tf", &text);
+        assert!(removed(&repo).is_empty(), "{text}");
+    }
+}
+
+#[test]
+fn why_takes_an_environment_as_the_reports_write_it() {
+    let repo = one_backend();
+    repo.write("atlantis.yaml", "projects: [{dir: app, workspace: qa}]\n")
+        .commit();
+    let answer = repo.run(&["why", "app:qa", "--base=HEAD"]).ok();
+    assert!(answer.stdout.starts_with("app:qa is unchanged"));
+}

@@ -243,3 +243,81 @@ fn terraform_applies_two_environments_by_workspaces() {
     applies_side_by_side_then_finds_drift_in_one(&estate);
     assert_eq!(noted(&estate.repo, "dev.txt"), "dev in dev");
 }
+
+#[test]
+fn a_project_whose_workflow_cannot_be_repeated_is_not_run() {
+    let repo = variable_files_alone();
+    let write_workflow = |name: &str, steps: &str| {
+        let project = "projects: [{dir: app, workspace: dev, workflow: own}]";
+        let workflow = format!("workflows: {{{name}: {{plan: {{steps: [{steps}]}}}}}}");
+        repo.write("atlantis.yaml", format!("{project}\n{workflow}\n"));
+    };
+    for (name, steps) in [
+        ("other", "init, plan"),
+        ("own", "init, {run: ./plan.sh}"),
+        ("own", "{multienv: ./settings.sh}, init, plan"),
+        (
+            "own",
+            "{env: {name: TF_VAR_size, command: ./size.sh}}, init, plan",
+        ),
+        (
+            "own",
+            "init, {plan: {extra_args: [-var-file=$STAGE.tfvars]}}",
+        ),
+        (
+            "own",
+            "init, {plan: {extra_args: [-var-file=/etc/site.tfvars]}}",
+        ),
+    ] {
+        write_workflow(name, steps);
+        shell(&repo, &EACH, NOTE)
+            .run()
+            .exits(2)
+            .says("app:dev may get settings from its workflow");
+    }
+    write_workflow(
+        "own",
+        "init, {plan: {extra_args: [-var-file=dev.tfvars, -var=size=3]}}",
+    );
+    shell(&repo, &EACH, NOTE)
+        .run()
+        .exits(2)
+        .says("app:dev gets a `-var`");
+    repo.run(&["--all", "--each-environment", "-fmatrix"])
+        .ok()
+        .says("app:dev gets a `-var`");
+    let report = repo
+        .run(&["drift", "app", "--each-environment", "-fjson"])
+        .ok()
+        .json();
+    assert_eq!(statuses(&report), json!([["dev", "skipped"]]));
+    assert_eq!(noted(&repo, "ran"), "");
+
+    write_workflow(
+        "own",
+        "{run: tflint}, init, {plan: {extra_args: [-var-file=$WORKSPACE.tfvars]}}",
+    );
+    shell(&repo, &EACH, NOTE).run().ok();
+    assert_eq!(noted(&repo, "ran"), "app dev\nplain \n");
+}
+
+#[test]
+fn a_lone_environment_that_overrides_the_automatic_file_is_not_run() {
+    let repo = Repo::new();
+    repo.backend("app")
+        .write(
+            "app/main.tf",
+            "variable \"size\" {}\nvariable \"team\" {}\n",
+        )
+        .write("app/terraform.tfvars", "size = 9\n")
+        .write("app/staging.tfvars", "size = 1\n")
+        .commit();
+    shell(&repo, &EACH, NOTE)
+        .run()
+        .exits(2)
+        .says("app:staging may have the state that the root has");
+
+    repo.write("app/terraform.tfvars", "team = 9\n");
+    shell(&repo, &EACH, NOTE).run().ok();
+    assert_eq!(noted(&repo, "ran"), "app staging\n");
+}
