@@ -9,6 +9,7 @@ use super::base::Base;
 use super::environments::Snapshots;
 use super::head::graphs;
 use super::{Analysis, environments, moves, units};
+use crate::dialect;
 use crate::discover::LoadedRoot;
 use crate::graph::{
     ChangeSet, Deployment, DeploymentId, DeploymentName, Graph, Order, RootKind, State, Via,
@@ -96,6 +97,24 @@ impl Difference<'_> {
         let entries = || self.head.store.snapshot.dir(dir);
         self.head.graph.find(dir).is_some()
             || (self.unread.contains(dir) && entries().is_some_and(names::holds_configuration))
+            || self.has_broken_code(dir)
+    }
+
+    /// What made `dir` a root may stand in the part that does not parse, so nobody must be told to destroy it.
+    fn has_broken_code(&self, dir: &RepoPath) -> bool {
+        let store = &self.head.store;
+        let Some(listing) = store.snapshot.dir(dir) else {
+            return false;
+        };
+        for entry in listing.entries() {
+            if names::is_configuration(&entry.name)
+                && let Some(Ok(code)) = dialect::code_at(store, &dir.child(&entry.name))
+                && code.document.fault().is_some()
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// `successor` is where the root `old` is now, if it is anywhere.

@@ -14,7 +14,7 @@ use crate::analysis::{Commits, SinceApplied};
 use crate::graph::DeploymentName;
 use crate::record::{Record, Recorder, Step, Store};
 use crate::repo::{Depth, Fetch, Git, ObjectId};
-use crate::select::{Report, Status};
+use crate::select::Report;
 use crate::warning::some_of;
 
 pub(super) struct Applies {
@@ -142,20 +142,8 @@ impl Applies {
 
     /// For applying `names`. Those that follow one of them in `report`, which is by environment, become pending.
     pub(super) fn into_applier(self, names: &[DeploymentName], report: &Report) -> Recorder {
-        let mut followers = BTreeMap::<DeploymentName, Vec<DeploymentName>>::new();
-        for (position, (listed, before)) in
-            report.roots.iter().zip(report.predecessors()).enumerate()
-        {
-            for earlier in before {
-                // The members of a cycle would keep each other pending for ever.
-                if earlier < position && listed.status != Status::Unchanged {
-                    let name = report.roots[earlier].root.name();
-                    followers.entry(name).or_default().push(listed.root.name());
-                }
-            }
-        }
-
         let analysis = &self.session.analysis;
+        let mut followers = report.followers(&self.session.selection, &analysis.rules);
         let fingerprints = analysis.fingerprints();
         let mut steps = BTreeMap::new();
         for name in names {

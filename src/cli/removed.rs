@@ -7,8 +7,9 @@ use anyhow::{Result, bail};
 
 use crate::analysis::SinceApplied;
 use crate::graph::{DeploymentId, EnvironmentSource, Graph, Order};
+use crate::names;
 use crate::record::Record;
-use crate::repo::{Git, ObjectId, TemporaryCheckout};
+use crate::repo::{Git, ObjectId, Snapshot, TemporaryCheckout};
 use crate::run::{Task, reversed};
 use crate::warning::some_of;
 
@@ -19,6 +20,7 @@ pub(super) type Checkouts = BTreeMap<ObjectId, TemporaryCheckout>;
 pub(super) fn tasks(
     answer: &SinceApplied,
     record: &Record,
+    head: &Snapshot,
     git: &Git,
 ) -> Result<(Vec<Task>, Checkouts)> {
     let graph = &*answer.with_removed;
@@ -33,7 +35,7 @@ pub(super) fn tasks(
             doubts.push(format!("{name} cannot be found at its recorded commit"));
             continue;
         };
-        doubts.extend(doubt_about(id, graph, &answer.report.environments));
+        doubts.extend(doubt_about(id, graph, &answer.report.environments, head));
         commits.insert(id, commit);
     }
     if !doubts.is_empty() {
@@ -68,8 +70,8 @@ pub(super) fn tasks(
     Ok((reversed(tasks), checkouts))
 }
 
-/// Why a destroy of `id` might hit something else. `live` has the deployments of the head.
-fn doubt_about(id: DeploymentId, graph: &Graph, live: &Graph) -> Option<String> {
+/// Why a destroy of `id` might hit what is still wanted. `live` has the deployments of the head.
+fn doubt_about(id: DeploymentId, graph: &Graph, live: &Graph, head: &Snapshot) -> Option<String> {
     let removed = &graph[id];
     let name = removed.name();
     if let Some(other) = live
@@ -77,6 +79,12 @@ fn doubt_about(id: DeploymentId, graph: &Graph, live: &Graph) -> Option<String> 
         .or_else(|| graph.sibling_with_same_state(removed))
     {
         return Some(format!("{name} may have the state of {}", other.name()));
+    }
+    // A new caller or a deleted backend block is enough to keep a directory from being taken for a root.
+    if live.find(&name.root).is_none()
+        && head.dir(&name.root).is_some_and(names::holds_configuration)
+    {
+        return Some(format!("{} still has code", name.root));
     }
     if removed.environment.as_ref()?.source == EnvironmentSource::Guess {
         return Some(format!("{name} is only a guess"));

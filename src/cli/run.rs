@@ -72,7 +72,12 @@ fn run_removed(options: &RunOptions, dir: &mut WorkingDir, console: &Console) ->
         console.note(&format!("{old} has moved to {new}, and is left alone"));
     }
 
-    let (tasks, _checkouts) = removed::tasks(&answer, applies.store.record(), git)?;
+    let (tasks, _checkouts) = removed::tasks(
+        &answer,
+        applies.store.record(),
+        &applies.session.range.head,
+        git,
+    )?;
     safeguards::refuse_cycles(&tasks)?;
     if options.is_recorded {
         let recorder = applies.into_destroyer(&names_of(&tasks));

@@ -3,6 +3,7 @@
 mod answer;
 mod direct;
 mod evidence;
+mod followers;
 mod groups;
 mod outstanding;
 mod report;

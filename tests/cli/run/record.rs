@@ -134,6 +134,109 @@ fn a_dependent_that_a_matrix_never_reaches_stays_selected_after_a_revert() {
 }
 
 #[test]
+fn a_dependent_outside_the_paths_stays_selected_after_a_revert() {
+    let repo = chain();
+    let apply_only = |root| {
+        shell(&repo, &["--since-applied", "--record", root], NOTE)
+            .run()
+            .ok();
+    };
+    repo.edit("network/main.tf").commit();
+    shell(&repo, &["--since-applied", "--record", "network"], "false")
+        .run()
+        .exits(1);
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    apply_only("network");
+    assert_eq!(outstanding(&repo), json!([["app", "dependent"]]));
+    apply_only("app");
+    assert_eq!(outstanding(&repo), json!([]));
+
+    // It has read the old state, although its commit is the head.
+    repo.edit("network/main.tf").commit();
+    apply_only("app");
+    apply_only("network");
+    assert_eq!(outstanding(&repo), json!([["app", "dependent"]]));
+}
+
+#[test]
+fn a_dependent_in_another_environment_stays_selected_after_a_revert() {
+    let repo = units(&[("network", &[]), ("app", &["network"])]);
+    repo.write(
+        ".tfaffected.hcl",
+        "environments {\n  roots = [\"app\"]\n  names = [\"prod\"]\n}\n",
+    )
+    .commit();
+    start_record(&repo);
+    repo.edit("network/main.tf").commit();
+    repo.run(&["record", "start", "--environment=default", "network"])
+        .ok();
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    shell(
+        &repo,
+        &["--since-applied", "--record", "--environment=default"],
+        NOTE,
+    )
+    .run()
+    .ok();
+    assert_eq!(outstanding(&repo), json!([["app", "dependent"]]));
+}
+
+#[test]
+fn the_members_of_a_cycle_can_be_applied_one_at_a_time() {
+    let repo = units(&[("a", &["b"]), ("b", &["a"])]);
+    start_record(&repo);
+    repo.edit("a/main.tf").commit();
+    for root in ["a", "b"] {
+        shell(&repo, &["--since-applied", "--record", root], NOTE)
+            .run()
+            .ok();
+    }
+    assert_eq!(outstanding(&repo), json!([]));
+}
+
+#[test]
+fn the_dependents_of_a_destroyed_root_follow_it_when_it_comes_back() {
+    let repo = chain();
+    repo.delete("network").commit();
+    shell(&repo, &["--removed", "--record"], NOTE).run().ok();
+    repo.git(&["revert", "--no-edit", "HEAD"]);
+    assert_eq!(
+        outstanding(&repo),
+        json!([["network", "added"], ["app", "dependent"]])
+    );
+}
+
+#[test]
+fn a_root_whose_code_is_still_there_is_not_destroyed() {
+    let repo = Repo::new();
+    repo.write("dns/main.tf", "terraform {\n  backend \"local\" {}\n}\n")
+        .backend("other")
+        .commit();
+    start_record(&repo);
+    repo.write("dns/main.tf", "terraform\n  backend \"local\" {}\n}\n")
+        .commit();
+    for base in ["--since-applied", "--base=HEAD~1"] {
+        let outcome = repo.run(&[base, "-fjson"]).ok().says("does not parse");
+        assert_eq!(outcome.json()["removed"], json!([]));
+    }
+    shell(&repo, &["--removed", "--record"], NOTE).run().ok();
+
+    repo.write("dns/main.tf", "resource \"terraform_data\" \"zone\" {}\n")
+        .commit();
+    shell(&repo, &["--removed", "--record"], NOTE)
+        .run()
+        .exits(2)
+        .says("dns still has code");
+    assert_eq!(noted(&repo, "ran"), "");
+
+    repo.delete("dns/main.tf")
+        .write("dns/README.md", "Retired.\n")
+        .commit();
+    shell(&repo, &["--removed", "--record"], NOTE).run().ok();
+    assert_eq!(noted(&repo, "ran"), "dns\n");
+}
+
+#[test]
 fn roots_applied_at_different_commits_share_a_comparison_in_a_shallow_clone() {
     let repo = Repo::new();
     let roots = ["a", "b", "c", "d"];
