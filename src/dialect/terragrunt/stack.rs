@@ -15,7 +15,7 @@ use crate::load::location::{Location, absolute};
 use crate::load::module::{Listing, Module};
 use crate::load::paths::PathArguments;
 use crate::load::sources::{Callees, Expected};
-use crate::load::view::{Mount, OpenedModule, Origin, View};
+use crate::load::view::{File, Mount, OpenedModule, Origin, View};
 use crate::load::{Request, Use};
 use crate::names::UNIT_STACK_FILE;
 use crate::repo::{PathPattern, RepoPath, Site};
@@ -224,6 +224,8 @@ impl<'a> Component<'a> {
                 let files = FileGlob::all_of(template.module.dir.clone());
                 view.take_in(&self.origin, &files, Aspect::ContentAndMode);
             }
+            // A unit that comes or goes within the template changes the copy that holds it too.
+            self.nested_unit_files(template);
         });
         let is_unit = self.part.item.kind() == "unit";
         if is_unit || self.templates.is_opaque {
@@ -338,19 +340,30 @@ impl<'a> Component<'a> {
     }
 
     /// The template is copied whole, so Terragrunt also finds the units that lie deeper in it.
+    fn nested_unit_files(&self, template: &OpenedModule) -> Vec<File> {
+        if template.module.holds_configuration() && self.part.item.kind() != "unit" {
+            // The folders of a stack's template are where it keeps the templates of its own units.
+            return Vec::new();
+        }
+        let origin = self.origin_within(template).incidental();
+        let nested = Location::Pattern(
+            template.module.dir.clone(),
+            Arc::new(PathPattern::glob("*/**/terragrunt.hcl{,.json}")),
+        );
+        self.config
+            .view
+            .find(&origin, &nested, Aspect::Existence, None)
+    }
+
+    fn origin_within(&self, template: &OpenedModule) -> Origin {
+        Origin::new(template.scope, Via::Unit, self.origin.site.clone())
+    }
+
     fn run_nested_units(&self, template: &OpenedModule, request: &Request<'_>) {
         let view = self.config.view;
         let top = &template.module.dir;
-        if template.module.holds_configuration() && self.part.item.kind() != "unit" {
-            // The folders of a stack's template are where it keeps the templates of its own units.
-            return;
-        }
-        let origin = Origin::new(template.scope, Via::Unit, self.origin.site.clone());
-        let nested = Location::Pattern(
-            top.clone(),
-            Arc::new(PathPattern::glob("*/**/terragrunt.hcl{,.json}")),
-        );
-        for file in view.find(&origin.incidental(), &nested, Aspect::Existence, None) {
+        let origin = self.origin_within(template);
+        for file in self.nested_unit_files(template) {
             let written_in = file.path.dir();
             let generated_in = top
                 .strip_from(&written_in)
