@@ -51,6 +51,9 @@ inputs:
     description: Globs, one a line. As each_environment, and only the environments that match are kept.
   shards:
     description: The most jobs that the matrix may have. Roots joined by dependencies share a job.
+  precise:
+    description: List a root only when its plan can differ.
+    default: "false"
   ignore_cosmetic:
     description: Let edits to comments and layout select nothing.
     default: "false"
@@ -122,6 +125,7 @@ runs:
         INPUT_EACH_ENVIRONMENT: ${{ inputs.each_environment }}
         INPUT_ENVIRONMENT: ${{ inputs.environment }}
         INPUT_SHARDS: ${{ inputs.shards }}
+        INPUT_PRECISE: ${{ inputs.precise }}
         INPUT_IGNORE_COSMETIC: ${{ inputs.ignore_cosmetic }}
         INPUT_TERRAGRUNT_STYLE: ${{ inputs.terragrunt_style }}
         INPUT_STRICT: ${{ inputs.strict }}

@@ -24,6 +24,9 @@ pub(crate) const EVALUATION_DEPTH: usize = 1_000;
 /// Evaluation steps for one root.
 pub(crate) const EVALUATION_STEPS: usize = 5_000_000;
 
+/// Steps of `--precise` for one deployment at one commit. Past it the deployment is listed.
+pub(crate) const DESCRIPTION_STEPS: usize = 2_000_000;
+
 /// Distinct module instances, and generated units, in one root.
 pub(crate) const INSTANCES: usize = 10_000;
 

@@ -18,6 +18,8 @@ use crate::repo::RepoPath;
 pub(super) struct Base {
     /// Sorted by path.
     pub(super) roots: Vec<LoadedRoot>,
+    /// One for each of `roots`.
+    setups: Vec<Setup>,
     pub(super) loose_files: Vec<RepoPath>,
 }
 
@@ -40,8 +42,14 @@ impl Base {
                 .par_iter()
                 .map(|setup| reuse.load(setup))
                 .collect(),
+            setups: discovery.setups,
             loose_files: discovery.loose_files,
         }
+    }
+
+    pub(super) fn setup(&self, dir: &RepoPath) -> Option<&Setup> {
+        let found = self.setups.binary_search_by(|setup| setup.dir().cmp(dir));
+        self.setups.get(found.ok()?)
     }
 
     pub(super) fn root(&self, dir: &RepoPath) -> Option<&LoadedRoot> {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::base::Base;
 use super::changed_files::{Cosmetic, Sides};
+use super::precise::Refiner;
 use super::{Analysis, environments, history, loose_changes};
 use crate::load::Store;
 use crate::repo::{Change, RepoPath, Snapshot};
@@ -37,6 +38,7 @@ impl<'a> Comparison<'a> {
         let changes = sides.describe(changes, cosmetic);
 
         let mut history = History::default();
+        let mut discovered_base = None;
         let mut root_warnings = Vec::new();
         let mut former_loose_files = Vec::new();
         match &base {
@@ -44,7 +46,8 @@ impl<'a> Comparison<'a> {
             Some(store) => {
                 let before = Base::new(head, store, &changes);
                 (history, root_warnings) = history::compare(head, &before, store, &changes);
-                former_loose_files = before.loose_files;
+                former_loose_files.clone_from(&before.loose_files);
+                discovered_base = Some(before);
             }
             None => {
                 former_loose_files = loose_changes::deleted_and_unseen(head, &changes);
@@ -53,10 +56,27 @@ impl<'a> Comparison<'a> {
             }
         }
         tracing::debug!("{} changed files compared", changes.files().len());
+        let mut evidence = Evidence {
+            changes,
+            history,
+            precision: None,
+        };
+        if head.rules.is_precise
+            && let (Some(base), Some(base_store)) = (&discovered_base, &base)
+        {
+            let refiner = Refiner {
+                head,
+                base,
+                base_store,
+                evidence: &evidence,
+            };
+            evidence.precision = Some(refiner.refine());
+            tracing::debug!("plans compared");
+        }
         Self {
             head,
             base,
-            evidence: Evidence { changes, history },
+            evidence,
             root_warnings,
             former_loose_files,
         }

@@ -10,6 +10,7 @@ mod head;
 mod history;
 mod loose_changes;
 mod moves;
+mod precise;
 mod since_applied;
 mod stacks;
 #[cfg(test)]

@@ -33,7 +33,16 @@ impl Comparison<'_> {
                 .filter_map(|file| self.unreached(file)),
         );
         warnings.extend(self.missing_old_versions());
+        warnings.extend(self.nothing_to_compare_with());
         warnings
+    }
+
+    fn nothing_to_compare_with(&self) -> Option<Warning> {
+        const CAUSE: &str =
+            "a precise answer needs a base to compare with, so this is the default answer";
+        let has_changes = !self.evidence.changes.files().is_empty();
+        (self.head.rules.is_precise && self.base.is_none() && has_changes)
+            .then(|| Warning::new(Code::NoBase, CAUSE).with_cure("Pass `--base` too"))
     }
 
     /// For the roots that are listed in their own right.

@@ -111,6 +111,9 @@ pub(super) struct RangeArgs {
     /// Let edits to HCL that change only comments or layout select nothing
     #[arg(long)]
     pub(super) ignore_cosmetic: bool,
+    /// List a root only when its plan can differ, and not whenever a file that it depends on has changed
+    #[arg(long)]
+    pub(super) precise: bool,
 }
 
 /// What adds to `.tfaffected.hcl`.

@@ -67,6 +67,7 @@ pub(super) struct RangeOptions {
     pub(super) changed_files: Option<PathBuf>,
     pub(super) fetching: Fetching,
     pub(super) cosmetic: Cosmetic,
+    pub(super) is_precise: bool,
 }
 
 pub(super) struct BaseOptions {

@@ -61,6 +61,9 @@ pub(super) fn report(
     console.warn_or_fail(&report.warnings, on_warning)?;
     if !matches!(options.format, ListFormat::Json | ListFormat::Markdown) {
         note_removed(&report, console);
+        if console.is_terminal() {
+            note_skipped(&report, console);
+        }
     }
 
     let entries = report.in_entries();
@@ -145,6 +148,20 @@ pub(super) fn start_directory(
 /// Names the removed roots on stderr, for the formats that have no place for them.
 ///
 /// An environment that is removed on its own has a warning, unless it has only been renamed.
+fn note_skipped(report: &Report, console: &Console) {
+    let roots = report.skipped_roots();
+    let paths: Vec<&RepoPath> = roots
+        .iter()
+        .filter_map(|of_root| Some(&of_root.first()?.deployment.path))
+        .collect();
+    if !paths.is_empty() {
+        console.note(&format!(
+            "skipped, since no plan can differ: {}",
+            some_of(paths)
+        ));
+    }
+}
+
 pub(super) fn note_removed(report: &Report, console: &Console) {
     for root in &report.removed {
         let path = &root.path;

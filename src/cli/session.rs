@@ -264,6 +264,7 @@ fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
     let store = Store::new(range.head.clone(), shortcuts);
     let mut rules = read_rules(&store)?;
     add_rules(&mut rules, &options.rules)?;
+    rules.is_precise |= options.range.is_precise;
     Analysis::new(store, rules)
 }
 

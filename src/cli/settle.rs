@@ -443,6 +443,7 @@ enum BaseNeed {
 fn range(args: RangeArgs, need: BaseNeed) -> RangeOptions {
     RangeOptions {
         base: base(&args, need),
+        is_precise: args.precise,
         head: args.head,
         changed_files: args.changed_files,
         fetching: if args.fetch {
@@ -484,6 +485,7 @@ fn head_alone(head: Option<String>) -> RangeOptions {
         changed_files: None,
         fetching: Fetching::Forbidden,
         cosmetic: Cosmetic::Counts,
+        is_precise: false,
     }
 }
 

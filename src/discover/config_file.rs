@@ -16,7 +16,7 @@ use crate::names::CONFIG_FILE;
 use crate::repo::{Globs, RepoPath, Site};
 use crate::suggest;
 
-const KEYS: [&str; 5] = ["roots", "exclude", "ignore", "group_by", "allow"];
+const KEYS: [&str; 6] = ["roots", "exclude", "ignore", "group_by", "allow", "precise"];
 const BLOCKS: [&str; 4] = ["watch", "depends", "independent", "environments"];
 
 /// `None` when there is no such file.
@@ -89,6 +89,7 @@ impl ItemOfFile<'_> {
             "ignore" => rules.ignore = self.globs(attribute)?,
             "group_by" => rules.group_by = self.globs(attribute)?,
             "allow" => rules.allow = self.faults(attribute)?,
+            "precise" => rules.is_precise = self.switch(attribute)?,
             name if BLOCKS.contains(&name) => {
                 return Err(self.fault(0, name, format!("`{name}` is a block. Remove the `=`")));
             }
@@ -227,6 +228,18 @@ impl ItemOfFile<'_> {
         };
         let message = format!("{article} `{}` block needs `{key} = [\"…\"]`", block.kind);
         self.fault(0, &block.kind, message)
+    }
+
+    fn switch(&self, attribute: &Attribute) -> Result<bool> {
+        let name = &attribute.name;
+        match attribute.value {
+            Expr::Literal(Value::Bool(is_on)) => Ok(is_on),
+            _ => Err(self.fault(
+                attribute.line,
+                name,
+                format!("`{name}` takes `true` or `false`, without quotes"),
+            )),
+        }
     }
 
     /// One string or a list of them.

@@ -10,6 +10,7 @@ use super::roots::Root;
 use super::settings_file::SettingsFile;
 use super::whole::whole_root;
 use crate::graph::{Deployment, Environment, RootKind, Rules};
+use crate::load::residual::Describer;
 use crate::load::walk::Observer;
 use crate::load::{
     self, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store, WhichUnits,
@@ -175,6 +176,32 @@ impl Setup {
     /// Evaluates the root again with no environment, and shows `observer` the blocks that it wants.
     pub(crate) fn observe(&self, store: &Store, rules: &Rules, observer: &dyn Observer) {
         self.evaluate(store, rules, &self.pipeline(), Some(observer));
+    }
+
+    /// Describes the root in `environment` for `--precise`. `None` is for a root that has no environments.
+    pub(crate) fn describe(
+        &self,
+        store: &Store,
+        rules: &Rules,
+        environment: Option<&str>,
+        describer: &Describer<'_>,
+    ) {
+        let mut each = self.environments.iter().zip(&self.given_to_each);
+        let pipeline = match each.find(|(one, _)| Some(&*one.name) == environment) {
+            Some((one, given)) => load::pipeline_to_describe(
+                store,
+                self.dir(),
+                one,
+                &self.environments,
+                &given.variable_files,
+            ),
+            None => self.pipeline(),
+        };
+        let request = Request {
+            pipeline: &pipeline,
+            ..Request::plain(self.dir(), rules)
+        };
+        load::describe(store, self.root.dialect, &request, describer);
     }
 
     fn pipeline(&self) -> Pipeline {

@@ -29,7 +29,9 @@ mod widen;
 pub(crate) use budget::Budget;
 pub(crate) use conditionals::may_be;
 pub(crate) use evaluator::{Bindings, evaluate, evaluate_strictly};
-pub(crate) use functions::{TextOrigin, call as call_function, deep_merge, text_origin};
+pub(crate) use functions::{
+    TextOrigin, call as call_function, deep_merge, exists as is_function, text_origin,
+};
 pub(crate) use holes::may_be_equal;
 pub(crate) use loss::{Loss, LossCause, Lost};
 pub(crate) use map::Entries;

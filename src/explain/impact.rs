@@ -8,7 +8,9 @@ use crate::graph::{
     ChangeId, Deployment, DeploymentId, DeploymentName, Graph, PerDeployment, Rules,
 };
 use crate::repo::{ChangeKind, Globs, RepoPath};
-use crate::select::{self, Dependents, Entries, Evidence, RemovedRoot, Selection, Status};
+use crate::select::{
+    self, Dependents, Entries, Evidence, RemovedRoot, Report, Selection, Skipped, Status,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum RootId {
@@ -41,7 +43,8 @@ pub(crate) struct Impact<'a> {
     /// The whole roots, or each environment on its own.
     pub(super) graph: &'a Graph,
     /// Of the affected roots and environments.
-    statuses: FxHashMap<DeploymentName, Status>,
+    pub(super) statuses: FxHashMap<DeploymentName, Status>,
+    pub(super) skipped: Vec<Skipped>,
     /// For each deployment, its dependencies on roots that are gone and on states that have moved.
     stranded: PerDeployment<Vec<(Link, RootId)>>,
     is_excluded: PerDeployment<bool>,
@@ -60,12 +63,14 @@ impl<'a> Impact<'a> {
             Entries::Environments => &head.environments,
         };
         let excluded = graph.matcher(&head.rules.exclude);
+        let report = whole_report(head, evidence, dependents);
         Self {
             head,
             evidence,
             dependents,
             graph,
-            statuses: statuses(head, evidence, dependents),
+            statuses: statuses(&report),
+            skipped: report.skipped.unwrap_or_default(),
             stranded: stranded(graph, evidence, &head.rules),
             is_excluded: graph
                 .deployments
@@ -226,11 +231,7 @@ impl<'a> Impact<'a> {
 }
 
 /// The status that `list` would give to each deployment if none were excluded.
-fn statuses(
-    head: &Analysis,
-    evidence: &Evidence,
-    dependents: Dependents,
-) -> FxHashMap<DeploymentName, Status> {
+fn whole_report(head: &Analysis, evidence: &Evidence, dependents: Dependents) -> Report {
     let everywhere = Selection {
         paths: vec![RepoPath::top()],
         dependents,
@@ -240,7 +241,10 @@ fn statuses(
         exclude: Globs::default(),
         ..head.rules.clone()
     };
-    let report = select::select(&head.graphs(), evidence, &excluding_nothing, &everywhere);
+    select::select(&head.graphs(), evidence, &excluding_nothing, &everywhere)
+}
+
+fn statuses(report: &Report) -> FxHashMap<DeploymentName, Status> {
     let environments = report.roots.iter().flat_map(|root| &root.environments);
     let listed = report.roots.iter().chain(environments);
     listed

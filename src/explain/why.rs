@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::impact::RootId;
+use super::precise::{self, PreciseFinding};
 use super::tree::Tree;
 use super::{
     EnvironmentStanding, Impact, PassedOver, Standing, environments, not_a_root, passed_over,
@@ -20,6 +21,8 @@ pub(crate) struct Why {
     pub(crate) moved_from: Option<RepoPath>,
     pub(crate) is_excluded: bool,
     pub(crate) tree: Tree,
+    /// What `--precise` has found, for each of the root's deployments that the default answer has.
+    pub(crate) findings: Vec<PreciseFinding>,
     /// Empty unless the root is unchanged.
     pub(crate) passed_over: Vec<PassedOver>,
     /// Its `unknown-path` notes.
@@ -49,7 +52,9 @@ impl Why {
         }
         let deployment = impact.deployment(id);
         let standing = impact.standing(id);
-        let passed_over = if standing.is_unchanged() {
+        let name = impact.name(id);
+        let findings = precise::findings(impact, &name);
+        let passed_over = if standing.is_unchanged() && findings.is_empty() {
             passed_over::near(impact, deployment)
         } else {
             Vec::new()
@@ -60,7 +65,8 @@ impl Why {
             .graph
             .unmatched_reads(|other| RootId::Present(other) == id);
         Ok(Self {
-            name: impact.name(id),
+            name,
+            findings,
             environments,
             kind: deployment.kind,
             standing,

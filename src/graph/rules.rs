@@ -21,6 +21,8 @@ pub(crate) struct Rules {
     pub(crate) environment_roots: Vec<(Globs, Site)>,
     /// What `check` does not report.
     pub(crate) allow: Vec<Fault>,
+    /// List a root only when its plan can differ.
+    pub(crate) is_precise: bool,
 }
 
 #[derive(Clone, Debug)]

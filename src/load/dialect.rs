@@ -6,6 +6,7 @@ use super::loaded::Loaded;
 use super::module::Module;
 use super::pipeline::Pipeline;
 use super::record::Use;
+use super::residual::Describer;
 use super::sources::is_local_source;
 use super::uses::Uses;
 use super::versions;
@@ -33,6 +34,17 @@ pub(crate) trait Dialect: Sync {
 
     /// Evaluates the root whose files are `own`. All that it asks of `view` becomes the deployment's inputs.
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>);
+
+    /// Tells `describer` all that the root hands to Terraform. A dialect that cannot is never skipped by `--precise`.
+    fn describe(
+        &self,
+        _view: &View<'_>,
+        _own: &Arc<Module>,
+        _request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        describer.give_up();
+    }
 }
 
 /// A deployment to load: a directory, and what it is run with.
@@ -75,6 +87,20 @@ fn evaluate(view: &View<'_>, dialect: &dyn Dialect, request: &Request<'_>) {
     versions::record_version_files(view, first_site(&own));
     dialect.load(view, &own, request);
     view.check_budget(|| first_site(&own));
+}
+
+pub(crate) fn describe(
+    store: &Store,
+    dialect: &dyn Dialect,
+    request: &Request<'_>,
+    describer: &Describer<'_>,
+) {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, request.dir).run_by(request.pipeline);
+    dialect.describe(&view, &view.own_module(), request, describer);
+    if budget.exceeded().is_some() {
+        describer.give_up();
+    }
 }
 
 /// Those of `dialects` that claim the directory of `own`.

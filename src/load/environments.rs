@@ -35,16 +35,13 @@ impl<'a> EnvironmentLoader<'a> {
         plain: &'a Loaded,
         all: &'a [Arc<Environment>],
     ) -> Self {
-        let files = all
-            .iter()
-            .flat_map(|environment| environment.settings.files());
         Self {
             store,
             dialect,
             rules,
             plain,
             all,
-            claimed_files: files.cloned().collect(),
+            claimed_files: claimed_files(all),
             evaluations: Vec::new(),
         }
     }
@@ -60,12 +57,7 @@ impl<'a> EnvironmentLoader<'a> {
     ) -> Loaded {
         let budget = Budget::default();
         let view = View::new(self.store, &budget, self.dir());
-        let pipeline = Pipeline {
-            variables: Arc::new(environment.settings.process_variables()),
-            var_files: var_files(&view, environment, loose_files),
-            loose_files: loose_files.to_vec(),
-            claimed_files: self.claimed_files.clone(),
-        };
+        let pipeline = pipeline(&view, environment, loose_files, self.claimed_files.clone());
         let backend_config = backend_config(&view, environment);
         view.check_budget(|| environment.site.clone());
         let own = view.finish(self.dialect.kind());
@@ -130,6 +122,45 @@ impl<'a> EnvironmentLoader<'a> {
         paths.dedup();
         paths
     }
+}
+
+fn claimed_files(all: &[Arc<Environment>]) -> Arc<[RepoPath]> {
+    let files = all
+        .iter()
+        .flat_map(|environment| environment.settings.files());
+    files.cloned().collect()
+}
+
+fn pipeline(
+    view: &View<'_>,
+    environment: &Environment,
+    loose_files: &[VariableFile],
+    claimed_files: Arc<[RepoPath]>,
+) -> Pipeline {
+    Pipeline {
+        variables: Arc::new(environment.settings.process_variables()),
+        var_files: var_files(view, environment, loose_files),
+        loose_files: loose_files.to_vec(),
+        claimed_files,
+    }
+}
+
+/// What `environment`, one of `all` those of the root in `dir`, certainly or possibly passes.
+pub(crate) fn pipeline_to_describe(
+    store: &Store,
+    dir: &RepoPath,
+    environment: &Environment,
+    all: &[Arc<Environment>],
+    loose_files: &[VariableFile],
+) -> Pipeline {
+    let budget = Budget::default();
+    let view = View::new(store, &budget, dir);
+    let mut pipeline = pipeline(&view, environment, loose_files, claimed_files(all));
+    // A guess must not switch anything off. Its files are still among the loose ones.
+    if environment.source == EnvironmentSource::Guess {
+        pipeline.var_files.clear();
+    }
+    pipeline
 }
 
 fn origin(view: &View<'_>, environment: &Environment, via: Via) -> Origin {

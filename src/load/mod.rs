@@ -12,6 +12,7 @@ pub(crate) mod module;
 pub(crate) mod paths;
 mod pipeline;
 mod record;
+pub(crate) mod residual;
 mod role;
 pub(crate) mod sources;
 mod uses;
@@ -20,8 +21,8 @@ pub(crate) mod versions;
 pub(crate) mod view;
 pub(crate) mod walk;
 
-pub(crate) use dialect::{Dialect, Request, claims, load, load_units, skim};
-pub(crate) use environments::EnvironmentLoader;
+pub(crate) use dialect::{Dialect, Request, claims, describe, load, load_units, skim};
+pub(crate) use environments::{EnvironmentLoader, pipeline_to_describe};
 pub(crate) use loaded::Loaded;
 pub(crate) use pipeline::Pipeline;
 pub(crate) use record::{SourceBlock, Use, as_written};

@@ -165,6 +165,17 @@ pub(crate) enum Passing {
     Text,
 }
 
+/// Where one of a root's variables is given a value.
+pub(super) struct Sources<'a> {
+    pub(super) winner: Option<(&'a VariableFile, Item<'a>)>,
+    /// Its `TF_VAR_` variable.
+    pub(super) text: Option<&'a String>,
+    /// In the files that may be passed.
+    pub(super) possible: Vec<(&'a VariableFile, Item<'a>)>,
+    /// An option or an encrypted file may give it another value.
+    pub(super) is_doubtful: bool,
+}
+
 pub(crate) struct RootVariables<'a> {
     budget: &'a Budget,
     /// What a wrapper passes, as a map. Every file beats it.
@@ -277,6 +288,30 @@ impl<'a> RootVariables<'a> {
         values
     }
 
+    /// The assignment that beats all others among the files that are certainly loaded.
+    fn winner(&self, name: &str) -> Option<(&VariableFile, Item<'_>)> {
+        let mut files = self.automatic.iter().chain(&self.passed).rev();
+        files.find_map(|file| Some((file, file.item(name, self.budget)?)))
+    }
+
+    /// All that may give the variable `name` a value, apart from a wrapper's inputs.
+    pub(super) fn sources(&self, name: &str) -> Sources<'_> {
+        let optional = self.optional.iter().chain(&self.pipeline.loose_files);
+        Sources {
+            winner: self.winner(name),
+            text: self.pipeline.text_for(name),
+            possible: optional
+                .filter_map(|file| Some((file, file.assignment(name)?)))
+                .collect(),
+            is_doubtful: self.options.iter().any(|(option, _)| &**option == name)
+                || self.filtered_files().next().is_some(),
+        }
+    }
+
+    pub(super) fn option_names(&self) -> impl Iterator<Item = &str> {
+        self.options.iter().map(|(name, _)| &**name)
+    }
+
     fn filtered_files(&self) -> impl Iterator<Item = (&VariableFile, &Loss)> {
         let own = self
             .automatic
@@ -347,14 +382,9 @@ impl<'a> RootVariables<'a> {
 
     /// What `given` becomes when it is passed as text, where that differs.
     ///
-    /// Anything but a string is written as JSON. Terraform parses the text unless the variable has a primitive type or
-    /// none.
+    /// Anything but a string is written as JSON.
     fn through_text(&self, given: &Value, written_type: Option<&Expr>) -> Option<Value> {
-        let is_parsed = match written_type {
-            None => false,
-            Some(Expr::Variable(name)) => !matches!(&**name, "string" | "number" | "bool"),
-            Some(other) => other.as_literal() != Some("string"),
-        };
+        let is_parsed = is_parsed_from_text(written_type);
         match given {
             Value::Text(text) if is_parsed => {
                 let scope = Constants {
@@ -372,16 +402,19 @@ impl<'a> RootVariables<'a> {
     }
 }
 
+/// Terraform parses the text of a `TF_VAR_` variable or `-var` option unless the variable has a primitive type or none.
+pub(super) fn is_parsed_from_text(written_type: Option<&Expr>) -> bool {
+    match written_type {
+        None => false,
+        Some(Expr::Variable(name)) => !matches!(&**name, "string" | "number" | "bool"),
+        Some(other) => other.as_literal() != Some("string"),
+    }
+}
+
 impl Arguments for RootVariables<'_> {
     fn value(&self, variable: &Declaration<'_>) -> Value {
         let name = variable.name;
-        let winner = self
-            .automatic
-            .iter()
-            .chain(&self.passed)
-            .rev()
-            .find_map(|file| Some((file, file.item(name, self.budget)?)));
-        let mut values = match winner {
+        let mut values = match self.winner(name) {
             Some((file, item)) => vec![file.item_value(item, self.budget)],
             None => self.input_or_default(variable),
         };

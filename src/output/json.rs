@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::environment::Environment;
+use super::precise::Skipped;
 use super::text::change_name;
 use crate::graph;
 use crate::repo::RepoPath;
@@ -30,6 +31,12 @@ pub(crate) struct Report {
     /// Environments that existed at the base and no longer do, of roots that are still there.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     removed_environments: Vec<RemovedEnvironment>,
+    /// Only in a precise answer: the roots that the default answer has and this one lacks.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    skipped: Option<Vec<Skipped>>,
+    /// The same for single environments of the roots that are listed.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    skipped_environments: Vec<Skipped>,
     /// Changed files that reach no root.
     unmatched: Vec<String>,
     warnings: Vec<Warning>,
@@ -311,6 +318,17 @@ impl Report {
                 .removed_environments
                 .iter()
                 .map(removed_environment)
+                .collect(),
+            skipped: report.skipped.is_some().then(|| {
+                let roots = report.skipped_roots().into_iter();
+                roots
+                    .filter_map(|of_root| Skipped::new(of_root, start))
+                    .collect()
+            }),
+            skipped_environments: report
+                .skipped_environments()
+                .into_iter()
+                .filter_map(|one| Skipped::new(std::slice::from_ref(one), start))
                 .collect(),
             unmatched: report.unmatched.iter().map(show).collect(),
             warnings: report

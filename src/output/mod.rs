@@ -14,6 +14,7 @@ pub(crate) mod json;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
 pub(crate) mod plan;
+mod precise;
 pub(crate) mod record;
 pub(crate) mod results;
 pub(crate) mod terragrunt;

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::direct::{self, Selected};
 use super::evidence::Evidence;
 use super::groups::Groups;
+use super::precision::Precision;
 use super::report::{ListedRoot, Report, Status};
 use super::selection::Selection;
 use super::spread::{self, Selections};
@@ -36,14 +37,32 @@ pub(crate) fn select(
     } = graphs;
     let mut reached = FxHashSet::from_iter(evidence.history.reached.iter().copied());
     let mut selected = select_directly(deployments, evidence, &mut reached);
-    spread_and_filter(deployments, evidence, rules, selection, &mut selected);
+    let mut skipped = None;
+    if let Some(precision) = &evidence.precision {
+        let mut default = selected.clone();
+        spread_and_filter(deployments, evidence, rules, selection, None, &mut default);
+        spread_and_filter(
+            deployments,
+            evidence,
+            rules,
+            selection,
+            Some(precision),
+            &mut selected,
+        );
+        skipped = Some(precision.skipped(deployments, default, &selected));
+    } else {
+        spread_and_filter(deployments, evidence, rules, selection, None, &mut selected);
+    }
 
     let mut warnings = graph_warnings(roots, deployments, rules, &selected);
 
     let groups = Groups::new(roots, rules);
     let mut listed = list(deployments, selected, &groups);
     if !Arc::ptr_eq(roots, deployments) {
-        let direct = select_directly(roots, evidence, &mut reached);
+        let mut direct = select_directly(roots, evidence, &mut reached);
+        if let Some(precision) = &evidence.precision {
+            precision.drop_whole_roots(roots, &listed, &mut direct);
+        }
         let is_reported = selection.reported(roots, rules);
         // A root that has no affected environment is none of those that `--environment` asks for.
         let stands_alone = |id: DeploymentId| is_reported[id] && selection.environments.is_none();
@@ -58,6 +77,7 @@ pub(crate) fn select(
         roots: listed,
         removed: selection.removed_roots(&evidence.history),
         removed_environments: selection.removed_environments(&evidence.history, roots, rules),
+        skipped,
         unmatched: unmatched.map(|id| changes[id].path().clone()).collect(),
         graph: roots.clone(),
         environments: environments.clone(),
@@ -101,10 +121,23 @@ pub(super) fn spread_and_filter(
     evidence: &Evidence,
     rules: &Rules,
     selection: &Selection,
+    precision: Option<&Precision>,
     selected: &mut Selections,
 ) {
     let is_reported = selection.reported_deployments(graph, rules);
-    spread::add_dependents(graph, evidence, rules, selection.dependents, selected);
+    let same = precision.map(|precision| precision.set_aside(selected));
+    let carries = |edge| precision.is_none_or(|precision| precision.carrying.contains_key(&edge));
+    spread::add_dependents(
+        graph,
+        evidence,
+        rules,
+        selection.dependents,
+        &carries,
+        selected,
+    );
+    if let Some((precision, same)) = precision.zip(same) {
+        precision.add_text_checks(&is_reported, same, selected);
+    }
     if selection.dependencies {
         spread::add_dependencies(graph, &is_reported, selected);
     }

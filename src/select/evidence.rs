@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::precision::Precision;
 use super::report::{RemovedEnvironment, RemovedRoot};
 use crate::graph::{
     ChangeId, ChangeSet, Deployment, DeploymentName, Hit, Input, PerDeployment, Via,
@@ -14,6 +15,8 @@ use crate::graph::{
 pub(crate) struct Evidence {
     pub(crate) changes: ChangeSet,
     pub(crate) history: History,
+    /// Only under `--precise`.
+    pub(crate) precision: Option<Precision>,
 }
 
 /// What only the base can tell.

@@ -6,6 +6,7 @@ mod evidence;
 mod followers;
 mod groups;
 mod outstanding;
+mod precision;
 mod report;
 mod selection;
 mod spread;
@@ -16,6 +17,7 @@ pub(crate) use answer::{Graphs, select};
 pub(crate) use evidence::{Evidence, History};
 pub(crate) use groups::{Groups, group_dir};
 pub(crate) use outstanding::Outstanding;
+pub(crate) use precision::{Doubt, Precision, Proof, Route, Skipped, Verdict, Waypoint};
 pub(crate) use report::{
     ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step, Tool, distinct_roots,
 };

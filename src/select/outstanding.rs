@@ -44,6 +44,11 @@ impl Outstanding {
             self.reached.insert(name);
         }
 
+        if let Some(mut skipped) = report.skipped {
+            skipped.retain(|one| names.contains(&one.deployment.name()));
+            self.rest.skipped.get_or_insert_default().extend(skipped);
+        }
+
         for mut root in report.removed {
             // The record has no entry for a unit, so its stack speaks for it.
             let deployments = match &root.stack {
@@ -137,6 +142,7 @@ impl Outstanding {
                 &Evidence::default(),
                 rules,
                 selection.dependents,
+                &|_| true,
                 &mut selected,
             );
             selected
@@ -171,6 +177,7 @@ impl Outstanding {
             &Evidence::default(),
             rules,
             &no_more_dependents,
+            None,
             &mut selected,
         );
         let mut warnings = graph_warnings(roots, deployments, rules, &selected);
@@ -216,6 +223,7 @@ impl Outstanding {
             ..self.rest
         };
         report.put_in_order();
+        report.tidy_skipped();
         report.add_warnings(warnings);
         report
     }

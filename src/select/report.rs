@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::direct::Selected;
 use super::groups::Groups;
+use super::precision::Skipped;
 use super::selection::Entries;
 use crate::graph::{
     Deployment, DeploymentId, DeploymentName, Environment, FileSet, Graph, Order, RootKind,
@@ -34,6 +35,8 @@ pub(crate) struct Report {
     pub(crate) removed: Vec<RemovedRoot>,
     /// Those of roots that are still there.
     pub(crate) removed_environments: Vec<RemovedEnvironment>,
+    /// Sorted by name. `None` unless the answer is a precise one.
+    pub(crate) skipped: Option<Vec<Skipped>>,
     pub(crate) unmatched: Vec<RepoPath>,
     /// Sorted, without repeats.
     pub(crate) warnings: Vec<Warning>,

@@ -19,11 +19,13 @@ pub(super) type Selections = PerDeployment<Option<Selected>>;
 /// The deployments that one round newly reaches, each with the reasons that lead to it.
 type Round = BTreeMap<DeploymentId, Vec<Reason>>;
 
+/// `carries` says whether a change can travel along an edge, which is given from dependent to dependency.
 pub(super) fn add_dependents(
     graph: &Graph,
     evidence: &Evidence,
     rules: &Rules,
     how_far: Dependents,
+    carries: &dyn Fn((DeploymentId, DeploymentId)) -> bool,
     selected: &mut Selections,
 ) {
     if how_far == Dependents::None {
@@ -40,7 +42,7 @@ pub(super) fn add_dependents(
     loop {
         for &from in &frontier {
             for (next, dependency) in graph.dependents_of(from) {
-                if selected[next].is_none() {
+                if selected[next].is_none() && carries((next, from)) {
                     let reason = through(
                         dependency.via,
                         dependency,

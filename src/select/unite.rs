@@ -17,6 +17,10 @@ impl Report {
         self.environments = Arc::new(Graph::united(&[&self.environments, &other.environments]));
         self.roots = unite_namesakes(self.roots.into_iter().chain(other.roots));
         self.put_in_order();
+        if let Some(skipped) = other.skipped {
+            self.skipped.get_or_insert_default().extend(skipped);
+        }
+        self.tidy_skipped();
 
         for removed in other.removed_environments {
             if !self.removed_environments.contains(&removed) {

@@ -9,6 +9,7 @@ mod graph;
 mod hash;
 mod limits;
 mod list;
+mod precise;
 mod properties;
 mod real_terragrunt;
 mod run;

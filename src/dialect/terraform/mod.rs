@@ -8,6 +8,7 @@ use crate::eval::syntax::Schema;
 use crate::graph::{RootKind, ScopeId};
 use crate::load::backends::Backend;
 use crate::load::module::{MODULE_SCHEMA, Module};
+use crate::load::residual::{Describer, RootModule};
 use crate::load::variables::RootVariables;
 use crate::load::view::View;
 use crate::load::walk::{Run, StartedIn, walk};
@@ -34,18 +35,42 @@ impl Dialect for Terraform {
     }
 
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {
-        let mut variables = RootVariables::new(view.budget, view.pipeline);
-        variables.add_files_of(view, own, ScopeId::ROOT, request.rules);
-        let run = Run {
-            view,
-            dir: &own.dir,
-            started_in: StartedIn::RunDirOrTop,
-            observer: request.observer,
-        };
-        let mut backends = walk(run, own, ScopeId::ROOT, &variables);
+        let variables = variables(view, own, request);
+        let mut backends = walk(run(view, own, request), own, ScopeId::ROOT, &variables);
         if backends.is_empty() {
             backends.push(Backend::implied(&own.dir));
         }
         view.record().usage.backends = backends;
+    }
+
+    fn describe(
+        &self,
+        view: &View<'_>,
+        own: &Arc<Module>,
+        request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        let root = RootModule {
+            run: run(view, own, request),
+            module: own,
+            variables: &variables(view, own, request),
+            inputs: None,
+        };
+        root.describe(describer);
+    }
+}
+
+fn variables<'a>(view: &View<'a>, own: &Module, request: &Request<'_>) -> RootVariables<'a> {
+    let mut variables = RootVariables::new(view.budget, view.pipeline);
+    variables.add_files_of(view, own, ScopeId::ROOT, request.rules);
+    variables
+}
+
+fn run<'a>(view: &'a View<'a>, own: &'a Module, request: &Request<'a>) -> Run<'a> {
+    Run {
+        view,
+        dir: &own.dir,
+        started_in: StartedIn::RunDirOrTop,
+        observer: request.observer,
     }
 }

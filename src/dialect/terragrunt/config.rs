@@ -198,6 +198,10 @@ impl ConfigFile {
             .map_or(Merge::Shallow, |include| include.merge)
     }
 
+    pub(super) fn parses(&self) -> bool {
+        self.document.fault().is_none()
+    }
+
     /// Whether it is certainly a part of the configuration.
     pub(super) fn is_certain(&self) -> bool {
         self.include
@@ -405,7 +409,7 @@ impl<'a> Config<'a> {
         }
     }
 
-    fn scope_of<'c>(&'c self, part: Part<'c>, expr: &'c Expr) -> ExpressionScope<'c> {
+    pub(super) fn scope_of<'c>(&'c self, part: Part<'c>, expr: &'c Expr) -> ExpressionScope<'c> {
         let (config, file) = self.written_in(part.file);
         ExpressionScope {
             config,

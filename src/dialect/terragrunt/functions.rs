@@ -17,7 +17,7 @@ use crate::names::UNIT_FILES;
 use crate::repo::RepoPath;
 
 /// Their results come from the machine, the cloud or the command line.
-const FROM_OUTSIDE: [&str; 15] = [
+pub(super) const FROM_OUTSIDE: [&str; 15] = [
     "constraint_check",
     "get_aws_account_alias",
     "get_aws_account_id",
@@ -210,7 +210,7 @@ fn find_by_trying(
 
 struct VariablesAsJson(Value);
 
-fn variables_as_json(view: &View<'_>, origin: &Origin, file: &File) -> Value {
+pub(super) fn variables_as_json(view: &View<'_>, origin: &Origin, file: &File) -> Value {
     let encoded = view.share(file, origin.scope, |view| {
         let values =
             VariableFile::load(view, file).map_or(Value::Unknown, |file| file.values(view.budget));

@@ -3,6 +3,7 @@
 mod atlantis;
 mod config;
 mod dependencies;
+mod describe;
 mod excerpts;
 mod extras;
 mod functions;
@@ -21,6 +22,7 @@ use self::config::Placement;
 use crate::eval::syntax::Schema;
 use crate::graph::RootKind;
 use crate::load::module::Module;
+use crate::load::residual::Describer;
 use crate::load::view::View;
 use crate::load::{Dialect, Loaded, Request, Use, Uses};
 use crate::names::{self, UNIT_FILES, UNIT_STACK_FILE};
@@ -66,6 +68,16 @@ impl Dialect for Unit {
 
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {
         unit::load(view, &Placement::committed(own), request);
+    }
+
+    fn describe(
+        &self,
+        view: &View<'_>,
+        own: &Arc<Module>,
+        request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        describe::unit(view, &Placement::committed(own), request, describer);
     }
 }
 

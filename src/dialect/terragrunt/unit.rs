@@ -12,7 +12,7 @@ use crate::graph::{ScopeId, Via};
 use crate::load::backends::Backend;
 use crate::load::module::Module;
 use crate::load::paths::PathArguments;
-use crate::load::sources::Expected;
+use crate::load::sources::{Callees, Expected};
 use crate::load::variables::{Passing, RootVariables};
 use crate::load::view::{Mount, OpenedModule, Origin, View};
 use crate::load::walk::{Run, StartedIn, walk};
@@ -21,6 +21,24 @@ use crate::names::{self, UNIT_FILES};
 use crate::repo::RepoPath;
 
 pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request<'_>) {
+    for_each_spelling(view, placement, request, &|unit| {
+        let config = unit.config;
+        sections::evaluate_all(config);
+        atlantis::record_extra_dependencies(config);
+        for dependency in dependencies::written(config) {
+            dependencies::record(view, placement.scope, &dependency);
+        }
+        let backends = unit.run_everywhere();
+        view.record().usage.backends.extend(backends);
+    });
+}
+
+pub(super) fn for_each_spelling(
+    view: &View<'_>,
+    placement: &Placement<'_>,
+    request: &Request<'_>,
+    work: &dyn Fn(&Unit<'_>),
+) {
     // When both spellings of the file are there, releases differ on which one they read.
     let present = UNIT_FILES
         .iter()
@@ -41,19 +59,12 @@ pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request
         if config.files.is_empty() {
             continue;
         }
-        sections::evaluate_all(&config);
-        atlantis::record_extra_dependencies(&config);
-        for dependency in dependencies::written(&config) {
-            dependencies::record(view, placement.scope, &dependency);
-        }
-        let unit = Unit {
+        work(&Unit {
             config: &config,
             placement,
             request,
             generated: GeneratedFiles::of(&config),
-        };
-        let backends = unit.run_everywhere();
-        view.record().usage.backends.extend(backends);
+        });
     }
 }
 
@@ -64,11 +75,11 @@ enum Visibility {
     Hidden,
 }
 
-struct Unit<'a> {
-    config: &'a Config<'a>,
+pub(super) struct Unit<'a> {
+    pub(super) config: &'a Config<'a>,
     placement: &'a Placement<'a>,
     request: &'a Request<'a>,
-    generated: GeneratedFiles,
+    pub(super) generated: GeneratedFiles,
 }
 
 impl Unit<'_> {
@@ -80,14 +91,7 @@ impl Unit<'_> {
         // Of a remote template, we have only what the stack adds.
         let mut is_opaque = config.files.iter().all(|file| file.is_injected);
         for part in config.in_force(block_with_source) {
-            let source = SourceArgument {
-                config,
-                part,
-                own_dir: &placement.own.dir,
-                via: Via::Source,
-                expected: self.expected_of_source(),
-            };
-            let callees = source.follow(placement.dir);
+            let callees = self.follow_source(part);
             is_opaque |= callees.is_opaque;
             has_source |= !callees.modules.is_empty();
             for callee in &callees.modules {
@@ -110,6 +114,17 @@ impl Unit<'_> {
         backends
     }
 
+    pub(super) fn follow_source(&self, part: Part<'_>) -> Callees {
+        let source = SourceArgument {
+            config: self.config,
+            part,
+            own_dir: &self.placement.own.dir,
+            via: Via::Source,
+            expected: self.expected_of_source(),
+        };
+        source.follow(self.placement.dir)
+    }
+
     /// The unit's files are laid over its source, which then needs none of its own. A generated provider is not enough.
     fn expected_of_source(&self) -> Expected {
         let generated = self.generated.modules.iter();
@@ -121,8 +136,24 @@ impl Unit<'_> {
         }
     }
 
-    /// Evaluates what Terraform would see: `source`, if there is one, under the unit's own and generated files.
     fn run(&self, source: Option<&OpenedModule>, visibility: Visibility) -> Vec<Backend> {
+        self.in_working_copy(source, |run, module, scope, variables| {
+            if visibility == Visibility::Hidden {
+                self.note_passed_values(variables);
+            }
+            if module.files.is_empty() {
+                return Vec::new();
+            }
+            walk(run, module, scope, variables)
+        })
+    }
+
+    /// Does `work` on what Terraform would see: `source`, if there is one, under the unit's own and generated files.
+    pub(super) fn in_working_copy<T>(
+        &self,
+        source: Option<&OpenedModule>,
+        work: impl FnOnce(Run<'_>, &Arc<Module>, ScopeId, &RootVariables<'_>) -> T,
+    ) -> T {
         let (view, placement) = (self.config.view, self.placement);
         let (run_dir, scope) = match source {
             Some(source) => (&source.module.dir, source.scope),
@@ -152,10 +183,14 @@ impl Unit<'_> {
         mounts.extend(self.generated.mounts(run_dir));
         view.with_mounts(mounts, || {
             extras::apply(self.config, run_dir, &mut variables);
-            if visibility == Visibility::Hidden {
-                self.note_passed_values(&variables);
-            }
-            self.walk(&self.working_copy(source), scope, &variables)
+            let module = self.working_copy(source);
+            let run = Run {
+                view,
+                dir: &module.dir,
+                started_in: StartedIn::RunDir,
+                observer: self.request.observer,
+            };
+            work(run, &module, scope, &variables)
         })
     }
 
@@ -171,24 +206,6 @@ impl Unit<'_> {
             .split_once("//")
             .map_or("", |(_, subdir)| subdir);
         cache.join(&subdir.replace(HOLE, "_")).unwrap_or(cache)
-    }
-
-    fn walk(
-        &self,
-        module: &Arc<Module>,
-        scope: ScopeId,
-        variables: &RootVariables<'_>,
-    ) -> Vec<Backend> {
-        if module.files.is_empty() {
-            return Vec::new();
-        }
-        let run = Run {
-            view: self.config.view,
-            dir: &module.dir,
-            started_in: StartedIn::RunDir,
-            observer: self.request.observer,
-        };
-        walk(run, module, scope, variables)
     }
 
     fn working_copy(&self, source: Option<&OpenedModule>) -> Arc<Module> {
@@ -269,7 +286,7 @@ pub(super) fn is_work(item: Item<'_>) -> bool {
     matches!(item.kind(), "resource" | "module" | "output" | "import")
 }
 
-fn block_with_source(file: &ConfigFile) -> Option<Part<'_>> {
+pub(super) fn block_with_source(file: &ConfigFile) -> Option<Part<'_>> {
     file.parts_of("terraform")
         .find(|part| part.attribute("source").is_some() || part.lost_if_broken().is_some())
 }

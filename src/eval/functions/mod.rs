@@ -60,7 +60,7 @@ enum Stop {
 
 type Outcome<T = Value> = Result<T, Stop>;
 
-pub(super) fn exists(name: &str) -> bool {
+pub(crate) fn exists(name: &str) -> bool {
     table::find(name).is_some()
 }
 

@@ -169,7 +169,7 @@ impl<'a> Item<'a> {
         Some(fault.counted_from(self.line()))
     }
 
-    fn meaning(self) -> Option<Body> {
+    pub(crate) fn meaning(self) -> Option<Body> {
         parse::body(self.text(), Layout::Dropped).ok()
     }
 

@@ -131,6 +131,17 @@ impl Block {
     }
 }
 
+impl Step {
+    /// The name in `.name` or in `["name"]`.
+    pub(crate) fn written_name(&self) -> Option<&str> {
+        match self {
+            Self::Attribute(name) => Some(name),
+            Self::Index(key) => key.as_literal(),
+            Self::Splat(_) => None,
+        }
+    }
+}
+
 impl Expr {
     pub(crate) fn text(text: &str) -> Self {
         Self::Literal(Value::text(text))

@@ -199,7 +199,7 @@ impl Module {
         definitions
     }
 
-    fn has_tofu_twin(&self, file: &ModuleFile) -> bool {
+    pub(crate) fn has_tofu_twin(&self, file: &ModuleFile) -> bool {
         let twin = match file.name.strip_suffix(".tf.json") {
             Some(stem) => Some(format!("{stem}.tofu.json")),
             None => file

@@ -35,7 +35,7 @@ impl ModuleFile {
         names::is_tofu_file(&self.name)
     }
 
-    pub(super) fn is_override(&self) -> bool {
+    pub(crate) fn is_override(&self) -> bool {
         names::is_override_file(&self.name)
     }
 }

@@ -6,6 +6,7 @@ use crate::eval::Value;
 use crate::eval::syntax::{Expr, Fault, Syntax};
 use crate::load::module::Code;
 use crate::load::variables::VariableFile;
+use crate::repo::ObjectId;
 
 use super::door::View;
 use super::doubt::unreadable;
@@ -24,6 +25,28 @@ impl View<'_> {
                         Value::lost(loss.cause, loss.site)
                     })
             }
+        }
+    }
+
+    /// The text, when it stands for the file's bytes exactly, so that any change to them changes it.
+    pub(crate) fn exact_text(&self, file: &File) -> Option<Value> {
+        let Text::Stored(content) = file.text else {
+            return None;
+        };
+        let decode = |bytes: &[u8]| {
+            let text = std::str::from_utf8(bytes).ok()?;
+            let value = Value::verbatim(text);
+            (value.as_exact() == Some(text) && !text.starts_with('\u{feff}')).then_some(value)
+        };
+        self.store.snapshot.read(&file.real, content, decode).ok()?
+    }
+
+    /// Git's id for the file's content.
+    pub(crate) fn content_id(&self, file: &File) -> Option<ObjectId> {
+        let snapshot = &self.store.snapshot;
+        match file.text {
+            Text::Stored(_) => snapshot.id(&file.real, snapshot.node(&file.real)?),
+            Text::Generated(_) => None,
         }
     }
 

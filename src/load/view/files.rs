@@ -27,6 +27,12 @@ pub(super) enum Text {
     Generated(Value),
 }
 
+impl File {
+    pub(crate) fn is_generated(&self) -> bool {
+        matches!(self.text, Text::Generated(_))
+    }
+}
+
 impl<'a> View<'a> {
     /// Where `path` really is. That makes only the links on the way inputs, not what is there.
     pub(crate) fn resolve(&self, origin: &Origin, path: &RepoPath) -> Option<RepoPath> {

@@ -11,7 +11,7 @@ use crate::load::sources::{Callee, Callees, Expected, Source};
 use crate::load::variables::{Arguments, Declaration};
 use crate::repo::Site;
 
-const META_ARGUMENTS: [&str; 6] = [
+pub(crate) const META_ARGUMENTS: [&str; 6] = [
     "source",
     "version",
     "count",

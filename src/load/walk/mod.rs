@@ -11,7 +11,8 @@ mod repetition;
 mod visit;
 
 pub(crate) use archive::archive_sources;
-pub(crate) use calls::entry_site;
+pub(crate) use calls::{META_ARGUMENTS, entry_site};
 pub(crate) use instance::{Instance, Observer, Run, StartedIn};
-pub(crate) use repetition::{dynamic_instances, instances};
+pub(crate) use remote_state::StateReader;
+pub(crate) use repetition::{dynamic_instances, instances, iterator_name};
 pub(crate) use visit::walk;

@@ -8,13 +8,13 @@ use crate::load::location::Location;
 use crate::repo::Site;
 
 #[derive(Clone, Copy)]
-pub(super) enum StateReader {
+pub(crate) enum StateReader {
     RemoteState,
     TfeOutputs,
 }
 
 impl StateReader {
-    pub(super) fn of(kind: &str, block_type: &str) -> Option<Self> {
+    pub(crate) fn of(kind: &str, block_type: &str) -> Option<Self> {
         match (kind, block_type) {
             ("data", "terraform_remote_state") => Some(Self::RemoteState),
             ("data" | "ephemeral", "tfe_outputs") => Some(Self::TfeOutputs),

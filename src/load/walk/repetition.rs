@@ -57,7 +57,7 @@ fn count_instances(count: &Value) -> Vec<Bindings> {
 }
 
 /// The name of a `dynamic` block's iterator.
-pub(super) fn iterator_name(block: &Block) -> Name {
+pub(crate) fn iterator_name(block: &Block) -> Name {
     match block
         .body
         .attribute("iterator")

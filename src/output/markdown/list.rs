@@ -14,19 +14,29 @@ pub(super) struct List<'a> {
     /// The head of a table with its newline, or nothing.
     head: &'a str,
     lines: Vec<String>,
+    most_unfolded: usize,
 }
 
 impl<'a> List<'a> {
     pub(super) fn bullets(noun: &'a str, lines: Vec<String>) -> Self {
-        Self {
-            noun,
-            head: "",
-            lines,
-        }
+        Self::table(noun, "", lines)
     }
 
     pub(super) fn table(noun: &'a str, head: &'a str, lines: Vec<String>) -> Self {
-        Self { noun, head, lines }
+        Self {
+            noun,
+            head,
+            lines,
+            most_unfolded: MOST_UNFOLDED,
+        }
+    }
+
+    /// Folds it however short it is.
+    pub(super) fn folded(self) -> Self {
+        Self {
+            most_unfolded: 0,
+            ..self
+        }
     }
 
     /// A block of at most `bytes` that ends with an empty line, or nothing when there are no lines.
@@ -43,7 +53,7 @@ impl<'a> List<'a> {
             text.extend([line, "\n"]);
             shown += 1;
         }
-        if shown > MOST_UNFOLDED {
+        if shown > self.most_unfolded {
             text = format!(
                 "<details><summary>{}</summary>\n\n{text}\n</details>\n",
                 count(shown, self.noun)

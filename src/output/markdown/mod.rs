@@ -8,10 +8,11 @@ pub(super) use escape::{code, prose};
 
 use self::escape::row;
 use self::list::List;
+use super::precise;
 use super::text::{describe, first_reason};
 use super::words::count;
 use crate::repo::RepoPath;
-use crate::select::{ListedRoot, Report, Status};
+use crate::select::{ListedRoot, Report, Skipped, Status};
 use crate::warning::{Warning, some_of};
 
 /// GitHub's limit of 65,536 characters, less some room for what a workflow adds.
@@ -68,7 +69,7 @@ pub(crate) fn report(report: &Report, start: &RepoPath, bytes: usize) -> String 
     }
     text += &stacks::section(report, start, bytes / 4);
 
-    let footer = footer(report);
+    let footer = skipped_section(report, start, bytes / 8) + &footer(report);
     let bytes_left = bytes.saturating_sub(text.len() + footer.len());
     let has_environments = report
         .roots
@@ -97,7 +98,9 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
         .iter()
         .filter(|root| root.status == Status::Unchanged)
         .count();
+    let skipped = report.skipped_roots().len();
     let mut text = match report.roots.len() - unchanged {
+        number if report.skipped.is_some() => format!("{number} to plan, {skipped} skipped"),
         0 => "No root affected".to_owned(),
         number => format!("{} affected", count(number, "root")),
     };
@@ -111,6 +114,24 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
         }
     }
     text
+}
+
+/// Always folded, since it asks nothing of the reader.
+fn skipped_section(report: &Report, start: &RepoPath, bytes: usize) -> String {
+    let line = |name: String, skipped: &Skipped| {
+        format!("- {}: {}", code(&name), prose(&precise::reason(skipped)))
+    };
+    let roots = report
+        .skipped_roots()
+        .into_iter()
+        .filter_map(<[Skipped]>::first);
+    let mut lines: Vec<String> = roots
+        .map(|first| line(first.deployment.path.relative_to(start), first))
+        .collect();
+    for skipped in report.skipped_environments() {
+        lines.push(line(skipped.deployment.name().relative_to(start), skipped));
+    }
+    List::bullets("skipped plan", lines).folded().render(bytes)
 }
 
 fn warning_line(warning: &Warning, start: &RepoPath) -> String {

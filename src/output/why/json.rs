@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::explain::{self, Changed, Guess, Standing};
 use crate::output::json::Warning;
+use crate::output::precise;
 use crate::output::text::change_name;
 use crate::repo::RepoPath;
 use crate::select::Report;
@@ -26,6 +27,8 @@ pub(crate) struct Why<'a> {
     environments: Vec<Environment<'a>>,
     changes: Vec<Change<'a>>,
     steps: Vec<Step<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    precise: Vec<Finding<'a>>,
     passed_over: Vec<PassedOver<'a>>,
     notes: Vec<Warning>,
     warnings: Vec<Warning>,
@@ -71,6 +74,21 @@ pub(crate) struct Change<'a> {
 }
 
 #[derive(Serialize)]
+struct Finding<'a> {
+    environment: Option<&'a str>,
+    outcome: &'static str,
+    reason: String,
+    route: Vec<Waypoint<'a>>,
+}
+
+#[derive(Serialize)]
+struct Waypoint<'a> {
+    name: &'a str,
+    file: Option<&'a str>,
+    line: Option<u32>,
+}
+
+#[derive(Serialize)]
 struct PassedOver<'a> {
     #[serde(flatten)]
     change: Change<'a>,
@@ -108,6 +126,7 @@ impl<'a> Why<'a> {
             excluded: why.is_excluded,
             changes: why.tree.changes.iter().map(Change::new).collect(),
             steps: why.tree.nodes.iter().enumerate().map(step).collect(),
+            precise: why.findings.iter().map(Finding::new).collect(),
             passed_over: why.passed_over.iter().map(passed_over).collect(),
             notes: why.notes.iter().map(warning).collect(),
             warnings: report.warnings.iter().map(warning).collect(),
@@ -125,6 +144,23 @@ impl<'a> Environment<'a> {
                 .standing
                 .moved_to()
                 .and_then(|new| new.environment.as_deref()),
+        }
+    }
+}
+
+impl<'a> Finding<'a> {
+    fn new(finding: &'a explain::PreciseFinding) -> Self {
+        let (outcome, reason) = precise::outcome(&finding.outcome);
+        let route = finding.outcome.route().iter().map(|waypoint| Waypoint {
+            name: &waypoint.name,
+            file: waypoint.site.as_ref().map(|site| site.file.as_str()),
+            line: waypoint.site.as_ref().map(|site| site.line),
+        });
+        Self {
+            environment: finding.environment.as_deref(),
+            outcome,
+            reason,
+            route: route.collect(),
         }
     }
 }

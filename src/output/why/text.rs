@@ -4,8 +4,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use crate::explain::{Cause, Changed, Guess, Link, Standing, TreeNode, Why};
+use crate::explain::{Cause, Changed, Guess, Link, PreciseFinding, Standing, TreeNode, Why};
 use crate::graph::Via;
+use crate::output::precise;
 use crate::output::text::{change_name, status_style};
 use crate::output::tree::{self, Row};
 use crate::plain::{line, visible};
@@ -34,6 +35,9 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
             Vec::from_iter(each).join(", ")
         )?;
     }
+    for finding in &why.findings {
+        write_finding(out, finding)?;
+    }
     for passed in &why.passed_over {
         let cause = match passed.cause {
             Cause::Unread => "it counts only when read, and this root does not read it",
@@ -61,6 +65,26 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     Ok(())
 }
 
+fn write_finding(out: &mut dyn Write, finding: &PreciseFinding) -> io::Result<()> {
+    let (heading, text) = precise::outcome(&finding.outcome);
+    write!(out, "{BOLD}{heading}{BOLD:#}")?;
+    if let Some(environment) = &finding.environment {
+        write!(out, " in {}", visible(environment))?;
+    }
+    writeln!(out, ": {}", visible(&text))?;
+    for (index, waypoint) in finding.outcome.route().iter().enumerate() {
+        let arrow = if index == 0 { " " } else { "→" };
+        let position = waypoint.site.as_ref().map(|site| position(Some(site)));
+        writeln!(
+            out,
+            "  {arrow} {}{}",
+            visible(&waypoint.name),
+            position.unwrap_or_default()
+        )?;
+    }
+    Ok(())
+}
+
 fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     let path = why.name.to_string();
     write!(
@@ -76,6 +100,9 @@ fn write_verdict(out: &mut dyn Write, why: &Why) -> io::Result<()> {
         write!(out, ", but is excluded and so never listed")?;
     }
     let ending = match why.standing {
+        Standing::Present(Status::Unchanged) if !why.findings.is_empty() => {
+            ": its plan cannot differ"
+        }
         Standing::Present(Status::Unchanged) if why.tree.nodes.is_empty() => {
             ". It depends only on its own files"
         }

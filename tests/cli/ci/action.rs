@@ -116,6 +116,7 @@ fn every_input_reaches_the_program_as_text() {
         ("group_by", "-env*"),
         ("shards", "1"),
         ("ignore_cosmetic", "true"),
+        ("precise", "false"),
         ("terragrunt_style", "queue"),
         ("strict", "true"),
         ("each_environment", "true"),

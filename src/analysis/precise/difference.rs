@@ -1,0 +1,91 @@
+//! Compares two descriptions of one deployment.
+
+use std::collections::BTreeSet;
+
+use super::effects::{Effects, Flow};
+use super::route;
+use crate::eval::syntax::Name;
+use crate::graph::ChangeSet;
+use crate::load::Store;
+use crate::load::residual::{Description, Role};
+use crate::select::{Proof, Verdict, Waypoint};
+
+/// As many as say what has changed without burying the answer.
+const MOST_UNUSED_NAMES: usize = 5;
+
+/// `flow` has the description of the head, which `head` holds.
+pub(super) fn between(
+    old: &Description,
+    flow: &Flow<'_>,
+    changes: &ChangeSet,
+    head: &Store,
+) -> (Verdict, Effects) {
+    let new = flow.description;
+    let differs = |name: &str| {
+        let [old, new] =
+            [old, new].map(|side| side.names.get(name).map(|named| (named.term, &named.role)));
+        old != new
+    };
+    let all = new.names.iter().chain(&old.names);
+    let blocks: Vec<_> = all
+        .filter(|(name, named)| named.role != Role::Value && differs(name))
+        .collect();
+
+    let Some(end) = route::best_end(blocks.iter().copied()).or_else(|| changed_hazard(old, new))
+    else {
+        return (
+            Verdict::Same(Proof::Unused(dead_ends(new, &differs))),
+            Effects::default(),
+        );
+    };
+    let mut route = route::to(end, &[new, old], &differs);
+    route::start_at_key(&mut route, changes, head);
+
+    // Terraform leaves an output that is null out of the state.
+    let is_in_state = |side: &Description, name: &str| {
+        let named = side.names.get(name);
+        named.is_some_and(|named| !flow.terms.is_null(named.term))
+    };
+    let mut reach = flow.reach();
+    let mut added_or_removed = BTreeSet::new();
+    for (name, named) in blocks {
+        reach.add_role(&named.role);
+        if let Role::Output(output) = &named.role
+            && is_in_state(old, name) != is_in_state(new, name)
+        {
+            added_or_removed.insert(output.clone());
+        }
+    }
+    let effects = Effects {
+        added_or_removed,
+        ..reach.effects()
+    };
+    (Verdict::Differs(route), effects)
+}
+
+/// A name in which something may fail on one side only.
+fn changed_hazard<'d>(old: &'d Description, new: &'d Description) -> Option<&'d Name> {
+    let only_in = |one: &'d Description, other: &'d Description| {
+        let hazards = one
+            .hazards
+            .iter()
+            .filter(|(term, _)| !other.hazards.contains_key(term));
+        hazards.map(|(_, name)| name).min()
+    };
+    only_in(new, old).or_else(|| only_in(old, new))
+}
+
+/// The names that differ and that no other such name refers to.
+fn dead_ends(description: &Description, differs: &dyn Fn(&str) -> bool) -> Vec<Waypoint> {
+    let changed = || {
+        description
+            .names
+            .iter()
+            .filter(|(name, named)| named.site.is_some() && differs(name))
+    };
+    let used: BTreeSet<&Name> = changed().flat_map(|(_, named)| &named.uses).collect();
+    let ends = changed().filter(|(name, _)| !used.contains(name));
+    ends.map(|(name, named)| route::waypoint(name, Some(named)))
+        .take(MOST_UNUSED_NAMES)
+        .collect()
+}

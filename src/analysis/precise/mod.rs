@@ -1,0 +1,195 @@
+//! `--precise`: compares what each selected deployment hands to Terraform at the base and at the head.
+//!
+//! It only ever takes deployments away, and only on proof. `coverage` decides whether the descriptions see all that
+//! has changed, `difference` compares them, and `dependents` follows the outputs that can change.
+
+mod coverage;
+mod dependents;
+mod difference;
+mod edits;
+mod effects;
+mod route;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use self::coverage::Coverage;
+use self::dependents::Intake;
+use self::edits::Edits;
+use self::effects::Effects;
+use super::Analysis;
+use super::base::Base;
+use crate::graph::{ChangeId, Deployment, DeploymentId, Hit};
+use crate::load::Store;
+use crate::load::residual::{Describer, Description, Terms};
+use crate::repo::RepoPath;
+use crate::select::{Doubt, Evidence, Precision, Proof, Verdict};
+
+pub(super) struct Refiner<'a> {
+    pub(super) head: &'a Analysis,
+    pub(super) base: &'a Base,
+    /// Holds the base's snapshot.
+    pub(super) base_store: &'a Store,
+    pub(super) evidence: &'a Evidence,
+}
+
+/// What the change does to one deployment through its own inputs.
+#[derive(Default)]
+struct Finding {
+    verdict: Option<Verdict>,
+    is_kept: bool,
+    effects: Effects,
+    /// Known already when its head has been described.
+    intake: Option<Intake>,
+    seen: Vec<ChangeId>,
+    edited_code: Vec<ChangeId>,
+}
+
+impl Refiner<'_> {
+    pub(super) fn refine(&self) -> Precision {
+        let graph = &self.head.deployments;
+        let edits = Edits::new(self.base_store, &self.head.store, &self.evidence.changes);
+        let mut findings = graph.deployments.par_map(|id, _| self.examine(id, &edits));
+
+        let mut loaders: Vec<(ChangeId, DeploymentId)> = Vec::new();
+        for (id, finding) in findings.iter() {
+            loaders.extend(finding.edited_code.iter().map(|change| (*change, id)));
+        }
+        loaders.sort_unstable();
+        let of_each_file = loaders.chunk_by(|one, next| one.0 == next.0);
+
+        Precision {
+            loaders_of_edits: of_each_file
+                .map(|of_file| of_file.iter().map(|(_, id)| *id).collect())
+                .collect(),
+            whole_roots: self.whole_roots(|id| &findings[id].seen),
+            verdicts: graph.deployments.map(|id, _| findings[id].verdict.take()),
+            carrying: dependents::follow(self, findings),
+        }
+    }
+
+    fn examine(&self, id: DeploymentId, edits: &Edits) -> Finding {
+        let deployment = &self.head.deployments[id];
+        let mut hits = self.evidence.hits(deployment);
+        if hits.is_empty() {
+            return Finding::default();
+        }
+        let seen = hits.iter().map(|hit| hit.change).collect();
+        let edited_code = edits.of_code_among(&hits);
+        hits.retain(|hit| !edits.is_cosmetic_for(hit));
+
+        let finding = if self.evidence.history.added.contains(&deployment.name()) {
+            Finding::doubtful(Doubt::NoBase)
+        } else if hits.is_empty() {
+            Finding {
+                verdict: Some(Verdict::Same(Proof::Cosmetic)),
+                ..Finding::default()
+            }
+        } else {
+            self.compare(id, &hits, edits)
+                .unwrap_or_else(Finding::doubtful)
+        };
+        Finding {
+            is_kept: !matches!(finding.verdict, Some(Verdict::Same(_))),
+            seen,
+            edited_code,
+            ..finding
+        }
+    }
+
+    fn compare(&self, id: DeploymentId, hits: &[Hit<'_>], edits: &Edits) -> Result<Finding, Doubt> {
+        let graph = &self.head.deployments;
+        let deployment = &graph[id];
+        let coverage = Coverage::new(deployment, &self.evidence.changes, edits, hits)?;
+        let setup = self.base.setup(&deployment.path).ok_or(Doubt::NoBase)?;
+
+        let terms = Terms::default();
+        let new = self.describe_head(deployment, coverage.describer(&terms));
+        if new.is_incomplete {
+            return Err(Doubt::Code);
+        }
+        let describer = coverage.describer(&terms);
+        setup.describe(
+            self.base_store,
+            &self.head.rules,
+            deployment.environment_name(),
+            &describer,
+        );
+        let old = describer.finish();
+        if old.is_incomplete {
+            return Err(Doubt::Code);
+        }
+        coverage.check_against(&old, &new)?;
+
+        let flow = effects::Flow::new(&terms, &new);
+        let (verdict, effects) =
+            difference::between(&old, &flow, &self.evidence.changes, &self.head.store);
+        let has_dependencies = graph.edges_from(id).next().is_some();
+        Ok(Finding {
+            verdict: Some(verdict),
+            effects,
+            intake: has_dependencies.then(|| Intake::new(&flow)),
+            ..Finding::default()
+        })
+    }
+
+    fn describe_head(&self, deployment: &Deployment, describer: Describer<'_>) -> Description {
+        let head = self.head;
+        match head.graph.find(&deployment.path) {
+            Some(root) => head.setups[root].describe(
+                &head.store,
+                &head.rules,
+                deployment.environment_name(),
+                &describer,
+            ),
+            None => {
+                describer.give_up();
+            }
+        }
+        describer.finish()
+    }
+
+    /// A root may be run in other ways than its environments, so a change that none of them sees still counts for it.
+    fn whole_roots<'f>(
+        &self,
+        seen_by: impl Fn(DeploymentId) -> &'f [ChangeId],
+    ) -> FxHashSet<RepoPath> {
+        let head = self.head;
+        let mut roots = FxHashSet::default();
+        for (id, root) in head.graph.deployments.iter() {
+            if matches!(head.loaded[id].deployments(), [only] if Arc::ptr_eq(&only.deployment, root))
+            {
+                continue;
+            }
+            let seen: FxHashSet<&ChangeId> = head
+                .deployments
+                .of_root(&root.path)
+                .flat_map(&seen_by)
+                .collect();
+            if self
+                .evidence
+                .hits(root)
+                .iter()
+                .any(|hit| !seen.contains(&hit.change))
+            {
+                roots.insert(root.path.clone());
+            }
+        }
+        roots
+    }
+}
+
+impl Finding {
+    /// Whether it is listed for its own inputs, or for a dependency that is gone.
+    fn is_affected(&self) -> bool {
+        self.is_kept || self.effects != Effects::default()
+    }
+    fn doubtful(doubt: Doubt) -> Self {
+        Self {
+            verdict: Some(Verdict::Doubtful(doubt)),
+            effects: Effects::any(),
+            ..Self::default()
+        }
+    }
+}

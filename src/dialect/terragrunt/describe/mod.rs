@@ -1,0 +1,128 @@
+//! What a unit hands to Terraform, for `--precise`.
+
+mod configuration;
+mod merge;
+mod names;
+
+use self::configuration::{Configuration, ReadFiles};
+use super::config::{Part, Placement};
+use super::unit::{self, Unit, block_with_source};
+use crate::eval::Value;
+use crate::eval::syntax::Name;
+use crate::load::Request;
+use crate::load::residual::{Describer, Role, RootModule, Term};
+use crate::load::sources::{Callee, Callees, FoundBy, GitUrl};
+use crate::load::view::{OpenedModule, View};
+
+pub(super) fn unit(
+    view: &View<'_>,
+    placement: &Placement<'_>,
+    request: &Request<'_>,
+    describer: &Describer<'_>,
+) {
+    unit::for_each_spelling(view, placement, request, &|unit| {
+        let read_files = ReadFiles::default();
+        let configuration = Configuration::new(describer, unit.config, &read_files);
+        configuration.evaluate_all();
+        configuration.describe_settings();
+        let (name, inputs) = configuration.inputs();
+
+        describer.define("hooks", Role::Setting, None, || {
+            let hooks = configuration.layers("terraform");
+            let read = describer.inputs_for_command(hooks, &name, inputs);
+            read.unwrap_or_else(|| describer.terms.null())
+        });
+
+        let code = code_of(unit);
+        describe_generated_files(unit, &configuration, &code);
+        let source = match &code {
+            Code::Own => None,
+            Code::Source(source) => Some(source),
+            Code::Hidden => {
+                describer.note_hidden_module();
+                describer.define("terraform.source", Role::Resource, None, || {
+                    describer.note_use(&name);
+                    inputs
+                });
+                return;
+            }
+        };
+        unit.in_working_copy(source, |run, module, _, variables| {
+            let root = RootModule {
+                run,
+                module,
+                variables,
+                inputs: Some((name, inputs)),
+            };
+            root.describe(describer);
+        });
+    });
+}
+
+/// The module that Terraform starts in.
+enum Code {
+    Own,
+    Source(OpenedModule),
+    /// It is in another repository, or it may be one of several.
+    Hidden,
+}
+
+fn code_of(unit: &Unit<'_>) -> Code {
+    let part = match unit.config.in_force(block_with_source)[..] {
+        [] => return Code::Own,
+        [part] => part,
+        _ => return Code::Hidden,
+    };
+    let Callees { modules, is_opaque } = unit.follow_source(part);
+    match <[Callee; 1]>::try_from(modules) {
+        Ok([only])
+            if only.found_by == FoundBy::Path
+                && (!is_opaque || are_others_releases_of(unit, part, &only.opened)) =>
+        {
+            Code::Source(only.opened)
+        }
+        _ => Code::Hidden,
+    }
+}
+
+/// Whether each other source that `part` may give is a git URL of the directory of `local`.
+///
+/// Such a unit runs its module from the checkout or from a release of it. A release is taken to use the same inputs.
+fn are_others_releases_of(unit: &Unit<'_>, part: Part<'_>, local: &OpenedModule) -> bool {
+    let is_release = |source: &Value| {
+        let text = source.to_text().unwrap_or_default();
+        GitUrl::parse(&text).is_some_and(|url| url.subdir == local.module.dir)
+    };
+    let sources = unit.config.argument(part, "source");
+    let others = sources
+        .alternatives()
+        .iter()
+        .filter(|source| !is_release(source));
+    others.count() == 1
+}
+
+fn describe_generated_files(unit: &Unit<'_>, configuration: &Configuration<'_>, code: &Code) {
+    let describer = configuration.describer;
+    for (label, block) in configuration.generate_blocks() {
+        let name = format!("generate.{label}");
+        describer.define(&name, Role::Setting, Some(block.site), || {
+            describer.note_use(&block.name);
+            match code {
+                Code::Hidden => block.term,
+                _ => without_known_code(unit, describer, block.term).unwrap_or(block.term),
+            }
+        });
+    }
+}
+
+/// The `generate` block without its contents, when those are code that is described as a part of the module.
+fn without_known_code(unit: &Unit<'_>, describer: &Describer<'_>, block: Term) -> Option<Term> {
+    let terms = describer.terms;
+    let mut arguments = describer.entries(block)?;
+    let path: Name = terms.text_of(*arguments.get("path")?)?;
+    let contents = terms.text_of(arguments.remove("contents")?)?;
+    let mut files = unit.generated.modules.iter();
+    files
+        .any(|file| *file.name == *path && file.document().text() == &*contents)
+        .then(|| terms.mapping(arguments))
+}
