@@ -86,7 +86,11 @@ fn doubt_about(id: DeploymentId, graph: &Graph, live: &Graph, head: &Snapshot) -
     {
         return Some(format!("{} still has code", name.root));
     }
-    if removed.environment.as_ref()?.source == EnvironmentSource::Guess {
+    let environment = removed.environment.as_ref()?;
+    if environment.doubt.is_some() {
+        return Some(format!("not all the settings of {name} are known"));
+    }
+    if environment.source == EnvironmentSource::Guess {
         return Some(format!("{name} is only a guess"));
     }
     None
