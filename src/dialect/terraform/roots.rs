@@ -38,12 +38,15 @@ pub(super) fn claim(own: &Module) -> Option<Claim> {
     (has_provider || has_values || may_hide_backend(own)).then_some(Claim::Provider)
 }
 
-/// A file that is too large to read, or JSON that does not parse, may hold anything.
+/// A file that is too large to read or cannot be split into blocks may hold anything, and so may a broken `terraform` block.
 fn may_hide_backend(own: &Module) -> bool {
     let mut causes = own.listing.unreadable.iter().map(|(_, cause)| cause);
-    let mut json_files = own.files.iter().filter(|file| file.name.ends_with(".json"));
     causes.any(|cause| *cause != Unreadable::Absent)
-        || json_files.any(|file| file.document().whole_fault().is_some())
+        || own
+            .files
+            .iter()
+            .any(|file| file.document().whole_fault().is_some())
+        || own.parts_of("terraform").any(Part::is_broken)
 }
 
 /// Whether something must be filled in before the backend can be used: `{{name}}`, `$name`, `${name}` or `@NAME@`.
