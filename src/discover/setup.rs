@@ -167,6 +167,7 @@ impl Setup {
             rules,
             pipeline: &self.pipeline(),
             observer,
+            describer: None,
         };
         let units = load::load_units(store, self.root.dialect, &request, which)?;
         let with_given = |unit| with_given_inputs(Arc::new(unit), &self.given);
@@ -178,14 +179,15 @@ impl Setup {
         self.evaluate(store, rules, &self.pipeline(), Some(observer));
     }
 
-    /// Describes the root in `environment` for `--precise`. `None` is for a root that has no environments.
+    /// Describes the root's `deployment` for `--precise`. It may be that of another commit.
     pub(crate) fn describe(
         &self,
         store: &Store,
         rules: &Rules,
-        environment: Option<&str>,
+        deployment: &Deployment,
         describer: &Describer<'_>,
     ) {
+        let environment = deployment.environment_name();
         let mut each = self.environments.iter().zip(&self.given_to_each);
         let pipeline = match each.find(|(one, _)| Some(&*one.name) == environment) {
             Some((one, given)) => load::pipeline_to_describe(
@@ -201,7 +203,8 @@ impl Setup {
             pipeline: &pipeline,
             ..Request::plain(self.dir(), rules)
         };
-        load::describe(store, self.root.dialect, &request, describer);
+        let unit = deployment.unit.as_ref().map(|unit| &unit.dir);
+        load::describe(store, self.root.dialect, &request, unit, describer);
     }
 
     fn pipeline(&self) -> Pipeline {
@@ -223,6 +226,7 @@ impl Setup {
             rules,
             pipeline,
             observer,
+            describer: None,
         };
         load::load(store, self.root.dialect, &request)
     }

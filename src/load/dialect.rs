@@ -54,6 +54,8 @@ pub(crate) struct Request<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) pipeline: &'a Pipeline,
     pub(crate) observer: Option<&'a dyn Observer>,
+    /// Set while a stack is evaluated only to have one of its units described.
+    pub(crate) describer: Option<&'a Describer<'a>>,
 }
 
 pub(crate) fn load(store: &Store, dialect: &dyn Dialect, request: &Request<'_>) -> Loaded {
@@ -89,14 +91,19 @@ fn evaluate(view: &View<'_>, dialect: &dyn Dialect, request: &Request<'_>) {
     view.check_budget(|| first_site(&own));
 }
 
+/// Describes the root, or the one of its units that is generated in `unit`.
 pub(crate) fn describe(
     store: &Store,
     dialect: &dyn Dialect,
     request: &Request<'_>,
+    unit: Option<&RepoPath>,
     describer: &Describer<'_>,
 ) {
     let budget = Budget::default();
-    let view = View::new(store, &budget, request.dir).run_by(request.pipeline);
+    let mut view = View::new(store, &budget, request.dir).run_by(request.pipeline);
+    if let Some(dir) = unit {
+        view = view.separating(WhichUnits::Only(dir.clone()));
+    }
     dialect.describe(&view, &view.own_module(), request, describer);
     if budget.exceeded().is_some() {
         describer.give_up();
@@ -156,6 +163,7 @@ impl<'a> Request<'a> {
             rules,
             pipeline: Pipeline::unknown(),
             observer: None,
+            describer: None,
         }
     }
 }

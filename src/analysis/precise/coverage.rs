@@ -123,11 +123,11 @@ fn use_of(deployment: &Deployment, hit: &Hit<'_>, path: &RepoPath, edits: &Edits
         Via::Read | Via::Search => Some(Use::Asked),
         Via::Include => Some(Use::Wrapper),
         Via::VarFile | Via::Variable => as_values(),
-        Via::Own | Via::Module | Via::Source | Via::Symlink => {
+        Via::Own | Via::Module | Via::Source | Via::Unit | Via::Symlink => {
             let is_passed = settings.is_some_and(|settings| settings.var_files.contains(loaded_as));
             if names::is_module_file(name) {
                 Some(Use::Terraform)
-            } else if names::UNIT_FILES.contains(&name) && loaded_as.dir() == deployment.path {
+            } else if is_wrappers_own(deployment, loaded_as) {
                 Some(Use::Wrapper)
             } else if is_passed
                 || (names::is_automatic_variable_file(name) && is_beside_code(input, loaded_as))
@@ -138,6 +138,15 @@ fn use_of(deployment: &Deployment, hit: &Hit<'_>, path: &RepoPath, edits: &Edits
             }
         }
         _ => None,
+    }
+}
+
+/// Whether `file` is the configuration of the unit, or of a stack or a template that generates it.
+fn is_wrappers_own(deployment: &Deployment, file: &RepoPath) -> bool {
+    let is_unit_file = names::UNIT_FILES.contains(&file.name());
+    match deployment.unit {
+        Some(_) => is_unit_file || file.name() == names::UNIT_STACK_FILE,
+        None => is_unit_file && file.dir() == deployment.path,
     }
 }
 

@@ -110,12 +110,7 @@ impl Refiner<'_> {
             return Err(Doubt::Code);
         }
         let describer = coverage.describer(&terms);
-        setup.describe(
-            self.base_store,
-            &self.head.rules,
-            deployment.environment_name(),
-            &describer,
-        );
+        setup.describe(self.base_store, &self.head.rules, deployment, &describer);
         let old = describer.finish();
         if old.is_incomplete {
             return Err(Doubt::Code);
@@ -137,12 +132,9 @@ impl Refiner<'_> {
     fn describe_head(&self, deployment: &Deployment, describer: Describer<'_>) -> Description {
         let head = self.head;
         match head.graph.find(&deployment.path) {
-            Some(root) => head.setups[root].describe(
-                &head.store,
-                &head.rules,
-                deployment.environment_name(),
-                &describer,
-            ),
+            Some(root) => {
+                head.setups[root].describe(&head.store, &head.rules, deployment, &describer)
+            }
             None => {
                 describer.give_up();
             }

@@ -121,4 +121,24 @@ impl Dialect for Stack {
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {
         stack::load(view, &Placement::committed(own), request);
     }
+
+    fn describe(
+        &self,
+        view: &View<'_>,
+        own: &Arc<Module>,
+        request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        let request = Request {
+            describer: Some(describer),
+            ..*request
+        };
+        if view.separates_units() {
+            stack::load(view, &Placement::committed(own), &request);
+        }
+        // Evaluation may also find that the units cannot be told apart.
+        if !view.separates_units() {
+            describer.give_up();
+        }
+    }
 }

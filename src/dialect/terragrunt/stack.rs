@@ -257,6 +257,9 @@ impl<'a> Component<'a> {
 
     /// Of a template from another repository, we have only what the stack gives it.
     fn run_unseen(&self, request: &Request<'_>) {
+        if let Some(describer) = request.describer {
+            describer.give_up();
+        }
         let view = self.config.view;
         if self.autoinclude().is_some() {
             let unseen = OpenedModule {

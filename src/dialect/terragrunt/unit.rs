@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
-use super::{atlantis, dependencies, extras, sections};
+use super::{atlantis, dependencies, describe, extras, sections};
 use crate::eval::HOLE;
 use crate::eval::syntax::Item;
 use crate::graph::{ScopeId, Via};
@@ -21,6 +21,9 @@ use crate::names::{self, UNIT_FILES};
 use crate::repo::RepoPath;
 
 pub(super) fn load(view: &View<'_>, placement: &Placement<'_>, request: &Request<'_>) {
+    if let Some(describer) = request.describer {
+        return describe::unit(view, placement, request, describer);
+    }
     for_each_spelling(view, placement, request, &|unit| {
         let config = unit.config;
         sections::evaluate_all(config);

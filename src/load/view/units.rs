@@ -10,7 +10,6 @@ use crate::repo::RepoPath;
 /// Which units of a stack to load.
 pub(crate) enum WhichUnits {
     All,
-    #[cfg_attr(not(test), allow(dead_code))]
     Only(RepoPath),
 }
 

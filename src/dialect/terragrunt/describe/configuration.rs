@@ -63,13 +63,15 @@ impl<'a> Configuration<'a> {
         }
     }
 
-    /// Whether every file parses, and each `include` block has certainly found one.
+    /// Whether every file parses, none is a stack's `autoinclude`, and each `include` block has certainly found one.
     fn is_plain(&self) -> bool {
         let files = &self.config.files;
         let blocks = files.iter().flat_map(|file| file.parts_of("include"));
         let included = files.iter().filter(|file| file.include.is_some());
         blocks.count() == included.count()
-            && files.iter().all(|file| file.is_certain() && file.parses())
+            && files
+                .iter()
+                .all(|file| file.is_certain() && file.parses() && !file.is_injected)
     }
 
     /// Every section that Terragrunt acts on itself, apart from `inputs` and `generate`.

@@ -72,6 +72,16 @@ impl<'a> FileNames<'a> {
         }
     }
 
+    /// What a stack gives the unit. It writes them to a file, so nothing but the values themselves arrives.
+    fn values(&self) -> Term {
+        let (describer, config) = (self.configuration.describer, self.configuration.config);
+        let is_given = self.part.file.dir == config.dir && *config.values != Value::Null;
+        if !is_given || !config.values.is_known() {
+            return describer.give_up();
+        }
+        describer.terms.known(config.values.clone(), None)
+    }
+
     /// A value that the pipeline may set, and otherwise is one of `defaults`.
     fn settable(&self, kind: &'static str, name: Term, defaults: &[Term]) -> Term {
         let terms = self.configuration.describer.terms;
@@ -195,6 +205,7 @@ impl Names for FileNames<'_> {
             ("local", [name, ..]) => (configuration.local(self.part.file, name), 1),
             ("local", []) => (configuration.section(self.part.file, "locals"), 0),
             ("include", _) => self.exposed(names),
+            ("values", _) => (self.values(), 0),
             ("feature", [name, "value", ..]) => (self.feature(name), 2),
             ("dependency", [label] | [label, "outputs", ..]) => {
                 (configuration.dependency(files(), label), 1)
