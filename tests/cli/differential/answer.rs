@@ -11,6 +11,9 @@ use crate::support::Repo;
 pub struct Answer {
     roots: Vec<Root>,
     removed: Vec<Root>,
+    /// What `--precise` lists for the same change.
+    #[serde(skip)]
+    precise: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -51,7 +54,20 @@ impl Answer {
             "{}",
             repo.git(&["show", "--stat"])
         );
-        committed
+        let precise = ask(&["--base", "HEAD~1", "--head", "HEAD", "--precise"]);
+        assert!(
+            precise.listed().is_subset(&committed.listed()),
+            "{}",
+            repo.git(&["show", "--stat"])
+        );
+        Self {
+            precise: precise.listed().into_iter().map(str::to_owned).collect(),
+            ..committed
+        }
+    }
+
+    pub fn listed_precisely(&self) -> BTreeSet<&str> {
+        self.precise.iter().map(String::as_str).collect()
     }
 
     pub fn listed(&self) -> BTreeSet<&str> {

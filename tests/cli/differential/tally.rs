@@ -28,12 +28,19 @@ impl Trial {
         self.missing_from(&self.answer.listed())
     }
 
-    fn extra(&self) -> Vec<&str> {
-        self.answer
-            .listed()
+    fn missed_precisely(&self) -> Vec<&str> {
+        self.missing_from(&self.answer.listed_precisely())
+    }
+
+    fn extra_in<'a>(&self, listed: BTreeSet<&'a str>) -> Vec<&'a str> {
+        listed
             .into_iter()
             .filter(|root| !self.differing.contains(*root))
             .collect()
+    }
+
+    fn extra(&self) -> Vec<&str> {
+        self.extra_in(self.answer.listed())
     }
 
     fn describe(&self, fault: &str, roots: &[&str]) -> Option<String> {
@@ -53,7 +60,11 @@ impl Tally {
     pub fn misses(&self) -> Vec<String> {
         self.0
             .iter()
-            .filter_map(|trial| trial.describe("missed", &trial.missed()))
+            .filter_map(|trial| {
+                let by_default = trial.describe("missed", &trial.missed());
+                by_default
+                    .or_else(|| trial.describe("missed with --precise", &trial.missed_precisely()))
+            })
             .collect()
     }
 
@@ -70,12 +81,14 @@ impl Tally {
         label: &str,
         counts: impl Fn(&str) -> bool,
     ) -> fmt::Result {
-        let columns: [fn(&Trial) -> usize; 5] = [
+        let columns: [fn(&Trial) -> usize; 7] = [
             |_| 1,
             |it| it.roots,
             |it| it.differing.len(),
             |it| it.missed().len(),
             |it| it.extra().len(),
+            |it| it.missed_precisely().len(),
+            |it| it.extra_in(it.answer.listed_precisely()).len(),
         ];
         let sum = |column| {
             self.0
@@ -103,7 +116,7 @@ impl fmt::Display for Tally {
         }
         writeln!(
             out,
-            "\nedit           count   plans  differ  missed   extra"
+            "\nedit           count   plans  differ  missed   extra  missed   extra (the last two with --precise)"
         )?;
         for kind in BTreeSet::from_iter(
             self.0
