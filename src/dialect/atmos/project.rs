@@ -8,7 +8,7 @@ use crate::eval::syntax::Name;
 use crate::eval::{LossCause, Value, call_function};
 use crate::graph::{Aspect, FileGlob, ScopeId, Via};
 use crate::load::location::Location;
-use crate::load::view::{Origin, View};
+use crate::load::view::{File, Origin, View};
 use crate::names::{self, ATMOS_FILES};
 use crate::repo::{PathPattern, RepoPath, Site};
 
@@ -19,8 +19,10 @@ pub(super) struct Project {
     file: RepoPath,
     /// The directory that Atmos is started in.
     dir: RepoPath,
-    /// `None` when the file cannot be decoded, and the usual folders stand in.
-    settings: Option<Value>,
+    /// What the file and those that are merged into it say. A later one wins.
+    layers: Vec<Value>,
+    /// The first of those files that cannot be had or decoded.
+    undecodable: Option<RepoPath>,
 }
 
 impl Project {
@@ -32,11 +34,61 @@ impl Project {
         let found = view.search_upward(&search, &NAMES, view.root, Aspect::Existence)?;
         let path = found.paths.first()?;
         let file = view.open(&origin(path), path, Aspect::Content)?;
-        Some(Self {
+        let mut project = Self {
             file: path.clone(),
             dir: found.dir,
-            settings: decode(&view.text(&file)),
-        })
+            layers: Vec::new(),
+            undecodable: None,
+        };
+        project.add_layer(view, &file);
+        for name in FURTHER_CONFIGURATION {
+            let pattern = Arc::new(PathPattern::glob("**/*.{yaml,yml}"));
+            let location = Location::Pattern(path.dir().child(name), pattern);
+            for further in view.find(&origin(path).incidental(), &location, Aspect::Content, None) {
+                project.add_layer(view, &further);
+            }
+        }
+        Some(project)
+    }
+
+    /// Adds what `file` imports, and then what it says itself.
+    fn add_layer(&mut self, view: &View<'_>, file: &File) {
+        let Some(settings) = decode(&view.text(file)) else {
+            self.undecodable.get_or_insert_with(|| file.real.clone());
+            return;
+        };
+        let imports = settings.get("import").rounds().unwrap_or_default();
+        view.enter(&file.real, 1, || {
+            for import in imports {
+                for imported in self.imported_files(view, file, &import.value) {
+                    self.add_layer(view, &imported);
+                }
+            }
+        });
+        self.layers.push(settings);
+    }
+
+    /// An import is a glob of files or folders, and may leave out a file's ending. A URL names nothing here.
+    fn imported_files(&self, view: &View<'_>, importer: &File, import: &Value) -> Vec<File> {
+        let Some(path) = import.as_exact().filter(|path| !path.contains(':')) else {
+            return Vec::new();
+        };
+        let mut files = Vec::new();
+        for ending in ["", ".yaml", ".yml", "/**/*.yaml", "/**/*.yml"] {
+            let location = Location::of_wildcards(&self.dir, &format!("{path}{ending}"));
+            files.extend(view.find(
+                &origin(&importer.real).optional(),
+                &location,
+                Aspect::Content,
+                None,
+            ));
+        }
+        files
+    }
+
+    /// Whether there is no telling where the components are.
+    pub(super) fn is_undecodable(&self) -> bool {
+        self.undecodable.is_some()
     }
 
     pub(super) fn has_component(&self, dir: &RepoPath) -> bool {
@@ -49,19 +101,16 @@ impl Project {
 
     /// Any manifest may give any component a value.
     pub(super) fn record_manifests(&self, view: &View<'_>) {
-        let origin = origin(&self.file);
-        if self.settings.is_none() {
-            view.widen(&LossCause::Document.into(), &origin.site);
+        if let Some(file) = &self.undecodable {
+            view.widen(&LossCause::Document.into(), &origin(file).site);
         }
+        let origin = origin(&self.file);
+
         let manifests = FileGlob {
             excludes: Arc::new([PathPattern::glob("**/*.md")]),
             ..FileGlob::all_of(self.folder(&["stacks"], "stacks"))
         };
         view.take_in(&origin, &manifests, Aspect::Content);
-        for name in FURTHER_CONFIGURATION {
-            let files = FileGlob::all_of(self.file.dir().child(name));
-            view.take_in(&origin.incidental(), &files, Aspect::Content);
-        }
     }
 
     /// The `base_path` of a section, which starts at that of the whole file.
@@ -74,11 +123,13 @@ impl Project {
 
     /// `None` also for an absolute path, which says where a container has the repository.
     fn base_path(&self, section: &[&str], start: &RepoPath) -> Option<RepoPath> {
-        let mut settings = self.settings.clone()?;
-        for key in section {
-            settings = settings.get(key);
-        }
-        match Location::of_text(start, settings.get("base_path").as_exact()?) {
+        let path = self.layers.iter().rev().find_map(|layer| {
+            let settings = section
+                .iter()
+                .fold(layer.clone(), |settings, key| settings.get(key));
+            Some(settings.get("base_path").as_exact()?.to_owned())
+        })?;
+        match Location::of_text(start, &path) {
             Location::Exact(path) => Some(path),
             _ => None,
         }
