@@ -26,12 +26,8 @@ impl Dialect for Atmos {
     }
 
     fn claims(&self, view: &View<'_>, own: &Module) -> bool {
-        // Without the settings, any root may be a component.
-        let may_be_component = |project: Project| {
-            project.has_component(&own.dir)
-                || (project.is_undecodable() && self.runs.claims(view, own))
-        };
-        !own.files.is_empty() && Project::above(view).is_some_and(may_be_component)
+        !own.files.is_empty()
+            && Project::above(view).is_some_and(|project| project.has_component(&own.dir))
     }
 
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool {

@@ -86,11 +86,6 @@ impl Project {
         files
     }
 
-    /// Whether there is no telling where the components are.
-    pub(super) fn is_undecodable(&self) -> bool {
-        self.undecodable.is_some()
-    }
-
     pub(super) fn has_component(&self, dir: &RepoPath) -> bool {
         let components = self.folder(&["components", "terraform"], "components/terraform");
         let name = components.strip_from(dir).and_then(RepoPath::parse);
