@@ -9,7 +9,7 @@ use super::effects::{Effects, Flow};
 use super::{Finding, Refiner};
 use crate::eval::syntax::Name;
 use crate::graph::{Dependency, DeploymentId, Graph, PerDeployment, Via};
-use crate::load::residual::{Describer, Node, Role, Terms, UpstreamPart};
+use crate::load::residual::{Describer, Node, Role, Term, Terms, UpstreamPart};
 use crate::repo::Site;
 use crate::select::{self, Route};
 
@@ -39,7 +39,7 @@ struct Consequence {
 /// Gives the edges that carry the change, from dependent to dependency.
 pub(super) fn follow(
     refiner: &Refiner<'_>,
-    mut findings: PerDeployment<Finding>,
+    findings: &mut PerDeployment<Finding>,
 ) -> FxHashMap<(DeploymentId, DeploymentId), Route> {
     let (graph, rules) = (&refiner.head.deployments, &refiner.head.rules);
     for stranded in select::stranded_dependencies(graph, refiner.evidence, rules) {
@@ -157,13 +157,13 @@ impl Reader {
 impl Intake {
     pub(super) fn new(flow: &Flow<'_>) -> Self {
         let description = flow.description;
-        let sites_of = |block| description.upstream_sites.get(block).into_iter().flatten();
+        let sites_of = |block: Term| description.upstream_sites.get(&block).into_iter().flatten();
         let mut readers = BTreeMap::<Site, Reader>::new();
         for site in description.upstream_sites.values().flatten() {
             readers.entry(site.clone()).or_default();
         }
         for (block, name) in &description.mentioned_outputs {
-            for site in sites_of(block) {
+            for site in sites_of(*block) {
                 readers
                     .entry(site.clone())
                     .or_default()
@@ -188,7 +188,7 @@ impl Intake {
                 UpstreamPart::Output(name) => Some(name.clone()),
                 UpstreamPart::Block | UpstreamPart::Outputs => None,
             };
-            for site in description.upstream_sites.get(block).into_iter().flatten() {
+            for site in sites_of(*block) {
                 readers
                     .entry(site.clone())
                     .or_default()

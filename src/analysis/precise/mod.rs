@@ -38,7 +38,7 @@ pub(super) struct Refiner<'a> {
 #[derive(Default)]
 struct Finding {
     verdict: Option<Verdict>,
-    is_kept: bool,
+
     effects: Effects,
     /// Known already when its head has been described.
     intake: Option<Intake>,
@@ -51,6 +51,8 @@ impl Refiner<'_> {
         let graph = &self.head.deployments;
         let edits = Edits::new(self.base_store, &self.head.store, &self.evidence.changes);
         let mut findings = graph.deployments.par_map(|id, _| self.examine(id, &edits));
+
+        let carrying = dependents::follow(self, &mut findings);
 
         let mut loaders: Vec<(ChangeId, DeploymentId)> = Vec::new();
         for (id, finding) in findings.iter() {
@@ -65,7 +67,7 @@ impl Refiner<'_> {
                 .collect(),
             whole_roots: self.whole_roots(|id| &findings[id].seen),
             verdicts: graph.deployments.map(|id, _| findings[id].verdict.take()),
-            carrying: dependents::follow(self, findings),
+            carrying,
         }
     }
 
@@ -91,7 +93,6 @@ impl Refiner<'_> {
                 .unwrap_or_else(Finding::doubtful)
         };
         Finding {
-            is_kept: !matches!(finding.verdict, Some(Verdict::Same(_))),
             seen,
             edited_code,
             ..finding
@@ -175,7 +176,11 @@ impl Refiner<'_> {
 impl Finding {
     /// Whether it is listed for its own inputs, or for a dependency that is gone.
     fn is_affected(&self) -> bool {
-        self.is_kept || self.effects != Effects::default()
+        let is_kept = matches!(
+            self.verdict,
+            Some(Verdict::Differs(_) | Verdict::Doubtful(_))
+        );
+        is_kept || self.effects != Effects::default()
     }
     fn doubtful(doubt: Doubt) -> Self {
         Self {
