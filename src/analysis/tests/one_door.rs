@@ -14,32 +14,25 @@ use crate::load::{self, Request, Shortcuts, Store};
 use crate::names::CONFIG_FILE;
 use crate::repo::{Question, RepoPath, diff};
 
-#[test]
-fn every_question_to_the_repository_is_covered_by_an_input() {
-    let repositories = all_repositories().into_par_iter();
+fn assert_no_faults(repositories: Vec<(String, Tree)>, find: fn(&Tree) -> Vec<String>) {
     let faults: Vec<String> = repositories
+        .into_par_iter()
         .flat_map_iter(|(name, tree)| {
-            let faults = unrecorded_questions(&tree);
-            faults
-                .into_iter()
-                .map(move |fault| format!("{name}: {fault}"))
+            let faults = find(&tree).into_iter();
+            faults.map(move |fault| format!("{name}: {fault}"))
         })
         .collect();
     assert_none(&faults);
 }
 
 #[test]
+fn every_question_to_the_repository_is_covered_by_an_input() {
+    assert_no_faults(all_repositories(), unrecorded_questions);
+}
+
+#[test]
 fn a_change_that_no_input_sees_leaves_the_evaluation_as_it_was() {
-    let repositories = base_repositories().into_par_iter();
-    let faults: Vec<String> = repositories
-        .flat_map_iter(|(name, tree)| {
-            let faults = unseen_differences(&tree);
-            faults
-                .into_iter()
-                .map(move |fault| format!("{name}: {fault}"))
-        })
-        .collect();
-    assert_none(&faults);
+    assert_no_faults(base_repositories(), unseen_differences);
 }
 
 /// The check above must be able to fail.

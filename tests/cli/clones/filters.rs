@@ -249,16 +249,7 @@ fn no_filter_that_a_change_names_is_run_nor_a_monitor() {
     let repo = Repo::new();
     let library = Repo::new();
     library.write("x", "1\r\n").commit();
-    let url = library.top().to_str().unwrap();
-    repo.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        url,
-        "vendor",
-    ]);
+    repo.add_submodule("vendor", &library);
     repo.backend("a")
         .write("a/forged.tf", b"\0GITCRYPT\0x")
         .write("a/plain.tf", "# 1\n")

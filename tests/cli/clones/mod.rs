@@ -131,15 +131,7 @@ fn bare_needs_a_head() {
 fn a_moved_submodule_changes_everything_beneath_it() {
     let library = origin();
     let repo = Repo::new();
-    repo.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        library.top().to_str().unwrap(),
-        "vendor",
-    ]);
+    repo.add_submodule("vendor", &library);
     repo.backend("calls").backend("reads").backend("other");
     repo.write(
         "calls/main.tf",

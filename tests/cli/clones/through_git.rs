@@ -174,16 +174,7 @@ fn safecrlf_and_a_latin1_name_give_the_digest_of_the_commit() {
 fn a_submodule_with_changes_and_a_repository_in_the_work_tree() {
     let library = origin();
     let repo = Repo::new();
-    let url = library.top().to_str().unwrap();
-    repo.git(&[
-        "-c",
-        "protocol.file.allow=always",
-        "submodule",
-        "add",
-        "-q",
-        url,
-        "vendor",
-    ]);
+    repo.add_submodule("vendor", &library);
     repo.backend("app")
         .write(
             "app/main.tf",

@@ -90,6 +90,19 @@ impl Repo {
         self.write(&format!("{dir}/backend.tf"), text)
     }
 
+    pub fn add_submodule(&self, name: &str, library: &Self) {
+        let url = library.top().to_str().unwrap();
+        self.git(&[
+            "-c",
+            "protocol.file.allow=always",
+            "submodule",
+            "add",
+            "-q",
+            url,
+            name,
+        ]);
+    }
+
     /// Commits everything and gives the commit's id.
     pub fn commit(&self) -> String {
         self.git(&["add", "-A"]);
