@@ -11,6 +11,7 @@ mod history;
 mod loose_changes;
 mod moves;
 mod precise;
+mod replay;
 mod since_applied;
 mod stacks;
 #[cfg(test)]

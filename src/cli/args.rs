@@ -12,7 +12,7 @@ use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser, Subcommand, 
 use super::console::Color;
 use super::formats::{
     CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RecordFormat,
-    ResultFormat, RunFormat, TriggersFormat, WhyFormat,
+    ReplayFormat, ResultFormat, RunFormat, TriggersFormat, WhyFormat,
 };
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
@@ -45,6 +45,8 @@ pub(super) enum Command {
     List(ListArgs),
     /// Show every chain from a changed file to a root, or why there is none
     Why(WhyArgs),
+    /// Answer for each of the last commits, and count the plans that it would have saved
+    Replay(ReplayArgs),
     /// Show roots, modules, reads and dependencies, as text, JSON or a picture
     Graph(GraphArgs),
     /// List the environments of the roots that are deployed several times, and where each was found
@@ -255,6 +257,43 @@ pub(super) struct WhyArgs {
     /// How far to follow dependencies
     #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
     pub(super) dependents: Dependents,
+}
+
+#[derive(Args)]
+pub(super) struct ReplayArgs {
+    /// Count only the roots under these directories [default: the current directory]
+    #[arg(value_name = "PATH")]
+    pub(super) paths: Vec<PathBuf>,
+    /// How many commits to replay, along first parents
+    #[arg(short = 'n', long, value_name = "N", default_value = "20", value_parser = at_least_one::<NonZeroUsize>)]
+    pub(super) commits: NonZeroUsize,
+    /// The newest commit to replay, whose configuration holds for all [default: HEAD, with the work tree's configuration]
+    #[arg(long, value_name = "REV")]
+    pub(super) head: Option<String>,
+    /// Let `git fetch` get what a shallow or partial clone lacks of these commits
+    #[arg(long)]
+    pub(super) fetch: bool,
+    /// Let edits to HCL that change only comments or layout select nothing
+    #[arg(long)]
+    pub(super) ignore_cosmetic: bool,
+    /// A matching change selects every root; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) watch: Vec<String>,
+    /// Directories that are never counted; repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) exclude: Vec<String>,
+    /// Count only the environments that match; `default` names the roots that have none. Repeatable
+    #[arg(long, value_name = "GLOB")]
+    pub(super) environment: Vec<String>,
+    /// Add the roots that depend on an affected one
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    pub(super) dependents: Dependents,
+    /// Add the roots that the listed ones depend on
+    #[arg(long)]
+    pub(super) dependencies: bool,
+    /// How to print the counts
+    #[arg(short, long, value_enum, default_value_t)]
+    pub(super) format: ReplayFormat,
 }
 
 #[derive(Args)]

@@ -29,6 +29,15 @@ pub(super) enum WhyFormat {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
+pub(super) enum ReplayFormat {
+    /// A line for each commit, the sum, and the files that stand out
+    #[default]
+    Text,
+    /// The same, with all files and each commit's warnings
+    Json,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, ValueEnum)]
 pub(super) enum GraphFormat {
     /// Each root and module, with its edges beneath it
     #[default]

@@ -24,6 +24,7 @@ mod print;
 mod range;
 mod record;
 mod removed;
+mod replay;
 mod run;
 mod safeguards;
 mod session;
@@ -95,6 +96,7 @@ fn dispatch(options: &Options, dir: &mut WorkingDir, console: &Console) -> Resul
     match options {
         Options::List(options) => list::run(options, dir, console),
         Options::Why(options) => why::run(options, dir, console),
+        Options::Replay(options) => replay::run(options, dir, console),
         Options::Graph(options) => graph::run(options, dir, console),
         Options::Environments(options) => environments::run(options, dir, console),
         Options::Hash(options) => hash::run(options, dir, console),

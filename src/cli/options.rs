@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::formats::{
     CheckFormat, EnvironmentsFormat, GraphFormat, HashFormat, ListFormat, RecordFormat,
-    ResultFormat, RunFormat, TriggersFormat, WhyFormat,
+    ReplayFormat, ResultFormat, RunFormat, TriggersFormat, WhyFormat,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -24,6 +24,7 @@ use crate::select::{Dependents, Entries};
 pub(super) enum Options {
     List(ListOptions),
     Why(WhyOptions),
+    Replay(ReplayOptions),
     Graph(GraphOptions),
     Environments(EnvironmentsOptions),
     Hash(HashOptions),
@@ -177,6 +178,13 @@ pub(super) struct WhyOptions {
     /// `None` asks about the root as a whole.
     pub(super) environment: Option<String>,
     pub(super) format: WhyFormat,
+}
+
+pub(super) struct ReplayOptions {
+    /// For the newest state, whose configuration holds for every commit.
+    pub(super) session: SessionOptions,
+    pub(super) commits: NonZeroUsize,
+    pub(super) format: ReplayFormat,
 }
 
 pub(super) struct GraphOptions {

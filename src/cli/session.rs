@@ -285,7 +285,7 @@ fn add_rules(rules: &mut Rules, extra: &ExtraRules) -> Result<()> {
 }
 
 /// A partial clone may lack files. Without configuration there is no answer, but a lack of data is only a warning.
-fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
+pub(super) fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
     const CURE: &str = "Pass `--fetch`, or check the commit out in full";
     let mut snapshots = [&range.head].into_iter().chain(&range.base);
     if snapshots.any(|snapshot| snapshot.withheld().contains_key(&RepoPath::top())) {

@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::args::{
     CheckArgs, Command, DriftArgs, EnvironmentArgs, EnvironmentsArgs, GlobalArgs, GraphArgs,
-    HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RecordCommand, RuleArgs,
-    RunArgs, SelectArgs, StyleChoice, TargetArgs, TriggersArgs, WhyArgs,
+    HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RecordCommand, ReplayArgs,
+    RuleArgs, RunArgs, SelectArgs, StyleChoice, TargetArgs, TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
 use super::formats::{ListFormat, ResultFormat, RunFormat, TriggersFormat};
@@ -17,8 +17,8 @@ use super::options::{
     BaseOptions, CheckOptions, DriftAction, DriftOptions, DriftPlanOptions, EnvironmentsOptions,
     ExtraRules, FailureOptions, GraphOptions, HashOptions, IfMissing, ListOptions, OnRollback,
     OnWarning, Options, PlanOptions, PlanSource, Planning, PrePush, PrintOptions, RangeOptions,
-    RecordOptions, RelativeTo, RunOptions, Scope, SelectOptions, SessionOptions, StepOptions,
-    Target, Terminator, TriggersOptions, WhyOptions,
+    RecordOptions, RelativeTo, ReplayOptions, RunOptions, Scope, SelectOptions, SessionOptions,
+    StepOptions, Target, Terminator, TriggersOptions, WhyOptions,
 };
 use crate::analysis::Cosmetic;
 use crate::ci::Fetching;
@@ -33,6 +33,7 @@ pub(super) fn options(command: Command) -> Result<Options> {
     Ok(match command {
         Command::List(args) => Options::List(list(args)?),
         Command::Why(args) => Options::Why(why(args)?),
+        Command::Replay(args) => Options::Replay(replay(args)?),
         Command::Graph(args) => Options::Graph(graph(args)?),
         Command::Environments(args) => Options::Environments(environments(args)?),
         Command::Hash(args) => Options::Hash(hash(args)?),
@@ -124,6 +125,29 @@ fn why(args: WhyArgs) -> Result<WhyOptions> {
     })
 }
 
+fn replay(args: ReplayArgs) -> Result<ReplayOptions> {
+    let rules = ExtraRules {
+        watch: globs("--watch", &args.watch)?,
+        exclude: globs("--exclude", &args.exclude)?,
+        group_by: Globs::default(),
+    };
+    let range = RangeOptions {
+        fetching: fetching(args.fetch),
+        cosmetic: cosmetic(args.ignore_cosmetic),
+        ..head_alone(args.head)
+    };
+    Ok(ReplayOptions {
+        session: SessionOptions {
+            dependents: args.dependents,
+            lists_dependencies: args.dependencies,
+            environments: environment_filter(&args.environment)?,
+            ..session(scope(args.paths), range, rules)
+        },
+        commits: args.commits,
+        format: args.format,
+    })
+}
+
 fn graph(args: GraphArgs) -> Result<GraphOptions> {
     let need = if args.affected {
         BaseNeed::Required
@@ -165,7 +189,7 @@ fn hash(args: HashArgs) -> Result<HashOptions> {
         session: SessionOptions {
             lists_unchanged: true,
             entries: entries(&args.environments),
-            environments: environment_filter(&args.environments)?,
+            environments: environment_filter(&args.environments.environment)?,
             ..session(scope(args.paths), head_alone(args.head), rules)
         },
         on_warning: on_warning(args.strict),
@@ -196,7 +220,7 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
         session: SessionOptions {
             dependents: args.dependents,
             entries: entries(&args.environments),
-            environments: environment_filter(&args.environments)?,
+            environments: environment_filter(&args.environments.environment)?,
             ..session(scope(args.survey.paths), range, rules(&args.rules)?)
         },
         format: args.format,
@@ -306,7 +330,7 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
         session: SessionOptions {
             lists_unchanged: true,
             entries: entries(&args.environments),
-            environments: environment_filter(&args.environments)?,
+            environments: environment_filter(&args.environments.environment)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
         slice,
@@ -387,7 +411,7 @@ fn any_selection(args: SelectArgs) -> Result<SelectOptions> {
             lists_dependencies: args.dependencies,
             lists_unchanged: args.all,
             entries: entries(&args.environments),
-            environments: environment_filter(&args.environments)?,
+            environments: environment_filter(&args.environments.environment)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
         },
         pre_push: args.pre_push.map(|remote| PrePush { remote }),
@@ -409,8 +433,8 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
     }
 }
 
-fn environment_filter(args: &EnvironmentArgs) -> Result<Option<Globs>> {
-    let globs = globs("--environment", &args.environment)?;
+fn environment_filter(texts: &[String]) -> Result<Option<Globs>> {
+    let globs = globs("--environment", texts)?;
     Ok((!globs.is_empty()).then_some(globs))
 }
 
@@ -446,16 +470,24 @@ fn range(args: RangeArgs, need: BaseNeed) -> RangeOptions {
         is_precise: args.precise,
         head: args.head,
         changed_files: args.changed_files,
-        fetching: if args.fetch {
-            Fetching::Allowed
-        } else {
-            Fetching::Forbidden
-        },
-        cosmetic: if args.ignore_cosmetic {
-            Cosmetic::Ignored
-        } else {
-            Cosmetic::Counts
-        },
+        fetching: fetching(args.fetch),
+        cosmetic: cosmetic(args.ignore_cosmetic),
+    }
+}
+
+fn fetching(is_allowed: bool) -> Fetching {
+    if is_allowed {
+        Fetching::Allowed
+    } else {
+        Fetching::Forbidden
+    }
+}
+
+fn cosmetic(is_ignored: bool) -> Cosmetic {
+    if is_ignored {
+        Cosmetic::Ignored
+    } else {
+        Cosmetic::Counts
     }
 }
 

@@ -6,7 +6,6 @@ use anyhow::{Error, Result, anyhow, bail};
 
 use super::environments::BLOCK_KEYS;
 
-use crate::dialect;
 use crate::eval::Value;
 use crate::eval::syntax::{Attribute, Block, Body, Document, Expr};
 use crate::finding::Fault;
@@ -21,7 +20,7 @@ const BLOCKS: [&str; 4] = ["watch", "depends", "independent", "environments"];
 
 /// `None` when there is no such file.
 pub(super) fn document(store: &Store) -> Result<Option<Arc<Document>>> {
-    let Some(code) = dialect::code_at(store, &RepoPath::top().child(CONFIG_FILE)) else {
+    let Some(code) = store.configuration() else {
         return Ok(None);
     };
     let document = &code

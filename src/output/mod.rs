@@ -16,6 +16,7 @@ pub(crate) mod matrix;
 pub(crate) mod plan;
 mod precise;
 pub(crate) mod record;
+pub(crate) mod replay;
 pub(crate) mod results;
 pub(crate) mod terragrunt;
 pub(crate) mod text;

@@ -14,6 +14,7 @@ mod gitignore;
 mod glob;
 mod history;
 mod id;
+mod lineage;
 mod listed;
 #[cfg(test)]
 mod memory;
@@ -39,6 +40,7 @@ pub(crate) use git::Git;
 pub(crate) use glob::Globs;
 pub(crate) use history::Unpushed;
 pub(crate) use id::ObjectId;
+pub(crate) use lineage::{BranchCommit, Lineage, LineageEnd};
 pub(crate) use listed::listed_changes;
 #[cfg(test)]
 pub(crate) use memory::MemoryFile;

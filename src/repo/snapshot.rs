@@ -329,7 +329,8 @@ impl Snapshot {
         }
     }
 
-    fn note_unreadable(&self, path: &RepoPath, cause: &Unreadable) {
+    /// Also for a reader that remembers the failure from another snapshot, and so does not ask this one.
+    pub(crate) fn note_unreadable(&self, path: &RepoPath, cause: &Unreadable) {
         if cause.cure().is_some() {
             let mut withheld = self.withheld.lock().unwrap_or_else(PoisonError::into_inner);
             withheld.insert(path.clone(), cause.clone());

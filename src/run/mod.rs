@@ -12,6 +12,7 @@ mod task;
 
 pub(crate) use child::Stream;
 pub(crate) use command::{Invocation, Outcome, run_in_each};
+pub(crate) use console::Progress;
 pub(crate) use schedule::{Limits, reversed};
 pub(crate) use slice::Slice;
 pub(crate) use task::Task;

@@ -10,6 +10,7 @@ mod precision;
 mod report;
 mod selection;
 mod spread;
+mod tally;
 mod unite;
 mod waves;
 
@@ -23,3 +24,4 @@ pub(crate) use report::{
 };
 pub(crate) use selection::{Dependents, Entries, Selection};
 pub(crate) use spread::stranded_dependencies;
+pub(crate) use tally::{Answers, FileTally, Plans, Tally};

@@ -12,6 +12,7 @@ mod list;
 mod precise;
 mod properties;
 mod real_terragrunt;
+mod replay;
 mod run;
 mod safety;
 mod saved_files;

@@ -26,6 +26,8 @@ pub(crate) enum Shortcuts {
 pub(crate) struct Store {
     pub(crate) snapshot: Arc<Snapshot>,
     pub(crate) shortcuts: Shortcuts,
+    /// The snapshot whose `.tfaffected.hcl` holds, when that is not this one.
+    configured_by: Option<Arc<Snapshot>>,
     by_content: Arc<ContentCache>,
     modules: Memo<RepoPath, Arc<Module>>,
     walks: Memo<FileGlob, Arc<Walked>>,
@@ -61,6 +63,7 @@ impl Store {
         Self {
             snapshot,
             shortcuts,
+            configured_by: None,
             by_content: Arc::default(),
             modules: Memo::default(),
             walks: Memo::default(),
@@ -71,8 +74,26 @@ impl Store {
     /// A store for another snapshot that shares what has been parsed.
     pub(crate) fn beside(&self, snapshot: Arc<Snapshot>) -> Self {
         Self {
+            configured_by: self.configured_by.clone(),
             by_content: self.by_content.clone(),
             ..Self::new(snapshot, self.shortcuts)
+        }
+    }
+
+    /// Like [`Self::beside`], and this store's `.tfaffected.hcl` stands in for that of `snapshot`.
+    pub(crate) fn lending_configuration_to(&self, snapshot: Arc<Snapshot>) -> Self {
+        Self {
+            configured_by: Some(self.snapshot.clone()),
+            ..self.beside(snapshot)
+        }
+    }
+
+    /// The code of `.tfaffected.hcl`; `None` when there is no such file.
+    pub(crate) fn configuration(&self) -> Option<Result<Arc<Code>, Unreadable>> {
+        let path = RepoPath::top().child(names::CONFIG_FILE);
+        match &self.configured_by {
+            Some(lender) => self.beside(lender.clone()).code_at(&path, Syntax::Native),
+            None => self.code_at(&path, Syntax::Native),
         }
     }
 
@@ -106,9 +127,11 @@ impl Store {
             )))
         };
         let key = (ContentKey::new(path, content), syntax);
-        self.by_content
+        let code = self
+            .by_content
             .code
-            .get(key, || self.snapshot.read(path, content, parse))
+            .get(key, || self.snapshot.read(path, content, parse));
+        code.inspect_err(|cause| self.snapshot.note_unreadable(path, cause))
     }
 
     /// What stands in for the variable file at `path`, if `cause` is that a filter hides it.
@@ -144,9 +167,11 @@ impl Store {
             Value::verbatim(String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}'))
         };
         let key = ContentKey::new(path, content);
-        self.by_content
+        let text = self
+            .by_content
             .texts
-            .get(key, || self.snapshot.read(path, content, decode))
+            .get(key, || self.snapshot.read(path, content, decode));
+        text.inspect_err(|cause| self.snapshot.note_unreadable(path, cause))
     }
 
     pub(super) fn template(&self, text: &Arc<str>) -> Result<Arc<Expr>, Fault> {

@@ -14,7 +14,7 @@ use anstyle::Style;
 
 use self::groups::Groups;
 use self::outlet::Outlet;
-pub(super) use self::progress::Progress;
+pub(crate) use self::progress::Progress;
 use super::child::{Output, Stream, Wiring};
 use super::lines::Lines;
 use crate::graph::DeploymentName;

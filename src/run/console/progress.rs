@@ -1,4 +1,4 @@
-//! The line on a terminal that says how many roots are done and which are running.
+//! The line on a terminal that says how many roots, or commits, are done and which are running.
 
 use std::io::Write;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
 #[derive(Clone)]
-pub(in crate::run) struct Progress {
+pub(crate) struct Progress {
     bar: ProgressBar,
     total: usize,
     is_quiet: bool,
@@ -21,7 +21,7 @@ struct Roots {
 }
 
 impl Progress {
-    pub(in crate::run) fn new(total: usize, is_quiet: bool) -> Self {
+    pub(crate) fn new(total: usize, is_quiet: bool) -> Self {
         let bar = ProgressBar::with_draw_target(Some(total as u64), ProgressDrawTarget::hidden());
         Self {
             bar,
@@ -32,7 +32,7 @@ impl Progress {
     }
 
     /// Shows the line from now on, if stderr is a terminal.
-    pub(in crate::run) fn draw(&self) {
+    pub(crate) fn draw(&self) {
         if self.is_quiet {
             return;
         }
@@ -50,7 +50,7 @@ impl Progress {
     }
 
     /// Marks the root as running, and returns how many have started, counting this one.
-    pub(in crate::run) fn start(&self, name: &str) -> usize {
+    pub(crate) fn start(&self, name: &str) -> usize {
         let mut roots = self.roots();
         roots.started += 1;
         roots.running.push(name.to_owned());
@@ -58,14 +58,14 @@ impl Progress {
         roots.started
     }
 
-    pub(in crate::run) fn end(&self, name: &str) {
+    pub(crate) fn end(&self, name: &str) {
         let mut roots = self.roots();
         roots.running.retain(|running| running != name);
         self.bar.set_message(roots.running.join(", "));
         self.bar.inc(1);
     }
 
-    pub(in crate::run) fn finish(&self) {
+    pub(crate) fn finish(&self) {
         self.bar.finish_and_clear();
     }
 

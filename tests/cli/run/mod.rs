@@ -2,7 +2,7 @@
 
 mod drift;
 mod environments;
-mod harness;
+pub mod harness;
 mod interrupts;
 mod order;
 mod output;
