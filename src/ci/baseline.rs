@@ -154,7 +154,7 @@ impl Baseline {
                 }
                 EventKind::NewBranch => bail!(
                     "this push created the default branch, so there is nothing to compare with. \
-                 Name a --base, or list every root with --fallback-all"
+                 Name a --base"
                 ),
                 _ => bail!(no_base_on(name, &event.name)),
             }
@@ -195,7 +195,7 @@ impl Baseline {
 fn no_base_on(default_branch: &str, source: &str) -> String {
     format!(
         "this run is on the default branch `{default_branch}`, and no base can be had from the event ({source}). \
-         Name an earlier commit with `--base`, such as `--base HEAD~1`, or list every root with --fallback-all"
+         Name an earlier commit with `--base`, such as `--base HEAD~1`"
     )
 }
 

@@ -25,7 +25,7 @@ pub(crate) fn find_head(
     let command = git.fetch_command(&fetch);
     ensure!(
         fetching == Fetching::Allowed,
-        "{lack}. First run `{command}`, or pass --fetch to a command that takes it"
+        "{lack}. First run `{command}`, or pass --fetch"
     );
     note(&format!("running `{command}`"));
     if let Err(error) = git.fetch(&fetch) {

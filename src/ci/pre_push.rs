@@ -45,7 +45,7 @@ impl Update {
         }
         ensure!(
             !io::stdin().is_terminal(),
-            "--pre-push reads what git gives a pre-push hook. To see what a push would affect, use `--base '@{{push}}'`"
+            "--pre-push reads what git gives a pre-push hook. To see what a push would affect, run `tfaffected --base '@{{push}}'`"
         );
         let mut input = Vec::new();
         io::stdin()

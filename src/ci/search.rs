@@ -132,10 +132,14 @@ impl Baseline {
         }
         match ancestor {
             Some(commit) => Ok(Search::Found(commit)),
-            None => bail!(
-                "{} and the head have no history in common. Pass `--exact` to compare them as they are",
-                self.anchor
-            ),
+            None => {
+                let cause = format!("{} and the head have no history in common", self.anchor);
+                match self.anchor {
+                    // A hook names its commit, and takes no option about the base.
+                    Anchor::Commit(_) => bail!(cause),
+                    _ => bail!("{cause}. Pass `--exact` to compare them as they are"),
+                }
+            }
         }
     }
 
@@ -226,9 +230,7 @@ impl Baseline {
             }
             _ => "Check the name, and",
         };
-        format!(
-            "{cause} that git has credentials here. Or name another --base, or list every root with --fallback-all"
-        )
+        format!("{cause} that git has credentials here")
     }
 }
 

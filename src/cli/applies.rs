@@ -38,7 +38,7 @@ impl Applies {
         let store = Store::open(dir.git()?)?;
         let mut range = Range::open(&options.range, dir, console)?;
         range.recorded = store.record().entries.keys().cloned().collect();
-        let session = Session::of_range(range, options, dir)?;
+        let session = Session::of_range(range, options, dir, console)?;
 
         let git = dir.git()?;
         let head = session.range.head_id.or_else(|| git.head());

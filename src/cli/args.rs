@@ -333,6 +333,9 @@ pub(super) struct HashArgs {
     /// Read this commit from git, with no checkout [default: the work tree]
     #[arg(long, value_name = "REV")]
     pub(super) head: Option<String>,
+    /// Let `git fetch` get what a shallow or partial clone lacks of that commit
+    #[arg(long)]
+    pub(super) fetch: bool,
     /// Matching files count for every root; repeatable
     #[arg(long, value_name = "GLOB")]
     pub(super) watch: Vec<String>,
@@ -357,6 +360,9 @@ pub(super) struct SurveyArgs {
     /// Read this commit from git, with no checkout [default: the work tree]
     #[arg(long, value_name = "REV")]
     pub(super) head: Option<String>,
+    /// Let `git fetch` get what a shallow or partial clone lacks of that commit
+    #[arg(long)]
+    pub(super) fetch: bool,
 }
 
 #[derive(Args)]

@@ -97,7 +97,7 @@ impl Console {
 
     pub(super) fn warn(&self, warnings: &[Warning]) {
         if !self.is_quiet() {
-            say_warnings(warnings);
+            self.say_warnings(warnings);
         }
     }
 
@@ -105,7 +105,7 @@ impl Console {
     pub(super) fn warn_or_fail(&self, warnings: &[Warning], on_warning: OnWarning) -> Result<()> {
         if on_warning == OnWarning::Fail && !warnings.is_empty() {
             // They are the cause of the error, so `--quiet` does not hide them.
-            say_warnings(warnings);
+            self.say_warnings(warnings);
             bail!("--strict allows no warning. Cure those above, or leave the option out");
         }
         self.warn(warnings);
@@ -115,23 +115,27 @@ impl Console {
     pub(super) fn error(&self, error: &anyhow::Error) {
         say(AnsiColor::Red, "error", &format!("{error:#}"));
     }
-}
 
-fn say_warnings(warnings: &[Warning]) {
-    for warning in warnings.iter().take(MOST_WARNINGS) {
-        let label = format!("warning[{}]", warning.code.name());
-        let message = &warning.message();
-        let text = match (&warning.file, warning.line) {
-            (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
-            (Some(file), None) => format!("{file}: {message}"),
-            (None, _) => message.to_string(),
+    fn say_warnings(&self, warnings: &[Warning]) {
+        let most = match self.verbosity {
+            Verbosity::Verbose => usize::MAX,
+            Verbosity::Quiet | Verbosity::Normal => MOST_WARNINGS,
         };
-        say(AnsiColor::Yellow, &label, &text);
-    }
-    if warnings.len() > MOST_WARNINGS {
-        let rest = warnings.len() - MOST_WARNINGS;
-        let message = format!("{rest} more warnings; `--format json` has them all");
-        say(AnsiColor::Cyan, "note", &message);
+        for warning in warnings.iter().take(most) {
+            let label = format!("warning[{}]", warning.code.name());
+            let message = &warning.message();
+            let text = match (&warning.file, warning.line) {
+                (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
+                (Some(file), None) => format!("{file}: {message}"),
+                (None, _) => message.to_string(),
+            };
+            say(AnsiColor::Yellow, &label, &text);
+        }
+        if warnings.len() > most {
+            let rest = warnings.len() - most;
+            let message = format!("{rest} more warnings; --verbose shows them all");
+            say(AnsiColor::Cyan, "note", &message);
+        }
     }
 }
 
@@ -140,6 +144,11 @@ fn say(color: AnsiColor, label: &str, message: &str) {
     let message = visible(message);
     // There is nowhere to report that stderr is closed.
     writeln!(anstream::stderr(), "{style}{label}{style:#}: {message}").ok();
+}
+
+/// What the user may have meant by a command line that has failed. Like the error, it shows under `--quiet`.
+pub(super) fn hint(message: &str) {
+    say(AnsiColor::Cyan, "hint", message);
 }
 
 /// Whether the reader of stdout left early, as `| head` does once it has all that it wants.

@@ -15,7 +15,9 @@ mod generate;
 mod github_step;
 mod graph;
 mod hash;
+mod idle_globs;
 mod list;
+mod mistyped;
 mod options;
 mod outcome;
 mod plan;
@@ -54,6 +56,11 @@ pub fn main(words: impl IntoIterator<Item = OsString>) -> ExitCode {
         Ok(cli) => run_and_report_failure(cli),
         Err(error) => print_usage(&error, &words),
     };
+    if outcome == Outcome::Failed
+        && let Some(hint) = mistyped::hint(&words)
+    {
+        console::hint(&hint);
+    }
     outcome.into()
 }
 

@@ -85,6 +85,8 @@ pub(super) struct BaseOptions {
 #[derive(Clone, Copy)]
 pub(super) enum IfMissing {
     Fail,
+    /// Fail, and point to `--fallback-all`.
+    OfferFallback,
     /// Warn, and list every root as `assumed`.
     AssumeAll,
     /// Go on as if nothing had changed.

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::base::Base;
 use super::console::Console;
@@ -41,6 +41,10 @@ impl Range {
         let mut range = match dir.git() {
             Ok(git) => Self::from_git(git, options, console)?,
             Err(_) if can_do_without_git => Self::of_head(Snapshot::of_directory(&dir.top)?, None),
+            // Only a command that looks at a change takes that option.
+            Err(error) if options.base.is_some() => {
+                bail!("{error:#}. To do without git, list the changes with `--changed-files FILE`")
+            }
             Err(error) => return Err(error),
         };
         if let Some(file) = &options.changed_files {
@@ -139,6 +143,9 @@ impl Range {
         git.ensure_sound()?;
         match wanted.if_missing {
             IfMissing::Fail => Err(cause),
+            IfMissing::OfferFallback => {
+                bail!("{cause:#}. To list every root instead, pass --fallback-all")
+            }
             IfMissing::Continue => Self::without_base(git, head_id, fetching),
             IfMissing::AssumeAll => {
                 // The cause may quote git, whose words are for the log and not for a public comment.
@@ -162,7 +169,9 @@ impl Range {
         }
         let head = match head_id {
             Some(commit) => git.snapshot(Some(commit))?,
-            None => git.work_tree()?,
+            None => git.work_tree().map_err(|error| {
+                anyhow!("{error:#}. To read a commit instead, pass `--head HEAD`")
+            })?,
         };
         head.read_ahead(|name| names::is_configuration(name) || names::is_variable_file(name));
         Ok(Self::of_head(head, head_id))

@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail};
 use super::applies::Applies;
 use super::console::Console;
 use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
-use super::pre_push;
 use super::range::Range;
 use super::working_dir::WorkingDir;
+use super::{idle_globs, pre_push};
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::read_rules;
 use crate::graph::{Deployment, Rules, Watch};
@@ -40,13 +40,14 @@ impl Session {
         console: &Console,
     ) -> Result<Self> {
         let range = Range::open(&options.range, dir, console)?;
-        Self::of_range(range, options, dir)
+        Self::of_range(range, options, dir, console)
     }
 
     pub(super) fn of_range(
         range: Range,
         options: &SessionOptions,
         dir: &WorkingDir,
+        console: &Console,
     ) -> Result<Self> {
         let selection = selection(options, &range, dir)?;
         let analysis = ManuallyDrop::new(analyse(options, &range)?);
@@ -55,6 +56,7 @@ impl Session {
         // Only now that the analysis has asked for them is it known which files are absent.
         warnings.extend(check_absent_objects(&range)?);
         warnings.extend(check_groups(&analysis));
+        idle_globs::note(&options.rules, &range, &analysis, console);
         let session = Self {
             range,
             analysis,
@@ -179,7 +181,7 @@ pub(super) fn select(
 
     let mut reports = Vec::new();
     for range in ranges(options, dir, console)? {
-        let session = Session::of_range(range, &options.session, dir)?;
+        let session = Session::of_range(range, &options.session, dir, console)?;
         reports.push(session.report(&*session.compare()?));
     }
     let report = reports.into_iter().reduce(Report::unite);
@@ -249,10 +251,9 @@ fn environment_names(deployments: &[Arc<Deployment>]) -> BTreeSet<String> {
 
 /// The first of `globs` that matches none of `names`.
 fn unmatched_glob<'g>(globs: &'g Globs, names: &BTreeSet<String>) -> Option<&'g str> {
-    let is_unmatched = |text: &&str| {
-        Globs::new([text]).is_ok_and(|glob| !names.iter().any(|name| glob.matches_name(name)))
-    };
-    globs.texts().iter().map(String::as_str).find(is_unmatched)
+    let mut each = globs.each();
+    let (text, _) = each.find(|(_, glob)| !names.iter().any(|name| glob.matches_name(name)))?;
+    Some(text)
 }
 
 fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
@@ -317,7 +318,7 @@ fn check_groups(analysis: &Analysis) -> Option<Warning> {
     }
     let message = format!(
         "no root is in or under a directory that `{}` matches, so each is a group of its own. \
-         Start the glob of --group-by or `group_by` at the top of the repository",
+         Start that glob at the top of the repository",
         rules.group_by.texts().join("` or `")
     );
     Some(Warning::new(Code::NoGroups, message))

@@ -132,9 +132,8 @@ fn replay(args: ReplayArgs) -> Result<ReplayOptions> {
         group_by: Globs::default(),
     };
     let range = RangeOptions {
-        fetching: fetching(args.fetch),
         cosmetic: cosmetic(args.ignore_cosmetic),
-        ..head_alone(args.head)
+        ..head_alone(args.head, fetching(args.fetch))
     };
     Ok(ReplayOptions {
         session: SessionOptions {
@@ -172,7 +171,7 @@ fn environments(args: EnvironmentsArgs) -> Result<EnvironmentsOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         ..ExtraRules::default()
     };
-    let range = head_alone(args.survey.head);
+    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(EnvironmentsOptions {
         session: session(scope(args.survey.paths), range, rules),
         format: args.format,
@@ -185,12 +184,13 @@ fn hash(args: HashArgs) -> Result<HashOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         group_by: Globs::default(),
     };
+    let range = head_alone(args.head, fetching(args.fetch));
     Ok(HashOptions {
         session: SessionOptions {
             lists_unchanged: true,
             entries: entries(&args.environments),
             environments: environment_filter(&args.environments.environment)?,
-            ..session(scope(args.paths), head_alone(args.head), rules)
+            ..session(scope(args.paths), range, rules)
         },
         on_warning: on_warning(args.strict),
         format: args.format,
@@ -202,7 +202,7 @@ fn check(args: CheckArgs) -> Result<CheckOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         ..ExtraRules::default()
     };
-    let range = head_alone(args.survey.head);
+    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(CheckOptions {
         session: session(scope(args.survey.paths), range, rules),
         allowed: args.allow,
@@ -215,7 +215,7 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
         args.terragrunt_workflow.is_none() || args.format == TriggersFormat::Atlantis,
         "--terragrunt-workflow is a setting of Atlantis. Add `--format atlantis`, or leave it out"
     );
-    let range = head_alone(args.survey.head);
+    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(TriggersOptions {
         session: SessionOptions {
             dependents: args.dependents,
@@ -290,10 +290,7 @@ fn record(command: RecordCommand) -> Result<RecordOptions> {
 
 /// Another environment may be applied from another branch, so its commits must not count.
 fn record_session(head: String, environment: Option<&str>) -> Result<SessionOptions> {
-    let range = RangeOptions {
-        fetching: Fetching::Allowed,
-        ..head_alone(Some(head))
-    };
+    let range = head_alone(Some(head), Fetching::Allowed);
     let environments = match environment {
         Some(name) => Some(globs("--environment", &[PathPattern::escape(name)])?),
         None => None,
@@ -383,7 +380,7 @@ fn drift_plan(args: &DriftArgs) -> Result<DriftPlanOptions> {
 fn select(args: SelectArgs) -> Result<SelectOptions> {
     ensure!(
         args.since_applied || !args.rollback,
-        "--rollback is about the record of applies. Pass --since-applied or --record with it"
+        "--rollback is about the record of applies. Pass it only to a command that reads the record, such as `tfaffected --since-applied`"
     );
     any_selection(args)
 }
@@ -395,8 +392,10 @@ fn any_selection(args: SelectArgs) -> Result<SelectOptions> {
         BaseNeed::OrAssumeAll
     } else if args.all {
         BaseNeed::IfAvailable
-    } else {
+    } else if args.pre_push.is_some() {
         BaseNeed::Required
+    } else {
+        BaseNeed::UnlessAllMayBeAssumed
     };
     let mut range = range(args.range, need);
     if args.since_applied {
@@ -457,6 +456,8 @@ fn scope(mut paths: Vec<PathBuf>) -> Scope {
 #[derive(Clone, Copy, PartialEq)]
 enum BaseNeed {
     Required,
+    /// Required, by a command that would take `--fallback-all`.
+    UnlessAllMayBeAssumed,
     /// `--fallback-all`.
     OrAssumeAll,
     /// `--all`: a base only tells the affected roots from the unchanged.
@@ -503,19 +504,20 @@ fn base(args: &RangeArgs, need: BaseNeed) -> Option<BaseOptions> {
         if_missing: match need {
             BaseNeed::OrAssumeAll => IfMissing::AssumeAll,
             BaseNeed::IfAvailable if !is_named => IfMissing::Continue,
+            BaseNeed::UnlessAllMayBeAssumed if !is_named => IfMissing::OfferFallback,
             _ => IfMissing::Fail,
         },
-        expects_change: !has_list && matches!(need, BaseNeed::Required | BaseNeed::OrAssumeAll),
+        expects_change: !has_list && !matches!(need, BaseNeed::IfAvailable | BaseNeed::OnlyIfNamed),
     })
 }
 
 /// For the commands that look at one state of the repository, and at no change.
-fn head_alone(head: Option<String>) -> RangeOptions {
+fn head_alone(head: Option<String>, fetching: Fetching) -> RangeOptions {
     RangeOptions {
         base: None,
         head,
         changed_files: None,
-        fetching: Fetching::Forbidden,
+        fetching,
         cosmetic: Cosmetic::Counts,
         is_precise: false,
     }

@@ -43,7 +43,7 @@ impl WorkingDir {
             Ok(git) => Ok(git),
             Err(OpenError::Unusable(error)) => bail!("{error:#}"),
             Err(OpenError::Outside) => bail!(
-                "{} is not in a git repository. Start in one, name one with `-C DIR`, or list the changes with `--changed-files FILE`",
+                "{} is not in a git repository. Start in one, or name one with `-C DIR`",
                 self.start.display()
             ),
         }

@@ -314,8 +314,8 @@ impl Graph {
         }
         let mut warnings = Vec::new();
         for (globs, site) in written {
-            for text in globs.texts() {
-                if Globs::new([text]).is_ok_and(|glob| self.named_by(&glob).is_empty()) {
+            for (text, glob) in globs.each() {
+                if self.named_by(&glob).is_empty() {
                     let warning = Warning::new(Code::Dangling, format!("{text:?} names no root"));
                     warnings.push(warning.with_cure("Correct it or remove it").at(site));
                 }

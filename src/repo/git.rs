@@ -59,8 +59,7 @@ impl Git {
     }
 
     pub(super) fn require_top(&self) -> Result<&Path> {
-        self.top()
-            .context("this repository has no work tree. Name a commit with `--head REV`")
+        self.top().context("this repository has no work tree")
     }
 
     /// Fails if an object that was asked for so far is corrupt or lost.
@@ -97,9 +96,7 @@ impl Git {
             Ok(answer) => return Ok(answer),
             Err(error) => error.downcast::<NeedsProgram>()?,
         };
-        reason
-            .announce()
-            .map_err(|error| anyhow!("{error}, or pass `--head HEAD` to compare commits"))?;
+        reason.announce()?;
         ask(&Program::at(self.backend.location().clone())?)
     }
 

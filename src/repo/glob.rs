@@ -41,6 +41,14 @@ impl Globs {
         &self.texts
     }
 
+    /// Each glob on its own, with its text.
+    pub(crate) fn each(&self) -> impl Iterator<Item = (&str, Self)> {
+        let alone = |text| Self::new([text]).ok();
+        self.texts
+            .iter()
+            .filter_map(move |text| Some((text.as_str(), alone(text)?)))
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.texts.is_empty()
     }

@@ -37,7 +37,7 @@ impl Git {
         self.ensure_sound()?;
         if revision.contains("..") {
             bail!(
-                "{option} takes one revision, not the range `{revision}`. Give its ends as `--base A --head B`"
+                "{option} takes one revision, not the range `{revision}`. To compare two commits, run `tfaffected --base A --head B`"
             );
         }
         if self.is_shallow() {

@@ -1,5 +1,6 @@
 //! Drives the real binary on real git repositories. One test program, so that it is linked once.
 
+mod advice;
 mod check;
 mod ci;
 mod clones;

@@ -182,7 +182,5 @@ pub(super) fn unreadable_on_disk(
     path: impl std::fmt::Display,
     cause: impl std::fmt::Display,
 ) -> anyhow::Error {
-    anyhow!(
-        "cannot read {path} in the work tree: {cause}. Correct its permissions, or pass `--head HEAD` to compare commits"
-    )
+    anyhow!("cannot read {path} in the work tree: {cause}. Correct its permissions")
 }
