@@ -38,11 +38,15 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
     for finding in &why.findings {
         write_finding(out, finding)?;
     }
+    let subject = match why.name.environment {
+        Some(_) => "this environment",
+        None => "this root",
+    };
     for passed in &why.passed_over {
         let cause = match passed.cause {
-            Cause::Unread => "it counts only when read, and this root does not read it",
-            Cause::Cosmetic => "only its comments or layout differ",
-            Cause::Immaterial => "not in a way that this root can see",
+            Cause::Unread => format!("it counts only when read, and {subject} does not read it"),
+            Cause::Cosmetic => "only its comments or layout differ".to_owned(),
+            Cause::Immaterial => format!("not in a way that {subject} can see"),
         };
         writeln!(
             out,
