@@ -388,23 +388,3 @@ fn a_rule_that_names_no_root_dangles() {
         .says(".tfaffected.hcl:1: \"live/ap\" names no root");
     assert!(repo.run(&["check"]).exits(1).stdout.contains("live/ap"));
 }
-
-#[test]
-fn the_demo_gives_what_the_readme_shows() {
-    let repo = Repo::without_git();
-    repo.command("cp")
-        .args(["-R", concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures"), "."])
-        .run()
-        .ok();
-    let mut command = repo.tfaffected(&["--changed-files", "-"]);
-    let listed = command
-        .run_with_input(b"fixtures/demo/config/staging.yaml\n")
-        .ok();
-    assert_eq!(
-        listed.lines(),
-        [
-            "fixtures/demo/live/staging/network",
-            "fixtures/demo/live/staging/app"
-        ]
-    );
-}

@@ -272,6 +272,7 @@ fn actionlint_and_shellcheck_pass() {
         "action/list.sh",
         "action/install.sh",
         "docs/recipes/pre-push",
+        "fixtures/make-demo",
         ".ci/package",
         ".ci/check-install",
     ];
