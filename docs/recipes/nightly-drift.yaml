@@ -30,7 +30,8 @@ jobs:
           slices=7
           slice=$(($(date +%s) / 86400 % slices + 1))
           status=0
-          tfaffected drift --slices "$slices" --slice "$slice" --format markdown >"$RUNNER_TEMP/drift.md" || status=$?
+          tfaffected drift --each-environment --slices "$slices" --slice "$slice" --format markdown \
+            >"$RUNNER_TEMP/drift.md" || status=$?
           echo "TITLE=Drift in slice $slice of $slices" >>"$GITHUB_ENV"
           echo "STATUS=$status" >>"$GITHUB_ENV"
           # 1 means findings. Anything higher means that there is no report.
