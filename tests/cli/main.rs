@@ -10,6 +10,7 @@ mod graph;
 mod hash;
 mod limits;
 mod list;
+mod manual;
 mod precise;
 mod properties;
 mod real_terragrunt;

@@ -18,6 +18,7 @@ pub enum Tool {
     PreCommit,
     CheckJsonSchema,
     GitLfs,
+    Zsh,
 }
 
 impl Tool {
@@ -36,6 +37,7 @@ impl Tool {
             Self::Actions => "actions",
             Self::ShellCheck => "shellcheck",
             Self::GitLfs => "git-lfs",
+            Self::Zsh => "zsh",
             Self::PreCommit => "pre-commit",
             Self::CheckJsonSchema => "check-jsonschema",
         });
