@@ -4,23 +4,36 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
+use super::pipeline::{self, Deployment};
 use super::tree::Tree;
 use crate::support::Repo;
 
+const LAST_COMMIT: [&str; 4] = ["--base", "HEAD~1", "--head", "HEAD"];
+
+pub struct Answers {
+    report: Report,
+    pub by_default: BTreeSet<Deployment>,
+    pub precise: BTreeSet<Deployment>,
+}
+
 #[derive(Deserialize)]
-pub struct Answer {
+struct Report {
     roots: Vec<Root>,
     removed: Vec<Root>,
-    /// What `--precise` lists for the same change.
-    #[serde(skip)]
-    precise: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
 struct Root {
     path: String,
     #[serde(default)]
+    environments: Vec<Environment>,
+    #[serde(default)]
     reasons: Vec<Reason>,
+}
+
+#[derive(Deserialize)]
+struct Environment {
+    name: String,
 }
 
 #[derive(Deserialize)]
@@ -33,67 +46,103 @@ struct Step {
     kind: String,
 }
 
-impl Answer {
+impl Answers {
     /// Turns `before` into `after` and commits. The answer must be the same before the commit and after it.
     pub fn to_change(repo: &Repo, before: &Tree, after: &Tree) -> Self {
-        let ask = |range: &[&str]| -> Self {
-            serde_json::from_value(
-                repo.run(&[&["--format", "json"], range].concat())
-                    .ok()
-                    .json(),
-            )
-            .unwrap()
-        };
+        let mut deployments = pipeline::deployments(before);
+        deployments.extend(pipeline::deployments(after));
+
         after.write_over(before, repo);
-        let on_disk = ask(&["--base", "HEAD"]);
+        let on_disk = Report::of(repo, &["--base", "HEAD"]).listed(&deployments);
         repo.commit();
-        let committed = ask(&["--base", "HEAD~1", "--head", "HEAD"]);
-        assert_eq!(
-            on_disk.listed(),
-            committed.listed(),
-            "{}",
-            repo.git(&["show", "--stat"])
-        );
-        let precise = ask(&["--base", "HEAD~1", "--head", "HEAD", "--precise"]);
-        assert!(
-            precise.listed().is_subset(&committed.listed()),
-            "{}",
-            repo.git(&["show", "--stat"])
-        );
+        let report = Report::of(repo, &LAST_COMMIT);
+        let by_default = report.listed(&deployments);
+        let precise =
+            Report::of(repo, &[&LAST_COMMIT[..], &["--precise"]].concat()).listed(&deployments);
+
+        assert_eq!(on_disk, by_default, "{}", repo.git(&["show"]));
+        assert!(precise.is_subset(&by_default), "{}", repo.git(&["show"]));
         Self {
-            precise: precise.listed().into_iter().map(str::to_owned).collect(),
-            ..committed
+            report,
+            by_default,
+            precise,
         }
     }
 
-    pub fn listed_precisely(&self) -> BTreeSet<&str> {
-        self.precise.iter().map(String::as_str).collect()
-    }
-
-    pub fn listed(&self) -> BTreeSet<&str> {
-        self.listed_if(|_| true)
-    }
-
-    /// What a tfaffected that followed no edge of this kind would list.
-    pub fn listed_without(&self, kind: &str) -> BTreeSet<&str> {
-        let avoids = |reason: &Reason| reason.via.iter().all(|step| step.kind != kind);
-        self.listed_if(|root| root.reasons.is_empty() || root.reasons.iter().any(avoids))
+    /// Whether a tfaffected that followed no edge of this kind would lose `root`.
+    pub fn rests_on(&self, root: &str, kind: &str) -> bool {
+        let has_step = |reason: &Reason| reason.via.iter().any(|step| step.kind == kind);
+        self.report.roots.iter().any(|listed| {
+            listed.path == root && !listed.reasons.is_empty() && listed.reasons.iter().all(has_step)
+        })
     }
 
     pub fn edge_kinds(&self) -> impl Iterator<Item = &str> {
-        self.roots
+        self.report
+            .roots
             .iter()
             .flat_map(|root| &root.reasons)
             .flat_map(|reason| &reason.via)
             .map(|step| step.kind.as_str())
     }
+}
 
-    fn listed_if(&self, keep: impl Fn(&Root) -> bool) -> BTreeSet<&str> {
-        self.roots
-            .iter()
-            .chain(&self.removed)
-            .filter(|root| keep(root))
-            .map(|root| root.path.as_str())
-            .collect()
+impl Report {
+    fn of(repo: &Repo, arguments: &[&str]) -> Self {
+        let outcome = repo.run(&[&["--format", "json"], arguments].concat());
+        serde_json::from_value(outcome.ok().json()).unwrap()
     }
+
+    /// Those of `deployments` that a pipeline would run for this answer. A directory that is no root counts too.
+    fn listed(&self, deployments: &BTreeSet<Deployment>) -> BTreeSet<Deployment> {
+        let mut listed = BTreeSet::new();
+        for root in self.roots.iter().chain(&self.removed) {
+            let of_root: Vec<_> = deployments
+                .iter()
+                .filter(|it| it.root == root.path)
+                .collect();
+            if of_root.is_empty() {
+                listed.insert(Deployment {
+                    root: root.path.clone(),
+                    environment: None,
+                });
+            }
+            listed.extend(of_root.into_iter().filter(|it| root.covers(it)).cloned());
+        }
+        listed
+    }
+}
+
+impl Root {
+    fn covers(&self, deployment: &Deployment) -> bool {
+        let Some(name) = &deployment.environment else {
+            return true;
+        };
+        self.environments.is_empty() || self.environments.iter().any(|listed| listed.name == *name)
+    }
+}
+
+/// The reason that `why --precise` gives for listing `deployment` after the last commit.
+pub fn why_listed(repo: &Repo, deployment: &Deployment) -> String {
+    let name = deployment.to_string();
+    let arguments = [
+        &["why", &name, "--precise", "--format", "json"],
+        &LAST_COMMIT[..],
+    ]
+    .concat();
+    let outcome = repo.run(&arguments);
+    if outcome.code != Some(0) {
+        return outcome.stderr;
+    }
+    let json = outcome.json();
+    // tfaffected may guess at environments that the pipeline does not have.
+    let mut verdicts = json["precise"].as_array().into_iter().flatten();
+    let Some(verdict) = verdicts.find(|verdict| verdict["outcome"] != "skipped") else {
+        return "no deployment of it differs".to_owned();
+    };
+    let mut reason = verdict["reason"].as_str().unwrap_or_default().to_owned();
+    for step in verdict["route"].as_array().into_iter().flatten() {
+        reason += &format!(" → {}", step["name"].as_str().unwrap());
+    }
+    reason
 }

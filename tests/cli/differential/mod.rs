@@ -1,12 +1,15 @@
-//! Edits generated repositories at random, has the real tools plan every root before and after, and requires that
-//! every root whose plan differs is listed. `docs/evidence.md` gives the results of a long run.
+//! Applies generated repositories with the real tools, edits them at random, and requires that every deployment whose
+//! plan is then not empty is listed. `docs/evidence.md` gives the results of a long run.
 
 mod answer;
 pub mod edit;
 pub mod generate;
+mod pipeline;
 pub mod plan;
+mod rollout;
 mod tally;
 pub mod tree;
+mod trial;
 
 use std::ops::Range;
 use std::path::PathBuf;
@@ -16,15 +19,19 @@ use fastrand::Rng;
 use rayon::prelude::*;
 
 use crate::support::Repo;
-use answer::Answer;
-use plan::{Plans, Setup};
-use tally::{Tally, Trial};
+use answer::Answers;
+use plan::{Plan, Setup};
+use rollout::Rollout;
+use tally::Tally;
 use tree::Tree;
-
-const EDITS_PER_SEED: usize = 10;
+use trial::Trial;
 
 /// The kinds of `via` step without which even the default seeds must show a miss.
-const VITAL_EDGES: [&str; 6] = ["archive", "include", "module", "read", "source", "symlink"];
+const VITAL_EDGES: [&str; 5] = ["include", "module", "read", "source", "symlink"];
+/// How many in a hundred of the plans that `--precise` lists may be empty, apart from those that check a text.
+const MOST_EMPTY_PERCENT: f64 = 5.0;
+/// In a shorter run, a single edit that reaches every root can pass that share.
+const EDITS_FOR_A_SHARE: usize = 500;
 
 #[test]
 #[ignore = "needs Terraform, OpenTofu, Terragrunt and the archive provider"]
@@ -39,6 +46,12 @@ fn every_root_whose_plan_differs_is_listed() {
     println!("{tally}");
     let misses = tally.misses();
     assert!(misses.is_empty(), "{}", misses.join("\n"));
+    if tally.0.len() >= EDITS_FOR_A_SHARE {
+        assert!(
+            tally.empty_percent() <= MOST_EMPTY_PERCENT,
+            "--precise lists too many empty plans"
+        );
+    }
     if seeds().start == 0 && seeds().end >= Setup::COUNT {
         for kind in VITAL_EDGES {
             assert!(
@@ -62,6 +75,14 @@ fn seeds() -> Range<u64> {
         .expect("DIFFERENTIAL_SEEDS must be a range such as 0..60")
 }
 
+/// `DIFFERENTIAL_EDITS=N`, or as many as keep the default seeds under a minute.
+fn edits_per_seed() -> usize {
+    match env::var("DIFFERENTIAL_EDITS") {
+        Ok(count) => count.parse().expect("DIFFERENTIAL_EDITS must be a number"),
+        Err(_) => 6,
+    }
+}
+
 /// `DIFFERENTIAL_KEEP=DIR` keeps the plans, and each seed's commits.
 fn kept_in() -> Option<PathBuf> {
     let dir = env::var_os("DIFFERENTIAL_KEEP")?;
@@ -69,56 +90,44 @@ fn kept_in() -> Option<PathBuf> {
     Some(fs::canonicalize(dir).unwrap())
 }
 
-/// A chain of edits, in which the plans after one are the plans before the next.
+/// Commits and applies the first tree. A second plan must then be empty, or no later plan would say anything.
+fn apply_base(seed: u64, repo: &Repo, tree: &Tree) -> Rollout {
+    let setup = Setup::of(seed);
+    let nothing = Tree::default();
+    tree.write_over(&nothing, repo);
+    repo.commit();
+    let all = tree.difference(&nothing);
+    let applied = Rollout::default().next(repo, setup, tree, &all);
+    let again = applied.next(repo, setup, tree, &all);
+    for (deployment, plan) in &again.plans {
+        assert_eq!(*plan, Plan::Empty, "seed {seed}, {deployment}");
+    }
+    again
+}
+
+/// A chain of edits, in which the states after one are the states before the next.
 fn trials(seed: u64) -> Vec<Trial> {
     let setup = Setup::of(seed);
     let mut rng = Rng::with_seed(seed);
     let repo = Repo::new();
     let mut world = generate::world(setup, &mut rng);
-    world.tree.write_over(&Tree::default(), &repo);
-    repo.commit();
-    let mut plans = Plans::of(&repo, setup, &world.tree);
-    assert_eq!(
-        plans.failure(),
-        None,
-        "seed {seed} generates a repository that does not plan"
-    );
-
+    let mut applied = apply_base(seed, &repo, &world.tree);
     let mut trials = Vec::new();
-    for _ in 0..EDITS_PER_SEED {
+    for number in 1..=edits_per_seed() {
         let (edit, edited) = edit::random(&world, setup, &mut rng);
-        let answer = Answer::to_change(&repo, &world.tree, &edited.tree);
-        let after = Plans::of(&repo, setup, &edited.tree);
-        let differing = plans.differing(&after);
-        if after.failure().is_none() && after.count() >= plans.count() {
-            (world, plans) = (edited, after);
-            trials.push(Trial {
-                seed,
-                edit,
-                differing,
-                roots: plans.count(),
-                answer,
-            });
-        } else {
+        let answers = Answers::to_change(&repo, &world.tree, &edited.tree);
+        let changed = edited.tree.difference(&world.tree);
+        let rollout = applied.next(&repo, setup, &edited.tree, &changed);
+        let mut trial = Trial::new(seed, number, edit, answers, &applied, &rollout);
+        trial.explain_empty_plans(&repo);
+        if rollout.has_failure() || rollout.plans.len() < applied.plans.len() {
             // Later edits would teach nothing about a root that stays broken or gone. The repair is a change too.
-            let repair = Answer::to_change(&repo, &edited.tree, &world.tree);
-            let undo = edit.undone();
-            let roots = plans.count();
-            trials.push(Trial {
-                seed,
-                edit,
-                differing: differing.clone(),
-                roots,
-                answer,
-            });
-            trials.push(Trial {
-                seed,
-                edit: undo,
-                differing,
-                roots,
-                answer: repair,
-            });
+            trial.repair = Some(Answers::to_change(&repo, &edited.tree, &world.tree));
+        } else {
+            world = edited;
+            applied = rollout;
         }
+        trials.push(trial);
     }
     if let Some(dir) = kept_in() {
         repo.git(&[

@@ -1,6 +1,6 @@
 //! A repository's files, in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
@@ -27,7 +27,7 @@ impl Entry {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Tree(pub BTreeMap<String, Entry>);
 
 /// The files that exist, and those that would make sense to add.
@@ -66,11 +66,13 @@ impl Tree {
         }
     }
 
-    /// The directories that hold a file called `name`.
-    pub fn holders<'a>(&'a self, name: &'a str) -> impl Iterator<Item = &'a str> {
-        self.0
-            .keys()
-            .filter_map(move |path| path.strip_suffix(name)?.strip_suffix('/'))
+    /// The paths at which the two differ.
+    pub fn difference<'a>(&'a self, other: &'a Self) -> BTreeSet<&'a str> {
+        let paths = self.0.keys().chain(other.0.keys());
+        paths
+            .filter(|path| self.0.get(*path) != other.0.get(*path))
+            .map(String::as_str)
+            .collect()
     }
 
     pub fn has_dangling_link(&self) -> bool {

@@ -1,6 +1,6 @@
 //! The files outside any module.
 
-use super::{Builder, ENVIRONMENTS, TEXTS};
+use super::{Builder, ENVIRONMENTS, KEYS, SWITCHES, TEXTS};
 
 pub fn write(out: &mut Builder) {
     for text in TEXTS {
@@ -48,4 +48,21 @@ pub fn write(out: &mut Builder) {
         ENVIRONMENTS.map(|environment| format!("tree/{environment}")),
     );
     out.file_or_spare("README.md", "<token>\n", 50);
+    settings(out);
+}
+
+/// Many modules read these, and each uses only some of the keys.
+fn settings(out: &mut Builder) {
+    let mut entries = Vec::from(KEYS.map(|key| format!("\"{key}\": \"<token>\"")));
+    entries.extend(SWITCHES.map(|switch| format!("\"{switch}\": <bool>")));
+    entries.push(r#""tags": {"team": "<token>", "cost": "<token>"}"#.to_owned());
+    entries.push(r#""retired": "<token>""#.to_owned());
+    out.file(
+        "data/settings.json",
+        &format!("{{{}}}\n", entries.join(",\n")),
+    );
+    out.file(
+        "data/settings.yaml",
+        &(entries.join("\n").replace('"', "") + "\n"),
+    );
 }

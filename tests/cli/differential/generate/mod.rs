@@ -1,11 +1,12 @@
-//! Seeded repositories that plan offline. Each file holds a token, which shows in the plan of every root that loads
-//! or reads it. A root that is listed although its plan stays the same was therefore listed in vain.
+//! Seeded repositories that apply offline. `reads` makes the ways to come by a file, and `values` the ways in which a
+//! value reaches a plan or does not. No root reads a file in the directory of another.
 
 mod data;
 mod modules;
 mod reads;
 mod terraform;
 mod terragrunt;
+mod values;
 
 use fastrand::Rng;
 
@@ -16,7 +17,13 @@ pub const ENVIRONMENTS: [&str; 3] = ["dev", "prod", "qa"];
 /// The stems of the files in `data/text`.
 pub const TEXTS: [&str; 4] = ["alpha", "bravo", "delta", "kilo"];
 /// The modules are `lib/modules/mod-0` and so on.
-pub const MODULES: usize = 6;
+pub const MODULES: usize = 4;
+/// The string variables of every module, which are also keys of the shared data.
+pub const KEYS: [&str; 4] = ["image", "owner", "domain", "tier"];
+/// The same for booleans.
+pub const SWITCHES: [&str; 2] = ["audit", "canary"];
+/// Every module has these outputs.
+pub const OUTPUTS: [&str; 3] = ["address", "label", "handle"];
 
 pub fn token(rng: &mut Rng) -> String {
     format!("v{:06}", rng.u32(..1_000_000))
@@ -47,14 +54,15 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    /// Fills the blanks of a pattern: `<token>`, `<env>` and `<text>`, each time anew.
+    /// Fills the blanks of a pattern: `<token>`, `<bool>`, `<env>` and `<text>`, each time anew.
     fn fill(&mut self, pattern: &str) -> String {
         let mut text = pattern.to_owned();
-        while ["<token>", "<env>", "<text>"]
+        while ["<token>", "<bool>", "<env>", "<text>"]
             .iter()
             .any(|blank| text.contains(blank))
         {
             text = text.replacen("<token>", &token(self.rng), 1);
+            text = text.replacen("<bool>", self.pick(&["true", "false"]), 1);
             text = text
                 .replacen("<env>", self.pick(&ENVIRONMENTS), 1)
                 .replacen("<text>", self.pick(&TEXTS), 1);

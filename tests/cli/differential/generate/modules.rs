@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use super::values::{self, Imports};
 use super::{Builder, MODULES, reads, shown, top_from};
 
 /// Calls nothing, and no edit makes it a unit's source.
@@ -42,21 +43,26 @@ fn module(out: &mut Builder, dir: &str) {
          output \"settings\" {{\n  value = \"${{path.module}}/{}/data/tree/${{var.env}}/settings.json\"\n}}\n",
         top_from(dir)
     );
-    body(out, dir, &outputs);
+    let mut imports = Imports::default();
+    if dir != LEAF && out.chance(30) {
+        imports.module = Some("../leaf".to_owned());
+    }
+    body(out, dir, &outputs, &imports);
 }
 
-/// What roots and modules have alike: the variables, and some reads.
-pub fn body(out: &mut Builder, dir: &str, more: &str) {
+/// What roots and modules have alike: the variables, some values and some reads.
+pub fn body(out: &mut Builder, dir: &str, more: &str, imports: &Imports) {
     let variables = "variable \"env\" {\n  default = \"<env>\"\n}\nvariable \"note\" {\n  default = \"\"\n}\n\
                      variable \"extra\" {\n  default = \"\"\n}\nvariable \"document\" {\n  default = null\n}\n";
-    let values = shown(
+    let shown_variables = shown(
         "main",
         "var.env, var.note, var.extra, var.document == null ? \"\" : file(var.document)",
     );
     out.file(
         &format!("{dir}/main.tf"),
-        &[variables, &values, more].concat(),
+        &[variables, &shown_variables, more].concat(),
     );
+    values::write(out, dir, imports);
     for percent in [100, 60] {
         reads::write(out, dir, percent);
     }

@@ -1,23 +1,36 @@
 //! Roots that Terraform or OpenTofu plans directly.
 
+use super::values::{self, Imports};
 use super::{Builder, MODULES, modules, shown};
+use crate::differential::pipeline::{CONFIGURATION, SHARED_VALUES, STAGES, STATES};
 
-const ROOTS: usize = 4;
+const ROOTS: usize = 3;
 
 pub fn write(out: &mut Builder) {
+    let staged: Vec<usize> = (0..ROOTS).filter(|_| out.chance(45)).collect();
+    environments(out, &staged);
     for number in 0..ROOTS {
         let dir = format!("stacks/root-{number}");
+        let settings = if staged.contains(&number) {
+            String::new()
+        } else {
+            format!("path = \"{}\"", state(number, "only"))
+        };
         out.file(
             &format!("{dir}/backend.tf"),
             &format!(
-                "terraform {{\n  backend \"local\" {{}}\n}}\n{}",
+                "terraform {{\n  backend \"local\" {{\n    {settings}\n  }}\n}}\n{}",
                 shown("backend", "0")
             ),
         );
-        modules::body(out, &dir, "");
-        for _ in 0..out.rng.usize(1..=2) {
-            let module = out.rng.usize(..MODULES);
-            modules::call(out, &dir, &format!("../../lib/modules/mod-{module}"));
+        let imports = Imports {
+            module: Some(any_module(out)),
+            states: states_read_by(out, number, &staged),
+        };
+        modules::body(out, &dir, "", &imports);
+        if out.chance(70) {
+            let source = any_module(out);
+            modules::call(out, &dir, &source);
         }
         if out.chance(30) {
             out.link(
@@ -28,11 +41,79 @@ pub fn write(out: &mut Builder) {
         }
         variable_files(out, &dir);
     }
-    archive(out, "stacks/root-0");
+    if out.chance(40) {
+        archive(out, "stacks/root-0");
+    }
+}
+
+fn any_module(out: &mut Builder) -> String {
+    format!("../../lib/modules/mod-{}", out.rng.usize(..MODULES))
+}
+
+/// The path of a state, from any root.
+fn state(root: usize, environment: &str) -> String {
+    format!("../../{STATES}/root-{root}-{environment}.tfstate")
+}
+
+/// A root mostly reads the one before it, and sometimes an earlier one.
+fn states_read_by(out: &mut Builder, reader: usize, staged: &[usize]) -> Vec<String> {
+    let mut states = Vec::new();
+    for writer in 0..reader {
+        let percent = if writer + 1 == reader { 80 } else { 35 };
+        let environment = match (staged.contains(&writer), staged.contains(&reader)) {
+            (false, _) => "only",
+            (true, false) => "prod",
+            (true, true) => "${var.env}",
+        };
+        if out.chance(percent) {
+            states.push(state(writer, environment));
+        }
+    }
+    states
+}
+
+/// The `staged` roots have environments. They are declared and share a file, or only their layout shows them.
+fn environments(out: &mut Builder, staged: &[usize]) {
+    for number in staged {
+        for stage in STAGES {
+            let stem = format!("stacks/root-{number}/env/{stage}");
+            let values = format!("env = \"{stage}\"\n{}", values::assignments(out, 35));
+            out.file(&format!("{stem}.tfvars"), &values);
+            out.file(
+                &format!("{stem}.tfbackend"),
+                &format!("path = \"{}\"\n", state(*number, stage)),
+            );
+        }
+    }
+    if staged.is_empty() || out.chance(40) {
+        for number in staged {
+            let values = values::assignments(out, 60);
+            out.file(&format!("stacks/root-{number}/env/common.tfvars"), &values);
+        }
+        return;
+    }
+    let values = values::assignments(out, 80) + "retired = \"<token>\"\n";
+    out.file(SHARED_VALUES, &values);
+    // The star lets a root keep its environments when it is moved.
+    let roots: Vec<String> = staged
+        .iter()
+        .map(|number| format!("stacks/root-{number}*"))
+        .collect();
+    out.file(
+        CONFIGURATION,
+        &format!(
+            "environments {{\n  roots = {roots:?}\n  names = {STAGES:?}\n  \
+             var_files = [\"/{SHARED_VALUES}\", \"env/${{name}}.tfvars\"]\n  \
+             backend_config = [\"env/${{name}}.tfbackend\"]\n}}\n"
+        ),
+    );
 }
 
 fn variable_files(out: &mut Builder, dir: &str) {
-    let values = "env  = \"<env>\"\nnote = \"<token>\"\n";
+    let values = &format!(
+        "env  = \"<env>\"\nnote = \"<token>\"\n{}",
+        values::assignments(out, 60)
+    );
     if out.chance(25) {
         let targets = ["one", "two"].map(|name| format!("../../vars/{name}.tfvars"));
         for target in &targets {
@@ -57,7 +138,7 @@ fn variable_files(out: &mut Builder, dir: &str) {
     }
 }
 
-/// Only one root has the provider, since starting it doubles the cost of a plan.
+/// Few roots have the provider, since starting it triples the cost of a plan.
 fn archive(out: &mut Builder, dir: &str) {
     for (file, percent) in [
         ("api/main.py", 100),

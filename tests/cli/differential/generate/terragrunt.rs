@@ -1,7 +1,9 @@
 //! Terragrunt units, and the files that they include and read.
 
 use super::modules::{self, LEAF};
-use super::{Builder, MODULES, reads, shown};
+use super::values::{self, Imports};
+use super::{Builder, KEYS, MODULES, OUTPUTS, reads, shown};
+use crate::differential::pipeline::{CONFIGURATION, SHARED_VALUES, STAGES, STATES};
 use crate::support::Tool;
 
 const UNITS: [&str; 3] = ["live/east/app", "live/east/db", "live/west/app"];
@@ -35,9 +37,13 @@ const REGION: &str =
 
 pub fn write(out: &mut Builder) {
     shared_values(out);
-    let mut root = format!(
-        "{REGION}}}\ninputs = {{\n  env = local.region.locals.env\n  note = local.region.locals.note\n}}\n"
-    );
+    // Environments double the cost of each unit.
+    let (units, of_environment) = if out.chance(30) {
+        (&UNITS[1..], environments(out))
+    } else {
+        (&UNITS[..], "{}")
+    };
+    let mut root = state_and_inputs(out, of_environment);
     root += &generate_from_read(out, ".");
     if out.chance(40) {
         root += &generate(
@@ -54,9 +60,71 @@ pub fn write(out: &mut Builder) {
     );
     let app = app + &generate_from_read(out, "..");
     out.file("common/app.hcl", &app);
-    for dir in UNITS {
-        unit(out, dir);
+    for (position, dir) in units.iter().enumerate() {
+        unit(out, dir, &units[..position]);
     }
+}
+
+/// Declares the environments, and gives the expression of the values that differ between them.
+fn environments(out: &mut Builder) -> &'static str {
+    out.file(
+        CONFIGURATION,
+        &format!("environments {{\n  roots = [\"live/**\"]\n  names = {STAGES:?}\n  env = {{ STAGE = name }}\n}}\n"),
+    );
+    for stage in STAGES {
+        let values = format!("extra = \"<token>\"\n{}", values::assignments(out, 50));
+        out.file(&format!("vars/env/{stage}.tfvars"), &values);
+    }
+    r#"jsondecode(read_tfvars_file("../../../vars/env/${get_env("STAGE")}.tfvars"))"#
+}
+
+/// Every unit gets all the shared values, whether or not it uses them.
+fn state_and_inputs(out: &mut Builder, of_environment: &str) -> String {
+    let values = values::assignments(out, 80) + "retired = \"<token>\"\n";
+    out.file(SHARED_VALUES, &values);
+    format!(
+        r#"{REGION}  shared = jsondecode(read_tfvars_file("../../../{SHARED_VALUES}"))
+  state = "${{replace(path_relative_to_include(), "/", "-")}}-${{get_env("STAGE", "only")}}.tfstate"
+}}
+remote_state {{
+  backend = "local"
+  generate = {{ path = "backend.tf", if_exists = "overwrite" }}
+  config = {{ path = "${{get_parent_terragrunt_dir()}}/{STATES}/${{local.state}}" }}
+}}
+inputs = merge(local.shared, {of_environment}, {{
+  env = local.region.locals.env
+  note = local.region.locals.note
+}})
+"#
+    )
+}
+
+/// The block by which a unit depends on the one in `dir`, and the inputs that it takes from there.
+fn dependency(out: &mut Builder, dir: &str) -> (String, String) {
+    if out.chance(10) {
+        return (
+            format!("dependencies {{\n  paths = [\"../../../{dir}\"]\n}}\n"),
+            String::new(),
+        );
+    }
+    let name = out.name();
+    let outputs = format!("dependency.{name}.outputs");
+    let output = out.pick(&OUTPUTS);
+    let value = match out.rng.u8(..8) {
+        0 => format!("md5(jsonencode({outputs}))"),
+        1 => format!("try({outputs}.{output}, \"<token>\")"),
+        _ => format!("{outputs}.{output}"),
+    };
+    // Every module shows `note` in its plan. Some use a given key, and none declares `retired`.
+    let other = out.pick(&[&KEYS[..], &["retired"]].concat());
+    let inputs = format!(
+        "note = {value}\n  {other} = {outputs}.{}",
+        out.pick(&OUTPUTS)
+    );
+    (
+        format!("dependency \"{name}\" {{\n  config_path = \"../../../{dir}\"\n}}\n"),
+        inputs,
+    )
 }
 
 /// `live/west` finds the farther files until an edit adds its own.
@@ -84,7 +152,7 @@ fn shared_values(out: &mut Builder) {
     }
 }
 
-fn unit(out: &mut Builder, dir: &str) {
+fn unit(out: &mut Builder, dir: &str, earlier: &[&str]) {
     let root = out.pick(&[
         r#"find_in_parent_folders("root.hcl")"#,
         r#""${get_repo_root()}/root.hcl""#,
@@ -103,7 +171,7 @@ fn unit(out: &mut Builder, dir: &str) {
     match out.rng.u8(..5) {
         // From 1.0 on, a unit with no source cannot reach outside its own directory.
         0 if out.setup.terragrunt != Some(Tool::Terragrunt10) => {
-            modules::body(out, dir, "");
+            modules::body(out, dir, "", &Imports::default());
             let module = out.rng.usize(..MODULES);
             modules::call(out, dir, &format!("../../../lib/modules/mod-{module}"));
         }
@@ -123,8 +191,15 @@ fn unit(out: &mut Builder, dir: &str) {
     if out.chance(70) {
         let arguments = out.pick(&ARGUMENTS);
         terraform += &format!(
-            "  extra_arguments \"values\" {{\n    commands = [\"plan\"]\n    {arguments}\n  }}\n"
+            "  extra_arguments \"values\" {{\n    commands = [\"plan\", \"apply\"]\n    {arguments}\n  }}\n"
         );
+    }
+    if let Some(previous) = earlier.last()
+        && out.chance(75)
+    {
+        let (block, taken) = dependency(out, previous);
+        text += &block;
+        inputs += &format!("\n  {taken}");
     }
     text += &format!("terraform {{\n{terraform}}}\ninputs = {{\n  {inputs}\n}}\n");
     text += &generate_from_read(out, "../../..");
