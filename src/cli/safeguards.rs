@@ -10,7 +10,7 @@ use super::session::Session;
 use crate::graph::{Deployment, EnvironmentSource, Graph};
 use crate::names;
 use crate::output::environment_blocks;
-use crate::repo::{ChangeKind, Git, diff};
+use crate::repo::{ChangeKind, Git, RepoPath, diff};
 use crate::run::Task;
 use crate::run::plan::LOCK_FILE;
 use crate::select::Report;
@@ -131,8 +131,11 @@ pub(super) fn refuse_uncommitted_changes(session: &Session, git: &Git) -> Result
     let mut edited = Vec::new();
     for change in diff(&session.range.head, &git.work_tree()?) {
         let name = change.path.name();
-        let is_code = names::is_configuration(name) || names::is_variable_file(name);
-        if name != LOCK_FILE && (change.kind != ChangeKind::Added || is_code) {
+        // The rules are read from the commit, so a new file of them would be passed over in silence.
+        let steers_the_run = names::is_configuration(name)
+            || names::is_variable_file(name)
+            || change.path == RepoPath::top().child(names::CONFIG_FILE);
+        if name != LOCK_FILE && (change.kind != ChangeKind::Added || steers_the_run) {
             edited.push(change.path);
         }
     }

@@ -324,6 +324,17 @@ fn a_command_does_not_start_unless_its_attempt_is_written() {
 }
 
 #[test]
+fn nothing_is_applied_while_the_configuration_file_is_not_committed() {
+    let repo = chain();
+    repo.edit("other/main.tf").commit();
+    repo.write(".tfaffected.hcl", "exclude = [\"other\"]\n");
+    apply(&repo, "")
+        .exits(2)
+        .says("differ from HEAD: .tfaffected.hcl");
+    assert_eq!(noted(&repo, "ran"), "");
+}
+
+#[test]
 fn jobs_that_write_at_once_lose_nothing() {
     let roots = ["a", "b", "c", "d", "e", "f"];
     let repo = units(&roots.map(|root| (root, &[][..])));
