@@ -23,6 +23,18 @@ pub struct Block {
     pub comments: Vec<String>,
 }
 
+impl Block {
+    /// The commands on these pages run the project's own tests and benchmarks.
+    pub fn is_for_contributors(&self) -> bool {
+        let pages = [
+            "docs/architecture.md",
+            "docs/evidence.md",
+            "docs/performance.md",
+        ];
+        pages.iter().any(|page| self.place.starts_with(page))
+    }
+}
+
 pub fn project() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }

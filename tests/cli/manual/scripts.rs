@@ -1,4 +1,4 @@
-//! The `sh` blocks and the steps of workflows. They install, apply and comment, so they run here with stand-ins for
+//! The `sh` blocks and the steps of workflows. Some install, push or comment, so all run here with stand-ins for
 //! their programs. What they pass to `tfaffected` then goes to the real argument parser.
 
 use std::fs;
@@ -7,18 +7,17 @@ use regex::Regex;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::assert_none;
-use super::pages::{self, Block, project};
+use super::pages::{self, project};
 use crate::support::{Repo, Run, Tool, path_with};
 
 /// A script finds no other program.
-const STAND_INS: [&str; 16] = [
+const STAND_INS: &[&str] = &[
     "bin/cargo",
     "bin/date",
     "bin/diff",
     "bin/dot",
     "bin/gh",
     "bin/git",
-    "bin/install",
     "bin/jq",
     "bin/mkdir",
     "bin/sha256sum",
@@ -94,18 +93,14 @@ impl Stage {
     }
 }
 
-/// The commands on these pages run the project's own tests and benchmarks, and never `tfaffected`.
-const FOR_CONTRIBUTORS: [&str; 3] = [
-    "docs/architecture.md",
-    "docs/evidence.md",
-    "docs/performance.md",
-];
-
 fn shell_blocks() -> Vec<Script> {
     let mut scripts = Vec::new();
-    for Block { place, text, .. } in pages::blocks("sh") {
-        if !FOR_CONTRIBUTORS.iter().any(|page| place.starts_with(page)) {
-            scripts.push(Script { place, text });
+    for block in pages::blocks("sh") {
+        if !block.is_for_contributors() {
+            scripts.push(Script {
+                place: block.place,
+                text: block.text,
+            });
         }
     }
     scripts

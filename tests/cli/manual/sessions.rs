@@ -3,6 +3,7 @@
 //! - In the output that a page shows, a line of `…` stands for any lines, and one duration for any other.
 //! - `<!-- $ COMMAND -->` above a `json` block says that the command prints that value.
 //! - `<!-- needs terraform -->` above a block says that it and those after it need the real tools.
+//! - With the real tools, the `sh` blocks run too, and must succeed. `<!-- not run: WHY -->` above one exempts it.
 
 use std::sync::LazyLock;
 
@@ -21,8 +22,10 @@ fn the_sessions_show_what_bash_shows() {
     let mut faults = Vec::new();
     for page in pages::all() {
         let end = page.blocks.iter().position(needs_terraform);
-        let blocks = &page.blocks[..end.unwrap_or(page.blocks.len())];
-        faults.extend(follow(blocks, "bash", &[]));
+        let mut blocks = page.blocks;
+        blocks.truncate(end.unwrap_or(blocks.len()));
+        blocks.retain(|block| block.language != "sh");
+        faults.extend(follow(&blocks, "bash", &[]));
     }
     assert_none(&faults);
 }
@@ -42,6 +45,13 @@ fn needs_terraform(block: &Block) -> bool {
     block.comments.iter().any(|text| text == "needs terraform")
 }
 
+fn is_script_for_the_demo(block: &Block) -> bool {
+    let mut comments = block.comments.iter();
+    block.language == "sh"
+        && !block.is_for_contributors()
+        && !comments.any(|text| text.starts_with("not run: "))
+}
+
 /// Gives each difference between the blocks and what happens.
 fn follow(blocks: &[Block], shell: &str, tools: &[Tool]) -> Vec<String> {
     let demo = LazyLock::new(|| Demo::new(tools));
@@ -52,6 +62,13 @@ fn follow(blocks: &[Block], shell: &str, tools: &[Tool]) -> Vec<String> {
                 if let Some(fault) = step.fault(&demo, shell) {
                     faults.push(format!("{}: $ {}\n{fault}", block.place, step.command));
                 }
+            }
+        }
+        if is_script_for_the_demo(block) {
+            // Whoever pastes an apply answers its question.
+            let screen = demo.type_into(shell, &format!("yes yes | (set -e\n{})", block.text));
+            if screen.code != Some(0) {
+                faults.push(format!("{}:\n{}", block.place, screen.text));
             }
         }
         for comment in &block.comments {
