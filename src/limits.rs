@@ -36,7 +36,13 @@ pub(crate) const NESTING: usize = 200;
 /// Links followed for one path, as on Linux.
 pub(crate) const LINKS: usize = 40;
 
-/// The largest top-level block that is parsed. The parser needs about 25 times as much memory.
+/// The deepest nesting of blocks, brackets, conditionals and directives that is parsed.
+pub(crate) const WRITTEN_NESTING: usize = 64;
+
+/// The most operators in one expression that is parsed, apart from those in brackets.
+pub(crate) const CHAINED_OPERATORS: usize = 128;
+
+/// The largest top-level block that is parsed. Its tree takes many times as much memory as its text.
 pub(crate) const ITEM_BYTES: usize = 4 << 20;
 
 /// The most files that a path with an unknown part is read from. Past it their content is lost.

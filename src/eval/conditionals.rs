@@ -2,12 +2,10 @@
 //!
 //! An arm that is not taken is never evaluated, because that would record its reads. Its syntax tells its type.
 
-use hcl::edit::expr::{BinaryOperator, UnaryOperator};
-
 use super::Value;
 use super::evaluator::Evaluator;
 use super::failure::may_fail;
-use super::syntax::Expr;
+use super::syntax::{BinaryOperator, Expr, UnaryOperator};
 use super::unify::Type;
 
 /// Whether `condition` can come out as `outcome`.

@@ -11,7 +11,7 @@ impl Value {
     /// The number that `text` spells, which is lost if we cannot hold it, or [`Value::Failed`].
     pub(crate) fn parse_number(text: &str) -> Self {
         if let Ok(small) = text.parse::<i32>()
-            && small != 0
+            && (small != 0 || text == "0")
         {
             return Self::Number(small.into());
         }

@@ -1,9 +1,8 @@
 //! Arithmetic, comparison and logic on single alternatives.
 
-use hcl::edit::expr::{BinaryOperator, UnaryOperator};
-
 use super::equality::equals;
 use super::loss::carrying_loss;
+use super::syntax::{BinaryOperator, UnaryOperator};
 use super::{Value, numbers};
 
 pub(super) fn unary(operator: UnaryOperator, operand: &Value) -> Value {

@@ -98,7 +98,7 @@ impl SourceBlock {
 
 /// The string, or the text of the expression, for showing to a person.
 pub(crate) fn as_written(attribute: &Attribute) -> &str {
-    let text = attribute.source.trim_start().trim_start_matches('=').trim();
+    let text = attribute.source.trim();
     let unquoted = text
         .strip_prefix('"')
         .and_then(|text| text.strip_suffix('"'));

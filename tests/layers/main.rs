@@ -82,7 +82,6 @@ const EDGES: &[&str] = &["repo", "ci", "run", "cli"];
 
 const CONFINED: &[Confined] = &[
     ("git2", &["repo"]),
-    ("hcl", &["eval"]),
     ("std::env", EDGES),
     ("std::fs", EDGES),
     // A host path reaches the disk through its methods, such as `exists`.
@@ -100,7 +99,7 @@ fn each_module_imports_only_what_its_layer_allows() {
 }
 
 #[test]
-fn git_hcl_and_the_machine_are_named_only_where_they_belong() {
+fn git_and_the_machine_are_named_only_where_they_belong() {
     assert_none(&rules::against_confinement(&imports_to_check(), CONFINED));
 }
 

@@ -3,6 +3,7 @@
 use super::allowance::{append, padding};
 use super::{Outcome, Stop, combinations};
 use crate::eval::markers::CHECKOUT_NAME;
+use crate::eval::syntax::is_identifier;
 use crate::eval::{Entries, HOLE, Value};
 
 pub(super) fn encode_expr(value: &Value) -> Outcome {
@@ -73,10 +74,6 @@ fn attributes(entries: &Entries, indent: usize) -> Outcome<String> {
         }
     }
     Ok(text)
-}
-
-fn is_identifier(name: &str) -> bool {
-    hcl::Identifier::new(name).is_ok()
 }
 
 fn quoted(string: &str) -> Outcome<String> {

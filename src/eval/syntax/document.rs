@@ -2,9 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::lower::Layout;
 use super::mask::Mask;
-use super::parsed::native_body;
+use super::parse::Layout;
 use super::split::{Entry, Split};
 use super::{Body, Fault, Parsed, Schema, Syntax, json, parse, without_marks};
 use crate::memo::Memo;
@@ -164,7 +163,7 @@ impl<'a> Item<'a> {
     fn fault(self) -> Option<Fault> {
         let fault = match self.entry.parsed.get() {
             Some(parsed) => parsed.fault.clone()?,
-            None => native_body(self.text()).err()?,
+            None => parse::body(self.text(), Layout::KEPT).err()?,
         };
         Some(fault.counted_from(self.line()))
     }

@@ -10,8 +10,8 @@ use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::lines::Lines;
-use super::lower::Layout;
 use super::mask::Mask;
+use super::parse::Layout;
 use super::{Attribute, Block, Body, Expr, Fault, JsonString, Name, Schema, parse};
 use crate::eval::HOLE;
 

@@ -1,4 +1,4 @@
-//! How the markers that values hold, [`HOLE`] and the name in [`CHECKOUT`], get through parsers that refuse them.
+//! How the markers that values hold, [`HOLE`] and the name in [`CHECKOUT`], get through the JSON parser.
 //!
 //! A marker is always the raw character. Files are cleared of those when they are read, and an escape never makes one.
 //!
@@ -22,7 +22,7 @@ pub(crate) fn without_marks(text: &str) -> Cow<'_, str> {
         .into()
 }
 
-/// The letters that stand for the markers of one text while it is parsed. A letter is valid in a name and in a string.
+/// The letters that stand for the markers of one text while it is parsed, since JSON refuses control characters.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Mask {
     /// For a hole, then for the checkout. `None` when the text holds no marker.

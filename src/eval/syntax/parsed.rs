@@ -1,8 +1,8 @@
 //! What comes of parsing one item, whether or not it is valid.
 
 use super::fragments::Fragments;
-use super::lower::Layout;
-use super::{Attribute, Block, Body, Name, parse, plain, salvage};
+use super::parse::Layout;
+use super::{Attribute, Block, Body, Name, parse, salvage};
 use crate::eval::{HOLE, LossCause};
 use crate::limits;
 
@@ -78,7 +78,7 @@ pub(crate) struct Parsed {
 
 impl Parsed {
     pub(super) fn of_native(text: &str) -> Self {
-        let fault = match native_body(text) {
+        let fault = match parse::body(text, Layout::KEPT) {
             Ok(body) => return Self::whole(body),
             Err(fault) => fault,
         };
@@ -113,12 +113,5 @@ impl Parsed {
 
     pub(crate) fn block(&self) -> Option<&Block> {
         self.body.blocks.first()
-    }
-}
-
-pub(super) fn native_body(text: &str) -> Result<Body, Fault> {
-    match plain::body(text) {
-        Some(body) => Ok(body),
-        None => parse::body(text, Layout::KEPT),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::lower::Layout;
+use super::parse::Layout;
 use super::{Attribute, Block, Body, Expr, parse};
 use crate::eval::Value;
 

@@ -5,11 +5,10 @@ use std::sync::{Arc, OnceLock};
 
 use super::fragments::Fragments;
 use super::lines::Lines;
-use super::lower::Layout;
 use super::mask::Mask;
-use super::parsed::native_body;
+use super::parse::Layout;
 use super::tokens::is_name_byte;
-use super::{Body, Fault, Parsed, Schema, json, scan};
+use super::{Body, Fault, Parsed, Schema, json, parse, scan};
 
 pub(super) struct Split {
     pub(super) entries: Vec<Entry>,
@@ -110,7 +109,7 @@ impl Split {
 
 /// The parser's message is more precise than ours, when it has one.
 fn unpaired(text: &str, offset: usize) -> Fault {
-    match native_body(text) {
+    match parse::body(text, Layout::KEPT) {
         Err(fault) if !fault.is_limit => fault,
         _ => Fault::syntax(
             Lines::of(text).at(offset),

@@ -3,6 +3,9 @@
 use std::ops::Range;
 
 use memchr::{memchr, memmem};
+use unicode_ident::{is_xid_continue, is_xid_start};
+
+use crate::eval::markers::{CHECKOUT_NAME, HOLE};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -18,7 +21,7 @@ pub(super) enum Kind {
     Close(u8),
     /// `::`
     DoubleColon,
-    /// `...`, `=>`, or a comparison that is written with `=`.
+    /// `...`, `=>`, `&&`, `||`, or a comparison that is written with `=`.
     Operator,
     /// Any other character of code.
     Symbol(u8),
@@ -99,6 +102,15 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    pub(super) fn text(&self) -> &'a str {
+        self.text
+    }
+
+    /// The next token that is no space and no comment.
+    pub(super) fn next_significant(&mut self) -> Option<Token> {
+        self.find(|token| !matches!(token.kind, Kind::Space | Kind::Comment))
+    }
+
     /// The next token that may open or close something, or end a line. It passes over the others in a tight loop.
     pub(super) fn next_structural(&mut self) -> Option<Token> {
         if let None | Some(Context::Brace | Context::Sequence) = self.contexts.last() {
@@ -146,6 +158,7 @@ impl<'a> Tokens<'a> {
             [b':', b':', ..] => (Kind::DoubleColon, 2),
             [b'.', b'.', b'.', ..] => (Kind::Operator, 3),
             [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] => (Kind::Operator, 2),
+            [b'&', b'&', ..] | [b'|', b'|', ..] => (Kind::Operator, 2),
             [b'0'..=b'9', ..] => (Kind::Number, number_length(rest)),
             [first, ..] if first == b'-' || !is_name_byte(&first) => (Kind::Symbol(first), 1),
             _ => (Kind::Name, count(rest, is_name_byte)),
@@ -236,6 +249,16 @@ impl Iterator for Tokens<'_> {
 /// The two lowest bytes are the markers of generated text, which may stand for part of a name.
 pub(super) fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0 | 1 | 0x80..)
+}
+
+/// Whether `text` can stand as a name, such as that of an attribute.
+pub(crate) fn is_identifier(text: &str) -> bool {
+    let is_marker = |c: char| matches!(c, HOLE | CHECKOUT_NAME);
+    let mut characters = text.chars();
+    characters
+        .next()
+        .is_some_and(|c| is_xid_start(c) || c == '_' || is_marker(c))
+        && characters.all(|c| is_xid_continue(c) || c == '-' || is_marker(c))
 }
 
 /// The delimiter of the heredoc that `text` starts with, and the length of its first line.

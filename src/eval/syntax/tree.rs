@@ -1,11 +1,10 @@
-//! What is kept of hcl-edit's tree, which is about 25 times the size of its source. JSON syntax becomes the same.
+//! The syntax tree, which is the same for native syntax and for JSON.
 //!
 //! Lines count from 0 at the start of the item, so that items with equal text share one tree.
 
 use std::sync::Arc;
 
-use hcl::edit::expr::{BinaryOperator, UnaryOperator};
-
+use super::{BinaryOperator, UnaryOperator};
 use crate::eval::{LossCause, Value};
 
 pub(crate) type Name = Arc<str>;
@@ -96,12 +95,6 @@ impl Body {
         }
     }
 
-    /// Trees are kept for the whole run, so spare capacity adds up.
-    pub(super) fn shrink_to_fit(&mut self) {
-        self.attributes.shrink_to_fit();
-        self.blocks.shrink_to_fit();
-    }
-
     pub(crate) fn attribute(&self, name: &str) -> Option<&Attribute> {
         self.attributes
             .iter()
@@ -144,6 +137,10 @@ impl Step {
 
 impl Expr {
     pub(crate) fn text(text: &str) -> Self {
+        Self::Literal(Value::text(text))
+    }
+
+    pub(super) fn shared_text(text: Name) -> Self {
         Self::Literal(Value::text(text))
     }
 

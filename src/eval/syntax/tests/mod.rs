@@ -174,7 +174,7 @@ fn a_file_cannot_forge_a_marker() {
 }
 
 #[test]
-fn lines_survive_respelling() {
+fn calls_and_objects_know_their_lines() {
     let text = "a = <<-E\n  ${b()}\n  E\nc = { /*\n*/ for d in e :\n  d => {\n    f = \"${\ng()}\"\n  }\n}\n";
     let document = file(text, Syntax::Native);
     let mut lines = Vec::new();
