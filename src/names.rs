@@ -56,6 +56,10 @@ pub(crate) fn is_terramate_file(name: &str) -> bool {
     ends_with_any(name, &[".tm", ".tm.hcl"])
 }
 
+pub(crate) fn is_atmos_file(name: &str) -> bool {
+    ATMOS_FILES.contains(&name)
+}
+
 pub(crate) fn is_variable_file(name: &str) -> bool {
     without_json(name).ends_with(".tfvars")
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::Analysis;
 use crate::discover::{
     self, LoadedRoot, SettingsFile, Setup, StatedEnvironments, Survey, discover,
+    pass_through_idle_stacks,
 };
 use crate::graph::ChangeSet;
 use crate::load::{Loaded, Shortcuts, Store};
@@ -36,12 +37,11 @@ impl Base {
         let stated =
             StatedEnvironments::read(store, &roots).unwrap_or_else(|_| head.stated.clone());
         let discovery = discover(&roots, &reuse.settings_files(), &stated, &head.rules);
+        let loaded = discovery.setups.par_iter().map(|setup| reuse.load(setup));
+        let is_terramates = |path: &RepoPath| names::is_terramate_file(path.name());
+        let tool_files = reuse.files(&head.layout.tool_files, is_terramates);
         Self {
-            roots: discovery
-                .setups
-                .par_iter()
-                .map(|setup| reuse.load(setup))
-                .collect(),
+            roots: pass_through_idle_stacks(store, &tool_files, loaded.collect()),
             setups: discovery.setups,
             loose_files: discovery.loose_files,
         }
@@ -93,6 +93,9 @@ impl Reuse<'_> {
     /// None of these need be inputs.
     fn dirs_with_changed_setup(&self) -> BTreeSet<RepoPath> {
         let mut dirs = BTreeSet::new();
+        if self.has_atmos_changed() {
+            dirs.extend(self.head.layout.dirs.iter().cloned());
+        }
         for file in self.changes.files() {
             let path = file.path();
             let name = path.name();
@@ -101,8 +104,6 @@ impl Reuse<'_> {
                 || names::is_terramate_file(name)
             {
                 dirs.insert(path.dir());
-            } else if names::ATMOS_FILES.contains(&name) {
-                dirs.extend(self.head.layout.dirs.iter().cloned());
             } else if names::is_test_file(path.name()) {
                 dirs.extend(names::nearest_module(&self.store.snapshot, path));
             }
@@ -110,17 +111,32 @@ impl Reuse<'_> {
         dirs
     }
 
+    /// Its configuration says which directories are components.
+    fn has_atmos_changed(&self) -> bool {
+        let mut changed = self.changes.files().iter();
+        let inputs = self.head.atmos.iter().flat_map(|atmos| atmos.inputs.iter());
+        changed.any(|file| names::is_atmos_file(file.path().name()))
+            || !self.changes.hits(inputs).is_empty()
+    }
+
     fn settings_files(&self) -> Vec<SettingsFile> {
+        let at_head = &self.head.layout.settings_files;
+        let paths = self.files(at_head, names::may_be_settings_file);
+        SettingsFile::of_each(self.store, &paths, &self.head.rules)
+    }
+
+    /// The base's files of a kind, given those of the head.
+    fn files(&self, at_head: &[RepoPath], is_of_kind: fn(&RepoPath) -> bool) -> Vec<RepoPath> {
         let changed = self.changes.files().iter().map(|file| file.path());
         let mut paths: Vec<RepoPath> = changed
-            .filter(|path| names::may_be_settings_file(path))
-            .chain(&self.head.layout.settings_files)
+            .filter(|path| is_of_kind(path))
+            .chain(at_head)
             .filter(|path| self.store.snapshot.node(path).is_some())
             .cloned()
             .collect();
         paths.sort_unstable();
         paths.dedup();
-        SettingsFile::of_each(self.store, &paths, &self.head.rules)
+        paths
     }
 
     fn load(&self, setup: &Setup) -> LoadedRoot {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::declared::{self, Archive, Workspace};
-use crate::dialect;
+use crate::dialect::{self, AtmosConfiguration};
 use crate::discover::{
     self, Layout, LoadedRoot, SettingsFile, Setup, StatedEnvironments, Survey, discover,
+    pass_through_idle_stacks,
 };
 use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
 use crate::load::walk::Observer;
@@ -30,6 +31,7 @@ pub(crate) struct Analysis {
     pub(super) stated: StatedEnvironments,
     /// The variable files that no root owns or reads and no `watch` names.
     pub(crate) loose_files: Vec<RepoPath>,
+    pub(crate) atmos: Vec<AtmosConfiguration>,
     /// One for every directory that holds configuration, root or not.
     pub(super) surveys: Vec<Arc<Survey>>,
 }
@@ -49,10 +51,13 @@ impl Analysis {
         let discovery = discover(&roots, &files, &stated, &rules);
         let setups = PerDeployment::from(discovery.setups);
         let loaded = setups.par_map(|_, setup| setup.load(&store, &rules));
+        let loaded = pass_through_idle_stacks(&store, &layout.tool_files, loaded.into_values());
+        let loaded = PerDeployment::from(loaded);
         tracing::debug!("{} roots", loaded.len());
 
         let graphs = graphs(loaded.values(), &rules);
         Ok(Self {
+            atmos: AtmosConfiguration::among(&store, &layout.tool_files),
             store,
             rules,
             graph: graphs.roots,

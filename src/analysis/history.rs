@@ -264,13 +264,15 @@ fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bo
         .surveys
         .iter()
         .flat_map(|survey| &survey.loaded.usage.uses);
-    let hits = changes.hits(old.inputs.iter());
-    hits.iter().all(|hit| hit.input.via == Via::Manifest) && !uses.any(is_run_by_another)
+    let is_untouched = changes.hits(old.inputs.iter()).is_empty();
+    let was_component = old.inputs.iter().any(|input| input.via == Via::Manifest);
+    let has_code = !head.store.module(&old.path).files.is_empty();
+    (is_untouched || (was_component && has_code)) && !uses.any(is_run_by_another)
 }
 
 fn no_longer_root(old: &Deployment) -> Warning {
     let cause = format!(
-        "{} is no longer taken for a root, though its own files are as they were",
+        "{} is no longer taken for a root, though its code is still there",
         old.path
     );
     Warning::new(Code::NoLongerRoot, cause).with_cure(format!(

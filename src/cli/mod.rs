@@ -17,6 +17,7 @@ mod graph;
 mod hash;
 mod idle_globs;
 mod list;
+mod mistakes;
 mod mistyped;
 mod options;
 mod outcome;

@@ -12,7 +12,7 @@ use super::console::Console;
 use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
 use super::range::Range;
 use super::working_dir::WorkingDir;
-use super::{idle_globs, pre_push};
+use super::{idle_globs, mistakes, pre_push};
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::read_rules;
 use crate::graph::{Deployment, Rules, Watch};
@@ -55,6 +55,8 @@ impl Session {
         let mut warnings = range.warnings.clone();
         // Only now that the analysis has asked for them is it known which files are absent.
         warnings.extend(check_absent_objects(&range)?);
+        mistakes::check_environment_roots(&analysis)?;
+        warnings.extend(mistakes::check_atmos(&analysis, &range, &selection)?);
         warnings.extend(check_groups(&analysis));
         idle_globs::note(&options.rules, &range, &analysis, console);
         let session = Self {

@@ -8,10 +8,12 @@ mod terramate;
 
 use std::sync::Arc;
 
+pub(crate) use atmos::AtmosConfiguration;
 pub(crate) use stacks::{DeploymentOutline, Outline, Piece, Pieces, Role};
+pub(crate) use terramate::idle_stacks;
 
 use crate::load::module::{Code, MODULE_SCHEMA, Module, syntax_of};
-use crate::load::{self, Dialect, Store};
+use crate::load::{Dialect, Store};
 use crate::repo::{RepoPath, Unreadable};
 
 /// The dialect of a directory that is a root only because the user says so.
@@ -35,7 +37,10 @@ pub(crate) static ALL: [&dyn Dialect; 8] = [
 
 /// The dialects that claim the directory of `own`, strongest first.
 pub(crate) fn claims(store: &Store, own: &Module) -> Vec<&'static dyn Dialect> {
-    load::claims(store, &ALL, own)
+    let dialects = ALL.iter().copied();
+    dialects
+        .filter(|dialect| dialect.claims(store, own))
+        .collect()
 }
 
 /// The HCL file at `path`, read as its dialect reads it; `None` when there is no such file.

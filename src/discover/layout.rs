@@ -12,6 +12,8 @@ pub(crate) struct Layout {
     pub(crate) dirs: Vec<RepoPath>,
     /// Variable files, and what may be backend files.
     pub(crate) settings_files: Vec<RepoPath>,
+    /// Those of Terramate and Atmos.
+    pub(crate) tool_files: Vec<RepoPath>,
 }
 
 impl Layout {
@@ -31,6 +33,8 @@ impl Layout {
         for entry in dir.entries() {
             if entry.node.is_dir() {
                 subdirs.push(entry);
+            } else if names::is_terramate_file(&entry.name) || names::is_atmos_file(&entry.name) {
+                here.tool_files.push(path.child(&entry.name));
             } else if names::has_settings_name(&entry.name, &path) {
                 let file = path.child(&entry.name);
                 if names::may_be_settings_file(&file) {
@@ -48,6 +52,7 @@ impl Layout {
     fn followed_by(mut self, mut later: Self) -> Self {
         self.dirs.append(&mut later.dirs);
         self.settings_files.append(&mut later.settings_files);
+        self.tool_files.append(&mut later.tool_files);
         self
     }
 }

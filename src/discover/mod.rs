@@ -6,6 +6,7 @@
 mod audience;
 mod config_file;
 mod environments;
+mod idle_stacks;
 mod layout;
 mod loose;
 mod roots;
@@ -17,6 +18,7 @@ mod whole;
 pub(crate) use audience::Declarations;
 pub(crate) use config_file::read_rules;
 pub(crate) use environments::{StatedEnvironments, Statement};
+pub(crate) use idle_stacks::pass_through_idle_stacks;
 pub(crate) use layout::Layout;
 pub(crate) use roots::roots;
 pub(crate) use settings_file::SettingsFile;

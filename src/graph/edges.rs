@@ -300,12 +300,6 @@ impl Graph {
         for watch in &rules.watches {
             written.extend(watch.roots.as_ref().zip(watch.site.as_ref()));
         }
-        written.extend(
-            rules
-                .environment_roots
-                .iter()
-                .map(|(globs, site)| (globs, site)),
-        );
         for rule in &rules.depends {
             written.extend([(&rule.roots, &rule.site), (&rule.on, &rule.site)]);
         }

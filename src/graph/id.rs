@@ -27,6 +27,10 @@ impl<T> PerDeployment<T> {
         &self.0
     }
 
+    pub(crate) fn into_values(self) -> Vec<T> {
+        self.0
+    }
+
     pub(crate) fn iter(&self) -> impl Iterator<Item = (DeploymentId, &T)> {
         self.ids().zip(&self.0)
     }

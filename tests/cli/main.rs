@@ -1,6 +1,7 @@
 //! Drives the real binary on real git repositories. One test program, so that it is linked once.
 
 mod advice;
+mod atmos;
 mod check;
 mod ci;
 mod clones;

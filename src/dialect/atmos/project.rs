@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 use regex::Regex;
 
 use crate::eval::syntax::Name;
-use crate::eval::{LossCause, Value, call_function};
+use crate::eval::{Entries, LossCause, Value, call_function};
 use crate::graph::{Aspect, FileGlob, ScopeId, Via};
 use crate::load::location::Location;
-use crate::load::view::{File, Origin, View};
+use crate::load::view::{File, Origin, Sharing, View};
 use crate::names::{self, ATMOS_FILES};
 use crate::repo::{PathPattern, RepoPath, Site};
 
@@ -18,41 +18,91 @@ const FURTHER_CONFIGURATION: [&str; 2] = ["atmos.d", ".atmos.d"];
 pub(super) struct Project {
     file: RepoPath,
     /// The directory that Atmos is started in.
+    pub(super) dir: RepoPath,
+    components: RepoPath,
+    manifests: RepoPath,
+    /// The first file of the configuration that cannot be had or decoded.
+    pub(super) undecodable: Option<RepoPath>,
+}
+
+/// What the file and those that are merged into it say.
+struct Layers {
     dir: RepoPath,
-    /// What the file and those that are merged into it say. A later one wins.
+    /// A later one wins.
     layers: Vec<Value>,
-    /// The first of those files that cannot be had or decoded.
     undecodable: Option<RepoPath>,
 }
 
 impl Project {
     /// The nearest one at or above the root.
-    pub(super) fn above(view: &View<'_>) -> Option<Self> {
+    pub(super) fn above(view: &View<'_>) -> Option<Arc<Self>> {
         static NAMES: LazyLock<Arc<[Name]>> = LazyLock::new(|| ATMOS_FILES.map(Name::from).into());
 
         let search = origin(view.root).incidental();
         let found = view.search_upward(&search, &NAMES, view.root, Aspect::Existence)?;
-        let path = found.paths.first()?;
+        Self::at(view, found.paths.first()?)
+    }
+
+    /// It is decoded once for all directories.
+    pub(super) fn at(view: &View<'_>, path: &RepoPath) -> Option<Arc<Self>> {
         let file = view.open(&origin(path), path, Aspect::Content)?;
-        let mut project = Self {
-            file: path.clone(),
-            dir: found.dir,
+        Some(view.share(&file, ScopeId::ROOT, |view| {
+            (Self::read(view, &file), Sharing::AnyDeployment)
+        }))
+    }
+
+    fn read(view: &View<'_>, file: &File) -> Self {
+        let path = &file.path;
+        let is_start = |dir: &RepoPath| {
+            let name = dir.strip_from(path);
+            name.is_some_and(|name| ATMOS_FILES.contains(&name))
+        };
+        let starts = path.ancestors().filter(is_start);
+        let mut layers = Layers {
+            dir: starts.last().unwrap_or_else(|| path.dir()),
             layers: Vec::new(),
             undecodable: None,
         };
-        project.add_layer(view, &file);
+        layers.add(view, file);
         for name in FURTHER_CONFIGURATION {
             let pattern = Arc::new(PathPattern::glob("**/*.{yaml,yml}"));
             let location = Location::Pattern(path.dir().child(name), pattern);
             for further in view.find(&origin(path).incidental(), &location, Aspect::Content, None) {
-                project.add_layer(view, &further);
+                layers.add(view, &further);
             }
         }
-        Some(project)
+        Self {
+            file: path.clone(),
+            components: layers.folder(&["components", "terraform"], "components/terraform"),
+            manifests: layers.folder(&["stacks"], "stacks"),
+            dir: layers.dir,
+            undecodable: layers.undecodable,
+        }
     }
 
+    pub(super) fn has_component(&self, dir: &RepoPath) -> bool {
+        let name = self.components.strip_from(dir).and_then(RepoPath::parse);
+        name.is_some_and(|name| {
+            !name.is_top() && !names::is_in_library(&name) && !names::is_under_any(&name, &["test"])
+        })
+    }
+
+    /// Any manifest may give any component a value.
+    pub(super) fn record_manifests(&self, view: &View<'_>) {
+        if let Some(file) = &self.undecodable {
+            view.widen(&LossCause::Document.into(), &origin(file).site);
+        }
+        let manifests = FileGlob {
+            excludes: Arc::new([PathPattern::glob("**/*.md")]),
+            ..FileGlob::all_of(self.manifests.clone())
+        };
+        view.take_in(&origin(&self.file), &manifests, Aspect::Content);
+    }
+}
+
+impl Layers {
     /// Adds what `file` imports, and then what it says itself.
-    fn add_layer(&mut self, view: &View<'_>, file: &File) {
+    fn add(&mut self, view: &View<'_>, file: &File) {
         let Some(settings) = decode(&view.text(file)) else {
             self.undecodable.get_or_insert_with(|| file.real.clone());
             return;
@@ -61,7 +111,7 @@ impl Project {
         view.enter(&file.real, 1, || {
             for import in imports {
                 for imported in self.imported_files(view, file, &import.value) {
-                    self.add_layer(view, &imported);
+                    self.add(view, &imported);
                 }
             }
         });
@@ -83,29 +133,10 @@ impl Project {
                 None,
             ));
         }
+        files.retain(|file| {
+            file.path.name().ends_with(".yaml") || file.path.name().ends_with(".yml")
+        });
         files
-    }
-
-    pub(super) fn has_component(&self, dir: &RepoPath) -> bool {
-        let components = self.folder(&["components", "terraform"], "components/terraform");
-        let name = components.strip_from(dir).and_then(RepoPath::parse);
-        name.is_some_and(|name| {
-            !name.is_top() && !names::is_in_library(&name) && !names::is_under_any(&name, &["test"])
-        })
-    }
-
-    /// Any manifest may give any component a value.
-    pub(super) fn record_manifests(&self, view: &View<'_>) {
-        if let Some(file) = &self.undecodable {
-            view.widen(&LossCause::Document.into(), &origin(file).site);
-        }
-        let origin = origin(&self.file);
-
-        let manifests = FileGlob {
-            excludes: Arc::new([PathPattern::glob("**/*.md")]),
-            ..FileGlob::all_of(self.folder(&["stacks"], "stacks"))
-        };
-        view.take_in(&origin, &manifests, Aspect::Content);
     }
 
     /// The `base_path` of a section, which starts at that of the whole file.
@@ -146,5 +177,15 @@ fn decode(text: &Value) -> Option<Value> {
 
     let without_calls = CALL.as_ref()?.replace_all(text.as_exact()?, "${1}null");
     let settings = call_function("yamldecode", &[Value::text(&*without_calls)]);
-    matches!(settings, Value::Map(_)).then_some(settings)
+    match settings {
+        Value::Map(_) => Some(settings),
+        // A file may hold nothing but comments.
+        _ if without_calls.lines().all(is_comment_or_blank) => Some(Value::map(Entries::new())),
+        _ => None,
+    }
+}
+
+fn is_comment_or_blank(line: &str) -> bool {
+    let line = line.trim();
+    line.is_empty() || line == "---" || line.starts_with('#')
 }

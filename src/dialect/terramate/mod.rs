@@ -1,17 +1,18 @@
 //! Terramate, which runs another dialect in each of its stacks. The code that it generates is taken as committed.
 
 mod files;
+mod idle;
 mod scope;
 mod stack;
 
 use std::sync::Arc;
 
-use self::files::ConfigFile;
+pub(crate) use self::idle::idle_stacks;
 use crate::eval::syntax::Schema;
 use crate::graph::RootKind;
 use crate::load::module::Module;
 use crate::load::view::View;
-use crate::load::{Dialect, Loaded, Request, Uses};
+use crate::load::{Dialect, Loaded, Request, Store, Uses};
 
 /// A directory with a `stack` block.
 pub(super) struct Terramate {
@@ -34,13 +35,16 @@ impl Dialect for Terramate {
         None
     }
 
-    fn claims(&self, view: &View<'_>, own: &Module) -> bool {
+    fn claims(&self, store: &Store, own: &Module) -> bool {
+        if !own.listing.has_terramate_files {
+            return false;
+        }
         let has_something_to_run = if self.runs_modules() {
             !own.files.is_empty()
         } else {
-            self.runs.claims(view, own)
+            self.runs.claims(store, own)
         };
-        has_something_to_run && files::own(view).iter().any(ConfigFile::has_stack)
+        has_something_to_run && files::is_stack(store, &own.dir)
     }
 
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool {

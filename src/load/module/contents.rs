@@ -39,6 +39,7 @@ pub(crate) struct Listing {
     pub(crate) unreadable: Vec<(RepoPath, Unreadable)>,
     /// Its files lie in a submodule, and cannot be seen.
     pub(crate) is_in_submodule: bool,
+    pub(crate) has_terramate_files: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -201,6 +201,7 @@ impl Store {
             return Module::new(dir.clone(), files, listing);
         };
         for entry in entries.entries() {
+            listing.has_terramate_files |= names::is_terramate_file(&entry.name);
             if entry.node.is_dir() || !names::is_configuration(&entry.name) {
                 continue;
             }

@@ -41,6 +41,24 @@ fn a_mistake_is_an_error_with_its_position() {
 }
 
 #[test]
+fn a_mistyped_root_is_an_error() {
+    let repo = one_backend();
+    for (roots, message) in [
+        (r#"["apq"]"#, r#""apq" names no root. Did you mean "app"?"#),
+        (r#"["app", "services/*"]"#, r#""services/*" names no root"#),
+    ] {
+        repo.write(
+            ".tfaffected.hcl",
+            format!("environments {{\n  roots = {roots}\n  names = [\"dev\"]\n}}\n"),
+        );
+        repo.run(&["--all"])
+            .exits(2)
+            .says(".tfaffected.hcl:1: ")
+            .says(message);
+    }
+}
+
+#[test]
 fn names_must_be_there_usable_and_distinct() {
     let repo = one_backend();
     for (names, message) in [
