@@ -8,7 +8,7 @@ use yaml_rust2::{Yaml, YamlLoader};
 use super::assert_none;
 use super::demo::Demo;
 use super::pages::{self, project};
-use crate::support::Run;
+use crate::support::{Repo, Run, Tool, path_with};
 
 #[test]
 fn every_block_is_in_a_language_that_some_test_reads() {
@@ -86,6 +86,23 @@ fn the_yaml_names_only_inputs_and_outputs_that_the_action_has() {
         }
     }
     assert_none(&faults);
+}
+
+#[test]
+#[ignore = "needs actionlint and shellcheck"]
+fn the_whole_workflows_pass_actionlint() {
+    let repo = Repo::new();
+    let action = fs::read(project().join("action.yml")).unwrap();
+    repo.write(".github/actions/tfaffected/action.yml", action);
+    for (index, block) in pages::blocks("yaml").into_iter().enumerate() {
+        let documents = YamlLoader::load_from_str(&block.text).unwrap();
+        if !documents[0]["jobs"].is_badvalue() {
+            repo.write(&format!(".github/workflows/{index}.yaml"), block.text);
+        }
+    }
+    // It also fails when it finds no workflow.
+    let path = path_with(&[Tool::Actions, Tool::ShellCheck]);
+    repo.command("actionlint").env("PATH", path).run().ok();
 }
 
 /// The names that steps at any depth pass to our action.
