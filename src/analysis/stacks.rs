@@ -1,16 +1,19 @@
 //! Which components and deployments of a Terraform stack a change affects.
 
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::Comparison;
-use crate::dialect::{DeploymentOutline, Outline, Piece, Pieces, Role};
+use crate::dialect::{Outline, Touched, component_label};
 use crate::eval::Budget;
-use crate::graph::{ChangeId, ChangeSet, Hit, Inputs, RootKind, StackEffect, Via};
-use crate::load::Store;
+use crate::eval::syntax::Name;
+use crate::graph::{
+    ChangeId, ChangeSet, Hit, Input, Inputs, RootKind, StackDeployment, StackEffect, Via,
+};
+use crate::load::residual::{Describer, Role, Terms};
 use crate::load::view::View;
 use crate::names;
-use crate::repo::{RepoPath, Site};
+use crate::repo::RepoPath;
 use crate::select::{ListedRoot, Report, Selection, Status};
 
 impl Comparison<'_> {
@@ -35,13 +38,18 @@ impl Comparison<'_> {
             .par_iter_mut()
             .filter(|listed| is_stack(listed));
         stacks.for_each(|listed| {
-            let new = outline(&self.head.store, listed.path());
-            let old = match &self.base {
+            let (dir, budgets) = (
+                listed.path().clone(),
+                [Budget::default(), Budget::default()],
+            );
+            let head = View::new(&self.head.store, &budgets[0], &dir);
+            let base = match &self.base {
                 Some(base) if listed.status <= Status::Assumed => {
-                    Some(outline(base, listed.path()))
+                    Some(View::new(base, &budgets[1], &dir))
                 }
                 _ => None,
             };
+            let (new, old) = (Outline::of(&head), base.as_ref().map(Outline::of));
             let is_traceable = listed.status == Status::Changed
                 && !listed
                     .depends_on
@@ -54,7 +62,12 @@ impl Comparison<'_> {
     }
 
     /// Whether each change that reaches the stack comes in through some of its blocks.
-    fn is_traceable(&self, listed: &ListedRoot, new: &Outline, old: Option<&Outline>) -> bool {
+    fn is_traceable(
+        &self,
+        listed: &ListedRoot,
+        new: &Outline<'_>,
+        old: Option<&Outline<'_>>,
+    ) -> bool {
         let stack = &*listed.root;
         let changes = &self.evidence.changes;
         let traced: FxHashSet<ChangeId> = seen_by_blocks(&stack.inputs, changes)
@@ -63,7 +76,7 @@ impl Comparison<'_> {
             .collect();
         let is_explained = |hit: &Hit<'_>| {
             let path = changes[hit.change].path();
-            let is_own_file = new.files.contains(path)
+            let is_own_file = new.has_file(path)
                 || (path.dir() == stack.path && names::is_configuration(path.name()));
             match hit.input.via {
                 via if concerns_whole_stack(via) => false,
@@ -77,10 +90,6 @@ impl Comparison<'_> {
     }
 }
 
-fn outline(store: &Store, dir: &RepoPath) -> Outline {
-    Outline::of(&View::new(store, &Budget::default(), dir))
-}
-
 fn concerns_whole_stack(via: Via) -> bool {
     matches!(
         via,
@@ -88,122 +97,114 @@ fn concerns_whole_stack(via: Via) -> bool {
     )
 }
 
+/// What a change touches in one deployment.
+enum Reach {
+    Nothing,
+    /// The deployment, and in it the components at these addresses, which may be none.
+    Components(Vec<Name>),
+    Everything,
+}
+
 /// Without `changes`, there is no telling which parts they reach, and all count.
-fn effect(new: &Outline, old: Option<&Outline>, changes: Option<&ChangeSet>) -> StackEffect {
+fn effect(
+    new: &Outline<'_>,
+    old: Option<&Outline<'_>>,
+    changes: Option<&ChangeSet>,
+) -> StackEffect {
     let mut effect = StackEffect {
-        removals: new.removals.clone(),
+        removals: new.removals(),
+        components: new.components(),
         ..StackEffect::default()
     };
-    let mut components = FxHashSet::default();
+    let mut addresses = Vec::new();
     let mut has_all_components = changes.is_none() || new.deployments.is_empty();
-    for outline in &new.deployments {
-        let roles = changes
-            .and_then(|changes| changed_roles(outline, old, changes))
-            .unwrap_or(vec![&Role::Everything]);
-        if !roles.is_empty() {
-            effect.deployments.push(outline.deployment.clone());
+    for deployment in &new.deployments {
+        let reach = changes.and_then(|changes| reach_in(deployment, new, old, changes));
+        match reach.unwrap_or(Reach::Everything) {
+            Reach::Nothing => continue,
+            Reach::Components(reached) => addresses.extend(reached),
+            Reach::Everything => has_all_components = true,
         }
-        for role in roles {
-            match role {
-                Role::Everything => has_all_components = true,
-                Role::Component(name) => drop(components.insert(name)),
-                Role::Ingredient | Role::Setting => {}
-            }
-        }
+        effect.deployments.push(deployment.clone());
     }
-    for name in &new.components {
-        if has_all_components || components.contains(name) {
-            effect.components.push(name.clone());
-        }
+    if !has_all_components {
+        let labels: FxHashSet<&str> = addresses.iter().map(|it| component_label(it)).collect();
+        effect.components.retain(|label| labels.contains(&**label));
     }
     for before in old.iter().flat_map(|old| &old.deployments) {
-        let name = &before.deployment.name;
-        if new.deployment_named(name).is_none() {
-            effect.removed_deployments.push(name.clone());
+        if new.deployment_named(&before.name).is_none() {
+            effect.removed_deployments.push(before.name.clone());
         }
     }
     effect
 }
 
-/// Each change that the stack's blocks see, with the place in its files from which they do.
-fn seen_by_blocks<'a>(inputs: &'a Inputs, changes: &ChangeSet) -> Vec<(&'a Site, ChangeId)> {
+/// Each change that the stack's blocks see, with the inputs that lead back from it to the stack's own files.
+fn seen_by_blocks<'a>(inputs: &'a Inputs, changes: &ChangeSet) -> Vec<(Vec<&'a Input>, ChangeId)> {
     let chains = inputs.chains();
+    let is_in_block = |input: &&Input| {
+        input.site.is_some() && input.via != Via::Symlink && !concerns_whole_stack(input.via)
+    };
     let mut seen = Vec::new();
     for hit in changes.hits(inputs.iter()) {
-        let first = chains.back_from(hit.input).last().unwrap_or(hit.input);
-        if let Some(site) = &first.site
-            && first.via != Via::Symlink
-            && !concerns_whole_stack(first.via)
-        {
-            seen.push((site, hit.change));
+        let chain = Vec::from_iter(chains.back_from(hit.input));
+        if chain.last().is_some_and(is_in_block) {
+            seen.push((chain, hit.change));
         }
     }
     seen
 }
 
-/// What changes for one deployment; `None` when that cannot be told. Without `old`, the stack's files are as they were.
-fn changed_roles<'a>(
-    new: &'a DeploymentOutline,
-    old: Option<&'a Outline>,
+/// `None` when that cannot be told. Without `old`, the stack's files are as they were.
+fn reach_in(
+    deployment: &StackDeployment,
+    new: &Outline<'_>,
+    old: Option<&Outline<'_>>,
     changes: &ChangeSet,
-) -> Option<Vec<&'a Role>> {
-    let mut roles = Vec::new();
-    let mut old_pieces = None;
-    if let Some(old) = old {
-        let before = old.deployment_named(&new.deployment.name)?;
-        old_pieces = Some(before.pieces.as_ref()?);
-        if before.deployment != new.deployment {
-            roles.push(&Role::Setting);
-        }
-    }
-    let sites: FxHashSet<&Site> = seen_by_blocks(&new.inputs, changes)
-        .into_iter()
-        .map(|(site, _)| site)
-        .collect();
-    for piece in changed_pieces(new.pieces.as_ref()?, old_pieces, &sites) {
-        if piece.role != Role::Ingredient {
-            roles.push(&piece.role);
-        }
-    }
-    Some(roles)
-}
+) -> Option<Reach> {
+    let name = &deployment.name;
+    let (now, before) = (new.detail_of(name)?, old.unwrap_or(new).detail_of(name)?);
 
-/// Those that were edited, came, went or read a changed file at one of `sites`, and all that take them up.
-fn changed_pieces<'a>(
-    new: &'a Pieces,
-    old: Option<&'a Pieces>,
-    sites: &FxHashSet<&Site>,
-) -> Vec<&'a Piece> {
-    let mut users = FxHashMap::<&str, Vec<&str>>::default();
-    let mut pending: Vec<&str> = Vec::new();
-    for (name, piece) in new {
-        for used in &piece.references {
-            users.entry(used).or_default().push(name);
-        }
-        let is_edited = old.is_some_and(|old| {
-            old.get(name)
-                .is_none_or(|before| !before.is_written_like(piece))
-        });
-        if is_edited || sites.iter().any(|site| piece.holds(site)) {
-            pending.push(name);
+    let terms = Terms::default();
+    let mut describers = [Describer::new(&terms), Describer::new(&terms)];
+    let mut touched = Touched::default();
+    for (chain, _) in seen_by_blocks(&now.inputs()?, changes) {
+        let input = chain.last()?;
+        match input.via {
+            Via::Component => touched.sources.extend(input.site.clone()),
+            Via::Read if old.is_some() => {
+                for site in chain.iter().filter_map(|input| input.site.clone()) {
+                    describers[1].note_changed_data(site);
+                }
+            }
+            // A path in an argument of a remote component or of an unknown function may stand at either.
+            _ => {
+                touched.sources.extend(input.site.clone());
+                touched.calls.extend(input.site.clone());
+            }
         }
     }
-    for name in old.into_iter().flat_map(Pieces::keys) {
-        if !new.contains_key(name) {
-            pending.push(name);
-        }
+    before.describe(&Touched::default(), &describers[0]);
+    now.describe(&touched, &describers[1]);
+    let [before, now] = describers.map(Describer::finish);
+    if before.is_incomplete || now.is_incomplete {
+        return None;
     }
 
-    let mut changed = FxHashMap::default();
-    while let Some(name) = pending.pop() {
-        let piece = match (old.and_then(|old| old.get(name)), new.get(name)) {
-            (Some(before), Some(now)) if before.has_value_of(now) => continue,
-            (_, Some(piece)) | (Some(piece), None) => piece,
-            (None, None) => continue,
-        };
-        if changed.insert(name, piece).is_none() {
-            pending.extend(users.get(name).into_iter().flatten());
+    let mut is_reached = old.is_some_and(|old| old.deployment_named(name) != Some(deployment))
+        || now.changed_hazard(&before).is_some();
+    let mut components = Vec::new();
+    for (address, named) in now.changed_blocks(&before) {
+        is_reached = true;
+        match named.role {
+            Role::Setting => return Some(Reach::Everything),
+            Role::Resource => components.push(address.clone()),
+            _ => {}
         }
     }
-    changed.into_values().collect()
+    Some(if is_reached {
+        Reach::Components(components)
+    } else {
+        Reach::Nothing
+    })
 }

@@ -9,7 +9,7 @@ mod terramate;
 use std::sync::Arc;
 
 pub(crate) use atmos::AtmosConfiguration;
-pub(crate) use stacks::{DeploymentOutline, Outline, Piece, Pieces, Role};
+pub(crate) use stacks::{Outline, Touched, component_label};
 pub(crate) use terramate::idle_stacks;
 
 use crate::load::module::{Code, MODULE_SCHEMA, Module, syntax_of};

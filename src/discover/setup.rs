@@ -167,6 +167,7 @@ impl Setup {
             rules,
             pipeline: &self.pipeline(),
             observer,
+            has_unseen_file: false,
             describer: None,
         };
         let units = load::load_units(store, self.root.dialect, &request, which)?;
@@ -226,6 +227,7 @@ impl Setup {
             rules,
             pipeline,
             observer,
+            has_unseen_file: false,
             describer: None,
         };
         load::load(store, self.root.dialect, &request)

@@ -55,6 +55,8 @@ pub(crate) struct Request<'a> {
     pub(crate) rules: &'a Rules,
     pub(crate) pipeline: &'a Pipeline,
     pub(crate) observer: Option<&'a dyn Observer>,
+    /// A tool passes a variable file that we cannot see, and that beats the root's own.
+    pub(crate) has_unseen_file: bool,
     /// Set while a stack is evaluated only to have one of its units described.
     pub(crate) describer: Option<&'a Describer<'a>>,
 }
@@ -150,6 +152,7 @@ impl<'a> Request<'a> {
             rules,
             pipeline: Pipeline::unknown(),
             observer: None,
+            has_unseen_file: false,
             describer: None,
         }
     }

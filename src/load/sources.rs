@@ -229,6 +229,11 @@ impl<'a> GitUrl<'a> {
         let is_on_disk = self.repository.starts_with('.') || self.repository.contains(CHECKOUT);
         is_on_disk || self.repository.contains(HOLE) || view.remotes().may_be(self.repository)
     }
+
+    pub(crate) fn has_unknown_reference(&self) -> bool {
+        self.reference.is_some_and(|name| name.contains(HOLE))
+    }
+
     pub(crate) fn parse(source: &'a str) -> Option<Self> {
         const HOSTS: [&str; 3] = ["github.com/", "gitlab.com/", "bitbucket.org/"];
         let (address, query) = source.split_once('?').unwrap_or((source, ""));

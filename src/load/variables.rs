@@ -172,7 +172,7 @@ pub(super) struct Sources<'a> {
     pub(super) text: Option<&'a String>,
     /// In the files that may be passed.
     pub(super) possible: Vec<(&'a VariableFile, Item<'a>)>,
-    /// An option or an encrypted file may give it another value.
+    /// An option, or a file that is encrypted or unseen, may give it another value.
     pub(super) is_doubtful: bool,
 }
 
@@ -190,6 +190,8 @@ pub(crate) struct RootVariables<'a> {
     pipeline: &'a Pipeline,
     /// The text of `-var` options that may be passed.
     options: Vec<(Name, Value)>,
+    /// A file that we cannot see is passed last, so any variable may get any value.
+    has_unseen_file: bool,
 }
 
 impl<'a> RootVariables<'a> {
@@ -203,6 +205,7 @@ impl<'a> RootVariables<'a> {
             pipeline,
             passed: pipeline.var_files.clone(),
             options: Vec::new(),
+            has_unseen_file: false,
         }
     }
 
@@ -267,6 +270,10 @@ impl<'a> RootVariables<'a> {
         self.optional.push(file);
     }
 
+    pub(crate) fn add_unseen_file(&mut self) {
+        self.has_unseen_file = true;
+    }
+
     pub(crate) fn add_option(&mut self, name: Name, text: Value) {
         self.options.push((name, text));
     }
@@ -304,6 +311,7 @@ impl<'a> RootVariables<'a> {
                 .filter_map(|file| Some((file, file.assignment(name)?)))
                 .collect(),
             is_doubtful: self.options.iter().any(|(option, _)| &**option == name)
+                || self.has_unseen_file
                 || self.filtered_files().next().is_some(),
         }
     }
@@ -429,7 +437,7 @@ impl Arguments for RootVariables<'_> {
         }
 
         // A loose file is only a guess, so it adds to an unknown value and does not settle it.
-        if values.is_empty() {
+        if values.is_empty() || self.has_unseen_file {
             values.push(Value::Unknown);
         }
         values.extend(self.possible_values(&self.pipeline.loose_files, name));

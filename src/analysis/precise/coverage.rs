@@ -3,16 +3,18 @@
 //! They show code, variables and the files that expressions read. They cannot show what a provider, a script or a
 //! tool makes of a file, so equal descriptions prove nothing when one of those has changed.
 
-use super::edits::{Edits, changes_nature};
-use crate::graph::{Aspect, ChangeSet, Deployment, Hit, Input, Via};
+use super::edits::Edits;
+use crate::graph::{Aspect, ChangeSet, ChangedFile, Deployment, FileSet, Hit, Input, Via};
 use crate::load::residual::{Describer, Description, Terms};
 use crate::names;
-use crate::repo::{ChangeKind, RepoPath};
+use crate::repo::{ChangeKind, RepoPath, Site};
 use crate::select::Doubt;
 
 pub(super) struct Coverage<'a> {
     changes: &'a ChangeSet,
     uses: Vec<(Hit<'a>, Use)>,
+    /// The places on the way to each changed file that is asked for.
+    asking_sites: Vec<&'a Site>,
 }
 
 /// What a deployment does with a changed file.
@@ -41,9 +43,9 @@ impl<'a> Coverage<'a> {
             let file = &changes[hit.change];
             let is_guessed_code =
                 |input: &Input| input.is_guess && input.opens.is_some() && input.via != Via::Read;
-            let is_plain =
-                !changes_nature(file) && !chains.back_from(hit.input).any(is_guessed_code);
-            match use_of(deployment, hit, file.path(), edits).filter(|_| is_plain) {
+            let is_plain = !edits.changes_nature(hit.change)
+                && !chains.back_from(hit.input).any(is_guessed_code);
+            match use_of(deployment, hit, file, edits).filter(|_| is_plain) {
                 Some(how) => uses.push((*hit, how)),
                 None => return Err(Doubt::File(file.path().clone())),
             }
@@ -51,21 +53,28 @@ impl<'a> Coverage<'a> {
 
         let used = uses.iter().filter(|(_, how)| *how != Use::Owned);
         let used: rustc_hash::FxHashSet<_> = used.map(|(hit, _)| hit.change).collect();
-        match uses.iter().find(|(hit, _)| !used.contains(&hit.change)) {
-            Some((hit, _)) => Err(Doubt::File(changes[hit.change].path().clone())),
-            None => Ok(Self { changes, uses }),
+        if let Some((hit, _)) = uses.iter().find(|(hit, _)| !used.contains(&hit.change)) {
+            return Err(Doubt::File(changes[hit.change].path().clone()));
         }
+
+        let asking = uses.iter().filter(|(_, how)| *how == Use::Asked);
+        let on_the_way = asking.flat_map(|(hit, _)| chains.back_from(hit.input));
+        let asking_sites = on_the_way.filter_map(|input| input.site.as_ref()).collect();
+        Ok(Self {
+            changes,
+            uses,
+            asking_sites,
+        })
     }
 
     /// A describer that knows whether a path which it cannot follow may name a changed file.
     pub(super) fn describer<'t>(&self, terms: &'t Terms) -> Describer<'t> {
         let mut describer = Describer::new(terms);
-        for (_, how) in &self.uses {
-            match how {
-                Use::Asked => describer.note_changed_data(),
-                Use::Owned => describer.note_changed_own_data(),
-                Use::Terraform | Use::Wrapper => {}
-            }
+        for site in &self.asking_sites {
+            describer.note_changed_data(Site::clone(site));
+        }
+        if self.uses.iter().any(|(_, how)| *how == Use::Owned) {
+            describer.note_changed_own_data();
         }
         describer
     }
@@ -89,7 +98,7 @@ impl<'a> Coverage<'a> {
         let Some(site) = &hit.input.site else {
             return false;
         };
-        if hit.input.aspect == Aspect::Existence {
+        if hit.input.aspect == Aspect::Existence || file.leaf.redirects {
             return new.searches.contains(site);
         }
         if file.kind == ChangeKind::Deleted {
@@ -101,8 +110,13 @@ impl<'a> Coverage<'a> {
 }
 
 /// `None` for a use that no description shows.
-fn use_of(deployment: &Deployment, hit: &Hit<'_>, path: &RepoPath, edits: &Edits) -> Option<Use> {
-    let input = hit.input;
+fn use_of(
+    deployment: &Deployment,
+    hit: &Hit<'_>,
+    file: &ChangedFile,
+    edits: &Edits,
+) -> Option<Use> {
+    let (input, path) = (hit.input, file.path());
     let as_values = || edits.has_plain_values(hit.change).then_some(Use::Terraform);
     let settings = deployment
         .environment
@@ -122,6 +136,10 @@ fn use_of(deployment: &Deployment, hit: &Hit<'_>, path: &RepoPath, edits: &Edits
         }
         Via::Read | Via::Search => Some(Use::Asked),
         Via::Include => Some(Use::Wrapper),
+        // A link on the way to a module, whose code is described wherever it leads.
+        Via::Module if file.leaf.redirects && matches!(input.files, FileSet::File(_)) => {
+            Some(Use::Terraform)
+        }
         Via::VarFile | Via::Variable => as_values(),
         Via::Own | Via::Module | Via::Source | Via::Unit | Via::Symlink => {
             let is_passed = settings.is_some_and(|settings| settings.var_files.contains(loaded_as));

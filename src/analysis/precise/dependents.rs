@@ -93,7 +93,7 @@ pub(super) fn follow(
 fn intake_of(refiner: &Refiner<'_>, id: DeploymentId) -> Option<Intake> {
     let terms = Terms::default();
     let description = refiner.describe_head(&refiner.head.deployments[id], Describer::new(&terms));
-    (!description.is_incomplete).then(|| Intake::new(&Flow::new(&terms, &description)))
+    Intake::new(&Flow::new(&terms, &description))
 }
 
 /// What `upstream` does to the deployment `id` along `dependency`. `None` when its plan cannot differ by that.
@@ -155,8 +155,12 @@ impl Reader {
 }
 
 impl Intake {
-    pub(super) fn new(flow: &Flow<'_>) -> Self {
+    /// `None` when the description does not show all that the deployment takes.
+    pub(super) fn new(flow: &Flow<'_>) -> Option<Self> {
         let description = flow.description;
+        if description.is_incomplete || description.has_unseen_values {
+            return None;
+        }
         let sites_of = |block: Term| description.upstream_sites.get(&block).into_iter().flatten();
         let mut readers = BTreeMap::<Site, Reader>::new();
         for site in description.upstream_sites.values().flatten() {
@@ -199,9 +203,9 @@ impl Intake {
 
         let mut reach = flow.reach();
         reach.add_role(&Role::Setting);
-        Self {
+        Some(Self {
             readers,
             if_disturbed: reach.effects(),
-        }
+        })
     }
 }

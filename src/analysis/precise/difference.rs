@@ -21,17 +21,10 @@ pub(super) fn between(
     head: &Store,
 ) -> (Verdict, Effects) {
     let new = flow.description;
-    let differs = |name: &str| {
-        let [old, new] =
-            [old, new].map(|side| side.names.get(name).map(|named| (named.term, &named.role)));
-        old != new
-    };
-    let all = new.names.iter().chain(&old.names);
-    let blocks: Vec<_> = all
-        .filter(|(name, named)| named.role != Role::Value && differs(name))
-        .collect();
+    let differs = |name: &str| new.differs_in(old, name);
+    let blocks = new.changed_blocks(old);
 
-    let Some(end) = route::best_end(blocks.iter().copied()).or_else(|| changed_hazard(old, new))
+    let Some(end) = route::best_end(blocks.iter().copied()).or_else(|| new.changed_hazard(old))
     else {
         return (
             Verdict::Same(Proof::Unused(dead_ends(new, &differs))),
@@ -61,18 +54,6 @@ pub(super) fn between(
         ..reach.effects()
     };
     (Verdict::Differs(route), effects)
-}
-
-/// A name in which something may fail on one side only.
-fn changed_hazard<'d>(old: &'d Description, new: &'d Description) -> Option<&'d Name> {
-    let only_in = |one: &'d Description, other: &'d Description| {
-        let hazards = one
-            .hazards
-            .iter()
-            .filter(|(term, _)| !other.hazards.contains_key(term));
-        hazards.map(|(_, name)| name).min()
-    };
-    only_in(new, old).or_else(|| only_in(old, new))
 }
 
 /// The names that differ and that no other such name refers to.

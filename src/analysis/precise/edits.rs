@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::changed_files::document_at;
-use crate::eval::syntax::{Body, Document, Expr};
+use crate::eval::syntax::{Body, Document, Expr, Item};
 use crate::graph::{Aspect, ChangeId, ChangeSet, ChangedFile, Hit};
 use crate::load::Store;
 use crate::names;
+use crate::repo::Node;
 
 pub(super) struct Edits(FxHashMap<ChangeId, Edit>);
 
@@ -20,6 +21,8 @@ enum Edit {
     Code,
     /// A variable file that Terraform accepts, before and after.
     Values,
+    /// It is a submodule, or has become executable or a link, or ceased to be.
+    Nature,
     Other,
 }
 
@@ -41,6 +44,10 @@ impl Edits {
         self.of(hit.change) == Edit::Cosmetic && is_parsed(hit)
     }
 
+    pub(super) fn changes_nature(&self, change: ChangeId) -> bool {
+        self.of(change) == Edit::Nature
+    }
+
     pub(super) fn has_plain_values(&self, change: ChangeId) -> bool {
         self.of(change) == Edit::Values
     }
@@ -55,25 +62,26 @@ impl Edits {
     }
 }
 
-/// Whether it is a link or a submodule, or has become executable or ceased to be.
-pub(super) fn changes_nature(file: &ChangedFile) -> bool {
-    file.leaf.redirects || (file.differs.mode && !file.differs.existence)
-}
-
 fn is_parsed(hit: &Hit<'_>) -> bool {
     matches!(hit.input.aspect, Aspect::Syntax | Aspect::Keys(_))
 }
 
 fn edit_of(base: &Store, head: &Store, file: &ChangedFile) -> Edit {
     let (path, name) = (file.path(), file.path().name());
-    if !names::is_hcl(name) || changes_nature(file) {
+    let is_submodule =
+        |store: &Store| matches!(store.snapshot.node(path), Some(Node::Submodule(_)));
+    if is_submodule(base) || is_submodule(head) || (file.differs.mode && !file.differs.existence) {
+        return Edit::Nature;
+    }
+    if !names::is_hcl(name) {
         return Edit::Other;
     }
     let documents = [base, head].map(|store| document_at(store, path));
-    let [old, new] = documents
-        .each_ref()
-        .map(|document| document.as_ref()?.meaning());
-    if old.is_some() && old == new {
+    let [old, new] = match &documents {
+        [Some(old), Some(new)] => meanings_of_edited_parts(old, new),
+        _ => [None, None],
+    };
+    if old.is_some() && old == new && !file.leaf.redirects {
         return Edit::Cosmetic;
     }
     if names::is_module_file(name) {
@@ -96,6 +104,26 @@ fn edit_of(base: &Store, head: &Store, file: &ChangedFile) -> Edit {
         return Edit::Values;
     }
     Edit::Other
+}
+
+/// The meaning of each side, less the items at its start and end whose text is the same, which need no parsing.
+fn meanings_of_edited_parts(old: &Document, new: &Document) -> [Option<Vec<Body>>; 2] {
+    let is_split =
+        |side: &Document| side.whole_fault().is_none() && side.items().all(Item::is_plain_text);
+    if !is_split(old) || !is_split(new) {
+        return [old.meaning(), new.meaning()];
+    }
+    let is_same = |(old, new): &(Item<'_>, Item<'_>)| old.text() == new.text();
+    let at_start = old.items().zip(new.items()).take_while(is_same).count();
+    let [old_rest, new_rest] = [old, new].map(|side| side.items().skip(at_start).rev());
+    let at_end = old_rest.zip(new_rest).take_while(is_same).count();
+    [old, new].map(|side| {
+        let edited = side
+            .items()
+            .take(side.items().len() - at_end)
+            .skip(at_start);
+        edited.map(Item::meaning).collect()
+    })
 }
 
 fn without_descriptions(mut items: Vec<Body>) -> Vec<Body> {

@@ -125,7 +125,7 @@ impl Refiner<'_> {
         Ok(Finding {
             verdict: Some(verdict),
             effects,
-            intake: has_dependencies.then(|| Intake::new(&flow)),
+            intake: has_dependencies.then(|| Intake::new(&flow)).flatten(),
             ..Finding::default()
         })
     }

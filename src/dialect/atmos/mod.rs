@@ -9,6 +9,7 @@ use crate::eval::Budget;
 use crate::eval::syntax::Schema;
 use crate::graph::{Inputs, RootKind};
 use crate::load::module::Module;
+use crate::load::residual::Describer;
 use crate::load::view::View;
 use crate::load::{Dialect, Loaded, Request, Store, Use, Uses};
 use crate::names::{self, ATMOS_FILES};
@@ -45,7 +46,28 @@ impl Dialect for Atmos {
         if let Some(project) = Project::above(view) {
             project.record_manifests(view);
         }
-        self.runs.load(view, own, request);
+        self.runs.load(view, own, &with_manifests(request));
+    }
+
+    /// A manifest may pass another component's outputs. A change to one keeps the component.
+    fn describe(
+        &self,
+        view: &View<'_>,
+        own: &Arc<Module>,
+        request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        describer.note_unseen_values();
+        self.runs
+            .describe(view, own, &with_manifests(request), describer);
+    }
+}
+
+/// Atmos writes the values in the manifests to a variable file, and passes that.
+fn with_manifests<'a>(request: &Request<'a>) -> Request<'a> {
+    Request {
+        has_unseen_file: true,
+        ..*request
     }
 }
 

@@ -1,6 +1,5 @@
 //! Which deployments are applied or planned again without a person, as far as can be told before a plan.
 
-use super::references;
 use super::scope::{At, StackScope, block_value};
 use crate::eval::syntax::Attribute;
 use crate::eval::{Budget, Scope, Value, evaluate, may_be};
@@ -10,8 +9,11 @@ use crate::load::module::Part;
 /// The checks of a rule that only a plan can decide. `None` when another check rules the deployment out.
 type Open<'a> = Option<Vec<&'a Attribute>>;
 
-/// The deployment that `part` declares, and the names that its undecided checks mention.
-pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (StackDeployment, Vec<String>) {
+/// The deployment that `part` declares, and its checks that only a plan can decide.
+pub(super) fn describe<'a>(
+    stack: &StackScope<'a>,
+    part: Part<'a>,
+) -> (StackDeployment, Vec<&'a Attribute>) {
     let name = part.item.label();
     let rules = |kind: &'static str, operation: Value| {
         let is_of_kind =
@@ -33,12 +35,9 @@ pub(super) fn describe(stack: &StackScope<'_>, part: Part<'_>) -> (StackDeployme
             .is_some_and(|block| block.body.attribute("destroy").is_some())
             && may_be(&stack.argument(part, "destroy"), true),
     };
-    let checks = ways.iter().chain(&replans).flatten();
     (
         deployment,
-        checks
-            .flat_map(|check| references::in_expression(&check.value))
-            .collect(),
+        ways.into_iter().chain(replans).flatten().collect(),
     )
 }
 

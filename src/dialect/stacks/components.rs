@@ -39,7 +39,7 @@ pub(super) fn load_blocks(stack: &StackScope<'_>, observer: Option<&dyn Observer
     }
 }
 
-pub(super) fn instances_of(stack: &StackScope<'_>, part: Part<'_>, block: &Block) -> Vec<Bindings> {
+fn instances_of(stack: &StackScope<'_>, part: Part<'_>, block: &Block) -> Vec<Bindings> {
     let for_each = block
         .body
         .attribute("for_each")

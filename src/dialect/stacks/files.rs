@@ -1,6 +1,6 @@
 //! The files of one stack.
 
-use crate::eval::syntax::Schema;
+use crate::eval::syntax::{Block, Schema};
 use crate::graph::{Aspect, ScopeId};
 use crate::load::module::{
     Listing, Module, ModuleFile, Part, module_labels, module_strings, syntax_of,
@@ -67,6 +67,10 @@ impl StackFiles {
         &self.components.dir
     }
 
+    pub(super) fn all(&self) -> impl Iterator<Item = &ModuleFile> {
+        self.components.files.iter().chain(&self.deployments.files)
+    }
+
     pub(super) fn deployment_blocks(&self) -> impl Iterator<Item = Part<'_>> {
         self.deployments.parts_of("deployment")
     }
@@ -78,4 +82,22 @@ pub(super) fn is_deployment_file(file: &ModuleFile) -> bool {
 
 pub(super) fn calls_module(kind: &str) -> bool {
     matches!(kind, "component" | "removed" | "stack")
+}
+
+/// The address by which references name a block that calls a module. A `removed` block has that of what it removes.
+pub(super) fn component_address(block: &Block) -> String {
+    let own = || format!("{}.{}", block.kind, block.label());
+    let Some(from) = block.body.attribute("from") else {
+        return own();
+    };
+    // JSON has addresses as strings.
+    if let Some(text) = from.value.as_literal() {
+        return text.split('[').next().unwrap_or(text).to_owned();
+    }
+    match from.value.references().first() {
+        Some(removed) if let [label, ..] = &removed.names[..] => {
+            format!("{}.{label}", removed.root)
+        }
+        _ => own(),
+    }
 }

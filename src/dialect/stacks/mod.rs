@@ -2,18 +2,16 @@
 
 mod approval;
 mod components;
-mod entries;
+mod describe;
 mod files;
 mod outline;
-mod pieces;
-mod references;
 mod scope;
 
 use std::sync::Arc;
 
+pub(crate) use self::describe::Touched;
 use self::files::StackFiles;
-pub(crate) use self::outline::{DeploymentOutline, Outline};
-pub(crate) use self::pieces::{Piece, Pieces, Role};
+pub(crate) use self::outline::{Outline, component_label};
 use self::scope::{Given, StackScope};
 use crate::eval::syntax::Schema;
 use crate::graph::{RootKind, ScopeId};

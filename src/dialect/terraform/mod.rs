@@ -63,6 +63,9 @@ impl Dialect for Terraform {
 fn variables<'a>(view: &View<'a>, own: &Module, request: &Request<'_>) -> RootVariables<'a> {
     let mut variables = RootVariables::new(view.budget, view.pipeline);
     variables.add_files_of(view, own, ScopeId::ROOT, request.rules);
+    if request.has_unseen_file {
+        variables.add_unseen_file();
+    }
     variables
 }
 

@@ -35,7 +35,7 @@ pub(super) fn apply(config: &Config<'_>, run_dir: &RepoPath, variables: &mut Roo
     }
 }
 
-fn nested_blocks(file: &ConfigFile) -> impl Iterator<Item = (Part<'_>, &Block)> {
+pub(super) fn nested_blocks(file: &ConfigFile) -> impl Iterator<Item = (Part<'_>, &Block)> {
     file.parts_of("terraform").flat_map(|part| {
         let blocks = part
             .block()

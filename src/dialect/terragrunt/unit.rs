@@ -94,7 +94,7 @@ impl Unit<'_> {
         // Of a remote template, we have only what the stack adds.
         let mut is_opaque = config.files.iter().all(|file| file.is_injected);
         for part in config.in_force(block_with_source) {
-            let callees = self.follow_source(part);
+            let callees = self.follow_source(part, self.expected_of_source());
             is_opaque |= callees.is_opaque;
             has_source |= !callees.modules.is_empty();
             for callee in &callees.modules {
@@ -117,13 +117,13 @@ impl Unit<'_> {
         backends
     }
 
-    pub(super) fn follow_source(&self, part: Part<'_>) -> Callees {
+    pub(super) fn follow_source(&self, part: Part<'_>, expected: Expected) -> Callees {
         let source = SourceArgument {
             config: self.config,
             part,
             own_dir: &self.placement.own.dir,
             via: Via::Source,
-            expected: self.expected_of_source(),
+            expected,
         };
         source.follow(self.placement.dir)
     }

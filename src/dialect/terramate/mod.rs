@@ -11,6 +11,7 @@ pub(crate) use self::idle::idle_stacks;
 use crate::eval::syntax::Schema;
 use crate::graph::RootKind;
 use crate::load::module::Module;
+use crate::load::residual::Describer;
 use crate::load::view::View;
 use crate::load::{Dialect, Loaded, Request, Store, Uses};
 
@@ -54,5 +55,17 @@ impl Dialect for Terramate {
     fn load(&self, view: &View<'_>, own: &Arc<Module>, request: &Request<'_>) {
         stack::record(view);
         self.runs.load(view, own, request);
+    }
+
+    /// Its `input` blocks and scripts pass values. A change to one of its own files keeps the stack.
+    fn describe(
+        &self,
+        view: &View<'_>,
+        own: &Arc<Module>,
+        request: &Request<'_>,
+        describer: &Describer<'_>,
+    ) {
+        describer.note_unseen_values();
+        self.runs.describe(view, own, request, describer);
     }
 }

@@ -1,12 +1,10 @@
 //! From a term back to a value with holes, which says what files a path may name.
 
-use rustc_hash::FxHashSet;
-
 use super::describer::Describer;
 use super::term::{Node, Operation, Term};
-use crate::eval::syntax::{Call, Expr, Name, Step};
+use crate::eval::syntax::{Call, Expr, Step};
 use crate::eval::{Budget, Constants, LossCause, Value, evaluate, is_function};
-use crate::load::pipeline::VARIABLE_PREFIX;
+use crate::repo::Site;
 
 impl Describer<'_> {
     /// A value that covers all that `term` can be. Where we cannot tell, it is lost.
@@ -71,6 +69,25 @@ impl Describer<'_> {
                     .first()
                     .map_or(Value::Unknown, |term| self.approximate(*term));
             }
+            Node::Residual(
+                Operation::Other("not null" | "with setting" | "after" | "attempt"),
+                operands,
+            ) if let [value, ..] = operands[..] => {
+                return self.approximate(value);
+            }
+            Node::Residual(Operation::Other("instances in"), operands)
+                if let [_, by] = operands[..] =>
+            {
+                return self.approximate(by);
+            }
+            Node::Residual(Operation::Other("entry or" | "or if null" | "try"), options) => {
+                return Value::one_of(options.iter().map(|option| self.approximate(*option)));
+            }
+            Node::Residual(Operation::Other(part @ ("key" | "element")), operands)
+                if let [collection, _depth] = operands[..] =>
+            {
+                return self.approximate_round(collection, *part == "key");
+            }
             Node::Residual(Operation::Template, parts) => Expr::Template(literals(parts)),
             Node::Residual(Operation::Index, operands) => {
                 let Ok([collection, key]) = <[Expr; 2]>::try_from(literals(operands)) else {
@@ -95,32 +112,24 @@ impl Describer<'_> {
         evaluate(&expr, &scope, &[])
     }
 
-    /// A wrapper's `inputs`, called `name`, if `command` names a `TF_VAR_` variable, through which it can read them.
-    pub(crate) fn inputs_for_command(
-        &self,
-        command: Term,
-        name: &Name,
-        inputs: Term,
-    ) -> Option<Term> {
-        let mut pending = vec![command];
-        let mut seen = FxHashSet::default();
-        while let Some(term) = pending.pop() {
-            let node = self.terms.node(term);
-            if matches!(&*node, Node::Known(value, _) if value.any_text(&|text| text.contains(VARIABLE_PREFIX)))
-            {
-                self.note_use(name);
-                return Some(inputs);
-            }
-            if seen.insert(term) {
-                pending.extend(node.operands());
-            }
-        }
-        None
+    /// The key or the value of any round of a loop over `collection`.
+    fn approximate_round(&self, collection: Term, wants_key: bool) -> Value {
+        self.approximate(collection).each(|collection| {
+            let Some(rounds) = collection.rounds() else {
+                return lost();
+            };
+            let rounds = rounds.into_iter();
+            Value::one_of(rounds.map(|round| if wants_key { round.key } else { round.value }))
+        })
     }
 
-    /// Stands for the content of whatever a path that we cannot follow names.
-    pub(crate) fn unfollowed_path(&self) -> Term {
-        if self.has_data_changed {
+    /// Stands for the content of whatever a path that we cannot follow names. `None` is for a call at any place.
+    ///
+    /// The loader has followed it or widened, so its content is the same unless an input at that place sees a change.
+    pub(crate) fn unfollowed_path(&self, site: Option<&Site>) -> Term {
+        let sites = &self.sites_of_changed_data;
+        if site.map_or(!sites.is_empty(), |site| sites.contains(site)) || self.has_own_data_changed
+        {
             self.terms.unique()
         } else {
             self.terms.null()

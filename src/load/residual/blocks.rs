@@ -55,7 +55,7 @@ impl Evaluation<'_> {
     }
 
     /// For a block within a resource, which has arguments of its provider's and may be `dynamic`.
-    pub(super) fn resource_block(&mut self, block: &Block) -> Vec<Term> {
+    pub(crate) fn resource_block(&mut self, block: &Block) -> Vec<Term> {
         match &*block.kind {
             "lifecycle" | "provisioner" => self.nested_block(block, Self::meta_body),
             _ => self.nested_block(block, Self::provider_body),
@@ -113,7 +113,7 @@ impl Evaluation<'_> {
     }
 
     /// A condition that is known to hold changes nothing, whatever it says.
-    pub(super) fn check_condition(&mut self, block: &Block) {
+    pub(crate) fn check_condition(&mut self, block: &Block) {
         let describer = self.describer;
         let Some(condition) = block.body.attribute("condition") else {
             describer.mistake("no condition", &block.kind);
@@ -213,7 +213,7 @@ impl Evaluation<'_> {
     }
 
     /// An address as it is written. Only its keys are evaluated.
-    pub(super) fn address(&mut self, expr: &Expr) -> Term {
+    pub(crate) fn address(&mut self, expr: &Expr) -> Term {
         let terms = self.describer.terms;
         match expr {
             Expr::Variable(name) if self.bindings.iter().all(|(bound, _)| bound != name) => {

@@ -86,7 +86,7 @@ impl Evaluation<'_> {
         let describer = self.describer;
         // Any function that is not the evaluator's may read a file.
         if !is_function(&call.name) {
-            arguments.push(describer.unfollowed_path());
+            arguments.push(describer.unfollowed_path(None));
         }
         arguments.push(describer.terms.text(&call.name));
         describer.residual(Operation::Other("expanded call"), arguments)
@@ -140,10 +140,10 @@ impl Evaluation<'_> {
 
 impl Describer<'_> {
     /// Calls a function that depends on its arguments alone, or one that we do not know.
-    pub(crate) fn call(&self, name: &Name, mut arguments: Vec<Term>) -> Term {
+    pub(crate) fn call(&self, name: &Name, arguments: Vec<Term>) -> Term {
         let terms = self.terms;
+        // Any file that its arguments name is an input that no description covers.
         if !is_function(name) {
-            arguments.push(self.unfollowed_path());
             return self.hazard(self.residual(Operation::Call(name.clone()), arguments));
         }
         if let Some(result) = self.call_on_parts(name, &arguments) {

@@ -122,7 +122,7 @@ impl Describer<'_> {
     }
 
     /// The key and the value of each round of a loop over `collection`, when it is known how many there are.
-    pub(super) fn rounds(&self, collection: Term) -> Option<Vec<(Term, Term)>> {
+    pub(crate) fn rounds(&self, collection: Term) -> Option<Vec<(Term, Term)>> {
         if let Some(entries) = self.entries(collection) {
             let key_of = |key: Name| self.terms.known(Value::Text(key), None);
             return Some(
@@ -147,7 +147,7 @@ impl Describer<'_> {
     }
 
     /// The key and the value of any round. `depth` tells nested loops over one collection apart.
-    pub(super) fn typical_round(&self, collection: Term, depth: usize) -> (Term, Term) {
+    pub(crate) fn typical_round(&self, collection: Term, depth: usize) -> (Term, Term) {
         let operands = vec![collection, self.number(depth)];
         (
             self.terms.tagged("key", operands.clone()),
@@ -272,6 +272,27 @@ impl Describer<'_> {
                     vec![present(found), otherwise],
                 )
             }
+        })
+    }
+
+    /// Stands for `map` without the entries whose keys are `unwanted`, as far as its keys are known.
+    pub(crate) fn without_keys(&self, map: Term, unwanted: &dyn Fn(&str) -> bool) -> Term {
+        let terms = self.terms;
+        self.each_option(map, &|option| match &*terms.node(option) {
+            Node::Mapping(entries, _) => {
+                let kept = entries.iter().filter(|(key, _)| !unwanted(key));
+                terms.mapping(kept.map(|(key, term)| (key.clone(), *term)).collect())
+            }
+            Node::Known(Value::Map(map), _) => {
+                let kept = map.entries.iter().filter(|(key, _)| !unwanted(key));
+                let kept = kept.map(|(key, value)| (key.clone(), value.clone()));
+                terms.known(Value::map(kept.collect()), None)
+            }
+            Node::Residual(Operation::Call(function), maps) if &**function == "merge" => {
+                let each = |map: &Term| self.step(|| self.without_keys(*map, unwanted));
+                terms.tagged("merged", maps.iter().map(each).collect())
+            }
+            _ => option,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::description::{Description, Named, Role};
 use super::term::{Node, Operation, Term, Terms, UpstreamPart};
@@ -15,8 +15,8 @@ pub(crate) struct Describer<'t> {
     pub(crate) terms: &'t Terms,
     /// Whether a file has changed that a path from outside is taken to name: one that the root owns.
     pub(super) has_own_data_changed: bool,
-    /// Whether a file has changed that the deployment reads as data.
-    pub(super) has_data_changed: bool,
+    /// The places from which the deployment reads a changed file as data, or a template that does.
+    pub(super) sites_of_changed_data: FxHashSet<Site>,
     pub(super) description: RefCell<Description>,
     /// What a dialect knows of a path that a term stands for.
     pub(super) approximations: RefCell<FxHashMap<Term, Value>>,
@@ -34,7 +34,7 @@ struct Frame {
 
 /// An operation that fails, or that we could not carry out and so may fail.
 #[derive(Clone, Copy)]
-pub(super) struct Risk {
+pub(crate) struct Risk {
     pub(super) term: Term,
     /// It depends on data that a change may spoil. Other operations fail only for a mistake in the code's text.
     pub(super) is_hazard: bool,
@@ -45,7 +45,7 @@ impl<'t> Describer<'t> {
         Self {
             terms,
             has_own_data_changed: false,
-            has_data_changed: false,
+            sites_of_changed_data: FxHashSet::default(),
             description: RefCell::default(),
             approximations: RefCell::default(),
             frames: RefCell::default(),
@@ -54,14 +54,13 @@ impl<'t> Describer<'t> {
         }
     }
 
-    /// Says that a file which the deployment reads has changed, so that a path which we cannot follow proves nothing.
-    pub(crate) fn note_changed_data(&mut self) {
-        self.has_data_changed = true;
+    /// Says that a file which is read from `site` has changed, so that a path there which we cannot follow proves nothing.
+    pub(crate) fn note_changed_data(&mut self, site: Site) {
+        self.sites_of_changed_data.insert(site);
     }
 
-    /// The same for a file that the root owns.
+    /// Says that a file which the root owns has changed, which any such path may name.
     pub(crate) fn note_changed_own_data(&mut self) {
-        self.has_data_changed = true;
         self.has_own_data_changed = true;
     }
 
@@ -76,6 +75,11 @@ impl<'t> Describer<'t> {
 
     pub(crate) fn note_hidden_module(&self) {
         self.description.borrow_mut().has_hidden_module = true;
+    }
+
+    /// For a tool that passes values of its own to the module that it runs.
+    pub(crate) fn note_unseen_values(&self) {
+        self.description.borrow_mut().has_unseen_values = true;
     }
 
     /// Works out what `name` stands for. A name that is given twice stands for both terms, in any order.
@@ -190,7 +194,7 @@ impl<'t> Describer<'t> {
     }
 
     /// Does `work`, and takes the risks that it runs away from the name that is being worked out.
-    pub(super) fn apart<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Risk>) {
+    pub(crate) fn apart<T>(&self, work: impl FnOnce() -> T) -> (T, Vec<Risk>) {
         let count = |frames: &[Frame]| frames.last().map_or(0, |frame| frame.risks.len());
         let before = count(&self.frames.borrow());
         let result = work();

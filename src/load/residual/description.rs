@@ -25,8 +25,35 @@ pub(crate) struct Description {
     pub(crate) reads: FxHashSet<(Site, RepoPath)>,
     /// Terraform starts in a module that we cannot see, so neither its outputs nor its variables are among the names.
     pub(crate) has_hidden_module: bool,
+    /// A tool gives its variables values, which may come from any root that it depends on.
+    pub(crate) has_unseen_values: bool,
     /// Something could not be described, so equal names prove nothing.
     pub(crate) is_incomplete: bool,
+}
+
+impl Description {
+    pub(crate) fn differs_in(&self, other: &Self, name: &str) -> bool {
+        let [own, other] =
+            [self, other].map(|side| side.names.get(name).map(|named| (named.term, &named.role)));
+        own != other
+    }
+
+    /// The names of either side that differ and that bear on a plan by themselves.
+    pub(crate) fn changed_blocks<'d>(&'d self, old: &'d Self) -> Vec<(&'d Name, &'d Named)> {
+        let all = self.names.iter().chain(&old.names);
+        all.filter(|(name, named)| named.role != Role::Value && self.differs_in(old, name))
+            .collect()
+    }
+
+    /// A name in which something may fail on one side only.
+    pub(crate) fn changed_hazard<'d>(&'d self, old: &'d Self) -> Option<&'d Name> {
+        let only_in = |one: &'d Self, other: &'d Self| {
+            let hazards = one.hazards.iter();
+            let own = hazards.filter(|(term, _)| !other.hazards.contains_key(term));
+            own.map(|(_, name)| name).min()
+        };
+        only_in(self, old).or_else(|| only_in(old, self))
+    }
 }
 
 pub(crate) struct Named {

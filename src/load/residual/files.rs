@@ -33,21 +33,20 @@ impl Files<'_> {
             ("file", [path]) => read(*path, &|file| self.text(file)),
             ("templatefile", [path, variables]) => {
                 let rendered = read(*path, &|file| {
-                    let render = || self.within(file).render(self.text(file), *variables);
+                    let render = || self.within(file).render(self.text(file), *variables, None);
                     self.reader
                         .view
                         .enter(&file.real, 1, render)
                         .unwrap_or_else(|| describer.give_up())
                 });
-                match *terms.node(rendered) {
-                    _ if terms.value(*path).is_some() && !self.is_unread(rendered) => rendered,
-                    _ => describer.residual(
-                        Operation::Other("templatefile"),
-                        vec![rendered, *variables, describer.unfollowed_path()],
-                    ),
+                let is_fixed = terms.value(*path).is_some() || self.is_fixed_by_start(*path);
+                if is_fixed && !self.is_unread(rendered) {
+                    return Some(rendered);
                 }
+                let operands = vec![rendered, *variables, self.unfollowed_path(line)];
+                describer.residual(Operation::Other("templatefile"), operands)
             }
-            ("templatestring", [text, variables]) => self.render(*text, *variables),
+            ("templatestring", [text, variables]) => self.render(*text, *variables, Some(line)),
             (
                 "filebase64" | "filemd5" | "filesha1" | "filesha256" | "filesha512"
                 | "filebase64sha256" | "filebase64sha512",
@@ -66,6 +65,11 @@ impl Files<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn unfollowed_path(&self, line: u32) -> Term {
+        self.describer
+            .unfollowed_path(Some(&self.reader.site(line)))
     }
 
     /// For the calls in a template, whose positions count from the start of `file`.
@@ -104,7 +108,7 @@ impl Files<'_> {
             }
             // A file that comes or goes shows among the alternatives, if they are names.
             _ if name == "fileexists" || answer.loss().is_some() => {
-                operands.push(describer.unfollowed_path())
+                operands.push(self.unfollowed_path(line))
             }
             _ => operands.push(terms.text(&format!("{:?}", texts_in(&answer)))),
         }
@@ -128,11 +132,14 @@ impl Files<'_> {
         let mut files = BTreeMap::new();
         // What stands for the content of the files that are not among those.
         let mut others = None;
+        let is_fixed_by_start = self.is_fixed_by_start(path);
         let locations = view.locations(&origin, start, &describer.approximate(path));
         for location in &locations {
             match location {
-                Location::Lost(_) => others = Some(describer.unfollowed_path()),
+                Location::Lost(_) => others = Some(self.unfollowed_path(line)),
                 Location::Unknown => others = others.or(Some(describer.path_from_outside())),
+                // Terraform is not started in a directory from which the path leaves the repository.
+                Location::Outside if is_fixed_by_start => {}
                 Location::Outside => others = others.or(Some(terms.null())),
                 Location::Exact(_) | Location::Pattern(..) => {
                     let found = view.find(&origin, location, Aspect::Content, None);
@@ -148,7 +155,7 @@ impl Files<'_> {
         if files.len() > limits::GUESSED_FILES {
             return describer.residual(
                 Operation::Other("many files"),
-                vec![path, describer.unfollowed_path()],
+                vec![path, self.unfollowed_path(line)],
             );
         }
         let mut description = describer.description.borrow_mut();
@@ -160,8 +167,9 @@ impl Files<'_> {
         );
         drop(description);
 
-        if terms.value(path).is_some() && others.is_none() {
+        if (terms.value(path).is_some() || is_fixed_by_start) && others.is_none() {
             match &files.values().collect::<Vec<_>>()[..] {
+                [] if is_fixed_by_start => others = Some(terms.null()),
                 [] => return describer.failure("no such file", vec![path]),
                 [file] => return content(file),
                 _ => {}
@@ -181,6 +189,23 @@ impl Files<'_> {
             options.push((terms.null(), unread));
         }
         describer.choice(path, options)
+    }
+
+    /// Whether `path` is `path.cwd` and then known text, so that only the directory that Terraform starts in is open.
+    fn is_fixed_by_start(&self, path: Term) -> bool {
+        let terms = self.describer.terms;
+        let is_start = |term| {
+            matches!(
+                *terms.node(term),
+                Node::Residual(Operation::Outside("cwd"), _)
+            )
+        };
+        match &*terms.node(path) {
+            Node::Residual(Operation::Template, parts) if let [start, rest] = parts[..] => {
+                is_start(start) && terms.value(rest).is_some()
+            }
+            _ => false,
+        }
     }
 
     fn is_unread(&self, content: Term) -> bool {
@@ -238,14 +263,15 @@ impl Files<'_> {
         )
     }
 
-    fn render(&self, text: Term, variables: Term) -> Term {
+    /// `line` is that of the call, for a template that is no file.
+    fn render(&self, text: Term, variables: Term, line: Option<u32>) -> Term {
         let describer = self.describer;
         let template = describer
             .terms
             .text_of(text)
             .map(|text| self.reader.view.parse_template(&text));
         let Some(Ok(template)) = template else {
-            let operands = vec![text, variables, describer.unfollowed_path()];
+            let operands = vec![text, variables, describer.unfollowed_path(None)];
             return describer
                 .hazard(describer.residual(Operation::Other("unparsed template"), operands));
         };
@@ -253,8 +279,13 @@ impl Files<'_> {
         for reference in template.references() {
             describer.index(variables, describer.terms.text(&reference.root));
         }
+        let mut files = self.clone();
+        if let Some(line) = line {
+            files.reader.start = self.reader.site(line);
+            files.reader.is_generated = true;
+        }
         let names = Template {
-            files: self,
+            files: &files,
             variables,
         };
         Evaluation::new(describer, &names, &[]).term(&template)

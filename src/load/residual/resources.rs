@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::description::Role;
 use super::expressions::Bindings;
 use super::module::{Caller, Instance, Walk};
+use super::programs::Program;
 use super::term::{Node, Operation, Term};
 use crate::eval::syntax::Name;
 use crate::graph::{ScopeId, Via};
@@ -265,6 +266,8 @@ impl Walk<'_> {
                 }));
             }
         }
+        let [command, working_dir] =
+            ["program", "working_dir"].map(|name| attributes.get(name).copied());
         let mut operands = vec![
             terms.text(address),
             terms.mapping(attributes),
@@ -276,8 +279,18 @@ impl Walk<'_> {
         // Its program runs during the plan, and may read any of the root's files.
         if (kind, definition.base.item.label()) == ("data", "external") {
             operands.push(describer.path_from_outside());
-            if let Some((name, inputs)) = &self.root.inputs {
-                operands.extend(describer.inputs_for_command(operands[1], name, *inputs));
+            let program = Program {
+                describer,
+                view: self.root.run.view,
+                dirs: &[self.root.run.dir],
+                command: command.unwrap_or_else(|| terms.null()),
+                working_dir,
+            };
+            if let Some((name, inputs)) = &self.root.inputs
+                && program.may_read_inputs()
+            {
+                describer.note_use(name);
+                operands.push(*inputs);
             }
         }
         let term = terms.add(Node::Residual(Operation::Resource, operands));

@@ -9,7 +9,7 @@ use crate::eval::Value;
 use crate::eval::syntax::{Call, Expr};
 
 impl Evaluation<'_> {
-    pub(super) fn convert(&mut self, term: Term, declared: &Expr) -> Term {
+    pub(crate) fn convert(&mut self, term: Term, declared: &Expr) -> Term {
         let describer = self.describer;
         let (names, bindings) = (self.names, &self.bindings);
         describer.each_option(term, &|option| {
@@ -166,7 +166,7 @@ impl Evaluation<'_> {
 
 impl Describer<'_> {
     /// `term`, or `default` where it is null.
-    pub(super) fn or_if_null(&self, term: Term, default: Term) -> Term {
+    pub(crate) fn or_if_null(&self, term: Term, default: Term) -> Term {
         self.each_option(term, &|option| {
             let is_certain = self.terms.value(option).is_some()
                 || self.rounds(option).is_some()
@@ -191,7 +191,7 @@ impl Describer<'_> {
     }
 
     /// The type as it is written, without the defaults of its optional attributes.
-    pub(super) fn type_term(&self, declared: &Expr) -> Term {
+    pub(crate) fn type_term(&self, declared: &Expr) -> Term {
         let terms = self.terms;
         let all = |types: &[Expr]| {
             types

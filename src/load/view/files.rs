@@ -7,7 +7,7 @@ use super::tree_walk::{LeadsTo, Walked};
 use crate::eval::Value;
 use crate::graph::{Aspect, Deployment, FileGlob, FileSet, ScopeId};
 use crate::load::location::Location;
-use crate::repo::{Content, Node, Remotes, RepoPath};
+use crate::repo::{Content, Node, PathPattern, Remotes, RepoPath};
 
 use super::door::View;
 
@@ -270,6 +270,34 @@ impl<'a> View<'a> {
             sets.extend(self.add_glob(origin, &base, glob, &walked, &aspect, None));
         }
         sets
+    }
+
+    /// The files of each glob that `work` takes in. `None` when it may mean any file.
+    ///
+    /// `work` gets a view of its own. Only the files that it finds are recorded in this one.
+    pub(crate) fn files_taken_in(&self, work: impl FnOnce(&View<'_>)) -> Option<Vec<File>> {
+        let apart = View {
+            mounts: self.mounts.clone(),
+            ..self.afresh(self.budget)
+        };
+        work(&apart);
+        if apart.has_widened() {
+            return None;
+        }
+        let origin = Origin::own(self.root);
+        let mut files = Vec::new();
+        for input in apart.log.into_inner().inputs.iter() {
+            let FileSet::Glob(glob) = &input.files else {
+                continue;
+            };
+            let mut glob = FileGlob::clone(glob);
+            if glob.include.is_none() {
+                files.extend(self.open(&origin, &glob.base, Aspect::Content));
+                glob.include = Some(Arc::new(PathPattern::glob("**")));
+            }
+            files.extend(self.open_matching(&origin, &glob, Aspect::Content, None));
+        }
+        Some(files)
     }
 
     /// Each place that supplies files beneath `base`.

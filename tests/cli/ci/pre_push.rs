@@ -163,6 +163,33 @@ fn the_first_push_to_a_remote_adds_every_root() {
 }
 
 #[test]
+fn a_precise_answer_compares_each_pushed_ref_with_its_own_base() {
+    let repo = Repo::new();
+    for root in ["a", "b", "c"] {
+        let value = format!("yamldecode(file(\"../settings.yaml\")).{root}");
+        let output = format!("output \"x\" {{ value = {value} }}\n");
+        repo.backend(root).write(&format!("{root}/main.tf"), output);
+    }
+    let base = repo.write("settings.yaml", "a: 1\nb: 1\nc: 1\n").commit();
+    let line = |branch: &str, settings: &str| {
+        repo.git(&["checkout", "-qb", branch, &base]);
+        let head = repo.write("settings.yaml", settings).commit();
+        format!("refs/heads/{branch} {head} refs/heads/{branch} {base}\n")
+    };
+    let input = line("first", "a: 2\nb: 1\nc: 1\n") + &line("second", "a: 1\nb: 2\nc: 1\n");
+    let mut hook = repo.tfaffected(&["--pre-push", "--precise", "-f", "json"]);
+    let report = hook.run_with_input(input.as_bytes()).ok().json();
+    let paths = |list: &str| {
+        let roots = report[list].as_array().unwrap().iter();
+        Vec::from_iter(roots.map(|root| root["path"].as_str().unwrap()))
+    };
+    assert_eq!(
+        (paths("roots"), paths("skipped")),
+        (vec!["a", "b"], vec!["c"])
+    );
+}
+
+#[test]
 fn input_that_is_not_gits_is_an_error() {
     four_roots()
         .tfaffected(&["--pre-push"])

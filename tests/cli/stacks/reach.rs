@@ -173,6 +173,18 @@ fn an_edit_to_the_stack_touches_only_what_takes_it_up() {
             "10.9.0.0",
             "network database app | dev prod",
         ),
+        (
+            DEPLOYMENTS,
+            "\"10.1.0.0/16\"",
+            "sensitive(\"10.1.0.0/16\")",
+            "network database app | staging",
+        ),
+        (
+            COMPONENTS,
+            "locals",
+            "variable \"required\" {}\nlocals",
+            "| dev staging prod",
+        ),
         (COMPONENTS, "~> 3.0", "~> 4.0", "app | dev staging prod"),
         (
             COMPONENTS,
@@ -216,6 +228,25 @@ fn a_file_touches_the_components_and_deployments_that_use_it() {
         assert_eq!(touched(&repo), want, "{file}");
         repo.git(&["checkout", "-q", "."]);
     }
+}
+
+#[test]
+fn a_file_that_the_stack_reads_touches_what_takes_the_changed_value() {
+    let repo = shop();
+    let read = "yamldecode(file(\"sizes.yaml\"))";
+    replace(&repo, DEPLOYMENTS, "{ small = 1, large = 8 }", read);
+    repo.write("shop/sizes.yaml", "small: 1\nlarge: 8\n")
+        .commit();
+    repo.write("shop/sizes.yaml", "small: 1\nlarge: 9\n");
+    assert_eq!(touched(&repo), "database app | prod");
+
+    let without_base = repo
+        .tfaffected(&["-f", "json", "--changed-files", "-"])
+        .run_with_input(b"shop/sizes.yaml");
+    assert_eq!(
+        summary(&without_base.ok().json()["roots"][0]),
+        "database app | dev staging prod"
+    );
 }
 
 #[test]

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 use super::merge;
 use super::names::FileNames;
 use crate::dialect::terragrunt::config::{Config, ConfigFile, Merge, Part};
+use crate::dialect::terragrunt::extras::nested_blocks;
 use crate::eval::syntax::{Body, Expr, Name};
-use crate::load::residual::{Describer, Evaluation, Role, Term};
+use crate::load::residual::{Describer, Evaluation, Program, Role, Term};
 use crate::repo::{RepoPath, Site};
 
 /// What `read_terragrunt_config` gives for each file. `None` while that is being worked out.
@@ -94,7 +95,7 @@ impl<'a> Configuration<'a> {
     }
 
     /// What each file says under `kind`, with how it is merged, the one that wins first.
-    pub(super) fn layers(&self, kind: &str) -> Term {
+    fn layers(&self, kind: &str) -> Term {
         let terms = self.describer.terms;
         let layers = self.files_with(kind).map(|file| match file.merge() {
             Merge::Deep => terms.tagged("merged deeply", vec![self.section(file, kind)]),
@@ -125,6 +126,32 @@ impl<'a> Configuration<'a> {
             winning.unwrap_or_else(|| describer.terms.mapping(BTreeMap::new()))
         });
         (name, term)
+    }
+
+    /// The inputs that the unit's own file sets, apart from those of its includes.
+    pub(super) fn own_inputs(&self) -> Term {
+        match self.config.files.first() {
+            Some(own) => self.section(own, "inputs"),
+            None => self.describer.give_up(),
+        }
+    }
+
+    /// `run_dir` is where Terraform runs. Some hooks start there, and the others in the unit.
+    pub(super) fn has_hook_that_reads_inputs(&self, run_dir: &RepoPath) -> bool {
+        let mut blocks = self.config.merged_files().flat_map(nested_blocks);
+        blocks.any(|(part, block)| {
+            let argument = |name| Some(self.term(part, &block.body.attribute(name)?.value));
+            argument("execute").is_some_and(|command| {
+                let program = Program {
+                    describer: self.describer,
+                    view: self.config.view,
+                    dirs: &[&self.config.dir, run_dir],
+                    command,
+                    working_dir: argument("working_dir"),
+                };
+                program.may_read_inputs()
+            })
+        })
     }
 
     /// By their labels. A block replaces one with the same label in an include.

@@ -11,7 +11,7 @@ use crate::eval::Value;
 use crate::eval::syntax::Name;
 use crate::load::Request;
 use crate::load::residual::{Describer, Role, RootModule, Term};
-use crate::load::sources::{Callee, Callees, FoundBy, GitUrl};
+use crate::load::sources::{Callee, Callees, Expected, FoundBy, GitUrl};
 use crate::load::view::{OpenedModule, View};
 
 pub(super) fn unit(
@@ -27,17 +27,11 @@ pub(super) fn unit(
         configuration.describe_settings();
         let (name, inputs) = configuration.inputs();
 
-        describer.define("hooks", Role::Setting, None, || {
-            let hooks = configuration.layers("terraform");
-            let read = describer.inputs_for_command(hooks, &name, inputs);
-            read.unwrap_or_else(|| describer.terms.null())
-        });
-
         let code = code_of(unit);
         describe_generated_files(unit, &configuration, &code);
         let source = match &code {
             Code::Own => None,
-            Code::Source(source) => Some(source),
+            Code::Source(source) | Code::SourceOrRelease(source) => Some(source),
             Code::Hidden => {
                 describer.note_hidden_module();
                 describer.define("terraform.source", Role::Resource, None, || {
@@ -48,6 +42,19 @@ pub(super) fn unit(
             }
         };
         unit.in_working_copy(source, |run, module, _, variables| {
+            describer.define("hooks", Role::Setting, None, || {
+                if !configuration.has_hook_that_reads_inputs(run.dir) {
+                    return describer.terms.null();
+                }
+                describer.note_use(&name);
+                inputs
+            });
+            if matches!(code, Code::SourceOrRelease(_)) {
+                describer.define("terraform.source", Role::Resource, None, || {
+                    let is_declared = |key: &str| !module.definitions("variable", key).is_empty();
+                    describer.without_keys(configuration.own_inputs(), &is_declared)
+                });
+            }
             let root = RootModule {
                 run,
                 module,
@@ -63,6 +70,9 @@ pub(super) fn unit(
 enum Code {
     Own,
     Source(OpenedModule),
+    /// The pipeline may pick a release of this module in its place, which is taken to use the same inputs. An input that
+    /// the unit itself sets and the module does not declare can only be meant for a release.
+    SourceOrRelease(OpenedModule),
     /// It is in another repository, or it may be one of several.
     Hidden,
 }
@@ -73,25 +83,29 @@ fn code_of(unit: &Unit<'_>) -> Code {
         [part] => part,
         _ => return Code::Hidden,
     };
-    let Callees { modules, is_opaque } = unit.follow_source(part);
+    // Terragrunt runs the generated files even in a directory that has no code of its own.
+    let Callees { modules, is_opaque } = unit.follow_source(part, Expected::AnyDirectory);
     match <[Callee; 1]>::try_from(modules) {
-        Ok([only])
-            if only.found_by == FoundBy::Path
-                && (!is_opaque || are_others_releases_of(unit, part, &only.opened)) =>
-        {
-            Code::Source(only.opened)
+        Ok([only]) if only.found_by != FoundBy::Path => Code::Hidden,
+        Ok([only]) if !is_opaque => Code::Source(only.opened),
+        Ok([only]) if are_others_releases_of(unit, part, &only.opened) => {
+            Code::SourceOrRelease(only.opened)
         }
         _ => Code::Hidden,
     }
 }
 
-/// Whether each other source that `part` may give is a git URL of the directory of `local`.
+/// Whether each other source that `part` may give is the directory of `local`, at a ref that the pipeline chooses.
 ///
-/// Such a unit runs its module from the checkout or from a release of it. A release is taken to use the same inputs.
+/// A ref that is written out stays where it is while the local code moves on, so it is other code.
 fn are_others_releases_of(unit: &Unit<'_>, part: Part<'_>, local: &OpenedModule) -> bool {
     let is_release = |source: &Value| {
         let text = source.to_text().unwrap_or_default();
-        GitUrl::parse(&text).is_some_and(|url| url.subdir == local.module.dir)
+        GitUrl::parse(&text).is_some_and(|url| {
+            url.subdir == local.module.dir
+                && url.has_unknown_reference()
+                && url.may_name_this_repository(unit.config.view)
+        })
     };
     let sources = unit.config.argument(part, "source");
     let others = sources
