@@ -93,6 +93,19 @@ pub fn swap_reference(world: &mut World, rng: &mut Rng) -> Option<String> {
     Some(detail)
 }
 
+/// Changes what an output gives. It prefers a Terraform root's own, so that only a dependency leads to its readers.
+pub fn change_output(world: &mut World, rng: &mut Rng) -> Option<String> {
+    static VALUE: LazyLock<Regex> = LazyLock::new(|| Regex::new("(?m)^  value = .+").unwrap());
+    let with_suffix = |line: &str, rng: &mut Rng| {
+        let (_, value) = line.split_once(" = ")?;
+        Some(format!("  value = format(\"%s-{}\", {value})", token(rng)))
+    };
+    let is_of_root = |path: &str| path.starts_with("stacks/") && path.ends_with("outputs.tf");
+    let is_of_any = |path: &str| path.ends_with("outputs.tf");
+    replace_one(world, rng, is_of_root, &VALUE, with_suffix)
+        .or_else(|| replace_one(world, rng, is_of_any, &VALUE, with_suffix))
+}
+
 pub fn add_block(world: &mut World, rng: &mut Rng) -> Option<String> {
     append_one_of(world, rng, &BLOCKS)
 }

@@ -20,7 +20,7 @@ pub struct Edit {
 type Attempt = fn(&mut World, &mut Rng) -> Option<String>;
 
 /// Each kind of edit, with its weight.
-const KINDS: [(&str, usize, Attempt); 21] = [
+const KINDS: [(&str, usize, Attempt); 22] = [
     ("modify", 14, values::modify),
     ("modify key", 10, values::modify_key),
     ("shorten", 2, values::shorten),
@@ -30,6 +30,7 @@ const KINDS: [(&str, usize, Attempt); 21] = [
     ("drop key", 3, values::drop_key),
     ("rename name", 6, code::rename),
     ("swap name", 4, code::swap_reference),
+    ("output", 7, code::change_output),
     ("add block", 3, code::add_block),
     ("drop block", 2, code::drop_block),
     ("move block", 2, code::move_block),
