@@ -87,7 +87,7 @@ impl<'a> Comparison<'a> {
         let mut report = select::select(&head.graphs(), &self.evidence, &head.rules, selection);
         tracing::debug!("{} roots selected", report.roots.len());
         self.describe_stacks(&mut report, selection);
-        if selection.entries == Entries::Environments {
+        if selection.names_tools || selection.entries == Entries::Environments {
             head.name_tools(&mut report);
         }
         let warnings = self.warnings(&report, selection);

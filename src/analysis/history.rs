@@ -184,16 +184,18 @@ impl Difference<'_> {
         self.vacated.extend(fates.gone.iter().copied().cloned());
 
         let stack = &old.whole.deployment.path;
-        if fates.gone.is_empty() || head.graph.matcher(&head.rules.exclude).matches(stack) {
+        if fates.gone.is_empty() {
             return;
         }
         let graph = Graph::new(
             before.iter().map(|unit| unit.deployment.clone()).collect(),
             &head.rules,
         );
+        let exclusion = graph.exclusion(&head.rules);
         let gone = fates
             .gone
             .iter()
+            .filter(|unit| !exclusion.covers(unit))
             .filter_map(|unit| graph.find_named(&unit.name()));
         for id in dependents_first(&graph, gone.collect()) {
             let unit = &graph[id];

@@ -99,8 +99,7 @@ impl Analysis {
             }
         }
         let with_removed = self.with_removed(gone);
-        let mut report =
-            outstanding.into_report(&self.graph, &self.environments, &self.rules, selection);
+        let mut report = outstanding.into_report(&self.graphs(), &self.rules, selection);
         report.order_removed(&with_removed);
         self.name_tools(&mut report);
         Ok(SinceApplied {

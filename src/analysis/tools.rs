@@ -9,7 +9,7 @@ use crate::graph::{Deployment, RootKind, Via};
 use crate::load::versions;
 use crate::names;
 use crate::repo::RepoPath;
-use crate::select::{Report, Tool};
+use crate::select::{Program, Report, Tool};
 
 /// A version that a file gives to a tool.
 struct Pin {
@@ -22,8 +22,9 @@ impl Analysis {
     pub(super) fn name_tools(&self, report: &mut Report) {
         report.roots.par_iter_mut().for_each(|listed| {
             let tool = self.tool_of(&listed.root);
-            for environment in &mut listed.environments {
-                environment.tool = Some(tool.clone());
+            let units = listed.units.iter_mut().flatten();
+            for part in units.chain(&mut listed.environments) {
+                part.tool = Some(tool.clone());
             }
             listed.tool = Some(tool);
         });
@@ -31,9 +32,9 @@ impl Analysis {
 
     fn tool_of(&self, root: &Deployment) -> Tool {
         let (program, name) = match root.kind {
-            RootKind::Terragrunt | RootKind::TerragruntStack => ("terragrunt", "terragrunt"),
-            RootKind::Terraform if self.is_for_opentofu(root) => ("tofu", "opentofu"),
-            RootKind::Terraform | RootKind::Stack => ("terraform", "terraform"),
+            RootKind::Terragrunt | RootKind::TerragruntStack => (Program::Terragrunt, "terragrunt"),
+            RootKind::Terraform if self.is_for_opentofu(root) => (Program::Tofu, "opentofu"),
+            RootKind::Terraform | RootKind::Stack => (Program::Terraform, "terraform"),
         };
         Tool {
             program,

@@ -57,7 +57,7 @@ pub(crate) fn check(
 struct Subject<'a> {
     analysis: &'a Analysis,
     selection: &'a Selection,
-    excluded: RootMatcher<'a>,
+    excluded: RootMatcher,
     is_reported: PerDeployment<bool>,
     /// The HCP Terraform workspaces that each deployment declares.
     workspaces: PerDeployment<Vec<Workspace>>,

@@ -15,7 +15,7 @@ use crate::graph::DeploymentName;
 use crate::record::{Record, Recorder, Step, Store};
 use crate::repo::{Depth, Fetch, Git, ObjectId};
 use crate::select::Report;
-use crate::warning::some_of;
+use crate::warning::{Code, Warning, some_of};
 
 pub(super) struct Applies {
     pub(super) session: Session,
@@ -38,7 +38,10 @@ impl Applies {
         let store = Store::open(dir.git()?)?;
         let mut range = Range::open(&options.range, dir, console)?;
         range.recorded = store.record().entries.keys().cloned().collect();
-        let session = Session::of_range(range, options, dir, console)?;
+        let mut session = Session::of_range(range, options, dir, console)?;
+        session
+            .warnings
+            .extend(entries_without_environment(&session));
 
         let git = dir.git()?;
         let head = session.range.head_id.or_else(|| git.head());
@@ -175,6 +178,29 @@ impl Applies {
             moves,
         }
     }
+}
+
+/// The entry of a root that has gained environments goes when the first of them starts, whether or not one has its state.
+fn entries_without_environment(session: &Session) -> Vec<Warning> {
+    let analysis = &*session.analysis;
+    let graph = &analysis.environments;
+    let is_reported = session.selection.reported(graph, &analysis.rules);
+    let mut warnings = Vec::new();
+    for name in &session.range.recorded {
+        if name.environment.is_none()
+            && let Some(id) = graph.find(&name.root)
+            && let Some(environment) = &graph[id].environment
+            && is_reported[id]
+        {
+            let cause = format!(
+                "{name} was applied with no environment and has some now, so its entry leaves the record once one of them starts"
+            );
+            let cure = "If none of them has its old state, move or destroy that first. `tfaffected record forget --environment default` drops the entry";
+            let warning = Warning::new(Code::EnvironmentRemoved, cause).with_cure(cure);
+            warnings.push(warning.at(&environment.site));
+        }
+    }
+    warnings
 }
 
 /// The commits that the head must contain, each with the selected deployment that it is recorded for.

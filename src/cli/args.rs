@@ -16,8 +16,7 @@ use super::formats::{
 };
 use crate::explain::EdgeKind;
 use crate::finding::Fault;
-use crate::run::plan::Tool;
-use crate::select::Dependents;
+use crate::select::{Dependents, Program};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -241,7 +240,7 @@ pub(super) enum StyleChoice {
 
 #[derive(Args)]
 pub(super) struct WhyArgs {
-    /// The root's directory
+    /// The root's directory, or the one in which a Terragrunt stack generates a unit
     #[arg(value_name = "ROOT")]
     pub(super) root: PathBuf,
     /// Ask about this environment of the root alone
@@ -425,6 +424,9 @@ pub(super) struct RunArgs {
     /// Print the roots in order and run nothing
     #[arg(long)]
     pub(super) dry_run: bool,
+    /// Generate Terragrunt stacks, and run in each affected unit instead of in its stack. Implies --each-environment
+    #[arg(long, conflicts_with_all = ["record", "removed"])]
+    pub(super) each_unit: bool,
     /// Note each attempt and each success in the record of applies. Implies --each-environment
     #[arg(long, conflicts_with_all = ["head", "changed_files", "pre_push", "reverse", "accept_exit"])]
     pub(super) record: bool,
@@ -486,7 +488,7 @@ pub(super) struct TargetArgs {
 pub(super) struct PlanningArgs {
     /// Plan every root with this program [default: chosen for each root]
     #[arg(long, value_name = "NAME", value_enum)]
-    pub(super) tool: Option<Tool>,
+    pub(super) tool: Option<Program>,
     /// The time limit for each root, such as 90s or 1h
     #[arg(long, value_name = "TIME", default_value = "30m", value_parser = time_limit)]
     pub(super) timeout: Duration,

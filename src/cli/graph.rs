@@ -11,7 +11,6 @@ use super::working_dir::WorkingDir;
 use crate::explain::{Extent, Impact, Map};
 use crate::output::graph::picture::Picture;
 use crate::output::{graph, json};
-use crate::select::Entries;
 
 pub(super) fn run(
     options: &GraphOptions,
@@ -26,7 +25,11 @@ pub(super) fn run(
         edges: &options.edges,
         is_only_affected: options.is_only_affected,
     };
-    let impact = Impact::new(&comparison, options.session.dependents, Entries::Roots);
+    let impact = Impact::new(
+        &comparison,
+        options.session.dependents,
+        &session.analysis.graph,
+    );
     let map = Map::new(&impact, &extent);
 
     console.warn(&report.warnings);

@@ -17,9 +17,8 @@ use crate::finding::Fault;
 use crate::output::terragrunt::Style;
 use crate::repo::Globs;
 use crate::run::Slice;
-use crate::run::plan::Tool;
 use crate::run::{Invocation, Limits};
-use crate::select::{Dependents, Entries};
+use crate::select::{Dependents, Entries, Program};
 
 pub(super) enum Options {
     List(ListOptions),
@@ -50,6 +49,7 @@ pub(super) struct SessionOptions {
     pub(super) dependents: Dependents,
     pub(super) lists_dependencies: bool,
     pub(super) lists_unchanged: bool,
+    pub(super) names_tools: bool,
 }
 
 pub(super) enum Scope {
@@ -229,6 +229,7 @@ pub(super) struct RunOptions {
     pub(super) is_dry_run: bool,
     pub(super) is_recorded: bool,
     pub(super) is_for_removed: bool,
+    pub(super) is_for_each_unit: bool,
 }
 
 pub(super) enum RecordOptions {
@@ -267,7 +268,7 @@ pub(super) struct DriftPlanOptions {
 /// How plans are made.
 pub(super) struct Planning {
     /// `None` chooses for each root.
-    pub(super) tool: Option<Tool>,
+    pub(super) tool: Option<Program>,
     pub(super) timeout: Duration,
     pub(super) jobs: NonZeroUsize,
 }

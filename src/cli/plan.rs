@@ -43,7 +43,7 @@ fn plan_selected(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Results> {
-    let report = session::select(select, dir, console)?.by_environment();
+    let report = session::select(select, dir, console)?.by_unit();
     console.warn_or_fail(&report.warnings, select.on_warning)?;
     let findings = plan_roots(&report, planning, "has changes", dir, console)?;
     Ok(Results::new(&report, &findings))
@@ -58,9 +58,10 @@ pub(super) fn plan_roots(
     console: &Console,
 ) -> Result<Vec<Finding>> {
     let mut checks = Vec::new();
-    for listed in &report.roots {
+    for (listed, stacks) in report.roots.iter().zip(report.stacks_to_generate()) {
         checks.push(Check::new(
-            &listed.root,
+            listed,
+            stacks,
             &report.environments,
             &dir.top,
             planning.tool,

@@ -79,6 +79,7 @@ fn start(
     safeguards::refuse_doubtful_environments(&chosen, &graph)?;
     safeguards::refuse_uncommitted_changes(&applies.session, dir.git()?)?;
     applies.check_order(on_rollback, dir.git()?, console)?;
+    console.warn(&applies.session.warnings);
 
     let report = applies
         .outstanding(dir.git()?, console)?

@@ -27,6 +27,16 @@ pub(super) fn tasks(
     let mut commits = BTreeMap::<DeploymentId, ObjectId>::new();
     let mut doubts = Vec::new();
     for name in answer.report.orphans() {
+        let mut removed = answer.report.removed.iter();
+        if let Some(stack) = removed
+            .find(|old| old.path == name.root)
+            .and_then(|old| old.stack.as_ref())
+        {
+            doubts.push(format!(
+                "{name} was a unit of {stack}, and the record has only whole stacks"
+            ));
+            continue;
+        }
         let commit = record
             .entries
             .get(&name)

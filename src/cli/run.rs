@@ -29,7 +29,9 @@ pub(super) fn run(
         return run_and_record(options, dir, console);
     }
     let mut report = session::select(&options.select, dir, console)?;
-    if report.entries == Entries::Environments {
+    if options.is_for_each_unit {
+        report = report.by_unit();
+    } else if report.entries == Entries::Environments {
         report = report.by_environment();
     }
     let tasks = tasks_of(&report, options, dir, console)?;
@@ -97,13 +99,19 @@ fn tasks_of(
     console.warn_or_fail(&report.warnings, options.select.on_warning)?;
     print::note_removed(report, console);
     safeguards::note_ignored_environments(report, console);
+    safeguards::note_whole_stacks(report, options.is_recorded, console);
     let chosen: Vec<&Deployment> = report.roots.iter().map(|listed| &*listed.root).collect();
     safeguards::refuse_doubtful_environments(&chosen, &report.environments)?;
 
     let mut tasks = Vec::new();
-    for (deployment, follows) in chosen.into_iter().zip(report.predecessors()) {
+    let needs = report
+        .predecessors()
+        .into_iter()
+        .zip(report.stacks_to_generate());
+    for (deployment, (follows, stacks)) in chosen.into_iter().zip(needs) {
         let mut task = Task::new(deployment, &dir.top);
         task.follows = follows;
+        task.stacks = stacks;
         tasks.push(task);
     }
     safeguards::refuse_cycles(&tasks)?;

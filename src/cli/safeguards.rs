@@ -126,6 +126,23 @@ pub(super) fn note_ignored_environments(report: &Report, console: &Console) {
     }
 }
 
+/// For a command that starts in a stack's own directory, from where it reaches every unit.
+pub(super) fn note_whole_stacks(report: &Report, is_recorded: bool, console: &Console) {
+    let stacks = report.partly_listed_stacks();
+    if stacks.is_empty() {
+        return;
+    }
+    let ending = if is_recorded {
+        "The record has one entry for each stack"
+    } else {
+        "Pass --each-unit to leave those out"
+    };
+    console.note(&format!(
+        "these stacks are run as a whole, with units that are unaffected or excluded: {}. {ending}",
+        some_of(stacks)
+    ));
+}
+
 /// The record names a commit, so that must be what runs. What `init` and `apply` leave behind does not count.
 pub(super) fn refuse_uncommitted_changes(session: &Session, git: &Git) -> Result<()> {
     let mut edited = Vec::new();

@@ -29,7 +29,7 @@ pub(super) struct Session {
     pub(super) analysis: ManuallyDrop<Analysis>,
     pub(super) selection: Selection,
     /// About the range and the options. Those about roots come with a report.
-    warnings: Vec<Warning>,
+    pub(super) warnings: Vec<Warning>,
     pub(super) cosmetic: Cosmetic,
 }
 
@@ -241,6 +241,7 @@ fn selection(options: &SessionOptions, range: &Range, dir: &WorkingDir) -> Resul
         dependents: options.dependents,
         dependencies: options.lists_dependencies,
         all,
+        names_tools: options.names_tools,
     })
 }
 

@@ -230,6 +230,7 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
 
 fn run(mut args: RunArgs) -> Result<RunOptions> {
     args.select.since_applied |= args.removed;
+    args.select.environments.each_environment |= args.each_unit;
 
     // The record has an entry for each environment, and speaks only of commits.
     if args.record || args.removed {
@@ -261,6 +262,7 @@ fn run(mut args: RunArgs) -> Result<RunOptions> {
         is_dry_run: args.dry_run,
         is_recorded: args.record,
         is_for_removed: args.removed,
+        is_for_each_unit: args.each_unit,
     })
 }
 
@@ -326,6 +328,7 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
     Ok(DriftOptions {
         session: SessionOptions {
             lists_unchanged: true,
+            names_tools: !args.list,
             entries: entries(&args.environments),
             environments: environment_filter(&args.environments.environment)?,
             ..session(scope(args.paths), range, rules(&args.rules)?)
@@ -338,7 +341,9 @@ fn drift(args: DriftArgs) -> Result<DriftOptions> {
 
 fn plan(args: PlanArgs) -> Result<PlanOptions> {
     let source = if args.join.is_empty() {
-        PlanSource::Selected(Box::new(select(args.select)?), planning(&args.planning))
+        let mut select = select(args.select)?;
+        select.session.names_tools = true;
+        PlanSource::Selected(Box::new(select), planning(&args.planning))
     } else {
         PlanSource::Files(args.join)
     };
@@ -429,6 +434,7 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         dependents: Dependents::default(),
         lists_dependencies: false,
         lists_unchanged: false,
+        names_tools: false,
     }
 }
 

@@ -12,7 +12,6 @@ use crate::explain::{Impact, Why};
 use crate::graph::{DeploymentName, Graph};
 use crate::output::{json, why};
 use crate::repo::RepoPath;
-use crate::select::Entries;
 
 pub(super) fn run(
     options: &WhyOptions,
@@ -32,14 +31,18 @@ pub(super) fn run(
     }
     let environment = environment.as_deref();
     let comparison = session.compare()?;
-    let entries = match environment {
-        Some(_) => Entries::Environments,
-        None => Entries::Roots,
+    let analysis = &*session.analysis;
+    let is_unit = analysis.deployments.find_unit(&path).is_some()
+        || comparison.evidence.history.removed_unit(&path).is_some();
+    let graph = match environment {
+        Some(_) => &analysis.environments,
+        None if is_unit => &analysis.deployments,
+        None => &analysis.graph,
     };
-    let impact = Impact::new(&comparison, options.session.dependents, entries);
+    let impact = Impact::new(&comparison, options.session.dependents, graph);
     let answer = Why::new(&impact, &path, environment, &dir.here())?;
 
-    let mut report = session.report_under(&comparison, path);
+    let mut report = session.report_under(&comparison, answer.name.root.clone());
     report.add_warnings(answer.warnings.iter().cloned());
     console.warn(&report.warnings);
     match options.format {

@@ -136,7 +136,7 @@ impl<'f> Distributor<'_, 'f> {
         for (root, files) in self.roots.iter().zip(&mut self.of_roots) {
             if matcher
                 .as_ref()
-                .is_none_or(|matcher| matcher.matches(&root.deployment.path))
+                .is_none_or(|matcher| matcher.names_any_of(&root.deployment))
             {
                 files.given.inputs.push(input.clone());
                 files.given.variable_files.extend_from_slice(&values);

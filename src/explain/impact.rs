@@ -8,9 +8,7 @@ use crate::graph::{
     ChangeId, Deployment, DeploymentId, DeploymentName, Graph, PerDeployment, Rules,
 };
 use crate::repo::{ChangeKind, Globs, RepoPath};
-use crate::select::{
-    self, Dependents, Entries, Evidence, RemovedRoot, Report, Selection, Skipped, Status,
-};
+use crate::select::{self, Dependents, Evidence, RemovedRoot, Report, Selection, Skipped, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum RootId {
@@ -40,9 +38,9 @@ pub(crate) struct Impact<'a> {
     pub(super) head: &'a Analysis,
     pub(super) evidence: &'a Evidence,
     pub(super) dependents: Dependents,
-    /// The whole roots, or each environment on its own.
+    /// The whole roots, each environment on its own, or each unit too.
     pub(super) graph: &'a Graph,
-    /// Of the affected roots and environments.
+    /// Of the affected roots, environments and units.
     pub(super) statuses: FxHashMap<DeploymentName, Status>,
     pub(super) skipped: Vec<Skipped>,
     /// For each deployment, its dependencies on roots that are gone and on states that have moved.
@@ -51,18 +49,15 @@ pub(crate) struct Impact<'a> {
 }
 
 impl<'a> Impact<'a> {
+    /// `graph` is one of the head's.
     pub(crate) fn new(
         comparison: &'a Comparison<'a>,
         dependents: Dependents,
-        entries: Entries,
+        graph: &'a Graph,
     ) -> Self {
         let head = comparison.head;
         let evidence = &comparison.evidence;
-        let graph = match entries {
-            Entries::Roots => &head.graph,
-            Entries::Environments => &head.environments,
-        };
-        let excluded = graph.matcher(&head.rules.exclude);
+        let exclusion = graph.exclusion(&head.rules);
         let report = whole_report(head, evidence, dependents);
         Self {
             head,
@@ -74,7 +69,7 @@ impl<'a> Impact<'a> {
             stranded: stranded(graph, evidence, &head.rules),
             is_excluded: graph
                 .deployments
-                .map(|_, deployment| excluded.matches(&deployment.path)),
+                .map(|_, deployment| exclusion.covers(deployment)),
         }
     }
 
@@ -83,6 +78,14 @@ impl<'a> Impact<'a> {
         match self.graph.find(path) {
             Some(id) => Some(RootId::Present(id)),
             None => self.removed().find(|id| self.deployment(*id).path == *path),
+        }
+    }
+
+    /// The unit that is generated in `dir`, or that the change removes from there.
+    pub(super) fn find_unit(&self, dir: &RepoPath) -> Option<RootId> {
+        match self.graph.find_unit(dir) {
+            Some(id) => Some(RootId::Present(id)),
+            None => self.evidence.history.removed_unit(dir).map(RootId::Vacated),
         }
     }
 
@@ -145,9 +148,11 @@ impl<'a> Impact<'a> {
     }
 
     pub(super) fn standing_of(&self, name: &DeploymentName) -> Standing {
-        if self.graph.find(&name.root).is_none() {
+        let has_left_stack =
+            name.unit.is_some() && self.head.deployments.find_named(name).is_none();
+        if has_left_stack || self.graph.find(&name.root).is_none() {
             let new_root = self
-                .removal(&name.root)
+                .removal(name.dir())
                 .and_then(|old| old.moved_to.as_ref());
             return Standing::Removed(new_root.map(DeploymentName::of_root));
         }
@@ -177,10 +182,10 @@ impl<'a> Impact<'a> {
     }
 
     pub(super) fn is_excluded(&self, id: RootId) -> bool {
-        let path = &self.deployment(id).path;
-        match self.graph.find(path) {
-            Some(present) => self.is_excluded[present],
-            None => self.removal(path).is_none(),
+        let deployment = self.deployment(id);
+        match (id, self.graph.find(deployment.dir())) {
+            (RootId::Present(present), _) | (_, Some(present)) => self.is_excluded[present],
+            (_, None) => self.removal(deployment.dir()).is_none(),
         }
     }
 
@@ -246,7 +251,11 @@ fn whole_report(head: &Analysis, evidence: &Evidence, dependents: Dependents) ->
 
 fn statuses(report: &Report) -> FxHashMap<DeploymentName, Status> {
     let environments = report.roots.iter().flat_map(|root| &root.environments);
-    let listed = report.roots.iter().chain(environments);
+    let units = report
+        .roots
+        .iter()
+        .flat_map(|root| root.units.iter().flatten());
+    let listed = report.roots.iter().chain(environments).chain(units);
     listed
         .map(|listed| (listed.root.name(), listed.status))
         .collect()

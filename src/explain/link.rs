@@ -69,7 +69,7 @@ impl Link {
         Self {
             site: Some(dependency.site.clone()),
             via: dependency.via,
-            target: to.path.to_string(),
+            target: to.dir().to_string(),
             environment: to.name().environment,
             guess: if dependency.is_guess {
                 Some(Guess::StateKey)

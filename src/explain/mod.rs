@@ -12,6 +12,7 @@ mod not_a_root;
 mod passed_over;
 mod precise;
 mod tree;
+mod units;
 mod why;
 mod written_calls;
 
@@ -22,4 +23,5 @@ pub(crate) use map::{Call, EdgeKind, Extent, Map, Node, Read};
 pub(crate) use passed_over::{Cause, PassedOver};
 pub(crate) use precise::{Outcome, PreciseFinding};
 pub(crate) use tree::TreeNode;
+pub(crate) use units::UnitStanding;
 pub(crate) use why::Why;

@@ -47,7 +47,7 @@ impl Question<'_> {
             .find(|stack| stack.units.contains(self.path))?;
         let cure = self.ask_about([&stack.path]);
         Some(format!(
-            "it is a unit that a Terragrunt stack generates. {cure}"
+            "it is a directory that a Terragrunt stack generates. {cure}"
         ))
     }
 

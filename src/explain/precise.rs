@@ -1,13 +1,11 @@
 //! What `--precise` has found about one root.
 
-use std::sync::Arc;
-
 use super::Impact;
 use crate::graph::{DeploymentId, DeploymentName};
 use crate::select::{Doubt, Precision, Route, Skipped, Status, Verdict, Waypoint};
 
 pub(crate) struct PreciseFinding {
-    pub(crate) environment: Option<Arc<str>>,
+    pub(crate) name: DeploymentName,
     pub(crate) outcome: Outcome,
 }
 
@@ -38,14 +36,11 @@ pub(super) fn findings(impact: &Impact<'_>, name: &DeploymentName) -> Vec<Precis
     let graph = &impact.head.deployments;
     let mut findings = Vec::new();
     for id in graph.of_root(&name.root) {
-        let environment = graph[id].name().environment;
-        if (name.environment.is_none() || name.environment == environment)
+        let own = graph[id].name();
+        if (*name == own || *name == DeploymentName::of_root(&own.root))
             && let Some(outcome) = outcome(impact, precision, id)
         {
-            findings.push(PreciseFinding {
-                environment,
-                outcome,
-            });
+            findings.push(PreciseFinding { name: own, outcome });
         }
     }
     findings

@@ -6,7 +6,8 @@ use super::impact::RootId;
 use super::precise::{self, PreciseFinding};
 use super::tree::Tree;
 use super::{
-    EnvironmentStanding, Impact, PassedOver, Standing, environments, not_a_root, passed_over,
+    EnvironmentStanding, Impact, PassedOver, Standing, UnitStanding, environments, not_a_root,
+    passed_over, units,
 };
 use crate::graph::{DeploymentName, RootKind, Widening};
 use crate::repo::RepoPath;
@@ -16,6 +17,8 @@ pub(crate) struct Why {
     pub(crate) name: DeploymentName,
     /// All those of the root.
     pub(crate) environments: Vec<EnvironmentStanding>,
+    /// Empty unless it is a Terragrunt stack whose units can be told apart.
+    pub(crate) units: Vec<UnitStanding>,
     pub(crate) kind: RootKind,
     pub(crate) standing: Standing,
     pub(crate) moved_from: Option<RepoPath>,
@@ -34,14 +37,14 @@ pub(crate) struct Why {
 impl Why {
     /// Fails when `path` is no root and was none, saying what it is. `here` is where the user is.
     ///
-    /// With an `environment`, `impact` must have each environment on its own.
+    /// With an `environment`, `impact` must have each environment on its own, and for the path of a unit each unit.
     pub(crate) fn new(
         impact: &Impact<'_>,
         path: &RepoPath,
         environment: Option<&str>,
         here: &RepoPath,
     ) -> Result<Self> {
-        let Some(mut id) = impact.find(path) else {
+        let Some(mut id) = impact.find(path).or_else(|| impact.find_unit(path)) else {
             return Err(not_a_root::error(impact, path, here));
         };
         let environments = environments::of_root(impact, path);
@@ -68,6 +71,7 @@ impl Why {
             name,
             findings,
             environments,
+            units: units::of_stack(impact, path),
             kind: deployment.kind,
             standing,
             moved_from: impact.moved_from(path),

@@ -1,6 +1,6 @@
 //! The graph itself: deployments, and an edge for each dependency.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 use std::sync::Arc;
 
@@ -16,7 +16,7 @@ use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
 use super::linker::Linker;
 use super::relation::Relation;
-use super::rules::{Depends, Independent, RootMatcher, Rules};
+use super::rules::{Depends, Exclusion, Independent, RootMatcher, Rules};
 use super::via::Via;
 use crate::repo::{Globs, RepoPath, Site};
 use crate::warning::{Code, Warning};
@@ -78,17 +78,22 @@ impl Graph {
                 .extend(reads.into_keys().map(|site| (id, site.clone())));
         }
         for rule in &rules.depends {
+            let dependents = graph.named_by(&rule.roots);
             let named = graph.named_by(&rule.on);
-            for id in graph.named_by(&rule.roots) {
-                for other in linker.in_same_environment(id, &named) {
-                    if graph[other].path != graph[id].path {
-                        edges.push((id, other, rule.dependency()));
+            for id in &dependents {
+                for other in linker.in_same_environment(*id, &named) {
+                    // The parts of a root that is named on both sides must not all wait for each other.
+                    let is_mutual = graph[other].path == graph[*id].path
+                        && named.binary_search(id).is_ok()
+                        && dependents.binary_search(&other).is_ok();
+                    if !is_mutual {
+                        edges.push((*id, other, rule.dependency()));
                     }
                 }
             }
         }
         let is_ruled_out = graph.ruled_out(rules);
-        edges.retain(|(from, to, _)| !is_ruled_out(&graph[*from].path, &graph[*to].path));
+        edges.retain(|(from, to, _)| !is_ruled_out(&graph[*from], &graph[*to]));
         for (from, to, dependency) in edges {
             // A root may read its own state, and does not wait for itself.
             if from != to {
@@ -212,25 +217,40 @@ impl Graph {
             .map(|deployment| &deployment.path)
     }
 
-    pub(crate) fn matcher<'a>(&self, globs: &'a Globs) -> RootMatcher<'a> {
-        RootMatcher::new(globs, |path| self.find(path).is_some())
+    /// The unit of a Terragrunt stack that is generated in `dir`.
+    pub(crate) fn find_unit(&self, dir: &RepoPath) -> Option<DeploymentId> {
+        let mut above = dir.ancestors().flat_map(|stack| self.of_root(&stack));
+        above.find(|id| self[*id].unit_dir() == Some(dir))
     }
 
-    /// Tells whether an `independent` block rules out an edge from the first root to the second.
-    pub(crate) fn ruled_out<'a>(
+    pub(crate) fn matcher(&self, globs: &Globs) -> RootMatcher {
+        RootMatcher::new(globs, |path| {
+            self.find(path).is_some() || self.find_unit(path).is_some()
+        })
+    }
+
+    pub(crate) fn exclusion(&self, rules: &Rules) -> Exclusion {
+        let each = rules.exclude.each();
+        Exclusion {
+            globs: each.map(|(_, glob)| self.matcher(&glob)).collect(),
+        }
+    }
+
+    /// Tells whether an `independent` block rules out an edge from the first deployment to the second.
+    pub(crate) fn ruled_out(
         &self,
-        rules: &'a Rules,
-    ) -> impl Fn(&RepoPath, &RepoPath) -> bool + use<'a> {
-        let matchers = |rule: &'a Independent| (self.matcher(&rule.roots), self.matcher(&rule.of));
+        rules: &Rules,
+    ) -> impl Fn(&Deployment, &Deployment) -> bool + use<> {
+        let matchers = |rule: &Independent| (self.matcher(&rule.roots), self.matcher(&rule.of));
         let blocks: Vec<_> = rules.independent.iter().map(matchers).collect();
         move |from, to| {
             blocks
                 .iter()
-                .any(|(roots, of)| roots.matches(from) && of.matches(to))
+                .any(|(roots, of)| roots.names_all_of(from) && of.names_all_of(to))
         }
     }
 
-    /// The deployments of the roots that `globs` name.
+    /// The deployments that `globs` name, sorted.
     pub(crate) fn named_by(&self, globs: &Globs) -> Vec<DeploymentId> {
         if globs.is_empty() {
             return Vec::new();
@@ -238,8 +258,28 @@ impl Graph {
         let matcher = self.matcher(globs);
         self.deployments
             .ids()
-            .filter(|id| matcher.matches(&self[*id].path))
+            .filter(|id| matcher.names_any_of(&self[*id]))
             .collect()
+    }
+
+    /// `starts`, and all that Terragrunt may ask for outputs on their behalf.
+    pub(crate) fn evaluated_by_terragrunt(
+        &self,
+        starts: impl IntoIterator<Item = DeploymentId>,
+    ) -> BTreeSet<DeploymentId> {
+        let mut pending = Vec::from_iter(starts);
+        let mut found = BTreeSet::from_iter(pending.iter().copied());
+        while let Some(id) = pending.pop() {
+            if self[id].may_have_unseen_dependency() {
+                return self.deployments.ids().collect();
+            }
+            for (other, dependency) in self.dependencies_of(id) {
+                if dependency.via == Via::Dependency && found.insert(other) {
+                    pending.push(other);
+                }
+            }
+        }
+        found
     }
 
     /// Those that `id` must run after.

@@ -98,7 +98,7 @@ impl fmt::Display for DeploymentName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.environment {
             Some(environment) => write!(f, "{}:{environment}", self.root),
-            None => self.unit.as_ref().unwrap_or(&self.root).fmt(f),
+            None => self.dir().fmt(f),
         }
     }
 }
@@ -113,6 +113,11 @@ impl DeploymentName {
         }
     }
 
+    /// Where it is run.
+    pub(crate) fn dir(&self) -> &RepoPath {
+        self.unit.as_ref().unwrap_or(&self.root)
+    }
+
     /// `name`, followed by the environment if there is one.
     pub(crate) fn qualify(&self, name: &str) -> String {
         match &self.environment {
@@ -123,7 +128,7 @@ impl DeploymentName {
 
     /// `PATH` or `PATH:NAME`, with the path relative to `start`.
     pub(crate) fn relative_to(&self, start: &RepoPath) -> String {
-        self.qualify(&self.root.relative_to(start))
+        self.qualify(&self.dir().relative_to(start))
     }
 
     pub(crate) fn environment_or_default(&self) -> &str {

@@ -1,5 +1,6 @@
 //! What users tell us, in the configuration file and on the command line.
 
+use super::deployment::Deployment;
 use super::relation::Effect;
 use crate::finding::Fault;
 use crate::names::{self, Owner};
@@ -64,21 +65,51 @@ impl Rules {
     }
 }
 
-/// The one rule for which roots the globs of `exclude`, `watch`, `depends` and `independent` name.
-pub(crate) struct RootMatcher<'a> {
-    globs: &'a Globs,
-    /// A plain path that is no root itself names the roots beneath it.
+/// The one rule for which roots and units the globs of `exclude`, `watch`, `depends` and `independent` name.
+pub(crate) struct RootMatcher {
+    globs: Globs,
+    /// A plain path that is no root or unit itself names those beneath it.
     folders: Vec<RepoPath>,
 }
 
-impl<'a> RootMatcher<'a> {
-    pub(crate) fn new(globs: &'a Globs, is_root: impl Fn(&RepoPath) -> bool) -> Self {
-        let folders = globs.plain_paths().filter(|path| !is_root(path)).collect();
-        Self { globs, folders }
+impl RootMatcher {
+    pub(crate) fn new(globs: &Globs, is_root: impl Fn(&RepoPath) -> bool) -> Self {
+        Self {
+            folders: globs.plain_paths().filter(|path| !is_root(path)).collect(),
+            globs: globs.clone(),
+        }
     }
 
     /// `dir` may also be a module, or a root that is gone.
     pub(crate) fn matches(&self, dir: &RepoPath) -> bool {
         self.globs.names_dir(dir) || self.folders.iter().any(|folder| folder.contains(dir))
+    }
+
+    /// A unit goes by its own directory, and by that of its stack.
+    pub(crate) fn names_all_of(&self, deployment: &Deployment) -> bool {
+        self.matches(&deployment.path) || deployment.unit_dir().is_some_and(|dir| self.matches(dir))
+    }
+
+    /// A stack that is taken as a whole also stands for each of its units.
+    pub(crate) fn names_any_of(&self, deployment: &Deployment) -> bool {
+        self.names_all_of(deployment)
+            || (deployment.unit.is_none() && deployment.units.iter().any(|dir| self.matches(dir)))
+    }
+}
+
+/// The roots and units that `exclude` keeps from being reported.
+pub(crate) struct Exclusion {
+    pub(super) globs: Vec<RootMatcher>,
+}
+
+impl Exclusion {
+    pub(crate) fn covers(&self, deployment: &Deployment) -> bool {
+        let root = &deployment.path;
+        // A glob such as `**/.terragrunt-stack/**` is there to hide generated copies, and must not hide every plan.
+        let is_for_any_unit =
+            |glob: &RootMatcher| glob.matches(&root.child(Deployment::GENERATED).child("*"));
+        self.globs.iter().any(|glob| {
+            glob.matches(root) || (glob.names_all_of(deployment) && !is_for_any_unit(glob))
+        })
     }
 }

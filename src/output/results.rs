@@ -58,6 +58,8 @@ struct JsonRun<'a> {
 struct JsonRoot<'a> {
     path: String,
     environment: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
     result: &'static str,
     exit_code: Option<i32>,
     reason: Option<String>,
@@ -74,6 +76,7 @@ pub(crate) fn of_run_as_json(
         roots.push(JsonRoot {
             path: task.name.root.to_string(),
             environment: task.name.environment.as_deref(),
+            unit: task.name.unit.as_ref().map(RepoPath::as_str),
             result: outcome.name(),
             exit_code: outcome.exit().and_then(|exit| exit.code),
             reason: outcome.remark(),

@@ -32,7 +32,7 @@ pub(crate) fn paths(
 
 /// `PATH`, or for [`Entries::Environments`] `PATH`, a tab and `NAME`.
 pub(crate) fn entry_line(name: &DeploymentName, entries: Entries, start: &RepoPath) -> String {
-    let path = name.root.relative_to(start);
+    let path = name.dir().relative_to(start);
     match entries {
         Entries::Roots => line(&path).into_owned(),
         Entries::Environments => {

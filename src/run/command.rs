@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use super::Task;
 use super::child::{Ending, Stream, execute};
 use super::console::{Console, Relay};
+use super::generation::Generation;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
 use crate::graph::DeploymentName;
@@ -108,9 +109,10 @@ pub(crate) fn run_in_each(
     let console = Console::new(relay, invocation.output_to, tasks.len(), is_quiet);
     let supervisor = Supervisor::install(console.speaker())?;
 
+    let generation = Generation::default();
     let work = |position: usize| {
         let task = &tasks[position];
-        let run = || run_one(task, invocation, &supervisor, &console);
+        let run = || run_one(task, invocation, &generation, &supervisor, &console);
         match recorder {
             Some(recorder) => on_record(&task.name, recorder, &supervisor, run),
             None => run(),
@@ -167,6 +169,7 @@ fn on_record(
 fn run_one(
     task: &Task,
     invocation: &Invocation,
+    generation: &Generation,
     supervisor: &Supervisor,
     console: &Console,
 ) -> Outcome {
@@ -174,8 +177,22 @@ fn run_one(
     command.args(&invocation.arguments);
     let mut log = console.open(&task.name);
     let started = Instant::now();
-    let sink = |stream, bytes: &[u8]| log.write(stream, bytes);
-    let ending = execute(supervisor, command, console.wiring(), None, sink);
+    let mut run = |command| {
+        let sink = |stream, bytes: &[u8]| log.write(stream, bytes);
+        execute(supervisor, command, console.wiring(), None, sink)
+    };
+    if let Err(how) = generation.prepare(task, &mut run) {
+        log.close();
+        if supervisor.interrupted() {
+            return Outcome::NotStarted;
+        }
+        return Outcome::Failed(Exit {
+            code: None,
+            how,
+            time: started.elapsed(),
+        });
+    }
+    let ending = run(command);
     let exit = Exit {
         code: ending.code(),
         how: ending.to_string(),

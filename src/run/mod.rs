@@ -3,6 +3,7 @@
 mod child;
 mod command;
 mod console;
+mod generation;
 mod lines;
 pub(crate) mod plan;
 mod schedule;

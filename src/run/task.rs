@@ -1,5 +1,6 @@
 //! One deployment to work in, and what its programs are told about it.
 
+use std::collections::BTreeSet;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::graph::{BackendSetting, Deployment, DeploymentName, Environment, RootKind};
+use crate::repo::RepoPath;
 
 /// The commands of Terraform that take `-var-file`. The others refuse it, so `TF_CLI_ARGS` will not do.
 const COMMANDS_WITH_VARIABLES: [&str; 7] = [
@@ -27,6 +29,8 @@ pub(crate) struct Task {
     pub(super) top: PathBuf,
     /// The positions of the tasks that must succeed first.
     pub(crate) follows: Vec<usize>,
+    /// The Terragrunt stacks that must be generated first.
+    pub(crate) stacks: BTreeSet<RepoPath>,
 }
 
 impl Task {
@@ -38,11 +42,12 @@ impl Task {
             environment: deployment.environment.clone(),
             top: top.to_owned(),
             follows: Vec::new(),
+            stacks: BTreeSet::new(),
         }
     }
 
     pub(super) fn dir(&self) -> PathBuf {
-        self.name.root.to_host(&self.top)
+        self.name.dir().to_host(&self.top)
     }
 
     /// Terragrunt generates an environment's backend into the files of the unit and of its dependencies, where a run
@@ -68,6 +73,9 @@ impl Task {
             .current_dir(&dir)
             .env("PWD", &dir)
             .env("TFAFFECTED_ROOT", self.name.root.to_string());
+        if let Some(unit) = &self.name.unit {
+            command.env("TFAFFECTED_UNIT", unit.to_string());
+        }
         if let Some(environment) = &self.environment {
             self.pass_settings(environment, &mut command);
         }

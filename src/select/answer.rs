@@ -12,6 +12,7 @@ use super::report::{ListedRoot, Report, Status};
 use super::selection::Selection;
 use super::spread::{self, Selections};
 use crate::graph::{ChangeId, DeploymentId, Graph, Order, Rules};
+use crate::repo::RepoPath;
 use crate::warning::Warning;
 
 /// One repository, divided more and more finely.
@@ -37,6 +38,7 @@ pub(crate) fn select(
     } = graphs;
     let mut reached = FxHashSet::from_iter(evidence.history.reached.iter().copied());
     let mut selected = select_directly(deployments, evidence, &mut reached);
+    let with_excluded_change = stacks_with_excluded_change(deployments, rules, &selected);
     let mut skipped = None;
     if let Some(precision) = &evidence.precision {
         let mut default = selected.clone();
@@ -63,6 +65,12 @@ pub(crate) fn select(
         if let Some(precision) = &evidence.precision {
             precision.drop_whole_roots(roots, &listed, &mut direct);
         }
+        for id in with_excluded_change
+            .iter()
+            .filter_map(|stack| roots.find(stack))
+        {
+            direct[id] = None;
+        }
         let is_reported = selection.reported(roots, rules);
         // A root that has no affected environment is none of those that `--environment` asks for.
         let stands_alone = |id: DeploymentId| is_reported[id] && selection.environments.is_none();
@@ -81,11 +89,28 @@ pub(crate) fn select(
         unmatched: unmatched.map(|id| changes[id].path().clone()).collect(),
         graph: roots.clone(),
         environments: environments.clone(),
+        deployments: deployments.clone(),
         ..Report::default()
     };
     report.put_in_order();
     report.add_warnings(warnings);
     report
+}
+
+/// The inputs of such a stack as a whole see a change that may be only for an excluded unit, so its units must decide.
+fn stacks_with_excluded_change<'g>(
+    deployments: &'g Graph,
+    rules: &Rules,
+    selected: &Selections,
+) -> FxHashSet<&'g RepoPath> {
+    let exclusion = deployments.exclusion(rules);
+    let mut stacks = FxHashSet::default();
+    for (id, deployment) in deployments.deployments.iter() {
+        if deployment.unit.is_some() && selected[id].is_some() && exclusion.covers(deployment) {
+            stacks.insert(&deployment.path);
+        }
+    }
+    stacks
 }
 
 pub(super) fn graph_warnings(

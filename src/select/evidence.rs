@@ -8,8 +8,9 @@ use rustc_hash::FxHashSet;
 use super::precision::Precision;
 use super::report::{RemovedEnvironment, RemovedRoot};
 use crate::graph::{
-    ChangeId, ChangeSet, Deployment, DeploymentName, Hit, Input, PerDeployment, Via,
+    ChangeId, ChangeSet, Deployment, DeploymentId, DeploymentName, Hit, Input, PerDeployment, Via,
 };
+use crate::repo::RepoPath;
 
 #[derive(Default)]
 pub(crate) struct Evidence {
@@ -38,6 +39,14 @@ pub(crate) struct History {
     pub(crate) foreign_edits: FxHashSet<(DeploymentName, ChangeId)>,
     /// The changes that need no root at the head, since they reached one at the base.
     pub(crate) reached: Vec<ChangeId>,
+}
+
+impl History {
+    /// The unit that a stack no longer generates in `dir`, among [`Self::vacated`].
+    pub(crate) fn removed_unit(&self, dir: &RepoPath) -> Option<DeploymentId> {
+        let mut ids = self.vacated.ids();
+        ids.find(|id| self.vacated[*id].unit_dir() == Some(dir))
+    }
 }
 
 impl Evidence {

@@ -12,6 +12,7 @@ mod selection;
 mod spread;
 mod tally;
 mod unite;
+mod units;
 mod waves;
 
 pub(crate) use answer::{Graphs, select};
@@ -20,7 +21,8 @@ pub(crate) use groups::{Groups, group_dir};
 pub(crate) use outstanding::Outstanding;
 pub(crate) use precision::{Doubt, Precision, Proof, Route, Skipped, Verdict, Waypoint};
 pub(crate) use report::{
-    ListedRoot, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step, Tool, distinct_roots,
+    ListedRoot, Program, Reason, RemovedEnvironment, RemovedRoot, Report, Status, Step, Tool,
+    distinct_roots,
 };
 pub(crate) use selection::{Dependents, Entries, Selection};
 pub(crate) use spread::stranded_dependencies;

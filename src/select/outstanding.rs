@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
 
 use super::answer::{Graphs, by_root, graph_warnings, list, spread_and_filter, warnings_of};
 use super::direct::Selected;
@@ -126,11 +125,12 @@ impl Outstanding {
 
     pub(crate) fn into_report(
         mut self,
-        roots: &Arc<Graph>,
-        deployments: &Arc<Graph>,
+        graphs: &Graphs,
         rules: &Rules,
         selection: &Selection,
     ) -> Report {
+        // The record has whole stacks.
+        let (roots, deployments) = (&graphs.roots, &graphs.environments);
         let united = unite_namesakes(std::mem::take(&mut self.compared).into_iter());
         let mut compared: BTreeMap<DeploymentName, ListedRoot> = united
             .into_iter()
@@ -184,14 +184,13 @@ impl Outstanding {
 
         let groups = Groups::new(roots, rules);
         let nothing = roots.deployments.map(|_, _| None);
-        // The record has whole stacks.
-        let graphs = Graphs {
+        let with_whole_stacks = Graphs {
             roots: roots.clone(),
             environments: deployments.clone(),
             deployments: deployments.clone(),
         };
         let mut listed = by_root(
-            &graphs,
+            &with_whole_stacks,
             list(deployments, selected, &groups),
             nothing,
             |_| false,
@@ -213,6 +212,10 @@ impl Outstanding {
                 };
             }
         }
+        let is_reported = selection.reported(&graphs.deployments, rules);
+        for root in listed.iter_mut().filter(|root| root.units.is_none()) {
+            root.list_every_unit(&graphs.deployments, &is_reported, &groups);
+        }
         warnings.extend(listed.iter().flat_map(warnings_of));
 
         let mut report = Report {
@@ -220,6 +223,7 @@ impl Outstanding {
             roots: listed,
             graph: roots.clone(),
             environments: deployments.clone(),
+            deployments: graphs.deployments.clone(),
             ..self.rest
         };
         report.put_in_order();

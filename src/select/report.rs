@@ -44,6 +44,8 @@ pub(crate) struct Report {
     pub(crate) graph: Arc<Graph>,
     /// The same with each environment on its own.
     pub(crate) environments: Arc<Graph>,
+    /// With each unit of a Terragrunt stack on its own too.
+    pub(crate) deployments: Arc<Graph>,
 }
 
 /// Strongest first.
@@ -93,16 +95,33 @@ pub(crate) struct ListedRoot {
     pub(crate) environments: Vec<Self>,
     /// The listed ones, sorted by directory. `None` for all but a Terragrunt stack whose units can be told apart.
     pub(crate) units: Option<Vec<Self>>,
-    /// Worked out only for [`Entries::Environments`].
+    /// Worked out only when the selection [asks for it](super::Selection::names_tools).
     pub(crate) tool: Option<Tool>,
 }
 
 /// The program that runs a root.
 #[derive(Clone, Debug)]
 pub(crate) struct Tool {
-    pub(crate) program: &'static str,
+    pub(crate) program: Program,
     /// As a version file has it.
     pub(crate) version: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub(crate) enum Program {
+    Terraform,
+    Tofu,
+    Terragrunt,
+}
+
+impl Program {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Terraform => "terraform",
+            Self::Tofu => "tofu",
+            Self::Terragrunt => "terragrunt",
+        }
+    }
 }
 
 impl ListedRoot {

@@ -33,6 +33,8 @@ pub(crate) struct Selection {
     pub(crate) dependencies: bool,
     /// Lists the roots that nothing selects too, with this status.
     pub(crate) all: Option<Status>,
+    /// Says which program runs each root, which takes time. [`Entries::Environments`] always has that.
+    pub(crate) names_tools: bool,
 }
 
 impl Selection {
@@ -95,11 +97,11 @@ impl Selection {
             .collect()
     }
 
-    /// For each deployment, whether its root may be reported.
+    /// For each deployment, whether it may be reported, whatever its environment.
     pub(crate) fn reported(&self, graph: &Graph, rules: &Rules) -> PerDeployment<bool> {
-        let excluded = graph.matcher(&rules.exclude);
-        graph.deployments.map(|_, deployment| {
-            self.covers(&deployment.path) && !excluded.matches(&deployment.path)
-        })
+        let exclusion = graph.exclusion(rules);
+        graph
+            .deployments
+            .map(|_, deployment| self.covers(&deployment.path) && !exclusion.covers(deployment))
     }
 }

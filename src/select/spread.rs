@@ -231,7 +231,7 @@ pub(crate) fn stranded_dependencies(
         let is_named = graph.matcher(&rule.on);
         for old in vacated
             .ids()
-            .filter(|old| is_gone(*old) && is_named.matches(&vacated[*old].path))
+            .filter(|old| is_gone(*old) && is_named.names_any_of(&vacated[*old]))
         {
             for dependent in graph.named_by(&rule.roots) {
                 stranded.push(Stranded {
@@ -245,7 +245,7 @@ pub(crate) fn stranded_dependencies(
     let is_ruled_out = graph.ruled_out(rules);
     stranded.retain(|edge| {
         edge.dependency.effect.selects()
-            && !is_ruled_out(&graph[edge.dependent].path, &vacated[edge.vacated].path)
+            && !is_ruled_out(&graph[edge.dependent], &vacated[edge.vacated])
     });
     stranded
 }

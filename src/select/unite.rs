@@ -15,6 +15,7 @@ impl Report {
     pub(crate) fn unite(mut self, other: Self) -> Self {
         self.graph = Arc::new(Graph::united(&[&self.graph, &other.graph]));
         self.environments = Arc::new(Graph::united(&[&self.environments, &other.environments]));
+        self.deployments = Arc::new(Graph::united(&[&self.deployments, &other.deployments]));
         self.roots = unite_namesakes(self.roots.into_iter().chain(other.roots));
         self.put_in_order();
         if let Some(skipped) = other.skipped {

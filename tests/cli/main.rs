@@ -24,4 +24,5 @@ mod stacks;
 mod support;
 mod terragrunt_flags;
 mod triggers;
+mod units;
 mod why;

@@ -364,6 +364,22 @@ fn one_unit_of_a_stack_is_planned_alone(version: Version) {
     );
 }
 
+fn run_and_plan_take_one_unit_of_a_stack(version: Version) {
+    let repo = stacks();
+    repo.write("live/hub/terragrunt.stack.hcl", stack_with(1, 2));
+    repo.commit();
+    let run = "tfaffected run --base HEAD~1 --each-unit -- terragrunt plan";
+    assert_plans(version.shell(&repo, run), &[HUB_NETWORK]);
+
+    let (outcome, _) = version.shell(&repo, "tfaffected plan --base HEAD~1 -f json");
+    let results = outcome.ok().json();
+    let [plan] = &results["roots"].as_array().unwrap()[..] else {
+        panic!("{results}");
+    };
+    assert_eq!(plan["path"], format!("live/{HUB_NETWORK}"));
+    assert_eq!(plan["changes"][0]["address"], "output.name");
+}
+
 fn a_unit_that_leaves_its_stack_is_reported_and_plans_nothing(version: Version) {
     let repo = stacks();
     let only_app = block("unit", "app", "path = \"app\"\n  values = { n = 1 }");
@@ -406,6 +422,24 @@ fn only_the_stacks_that_are_needed_are_generated(version: Version) {
         assert_eq!(outcome.lines(), generated, "{file}: {}", outcome.stderr);
         assert_plans((outcome, planned), want);
     }
+}
+
+/// This is why the flags generate more than the listed stacks.
+fn a_dependency_on_a_stack_that_is_not_generated_stops_terragrunt(version: Version) {
+    let repo = stacks();
+    let on_edge = ON_NETWORK.replace("../network", "../edge/.terragrunt-stack/app");
+    repo.write(
+        "live/plain/terragrunt.hcl",
+        [INCLUDE, &source("network"), &on_edge].concat(),
+    )
+    .commit();
+    let line = format!(
+        "terragrunt {} --filter=./plain '--filter=./__none__|type=stack'",
+        version.plan_all
+    );
+    let (outcome, planned) = version.shell(&repo, &line);
+    assert_eq!(planned, [""; 0]);
+    outcome.exits(1).says("edge/.terragrunt-stack/app");
 }
 
 fn a_filters_file_adds_nothing_and_its_exclusions_stand(version: Version) {
@@ -467,6 +501,7 @@ tests!(v0_85, V0_85:
     a_unit_without_a_source_calls_a_module,
     a_listed_stack_plans_its_units,
     one_unit_of_a_stack_is_planned_alone,
+    run_and_plan_take_one_unit_of_a_stack,
 );
 tests!(v1_0, V1_0:
     a_module_change_plans_its_units,
@@ -475,8 +510,10 @@ tests!(v1_0, V1_0:
     awkward_names_select_only_themselves,
     a_listed_stack_plans_its_units,
     one_unit_of_a_stack_is_planned_alone,
+    run_and_plan_take_one_unit_of_a_stack,
     a_unit_that_leaves_its_stack_is_reported_and_plans_nothing,
     only_the_stacks_that_are_needed_are_generated,
+    a_dependency_on_a_stack_that_is_not_generated_stops_terragrunt,
     a_filters_file_adds_nothing_and_its_exclusions_stand,
     a_unit_in_the_excludes_file_is_reported,
 );

@@ -350,9 +350,11 @@ fn what_is_no_root_is_an_error_that_says_what_it_is() {
     );
     repo.write(
         "stack/terragrunt.stack.hcl",
-        "unit \"a\" {\n  source = \"../template\"\n  path = \"a\"\n}\n",
+        "unit \"a\" {\n  source = \"../template\"\n  path = \"a\"\n}\n\
+         stack \"inner\" {\n  source = \"../nested\"\n  path = \"inner\"\n}\n",
     );
-    repo.write("template/terragrunt.hcl", "");
+    repo.write("template/terragrunt.hcl", "")
+        .write("nested/terragrunt.stack.hcl", "");
     for (path, words) in [
         (
             "modules/base",
@@ -366,7 +368,10 @@ fn what_is_no_root_is_an_error_that_says_what_it_is() {
             "template",
             "template, used at stack/terragrunt.stack.hcl:2. Ask about stack",
         ),
-        ("stack/.terragrunt-stack/a", "generates. Ask about stack"),
+        (
+            "stack/.terragrunt-stack/inner",
+            "generates. Ask about stack",
+        ),
         ("modules/unused", "name it under `roots`"),
         ("envs", "roots beneath it. Ask about envs/prod"),
         ("data/x.json", "it is a file. Ask about app"),

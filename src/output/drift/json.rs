@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use crate::run::plan::{Finding, Tool};
+use crate::run::plan::Finding;
+use crate::select::Program;
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -56,7 +57,7 @@ impl<'a> Root<'a> {
             path: finding.name.root.relative_to(&report.start),
             environment: finding.name.environment.as_deref(),
             status: finding.verdict.name(),
-            tool: finding.tool.map(Tool::program),
+            tool: finding.tool.map(Program::name),
             reason: finding.verdict.reason(),
             changes: changes.collect(),
             seconds: crate::output::results::seconds(finding.time),

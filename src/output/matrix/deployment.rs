@@ -42,7 +42,7 @@ impl Instructions {
                 .as_ref()
                 .map(|one| one.meta.clone())
                 .unwrap_or_default(),
-            tool: tool.map(|tool| tool.program),
+            tool: tool.map(|tool| tool.program.name()),
             version: tool.and_then(|tool| tool.version.clone()),
         }
     }

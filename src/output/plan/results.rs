@@ -200,7 +200,7 @@ impl Plan {
                 Verdict::Failed(_) => Status::Failed,
                 Verdict::Skipped(_) => Status::Skipped,
             },
-            tool: finding.tool.map(|tool| tool.program().to_owned()),
+            tool: finding.tool.map(|tool| tool.name().to_owned()),
             reason: verdict.reason().map(str::to_owned),
             errors: finding.errors.clone(),
             counts,
@@ -228,7 +228,7 @@ fn gravity(change: &plan::Change) -> (bool, usize) {
 impl Name {
     fn new(name: &DeploymentName) -> Self {
         Self {
-            path: name.root.to_string(),
+            path: name.dir().to_string(),
             environment: name.environment.as_deref().map(str::to_owned),
         }
     }

@@ -1,10 +1,8 @@
 //! Which units of a stack are to run, and which stacks must be generated for that.
 
-use std::collections::BTreeSet;
-
 use super::NONE;
 use super::style::{Style, filter};
-use crate::graph::{Deployment, DeploymentId, Graph, RootKind, Template, Via};
+use crate::graph::{Deployment, DeploymentId, Graph, RootKind, Template};
 use crate::repo::RepoPath;
 use crate::select::ListedRoot;
 
@@ -59,7 +57,10 @@ pub(super) fn generation_filters(
         return Vec::new();
     }
     let mut globs = Vec::new();
-    for id in evaluated_by_terragrunt(roots, graph)
+    // A dependency on a unit that is not generated stops Terragrunt, so the stacks of those are needed too.
+    let listed = roots.iter().flat_map(|root| graph.of_root(root.path()));
+    for id in graph
+        .evaluated_by_terragrunt(listed)
         .into_iter()
         .filter(is_stack)
     {
@@ -73,24 +74,4 @@ pub(super) fn generation_filters(
         .iter()
         .map(|glob| format!("{}|type=stack", filter(glob)));
     filters.collect()
-}
-
-/// `roots`, and all that Terragrunt may ask for outputs on their behalf.
-fn evaluated_by_terragrunt(roots: &[&ListedRoot], graph: &Graph) -> BTreeSet<DeploymentId> {
-    let mut pending: Vec<DeploymentId> = roots
-        .iter()
-        .flat_map(|root| graph.of_root(root.path()))
-        .collect();
-    let mut found = BTreeSet::from_iter(pending.iter().copied());
-    while let Some(id) = pending.pop() {
-        if graph[id].may_have_unseen_dependency() {
-            return graph.deployments.ids().collect();
-        }
-        for (other, dependency) in graph.dependencies_of(id) {
-            if dependency.via == Via::Dependency && found.insert(other) {
-                pending.push(other);
-            }
-        }
-    }
-    found
 }

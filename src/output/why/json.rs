@@ -18,6 +18,9 @@ pub(crate) struct Why<'a> {
     /// The one that was asked about.
     #[serde(skip_serializing_if = "Option::is_none")]
     environment: Option<&'a str>,
+    /// Likewise.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
     kind: &'static str,
     status: &'static str,
     moved_from: Option<String>,
@@ -25,6 +28,8 @@ pub(crate) struct Why<'a> {
     excluded: bool,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     environments: Vec<Environment<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    units: Vec<Unit<'a>>,
     changes: Vec<Change<'a>>,
     steps: Vec<Step<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -42,6 +47,12 @@ pub(crate) struct Environment<'a> {
     pub(in crate::output) status: Option<&'static str>,
     /// Its new name.
     moved_to: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Unit<'a> {
+    path: &'a str,
+    status: &'static str,
 }
 
 #[derive(Serialize)]
@@ -76,6 +87,8 @@ pub(crate) struct Change<'a> {
 #[derive(Serialize)]
 struct Finding<'a> {
     environment: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<&'a str>,
     outcome: &'static str,
     reason: String,
     route: Vec<Waypoint<'a>>,
@@ -111,6 +124,10 @@ impl<'a> Why<'a> {
             change: Change::new(&passed.change),
             cause: passed.cause.name(),
         };
+        let unit = |unit: &'a explain::UnitStanding| Unit {
+            path: unit.dir.as_str(),
+            status: unit.standing.name(),
+        };
         let warning = |warning| Warning::new(warning, &RepoPath::top());
         Self {
             schema: 1,
@@ -119,6 +136,8 @@ impl<'a> Why<'a> {
             path: why.name.root.to_string(),
             environment: why.name.environment.as_deref(),
             environments: why.environments.iter().map(Environment::new).collect(),
+            unit: why.name.unit.as_ref().map(RepoPath::as_str),
+            units: why.units.iter().map(unit).collect(),
             kind: why.kind.name(),
             status: why.standing.name(),
             moved_from: why.moved_from.as_ref().map(RepoPath::to_string),
@@ -157,7 +176,8 @@ impl<'a> Finding<'a> {
             line: waypoint.site.as_ref().map(|site| site.line),
         });
         Self {
-            environment: finding.environment.as_deref(),
+            environment: finding.name.environment.as_deref(),
+            unit: finding.name.unit.as_ref().map(RepoPath::as_str),
             outcome,
             reason,
             route: route.collect(),

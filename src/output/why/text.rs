@@ -10,7 +10,7 @@ use crate::output::precise;
 use crate::output::text::{change_name, status_style};
 use crate::output::tree::{self, Row};
 use crate::plain::{line, visible};
-use crate::repo::Site;
+use crate::repo::{RepoPath, Site};
 use crate::select::Status;
 
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -34,6 +34,13 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
             "{BOLD}environments{BOLD:#}: {}",
             Vec::from_iter(each).join(", ")
         )?;
+    }
+    if !why.units.is_empty() {
+        writeln!(out, "{BOLD}units{BOLD:#}:")?;
+    }
+    for unit in &why.units {
+        let dir = visible(unit.dir.as_str());
+        writeln!(out, "  {dir} is {}", standing(&unit.standing))?;
     }
     for finding in &why.findings {
         write_finding(out, finding)?;
@@ -72,8 +79,9 @@ pub(crate) fn write(out: &mut dyn Write, why: &Why) -> io::Result<()> {
 fn write_finding(out: &mut dyn Write, finding: &PreciseFinding) -> io::Result<()> {
     let (heading, text) = precise::outcome(&finding.outcome);
     write!(out, "{BOLD}{heading}{BOLD:#}")?;
-    if let Some(environment) = &finding.environment {
-        write!(out, " in {}", visible(environment))?;
+    let unit = finding.name.unit.as_ref().map(RepoPath::as_str);
+    if let Some(part) = finding.name.environment.as_deref().or(unit) {
+        write!(out, " in {}", visible(part))?;
     }
     writeln!(out, ": {}", visible(&text))?;
     for (index, waypoint) in finding.outcome.route().iter().enumerate() {

@@ -4,6 +4,7 @@ mod lock_file;
 mod tool;
 mod transcript;
 
+use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::process::Command;
@@ -13,18 +14,19 @@ use anyhow::Context;
 
 pub(crate) use self::lock_file::LOCK_FILE;
 use self::lock_file::SavedLockFile;
-pub(crate) use self::tool::Tool;
 use self::tool::{Planner, Step};
 use self::transcript::Transcript;
 use super::Task;
 use super::child::{Ending, Stream, Wiring, execute};
 use super::console::Progress;
+use super::generation::Generation;
 use super::lines::Lines;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
-use crate::graph::{Deployment, DeploymentName, Graph};
+use crate::graph::{DeploymentName, Graph};
 use crate::plain::visible;
 use crate::repo::RepoPath;
+use crate::select::{ListedRoot, Program};
 
 /// A plan against another environment's state would show changes that no apply makes.
 const SHARED_STATE: &str = "its state cannot be told from another environment's: declare its `workspace` or `backend_config`";
@@ -38,9 +40,19 @@ pub(crate) struct Check {
 impl Check {
     /// `graph` has all deployments, `top` is the work tree, and `tool` the user's choice. Plans change nothing, so
     /// they follow no order.
-    pub(crate) fn new(root: &Deployment, graph: &Graph, top: &Path, tool: Option<Tool>) -> Self {
-        let task = Task::new(root, top);
-        let mut planner = Planner::choose(root, &task.dir(), tool);
+    pub(crate) fn new(
+        listed: &ListedRoot,
+        stacks: BTreeSet<RepoPath>,
+        graph: &Graph,
+        top: &Path,
+        tool: Option<Program>,
+    ) -> Self {
+        let root = &listed.root;
+        let task = Task {
+            stacks,
+            ..Task::new(root, top)
+        };
+        let mut planner = Planner::choose(listed, tool);
         if planner.is_ok() && graph.sibling_with_same_state(root).is_some() {
             planner = Err(SHARED_STATE);
         } else if planner.is_ok()
@@ -78,7 +90,7 @@ impl Check {
 
 pub(crate) struct Finding {
     pub(crate) name: DeploymentName,
-    pub(crate) tool: Option<Tool>,
+    pub(crate) tool: Option<Program>,
     pub(crate) verdict: Verdict,
     /// The headings of the tool's errors. Their details may quote values, and go only to the log.
     pub(crate) errors: Vec<String>,
@@ -150,10 +162,11 @@ pub(crate) fn plan_each(
 ) -> anyhow::Result<Vec<Finding>> {
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
     let mut lock_files = Vec::new();
-    for check in checks {
+    // The lock file in a generated directory is a copy, which generation replaces.
+    for check in checks.iter().filter(|check| check.task.name.unit.is_none()) {
         let saved = SavedLockFile::of(&check.task.dir())
             .with_context(|| format!("cannot read {}", check.lock_file()))?;
-        lock_files.push(saved);
+        lock_files.push((check, saved));
     }
 
     let progress = Progress::new(checks.len(), is_quiet);
@@ -164,9 +177,11 @@ pub(crate) fn plan_each(
         jobs,
         keep_going: true,
     };
+    let generation = Generation::default();
     let work = |position: usize| {
         check_root(
             &checks[position],
+            &generation,
             timeout,
             if_changes,
             &supervisor,
@@ -177,7 +192,7 @@ pub(crate) fn plan_each(
     let results = schedule(&tasks, limits, work, is_clean, || supervisor.interrupted());
     progress.finish();
 
-    for (check, saved) in checks.iter().zip(lock_files) {
+    for (check, saved) in lock_files {
         if let Err(error) = saved.restore() {
             let path = check.lock_file().to_string();
             progress.say(&format!("cannot restore {}: {error}", visible(&path)));
@@ -193,6 +208,7 @@ pub(crate) fn plan_each(
 /// Plans one root, and tells the user how it went.
 fn check_root(
     check: &Check,
+    generation: &Generation,
     timeout: Duration,
     if_changes: &str,
     supervisor: &Supervisor,
@@ -204,6 +220,7 @@ fn check_root(
     let (verdict, transcript) = match check.planner {
         Ok(planner) => plan(
             supervisor,
+            generation,
             &check.task,
             planner,
             started.checked_add(timeout),
@@ -233,10 +250,21 @@ fn check_root(
 /// The verdict, with the transcript of the step that decided it.
 fn plan(
     supervisor: &Supervisor,
+    generation: &Generation,
     task: &Task,
     planner: Planner,
     deadline: Option<Instant>,
 ) -> (Verdict, Transcript) {
+    let mut of_generation = Transcript::default();
+    let generated = generation.prepare(task, |command| {
+        let (ending, transcript) = record(supervisor, command, deadline);
+        of_generation = transcript;
+        ending
+    });
+    if let Err(reason) = generated {
+        return (Verdict::Failed(reason), of_generation);
+    }
+
     let run_step = |step| record(supervisor, planner.command(task, step), deadline);
     let (ending, transcript) = run_step(Step::Init);
     let (verdict, transcript) = if ending.code() == Some(0) {

@@ -1,48 +1,19 @@
 //! Which program plans a root, and how it is asked to.
 
 use std::ffi::OsStr;
-use std::path::Path;
+use std::fmt;
 use std::process::Command;
-use std::{fmt, fs};
 
-use super::lock_file::LOCK_FILE;
-use crate::graph::{Deployment, RootKind};
+use crate::graph::RootKind;
+use crate::names::UNIT_STACK_FILE;
 use crate::run::Task;
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub(crate) enum Tool {
-    Terraform,
-    Tofu,
-    Terragrunt,
-}
-
-impl Tool {
-    pub(crate) fn program(self) -> &'static str {
-        match self {
-            Self::Terraform => "terraform",
-            Self::Tofu => "tofu",
-            Self::Terragrunt => "terragrunt",
-        }
-    }
-
-    /// The tool for a root with no Terragrunt and no `.tofu` file.
-    fn for_plain(dir: &Path) -> Self {
-        let lock = fs::read(dir.join(LOCK_FILE)).unwrap_or_default();
-        let locked_by_tofu = memchr::memmem::find(&lock, b"\"registry.opentofu.org/").is_some();
-        let installed = |tool: Self| which::which(tool.program()).is_ok();
-        if locked_by_tofu || (!installed(Self::Terraform) && installed(Self::Tofu)) {
-            Self::Tofu
-        } else {
-            Self::Terraform
-        }
-    }
-}
+use crate::select::{ListedRoot, Program};
 
 /// How a root is planned.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Planner {
-    Single(Tool),
-    /// Every unit of a `terragrunt.stack.hcl`.
+    Single(Program),
+    /// Every unit of a `terragrunt.stack.hcl`, or one that it has generated.
     TerragruntStack,
 }
 
@@ -76,12 +47,9 @@ const TERRAGRUNT_SETTINGS: [(&str, &str); 9] = [
 ];
 
 impl Planner {
-    /// The planner for the root in `dir`, or why there is none. `tool` is the user's choice.
-    pub(super) fn choose(
-        root: &Deployment,
-        dir: &Path,
-        tool: Option<Tool>,
-    ) -> Result<Self, &'static str> {
+    /// The planner for `listed`, or why there is none. `tool` is the user's choice.
+    pub(super) fn choose(listed: &ListedRoot, tool: Option<Program>) -> Result<Self, &'static str> {
+        let root = &listed.root;
         if root.kind == RootKind::Stack
             || matches!(root.backend.as_deref(), Some("cloud" | "remote"))
         {
@@ -89,33 +57,37 @@ impl Planner {
         }
         if root.kind == RootKind::TerragruntStack {
             return match tool {
-                None | Some(Tool::Terragrunt) => Ok(Self::TerragruntStack),
-                Some(Tool::Terraform | Tool::Tofu) => Err("only Terragrunt can plan its units"),
+                None | Some(Program::Terragrunt) => Ok(Self::TerragruntStack),
+                Some(Program::Terraform | Program::Tofu) => {
+                    Err("only Terragrunt can plan its units")
+                }
             };
         }
-        let tool = match tool {
-            Some(tool) => tool,
-            None if root.kind == RootKind::Terragrunt => Tool::Terragrunt,
-            None if root.has_tofu_files => Tool::Tofu,
-            None => Tool::for_plain(dir),
-        };
-        Ok(Self::Single(tool))
+        let asked_for = listed.tool.as_ref().map(|tool| tool.program);
+        let is_installed = |program: Program| which::which(program.name()).is_ok();
+        Ok(Self::Single(match (tool, asked_for) {
+            (Some(tool), _) | (None, Some(tool @ (Program::Tofu | Program::Terragrunt))) => tool,
+            // OpenTofu can plan what is written for Terraform.
+            _ if !is_installed(Program::Terraform) && is_installed(Program::Tofu) => Program::Tofu,
+            _ => Program::Terraform,
+        }))
     }
 
-    pub(super) fn tool(self) -> Tool {
+    pub(super) fn tool(self) -> Program {
         match self {
             Self::Single(tool) => tool,
-            Self::TerragruntStack => Tool::Terragrunt,
+            Self::TerragruntStack => Program::Terragrunt,
         }
     }
 
     pub(super) fn command(self, task: &Task, step: Step) -> Command {
-        let mut command = task.command(OsStr::new(self.tool().program()));
-        if self == Self::TerragruntStack {
+        let mut command = task.command(OsStr::new(self.tool().name()));
+        // Only once a template from another repository is generated does it show whether it is a unit or a stack.
+        if self == Self::TerragruntStack && task.dir().join(UNIT_STACK_FILE).exists() {
             // One unit at a time, so that their messages cannot mix within a line.
             command.args(["stack", "run", "--parallelism=1", "--"]);
         }
-        if self.tool() == Tool::Terragrunt {
+        if self.tool() == Program::Terragrunt {
             command.envs(TERRAGRUNT_SETTINGS);
         }
         command.env("TF_IN_AUTOMATION", "1").env("TF_INPUT", "0");

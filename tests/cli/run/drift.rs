@@ -222,9 +222,11 @@ fn each_root_gets_its_tool_and_remote_ones_are_skipped() {
         ("plain", FINISHED),
         ("tofu", FINISHED),
         ("locked", FINISHED),
+        ("pinned", FINISHED),
         ("unit", FINISHED),
     ]);
     repo.write("tofu/main.tofu", "")
+        .write("pinned/.opentofu-version", "1.9.0\n")
         .write("unit/terragrunt.hcl", "");
     repo.write(
         "locked/.terraform.lock.hcl",
@@ -238,11 +240,14 @@ fn each_root_gets_its_tool_and_remote_ones_are_skipped() {
 
     let outcome = drift(&repo, &["-fjson"]).run().ok();
     let tools = json!({
-        "plain": "terraform", "tofu": "tofu", "locked": "tofu", "unit": "terragrunt", "cloud": null, "remote": null,
+        "plain": "terraform", "tofu": "tofu", "locked": "tofu", "pinned": "tofu",
+        "unit": "terragrunt", "cloud": null, "remote": null,
     });
     assert_eq!(by_root(&outcome, "tool"), tools);
     assert_eq!(by_root(&outcome, "status")["cloud"], "skipped");
-    assert_eq!(noted(&repo, "calls").lines().count(), 8);
+    assert_eq!(noted(&repo, "calls").lines().count(), 10);
+    let planned = with_scripts(&repo, "plan", &["--all", "-fjson"]).run().ok();
+    assert_eq!(by_root(&planned, "tool"), tools);
 
     fs::remove_file(repo.home().join("calls")).unwrap();
     drift(&repo, &["--tool=tofu", "plain", "cloud"]).run().ok();

@@ -482,3 +482,25 @@ fn an_environment_that_comes_back_is_selected_if_its_root_was_applied_without_it
     apply(&repo, "").ok();
     assert_eq!(noted(&repo, "ran"), "app\napp:prod\n");
 }
+
+#[test]
+fn a_root_that_gains_environments_is_pointed_out_until_its_old_entry_goes() {
+    const WARNING: &str = "app was applied with no environment";
+    let repo = Repo::new();
+    repo.backend("app").commit();
+    start_record(&repo);
+    let block = "environments {\n  roots = [\"app\"]\n  names = [\"dev\"]\n  workspace = name\n}\n";
+    repo.write(".tfaffected.hcl", block).commit();
+
+    repo.run(&["--since-applied", "--environment=dev"])
+        .ok()
+        .says(WARNING);
+    shell(&repo, &["--all", "--record", "--strict"], NOTE)
+        .run()
+        .exits(2)
+        .says(WARNING);
+    repo.run(&["record", "start", "--environment=dev", "app"])
+        .ok()
+        .says(WARNING);
+    repo.run(&["--since-applied", "--strict"]).ok();
+}

@@ -1,0 +1,78 @@
+//! An answer for those that take each unit of a Terragrunt stack on its own.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::direct::Selected;
+use super::groups::Groups;
+use super::report::{ListedRoot, Report};
+use crate::graph::{DeploymentId, Graph, PerDeployment, RootKind};
+use crate::repo::RepoPath;
+
+impl Report {
+    /// The same answer with each environment and each listed unit as an entry of its own.
+    pub(crate) fn by_unit(self) -> Self {
+        let mut report = self.by_environment();
+        if Arc::ptr_eq(&report.graph, &report.deployments) {
+            return report;
+        }
+        report.graph = report.deployments.clone();
+        for mut root in std::mem::take(&mut report.roots) {
+            match root.units.take() {
+                Some(units) => report.roots.extend(units),
+                None => {
+                    root.set_dependencies_in(&report.graph);
+                    report.roots.push(root);
+                }
+            }
+        }
+        report.put_in_order();
+        report
+    }
+
+    /// For each of `roots`, the stacks whose units it is or depends on. There are none unless it is [`Self::by_unit`].
+    pub(crate) fn stacks_to_generate(&self) -> Vec<BTreeSet<RepoPath>> {
+        let graph = &self.graph;
+        let is_unit = |id: &DeploymentId| graph[*id].unit.is_some();
+        let has_units = graph.deployments.ids().any(|id| is_unit(&id));
+        let of_root = |listed: &ListedRoot| {
+            let kind = listed.root.kind;
+            if !has_units || !matches!(kind, RootKind::Terragrunt | RootKind::TerragruntStack) {
+                return BTreeSet::new();
+            }
+            let needed = graph.evaluated_by_terragrunt(graph.find_named(&listed.root.name()));
+            let units = needed.into_iter().filter(is_unit);
+            units.map(|id| graph[id].path.clone()).collect()
+        };
+        self.roots.iter().map(of_root).collect()
+    }
+
+    /// The listed stacks that have units which are not listed.
+    pub(crate) fn partly_listed_stacks(&self) -> Vec<&RepoPath> {
+        let is_partial = |root: &&ListedRoot| {
+            let listed = root.units.as_ref();
+            listed.is_some_and(|units| units.len() < self.deployments.of_root(root.path()).count())
+        };
+        let stacks = self.roots.iter().filter(is_partial);
+        stacks.map(ListedRoot::path).collect()
+    }
+}
+
+impl ListedRoot {
+    /// For a stack of which it is not known which units are affected. `graph` has each unit on its own.
+    pub(super) fn list_every_unit(
+        &mut self,
+        graph: &Graph,
+        is_reported: &PerDeployment<bool>,
+        groups: &Groups<'_>,
+    ) {
+        let ids = graph.of_root(self.path());
+        let units: Vec<DeploymentId> = ids.filter(|id| graph[*id].unit.is_some()).collect();
+        if units.is_empty() {
+            return;
+        }
+        let reported = units.into_iter().filter(|id| is_reported[*id]);
+        let listed = reported.map(|id| Self::new(graph, id, Selected::of(self), groups));
+        self.units = Some(listed.collect());
+    }
+}

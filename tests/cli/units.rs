@@ -1,0 +1,178 @@
+//! The units of a Terragrunt stack in `why`, `run` and the record, with a script in place of Terragrunt.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::run::harness::{noted, result_of, shell, write_script};
+use crate::support::{Repo, Run};
+
+const DB: &str = "live/.terragrunt-stack/db";
+const WEB: &str = "live/.terragrunt-stack/web";
+const CACHE: &str = "live/.terragrunt-stack/cache";
+
+fn stack_of(units: &[&str]) -> String {
+    let block = |name| {
+        format!("unit \"{name}\" {{\n  source = \"../catalog/{name}\"\n  path = \"{name}\"\n}}\n")
+    };
+    units.iter().map(block).collect()
+}
+
+/// `web` depends on `db`, and so does `reader`, which is no part of the stack.
+fn repository() -> Repo {
+    let repo = Repo::new();
+    let on = |path: &str| format!("dependency \"db\" {{\n  config_path = \"{path}\"\n}}\n");
+    repo.write(".gitignore", ".terragrunt-stack\n")
+        .write(
+            "live/terragrunt.stack.hcl",
+            stack_of(&["db", "web", "cache"]),
+        )
+        .write("catalog/db/terragrunt.hcl", "")
+        .write("catalog/cache/terragrunt.hcl", "")
+        .write("catalog/web/terragrunt.hcl", on("../db"))
+        .write("reader/terragrunt.hcl", on(&format!("../{DB}")));
+    for dir in ["catalog/db", "catalog/web", "catalog/cache", "reader"] {
+        repo.write(&format!("{dir}/main.tf"), "");
+    }
+    repo.commit();
+    repo
+}
+
+/// `run`, with a command that notes where it is, and a `terragrunt` that ends in `generating`.
+fn run_noting(repo: &Repo, options: &[&str], generating: &str) -> Command {
+    let bin = repo.home().join("bin");
+    let script = format!("echo \"$* in ${{PWD##*/}}\" >>\"$HOME/ran\"; {generating}");
+    write_script(&bin.join("terragrunt"), &script);
+    let note =
+        r#"echo "$TFAFFECTED_ROOT $TFAFFECTED_UNIT in $(basename "$(pwd -P)")" >>"$HOME/ran""#;
+    let mut command = shell(repo, options, note);
+    let path = std::env::var("PATH").unwrap();
+    command.env("PATH", format!("{}:{path}", bin.display()));
+    command
+}
+
+const GENERATE: &str = "mkdir -p .terragrunt-stack/db .terragrunt-stack/web";
+
+#[test]
+fn why_explains_one_unit() {
+    let repo = repository();
+    repo.edit("catalog/db/main.tf");
+    let why = |path| repo.run(&["why", "--base=HEAD", path]).ok().stdout;
+
+    let web = why(WEB);
+    assert!(web.starts_with(&format!("{WEB} is dependent\n")), "{web}");
+    assert!(
+        web.contains(&format!("depends on {DB}, which is changed")),
+        "{web}"
+    );
+    assert!(web.contains("catalog/db/main.tf is modified"), "{web}");
+    assert!(why(CACHE).starts_with(&format!("{CACHE} is unchanged")));
+    assert!(why("live").ends_with(&format!(
+        "units:\n  {CACHE} is unchanged\n  {DB} is changed\n  {WEB} is dependent\n"
+    )));
+
+    let json = repo
+        .run(&["why", "--base=HEAD", "-fjson", "--exclude", DB, DB])
+        .ok()
+        .json();
+    assert_eq!(
+        json!([json["path"], json["unit"], json["status"], json["excluded"]]),
+        json!(["live", DB, "changed", true])
+    );
+}
+
+#[test]
+fn why_says_what_precise_has_found_in_each_unit() {
+    let repo = repository();
+    repo.write("catalog/cache/main.tf", "resource \"a\" \"b\" {}\n")
+        .edit("catalog/web/main.tf");
+    let findings = |path| {
+        let json = repo
+            .run(&["why", "--base=HEAD", "--precise", "-fjson", path])
+            .ok()
+            .json();
+        let each = json["precise"].as_array().unwrap().iter();
+        Vec::from_iter(each.map(|finding| json!([finding["unit"], finding["outcome"]])))
+    };
+    let (cache, web) = (json!([CACHE, "differs"]), json!([WEB, "skipped"]));
+    assert_eq!(findings(WEB), std::slice::from_ref(&web));
+    assert_eq!(findings("live"), [cache, web]);
+}
+
+#[test]
+fn why_explains_a_unit_that_has_left_its_stack() {
+    let repo = repository();
+    repo.write("live/terragrunt.stack.hcl", stack_of(&["web", "cache"]));
+    let why = |path| repo.run(&["why", "--base=HEAD", path]).ok().stdout;
+    assert!(why(DB).starts_with(&format!("{DB} is removed. Its resources stay")));
+    assert!(why(WEB).contains(&format!("depends on {DB}, which is removed")));
+}
+
+#[test]
+fn each_unit_is_run_in_order_once_its_stack_is_generated() {
+    let repo = repository();
+    repo.edit("catalog/db/main.tf");
+    let options = ["--base=HEAD", "--each-unit", "-fjson"];
+    let results = run_noting(&repo, &options, GENERATE).run().ok().json();
+    assert_eq!(
+        noted(&repo, "ran"),
+        format!("stack generate in live\nlive {DB} in db\nlive {WEB} in web\nreader  in reader\n")
+    );
+    assert_eq!(results["roots"][0]["unit"], DB);
+}
+
+#[test]
+fn a_stack_is_generated_for_a_root_that_depends_on_it() {
+    let repo = repository();
+    repo.edit("reader/main.tf");
+    run_noting(&repo, &["--base=HEAD", "--each-unit"], GENERATE)
+        .run()
+        .ok();
+    assert_eq!(
+        noted(&repo, "ran"),
+        "stack generate in live\nreader  in reader\n"
+    );
+}
+
+#[test]
+fn no_unit_is_run_from_an_old_copy_when_its_stack_cannot_be_generated() {
+    let repo = repository();
+    let options = ["--all", "--each-unit", "--keep-going"];
+    let outcome = run_noting(&repo, &options, &format!("{GENERATE}; exit 3"))
+        .run()
+        .exits(1)
+        .says("`terragrunt stack generate` in live: exit 3");
+    assert_eq!(noted(&repo, "ran"), "stack generate in live\n");
+    assert_eq!(result_of(&outcome.stderr, DB), "failed");
+    assert_eq!(result_of(&outcome.stderr, "reader"), "skipped");
+}
+
+#[test]
+fn without_the_option_a_stack_is_run_as_a_whole_and_that_is_said() {
+    let repo = repository();
+    repo.edit("catalog/cache/main.tf");
+    run_noting(&repo, &["--base=HEAD"], GENERATE)
+        .run()
+        .ok()
+        .says("Pass --each-unit");
+    assert_eq!(noted(&repo, "ran"), "live  in live\n");
+}
+
+#[test]
+fn a_stack_that_the_record_insists_on_leaves_out_its_excluded_units() {
+    let repo = repository();
+    repo.git(&["remote", "add", "origin", &repo.top().display().to_string()]);
+    repo.run(&["record", "init"]).ok();
+    repo.run(&["record", "start", "live"]).ok();
+    let options = [
+        "--since-applied",
+        "--each-unit",
+        "--dry-run",
+        "--exclude",
+        CACHE,
+    ];
+    assert_eq!(
+        shell(&repo, &options, "true").run().ok().lines(),
+        [DB, WEB, "reader"].map(|path| format!("{path}\tdefault"))
+    );
+}
