@@ -57,7 +57,7 @@ impl Analysis {
 
         let graphs = graphs(loaded.values(), &rules);
         Ok(Self {
-            atmos: AtmosConfiguration::among(&store, &layout.tool_files),
+            atmos: dialect::atmos_configurations(&store, &layout.tool_files),
             store,
             rules,
             graph: graphs.roots,

@@ -6,14 +6,18 @@ mod terraform;
 mod terragrunt;
 mod terramate;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use atmos::AtmosConfiguration;
 pub(crate) use stacks::{Outline, Touched, component_label};
-pub(crate) use terramate::idle_stacks;
 
+use crate::eval::Budget;
+use crate::graph::{Deployment, RootKind};
 use crate::load::module::{Code, MODULE_SCHEMA, Module, syntax_of};
+use crate::load::view::View;
 use crate::load::{Dialect, Store};
+use crate::names;
 use crate::repo::{RepoPath, Unreadable};
 
 /// The dialect of a directory that is a root only because the user says so.
@@ -37,10 +41,51 @@ pub(crate) static ALL: [&dyn Dialect; 8] = [
 
 /// The dialects that claim the directory of `own`, strongest first.
 pub(crate) fn claims(store: &Store, own: &Module) -> Vec<&'static dyn Dialect> {
-    let dialects = ALL.iter().copied();
-    dialects
-        .filter(|dialect| dialect.claims(store, own))
-        .collect()
+    in_view_of(store, &own.dir, |view| {
+        let dialects = ALL.iter().copied();
+        dialects
+            .filter(|dialect| dialect.claims(&view, own))
+            .collect()
+    })
+}
+
+/// The Terramate stacks that are no roots, with their inputs and references. `tool_files` hold all of Terramate's.
+pub(crate) fn idle_stacks(
+    store: &Store,
+    tool_files: &[RepoPath],
+    is_root: impl Fn(&RepoPath) -> bool,
+) -> Vec<Arc<Deployment>> {
+    let files = tool_files.iter();
+    let files = files.filter(|file| names::is_terramate_file(file.name()));
+    let mut stacks = Vec::from_iter(BTreeSet::from_iter(files.map(RepoPath::dir)));
+    stacks.retain(|dir| in_view_of(store, dir, |view| terramate::is_stack(&view)));
+
+    let load = |view: View<'_>| {
+        terramate::record_idle_stack(&view, &stacks);
+        view.finish(RootKind::Terraform).deployment
+    };
+    let idle = stacks.iter().filter(|dir| !is_root(dir));
+    idle.map(|dir| in_view_of(store, dir, load)).collect()
+}
+
+/// One for each of `tool_files` that is Atmos's.
+pub(crate) fn atmos_configurations(
+    store: &Store,
+    tool_files: &[RepoPath],
+) -> Vec<AtmosConfiguration> {
+    let read = |file: &RepoPath| {
+        in_view_of(store, &file.dir(), |view| {
+            AtmosConfiguration::at(view, file)
+        })
+    };
+    let files = tool_files.iter();
+    let files = files.filter(|file| names::is_atmos_file(file.name()));
+    files.filter_map(read).collect()
+}
+
+fn in_view_of<T>(store: &Store, dir: &RepoPath, work: impl FnOnce(View<'_>) -> T) -> T {
+    let budget = Budget::default();
+    work(View::new(store, &budget, dir))
 }
 
 /// The HCL file at `path`, read as its dialect reads it; `None` when there is no such file.

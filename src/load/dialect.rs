@@ -26,9 +26,9 @@ pub(crate) trait Dialect: Sync {
 
     /// Whether a directory's own files, or its tool's configuration, say that it may be a root of this dialect.
     ///
-    /// This is discovery, which runs on both sides of a change, so it needs no view and makes no input. Every
-    /// directory is asked, so a dialect that the repository does not use must say no at once.
-    fn claims(&self, store: &Store, own: &Module) -> bool;
+    /// This is discovery, which runs on both sides of a change, so what it asks of `view` makes no input.
+    /// Every directory is asked, so a dialect that the repository does not use must say no at once.
+    fn claims(&self, view: &View<'_>, own: &Module) -> bool;
 
     /// Whether that claim stands, given what the other directories do with this one.
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool;

@@ -136,6 +136,7 @@ mod tests {
                 kind: RootKind::Terraform,
                 environment: None,
                 top: Default::default(),
+                stacks: BTreeSet::new(),
                 follows: (0..position)
                     .filter(|earlier| (a & b) >> earlier & 1 == 1)
                     .collect(),

@@ -5,15 +5,13 @@ mod project;
 use std::sync::Arc;
 
 use self::project::Project;
-use crate::eval::Budget;
 use crate::eval::syntax::Schema;
 use crate::graph::{Inputs, RootKind};
 use crate::load::module::Module;
 use crate::load::residual::Describer;
 use crate::load::view::View;
-use crate::load::{Dialect, Loaded, Request, Store, Use, Uses};
-use crate::names::{self, ATMOS_FILES};
-use crate::repo::{RepoPath, Snapshot};
+use crate::load::{Dialect, Loaded, Request, Use, Uses};
+use crate::repo::RepoPath;
 
 /// A module in the folder where `atmos.yaml` keeps Terraform components.
 pub(super) struct Atmos {
@@ -29,13 +27,9 @@ impl Dialect for Atmos {
         None
     }
 
-    fn claims(&self, store: &Store, own: &Module) -> bool {
-        if own.files.is_empty() || !may_have_configuration(&store.snapshot, &own.dir) {
-            return false;
-        }
-        let budget = Budget::default();
-        let project = Project::above(&View::new(store, &budget, &own.dir));
-        project.is_some_and(|project| project.has_component(&own.dir))
+    fn claims(&self, view: &View<'_>, own: &Module) -> bool {
+        !own.files.is_empty()
+            && Project::above(view).is_some_and(|project| project.has_component(&own.dir))
     }
 
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool {
@@ -71,20 +65,6 @@ fn with_manifests<'a>(request: &Request<'a>) -> Request<'a> {
     }
 }
 
-/// One pass from the top down to `dir`, which spares other repositories the search for the nearest configuration.
-fn may_have_configuration(snapshot: &Snapshot, dir: &RepoPath) -> bool {
-    let first_names = ATMOS_FILES.map(|path| path.split('/').next().unwrap_or(path));
-    let mut way = dir.components();
-    let mut node = Some(snapshot.top());
-    while let Some(entries) = node.and_then(|node| snapshot.open(node)) {
-        if first_names.iter().any(|name| entries.get(name).is_some()) {
-            return true;
-        }
-        node = way.next().and_then(|name| entries.get(name));
-    }
-    false
-}
-
 /// An `atmos.yaml`, with the files that are merged into it.
 pub(crate) struct AtmosConfiguration {
     /// The directory that Atmos is started in.
@@ -96,18 +76,8 @@ pub(crate) struct AtmosConfiguration {
 }
 
 impl AtmosConfiguration {
-    /// One for each of `files` that has such a name.
-    pub(crate) fn among(store: &Store, files: &[RepoPath]) -> Vec<Self> {
-        let own = files
-            .iter()
-            .filter(|file| names::is_atmos_file(file.name()));
-        own.filter_map(|file| Self::at(store, file)).collect()
-    }
-
-    fn at(store: &Store, file: &RepoPath) -> Option<Self> {
-        let budget = Budget::default();
-        let dir = file.dir();
-        let view = View::new(store, &budget, &dir);
+    /// `view` must have recorded nothing yet.
+    pub(super) fn at(view: View<'_>, file: &RepoPath) -> Option<Self> {
         let project = Project::at(&view, file)?;
         Some(Self {
             dir: project.dir.clone(),

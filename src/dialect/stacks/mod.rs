@@ -17,7 +17,7 @@ use crate::eval::syntax::Schema;
 use crate::graph::{RootKind, ScopeId};
 use crate::load::module::Module;
 use crate::load::view::View;
-use crate::load::{Dialect, Loaded, Request, Store, Uses};
+use crate::load::{Dialect, Loaded, Request, Uses};
 use crate::names;
 
 pub(super) struct Stacks;
@@ -31,7 +31,7 @@ impl Dialect for Stacks {
         names::is_stack_file(name).then_some(&files::SCHEMA)
     }
 
-    fn claims(&self, _store: &Store, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         own.listing
             .other_configuration
             .iter()

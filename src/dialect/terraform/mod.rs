@@ -12,7 +12,7 @@ use crate::load::residual::{Describer, RootModule};
 use crate::load::variables::RootVariables;
 use crate::load::view::View;
 use crate::load::walk::{Run, StartedIn, walk};
-use crate::load::{Dialect, Loaded, Request, Store, Uses};
+use crate::load::{Dialect, Loaded, Request, Uses};
 use crate::names;
 
 pub(super) struct Terraform;
@@ -26,7 +26,7 @@ impl Dialect for Terraform {
         names::is_module_file(name).then_some(&MODULE_SCHEMA)
     }
 
-    fn claims(&self, _store: &Store, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         roots::claim(own).is_some()
     }
 

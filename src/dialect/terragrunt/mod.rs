@@ -24,7 +24,7 @@ use crate::graph::RootKind;
 use crate::load::module::Module;
 use crate::load::residual::Describer;
 use crate::load::view::View;
-use crate::load::{Dialect, Loaded, Request, Store, Use, Uses};
+use crate::load::{Dialect, Loaded, Request, Use, Uses};
 use crate::names::{self, UNIT_FILES, UNIT_STACK_FILE};
 use crate::repo::RepoPath;
 
@@ -44,7 +44,7 @@ impl Dialect for Unit {
         is_ours.then_some(&schema::SCHEMA)
     }
 
-    fn claims(&self, _store: &Store, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         UNIT_FILES.iter().any(|name| own.has_file(name))
     }
 
@@ -109,7 +109,7 @@ impl Dialect for Stack {
         None
     }
 
-    fn claims(&self, _store: &Store, own: &Module) -> bool {
+    fn claims(&self, _view: &View<'_>, own: &Module) -> bool {
         own.has_file(UNIT_STACK_FILE)
     }
 

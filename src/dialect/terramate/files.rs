@@ -5,11 +5,11 @@ use std::sync::{Arc, LazyLock};
 use rustc_hash::FxHashSet;
 
 use super::scope::Globals;
+use crate::eval::Value;
 use crate::eval::syntax::{Block, Document, Item, Syntax};
-use crate::eval::{Budget, Value};
 use crate::graph::{Aspect, ScopeId, Via};
 use crate::load::location::Location;
-use crate::load::view::{Origin, Store, View};
+use crate::load::view::{Origin, View};
 use crate::repo::{PathPattern, RepoPath, Site};
 
 static NAMES: LazyLock<Arc<PathPattern>> =
@@ -71,11 +71,9 @@ impl Part<'_> {
     }
 }
 
-/// Whether a file in `dir` has a `stack` block.
-pub(super) fn is_stack(store: &Store, dir: &RepoPath) -> bool {
-    let budget = Budget::default();
-    let files = own(&View::new(store, &budget, dir));
-    files.iter().any(ConfigFile::has_stack)
+/// Whether a file in the directory of the root has a `stack` block.
+pub(in crate::dialect) fn is_stack(view: &View<'_>) -> bool {
+    own(view).iter().any(ConfigFile::has_stack)
 }
 
 /// Those in the directory of the root.

@@ -7,13 +7,14 @@ mod stack;
 
 use std::sync::Arc;
 
-pub(crate) use self::idle::idle_stacks;
+pub(super) use self::files::is_stack;
+pub(super) use self::idle::record_idle_stack;
 use crate::eval::syntax::Schema;
 use crate::graph::RootKind;
 use crate::load::module::Module;
 use crate::load::residual::Describer;
 use crate::load::view::View;
-use crate::load::{Dialect, Loaded, Request, Store, Uses};
+use crate::load::{Dialect, Loaded, Request, Uses};
 
 /// A directory with a `stack` block.
 pub(super) struct Terramate {
@@ -36,16 +37,16 @@ impl Dialect for Terramate {
         None
     }
 
-    fn claims(&self, store: &Store, own: &Module) -> bool {
+    fn claims(&self, view: &View<'_>, own: &Module) -> bool {
         if !own.listing.has_terramate_files {
             return false;
         }
         let has_something_to_run = if self.runs_modules() {
             !own.files.is_empty()
         } else {
-            self.runs.claims(store, own)
+            self.runs.claims(view, own)
         };
-        has_something_to_run && files::is_stack(store, &own.dir)
+        has_something_to_run && is_stack(view)
     }
 
     fn is_root(&self, own: &Module, loaded: &Loaded, uses: &Uses<'_>) -> bool {

@@ -60,6 +60,47 @@ impl View<'_> {
         None
     }
 
+    /// [`Self::search_upward`] for names that most repositories lack. It takes one pass from the top to see that.
+    pub(crate) fn search_upward_for_rare(
+        &self,
+        origin: &Origin,
+        names: &Arc<[Name]>,
+        start: &RepoPath,
+        aspect: Aspect,
+    ) -> Option<SearchResult> {
+        if !self.takes_shortcuts()
+            || !self.mounts.borrow().0.is_empty()
+            || self.may_lie_above(names, start)
+        {
+            return self.search_upward(origin, names, start, aspect);
+        }
+        let search = Search {
+            names: names.clone(),
+            nearest: start.clone(),
+            farthest: RepoPath::top(),
+        };
+        self.add_input(origin, FileSet::Search(Arc::new(search)), aspect, None);
+        None
+    }
+
+    /// Also true when there is anything but plain directories on the way to `start`.
+    fn may_lie_above(&self, names: &[Name], start: &RepoPath) -> bool {
+        let snapshot = &self.store.snapshot;
+        let mut way = start.components();
+        let mut node = Some(snapshot.top());
+        while let Some(dir) = node.and_then(|node| snapshot.open(node)) {
+            let mut first_names = names.iter().filter_map(|name| name.split('/').next());
+            if first_names.any(|name| dir.get(name).is_some()) {
+                return true;
+            }
+            let Some(next) = way.next() else {
+                return false;
+            };
+            node = dir.get(next);
+        }
+        true
+    }
+
     /// The caller records the place `name` in `dir`.
     fn has_entry(&self, origin: &Origin, dir: &RepoPath, name: &str) -> bool {
         let first = name.split('/').next().unwrap_or_default();
