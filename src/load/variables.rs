@@ -176,6 +176,24 @@ pub(super) struct Sources<'a> {
     pub(super) is_doubtful: bool,
 }
 
+impl Sources<'_> {
+    /// Whether the same files say the same.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let is_same = |(one, other): (&(&VariableFile, Item<'_>), &(&VariableFile, Item<'_>))| {
+            let [parsed, other_parsed] = [one.1.parsed(), other.1.parsed()];
+            one.0.path == other.0.path
+                && parsed.fault.is_none()
+                && other_parsed.fault.is_none()
+                && parsed.body == other_parsed.body
+        };
+        (self.text, self.is_doubtful) == (other.text, other.is_doubtful)
+            && self.winner.is_some() == other.winner.is_some()
+            && self.winner.iter().zip(&other.winner).all(is_same)
+            && self.possible.len() == other.possible.len()
+            && self.possible.iter().zip(&other.possible).all(is_same)
+    }
+}
+
 pub(crate) struct RootVariables<'a> {
     budget: &'a Budget,
     /// What a wrapper passes, as a map. Every file beats it.

@@ -37,7 +37,10 @@ pub(crate) fn select(
         deployments,
     } = graphs;
     let mut reached = FxHashSet::from_iter(evidence.history.reached.iter().copied());
-    let mut selected = select_directly(deployments, evidence, &mut reached);
+    // `--precise` has matched every deployment with the changes already.
+    let precision = evidence.precision.as_ref();
+    let may_be_hit = |id| precision.is_none_or(|precision| precision.verdicts[id].is_some());
+    let mut selected = select_directly(deployments, evidence, &may_be_hit, &mut reached);
     let with_excluded_change = stacks_with_excluded_change(deployments, rules, &selected);
     let mut skipped = None;
     if let Some(precision) = &evidence.precision {
@@ -61,7 +64,7 @@ pub(crate) fn select(
     let groups = Groups::new(roots, rules);
     let mut listed = list(deployments, selected, &groups);
     if !Arc::ptr_eq(roots, deployments) {
-        let mut direct = select_directly(roots, evidence, &mut reached);
+        let mut direct = select_directly(roots, evidence, &|_| true, &mut reached);
         if let Some(precision) = &evidence.precision {
             precision.drop_whole_roots(roots, &listed, &mut direct);
         }
@@ -130,10 +133,15 @@ pub(super) fn graph_warnings(
 fn select_directly(
     graph: &Graph,
     evidence: &Evidence,
+    may_be_hit: &(dyn Fn(DeploymentId) -> bool + Sync),
     reached: &mut FxHashSet<ChangeId>,
 ) -> Selections {
-    let mut direct = graph.deployments.par_map(|_, deployment| {
-        let hits = evidence.hits(deployment);
+    let mut direct = graph.deployments.par_map(|id, deployment| {
+        let hits = if may_be_hit(id) {
+            evidence.hits(deployment)
+        } else {
+            Vec::new()
+        };
         let seen: Vec<ChangeId> = hits.iter().map(|hit| hit.change).collect();
         (direct::select(evidence, deployment, &hits), seen)
     });

@@ -9,7 +9,7 @@ use super::effects::{Effects, Flow};
 use super::{Finding, Refiner};
 use crate::eval::syntax::Name;
 use crate::graph::{Dependency, DeploymentId, Graph, PerDeployment, Via};
-use crate::load::residual::{Describer, Node, Role, Term, Terms, UpstreamPart};
+use crate::load::residual::{Describer, Node, Role, Term, Terms, UpstreamPart, describe_intake};
 use crate::repo::Site;
 use crate::select::{self, Route};
 
@@ -51,8 +51,7 @@ pub(super) fn follow(
         .ids()
         .filter(|id| findings[*id].is_affected())
         .collect();
-    let mut is_described =
-        findings.map(|_, finding| finding.intake.is_some() || finding.effects == Effects::any());
+    let mut is_described = findings.map(|_, finding| finding.effects == Effects::any());
     while !frontier.is_empty() {
         let dependents = frontier.iter().flat_map(|id| graph.dependents_of(*id));
         let unseen = dependents
@@ -92,7 +91,11 @@ pub(super) fn follow(
 /// `None` when the deployment cannot be described.
 fn intake_of(refiner: &Refiner<'_>, id: DeploymentId) -> Option<Intake> {
     let terms = Terms::default();
-    let description = refiner.describe_head(&refiner.head.deployments[id], Describer::new(&terms));
+    let description = describe_intake(
+        Describer::new(&terms),
+        &|describer| refiner.describe_head(id, describer),
+        refiner.dependents_of(id),
+    );
     Intake::new(&Flow::new(&terms, &description))
 }
 
@@ -156,7 +159,7 @@ impl Reader {
 
 impl Intake {
     /// `None` when the description does not show all that the deployment takes.
-    pub(super) fn new(flow: &Flow<'_>) -> Option<Self> {
+    fn new(flow: &Flow<'_>) -> Option<Self> {
         let description = flow.description;
         if description.is_incomplete || description.has_unseen_values {
             return None;

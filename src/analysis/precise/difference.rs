@@ -13,27 +13,26 @@ use crate::select::{Proof, Verdict, Waypoint};
 /// As many as say what has changed without burying the answer.
 const MOST_UNUSED_NAMES: usize = 5;
 
-/// `flow` has the description of the head, which `head` holds.
-pub(super) fn between(
+/// `head` holds the commit that `new` describes.
+pub(super) fn verdict(
     old: &Description,
-    flow: &Flow<'_>,
+    new: &Description,
     changes: &ChangeSet,
     head: &Store,
-) -> (Verdict, Effects) {
-    let new = flow.description;
+) -> Verdict {
     let differs = |name: &str| new.differs_in(old, name);
-    let blocks = new.changed_blocks(old);
-
-    let Some(end) = route::best_end(blocks.iter().copied()).or_else(|| new.changed_hazard(old))
-    else {
-        return (
-            Verdict::Same(Proof::Unused(dead_ends(new, &differs))),
-            Effects::default(),
-        );
+    let blocks = new.changed_blocks(old).into_iter();
+    let Some(end) = route::best_end(blocks).or_else(|| new.changed_hazard(old)) else {
+        return Verdict::Same(Proof::Unused(dead_ends(new, &differs)));
     };
     let mut route = route::to(end, &[new, old], &differs);
     route::start_at_key(&mut route, changes, head);
+    Verdict::Differs(route)
+}
 
+/// `flow` has the description of the head.
+pub(super) fn effects(old: &Description, flow: &Flow<'_>) -> Effects {
+    let new = flow.description;
     // Terraform leaves an output that is null out of the state.
     let is_in_state = |side: &Description, name: &str| {
         let named = side.names.get(name);
@@ -41,7 +40,7 @@ pub(super) fn between(
     };
     let mut reach = flow.reach();
     let mut added_or_removed = BTreeSet::new();
-    for (name, named) in blocks {
+    for (name, named) in new.changed_blocks(old) {
         reach.add_role(&named.role);
         if let Role::Output(output) = &named.role
             && is_in_state(old, name) != is_in_state(new, name)
@@ -49,11 +48,10 @@ pub(super) fn between(
             added_or_removed.insert(output.clone());
         }
     }
-    let effects = Effects {
+    Effects {
         added_or_removed,
         ..reach.effects()
-    };
-    (Verdict::Differs(route), effects)
+    }
 }
 
 /// The names that differ and that no other such name refers to.

@@ -59,9 +59,9 @@ impl<'a> Flow<'a> {
     pub(super) fn new(terms: &'a Terms, description: &'a Description) -> Self {
         let mut users = vec![Vec::new(); terms.all().count()];
         for term in terms.all() {
-            for operand in terms.node(term).operands() {
-                users[operand.index()].push(term);
-            }
+            terms
+                .node(term)
+                .visit_operands(|operand| users[operand.index()].push(term));
         }
         Self {
             terms,

@@ -17,12 +17,12 @@ use rustc_hash::FxHashSet;
 use self::coverage::Coverage;
 use self::dependents::Intake;
 use self::edits::Edits;
-use self::effects::Effects;
+use self::effects::{Effects, Flow};
 use super::Analysis;
 use super::base::Base;
-use crate::graph::{ChangeId, Deployment, DeploymentId, Hit};
+use crate::graph::{ChangeId, DeploymentId, Hit};
 use crate::load::Store;
-use crate::load::residual::{Describer, Description, Terms};
+use crate::load::residual::{Dependents, Describer, Terms, describe_difference};
 use crate::repo::RepoPath;
 use crate::select::{Doubt, Evidence, Precision, Proof, Verdict};
 
@@ -38,9 +38,9 @@ pub(super) struct Refiner<'a> {
 #[derive(Default)]
 struct Finding {
     verdict: Option<Verdict>,
-
+    /// Left empty when nothing depends on it.
     effects: Effects,
-    /// Known already when its head has been described.
+    /// Worked out once one of its dependencies is affected, unless that cannot be done.
     intake: Option<Intake>,
     seen: Vec<ChangeId>,
     edited_code: Vec<ChangeId>,
@@ -106,41 +106,52 @@ impl Refiner<'_> {
         let setup = self.base.setup(&deployment.path).ok_or(Doubt::NoBase)?;
 
         let terms = Terms::default();
-        let new = self.describe_head(deployment, coverage.describer(&terms));
-        if new.is_incomplete {
+        let describe_base = |describer: &Describer<'_>| {
+            setup.describe(self.base_store, &self.head.rules, deployment, describer);
+        };
+        let dependents = self.dependents_of(id);
+        let [old, new] = describe_difference(
+            [coverage.describer(&terms), coverage.describer(&terms)],
+            [&describe_base, &|describer| {
+                self.describe_head(id, describer)
+            }],
+            dependents,
+        );
+        if old.is_incomplete || new.is_incomplete {
             return Err(Doubt::Code);
         }
-        let describer = coverage.describer(&terms);
-        setup.describe(self.base_store, &self.head.rules, deployment, &describer);
-        let old = describer.finish();
-        if old.is_incomplete {
-            return Err(Doubt::Code);
-        }
-        coverage.check_against(&old, &new)?;
 
-        let flow = effects::Flow::new(&terms, &new);
-        let (verdict, effects) =
-            difference::between(&old, &flow, &self.evidence.changes, &self.head.store);
-        let has_dependencies = graph.edges_from(id).next().is_some();
-        Ok(Finding {
+        let verdict = difference::verdict(&old, &new, &self.evidence.changes, &self.head.store);
+        let differs = matches!(verdict, Verdict::Differs(_));
+        // One difference is proof enough that it stays, so the descriptions may end there.
+        if !differs || dependents == Dependents::Some {
+            coverage.check_against(&old, &new)?;
+        }
+        let mut finding = Finding {
             verdict: Some(verdict),
-            effects,
-            intake: has_dependencies.then(|| Intake::new(&flow)).flatten(),
             ..Finding::default()
-        })
+        };
+        if differs && dependents == Dependents::Some {
+            finding.effects = difference::effects(&old, &Flow::new(&terms, &new));
+        }
+        Ok(finding)
     }
 
-    fn describe_head(&self, deployment: &Deployment, describer: Describer<'_>) -> Description {
-        let head = self.head;
+    fn dependents_of(&self, id: DeploymentId) -> Dependents {
+        match self.head.deployments.dependents_of(id).next() {
+            Some(_) => Dependents::Some,
+            None => Dependents::None,
+        }
+    }
+
+    fn describe_head(&self, id: DeploymentId, describer: &Describer<'_>) {
+        let (head, deployment) = (self.head, &self.head.deployments[id]);
         match head.graph.find(&deployment.path) {
             Some(root) => {
-                head.setups[root].describe(&head.store, &head.rules, deployment, &describer)
+                head.setups[root].describe(&head.store, &head.rules, deployment, describer)
             }
-            None => {
-                describer.give_up();
-            }
+            None => drop(describer.give_up()),
         }
-        describer.finish()
     }
 
     /// A root may be run in other ways than its environments, so a change that none of them sees still counts for it.

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::mentions::Mentions;
 use crate::eval::syntax::{Document, Item, Name};
 use crate::load::facts::{Facts, Symbol};
 
@@ -9,6 +10,7 @@ pub(crate) struct Code {
     pub(crate) document: Arc<Document>,
     text_facts: OnceLock<Box<[Facts]>>,
     named_values: OnceLock<Box<[NamedValue]>>,
+    mentions: OnceLock<Option<Box<Mentions>>>,
 }
 
 /// A local, or what a variable's own block gives it.
@@ -25,7 +27,14 @@ impl Code {
             document: Arc::new(document),
             text_facts: OnceLock::new(),
             named_values: OnceLock::new(),
+            mentions: OnceLock::new(),
         }
+    }
+
+    /// For a module's file. `None` unless all of it parses.
+    pub(crate) fn mentions(&self) -> Option<&Mentions> {
+        let find = || Mentions::of(&self.document).map(Box::new);
+        self.mentions.get_or_init(find).as_deref()
     }
 
     /// Each item, with what its text shows.

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::address::Address;
 use super::definition::{Definition, Part, Written};
 use super::file::ModuleFile;
 use super::references::ReferenceGraph;
@@ -92,6 +93,23 @@ impl Module {
     pub(crate) fn references(&self) -> &ReferenceGraph {
         self.references
             .get_or_init(|| ReferenceGraph::new(&self.files))
+    }
+
+    /// Whether every file can be read, and parses into blocks.
+    pub(crate) fn parses(&self) -> bool {
+        self.listing.unreadable.is_empty()
+            && self.files.iter().all(|file| file.code.mentions().is_some())
+    }
+
+    /// What its blocks define, in their order and with any repeats. This parses all of it.
+    pub(crate) fn defined(&self) -> impl Iterator<Item = &Address> {
+        let files = self.files.iter().filter_map(|file| file.code.mentions());
+        files.flat_map(|mentions| &mentions.defined)
+    }
+
+    pub(crate) fn users_of(&self, used: &Address) -> impl Iterator<Item = &Address> {
+        let files = self.files.iter().filter_map(|file| file.code.mentions());
+        files.flat_map(|mentions| mentions.users_of(used))
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {

@@ -1,12 +1,15 @@
 //! A directory's files as Terraform loads them, the same for every caller. Nothing here reaches the repository.
 
+mod address;
 mod code;
 mod contents;
 mod definition;
 mod file;
+mod mentions;
 mod references;
 mod schema;
 
+pub(crate) use address::Address;
 pub(crate) use code::Code;
 pub(crate) use contents::{Listing, Module};
 pub(crate) use definition::{Definition, Part, Written};

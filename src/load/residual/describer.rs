@@ -5,11 +5,12 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::description::{Description, Named, Role};
+use super::module::Walk;
 use super::term::{Node, Operation, Term, Terms, UpstreamPart};
 use crate::eval::Value;
 use crate::eval::syntax::Name;
 use crate::limits;
-use crate::repo::Site;
+use crate::repo::{RepoPath, Site};
 
 pub(crate) struct Describer<'t> {
     pub(crate) terms: &'t Terms,
@@ -22,6 +23,10 @@ pub(crate) struct Describer<'t> {
     pub(super) approximations: RefCell<FxHashMap<Term, Value>>,
     /// The names that are being worked out, outermost first.
     frames: RefCell<Vec<Frame>>,
+    /// What to do at the first module that Terraform starts in. Any other is described whole.
+    at_module: Option<&'t dyn Fn(Walk<'_>)>,
+    has_entered_module: Cell<bool>,
+    instances: Cell<usize>,
     steps: Cell<usize>,
     depth: Cell<usize>,
 }
@@ -49,6 +54,9 @@ impl<'t> Describer<'t> {
             description: RefCell::default(),
             approximations: RefCell::default(),
             frames: RefCell::default(),
+            at_module: None,
+            has_entered_module: Cell::new(false),
+            instances: Cell::new(0),
             steps: Cell::new(0),
             depth: Cell::new(0),
         }
@@ -62,6 +70,47 @@ impl<'t> Describer<'t> {
     /// Says that a file which the root owns has changed, which any such path may name.
     pub(crate) fn note_changed_own_data(&mut self) {
         self.has_own_data_changed = true;
+    }
+
+    pub(super) fn may_read_changed_data_in(&self, file: &RepoPath) -> bool {
+        self.has_own_data_changed
+            || self
+                .sites_of_changed_data
+                .iter()
+                .any(|site| site.file == *file)
+    }
+
+    /// Has `describe` describe a deployment, and leaves the module that Terraform starts in to `at_module`.
+    pub(super) fn run_with(
+        self,
+        at_module: &dyn Fn(Walk<'_>),
+        describe: &dyn Fn(&Describer<'_>),
+    ) -> Description {
+        let describer = Describer {
+            at_module: Some(at_module),
+            ..self
+        };
+        describe(&describer);
+        describer.finish()
+    }
+
+    pub(super) fn enter_module(&self, walk: Walk<'_>) {
+        match self.at_module {
+            Some(at_module) if !self.has_entered_module.replace(true) => at_module(walk),
+            _ => walk.describe_whole(),
+        }
+    }
+
+    /// Calls that each make several more grow exponentially.
+    pub(super) fn count_instances(&self, more: usize) {
+        self.instances.set(self.instances.get() + more);
+        if self.instances.get() > limits::INSTANCES {
+            self.give_up();
+        }
+    }
+
+    pub(super) fn name_count(&self) -> usize {
+        self.description.borrow().names.len()
     }
 
     pub(crate) fn finish(self) -> Description {

@@ -1,6 +1,6 @@
 //! What names mean in each instance of each module that a root calls.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ use super::term::{Node, Operation, Term};
 use crate::eval::syntax::Name;
 use crate::graph::ScopeId;
 use crate::load::location::absolute;
-use crate::load::module::{Definition, Module, Part, Written};
+use crate::load::module::{Address, Definition, Module, Part, Written};
 use crate::load::paths::Reader;
 use crate::load::pipeline::WORKSPACE_VARIABLE;
 use crate::load::variables::RootVariables;
@@ -33,6 +33,7 @@ pub(crate) struct RootModule<'a> {
     pub(crate) inputs: Option<(Name, Term)>,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Walk<'a> {
     pub(super) describer: &'a Describer<'a>,
     pub(super) root: &'a RootModule<'a>,
@@ -45,8 +46,9 @@ pub(super) struct Instance {
     pub(super) caller: Option<Caller>,
     /// Its call has no instance. Terraform still loads the module and checks its text.
     pub(super) is_switched_off: bool,
-    /// `None` while a name is being worked out.
-    pub(super) terms: RefCell<FxHashMap<String, Option<Term>>>,
+    /// Each with its name in the description. `None` while it is being worked out.
+    terms: RefCell<FxHashMap<Address, Option<(Name, Term)>>>,
+    has_settings: Cell<bool>,
     pub(super) calls: RefCell<FxHashMap<Name, Option<Rc<Calls>>>>,
 }
 
@@ -60,19 +62,16 @@ pub(super) struct Caller {
 
 impl RootModule<'_> {
     pub(crate) fn describe(&self, describer: &Describer<'_>) {
-        let root = Instance::new(self.module.clone(), String::new(), None, false);
-        let walk = Walk {
-            describer,
-            root: self,
-        };
-        walk.describe_instance(&root);
-
         // Terraform refuses `-var` for a variable that is not declared.
         for name in self.variables.option_names() {
             if self.module.definitions("variable", name).is_empty() {
                 describer.mistake("undeclared", &format!("var.{name}"));
             }
         }
+        describer.enter_module(Walk {
+            describer,
+            root: self,
+        });
     }
 }
 
@@ -89,49 +88,118 @@ impl Instance {
             caller,
             is_switched_off,
             terms: RefCell::default(),
+            has_settings: Cell::new(false),
             calls: RefCell::default(),
         })
+    }
+
+    /// Whether it is the same instance of the same directory, at another commit.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.address == other.address
+            && self.module.dir == other.module.dir
+            && self.is_switched_off == other.is_switched_off
+    }
+
+    /// The names that have been asked for so far.
+    pub(super) fn described(&self) -> Vec<Address> {
+        self.terms.borrow().keys().cloned().collect()
+    }
+
+    /// The labels of the calls that have been followed so far.
+    pub(super) fn called(&self) -> Vec<Name> {
+        self.calls.borrow().keys().cloned().collect()
+    }
+
+    /// What the description calls `address`.
+    pub(super) fn name_of(&self, address: &Address) -> Name {
+        format!("{}{address}", self.address).into()
     }
 }
 
 impl Walk<'_> {
+    pub(super) fn root_instance(&self) -> Rc<Instance> {
+        Instance::new(self.root.module.clone(), String::new(), None, false)
+    }
+
+    pub(super) fn describe_whole(&self) {
+        self.describe_instance(&self.root_instance());
+    }
+
     /// Terraform evaluates everything in a module, whether or not it is used.
     pub(super) fn describe_instance(&self, instance: &Rc<Instance>) {
-        let module = &instance.module;
-        if module
-            .files
-            .iter()
-            .any(|file| file.document().whole_fault().is_some())
-            || !module.listing.unreadable.is_empty()
-        {
+        if !instance.module.parses() {
             self.describer.give_up();
         }
-        for part in module.parts() {
-            let Some(block) = part.block().filter(|_| !part.is_broken()) else {
-                self.describer.give_up();
-                return;
-            };
+        for address in instance.module.defined().chain([&Address::Settings]) {
             if self.describer.has_given_up() {
                 return;
             }
-            let second = block.labels.get(1).map_or("", |label| label);
-            match &*block.kind {
-                "variable" => {
-                    self.variable(instance, block.label());
+            self.describe(instance, address);
+            if let Address::Call(label) = address
+                && let Some(Calls::Local(_, instances)) = self.calls(instance, label).as_deref()
+            {
+                for inner in instances {
+                    self.describe_instance(inner);
                 }
-                "output" => {
-                    self.output(instance, block.label());
-                }
-                "locals" => {
-                    for local in &block.body.attributes {
-                        self.local(instance, &local.name);
-                    }
-                }
-                kind @ ("resource" | "data" | "ephemeral") => {
-                    self.resource(instance, kind, block.label(), second);
-                }
-                "module" => self.describe_call(instance, block.label()),
-                _ => self.describe_setting(instance, part),
+            }
+        }
+    }
+
+    /// `None` when the module does not define `address`, and for what has no term of its own: the settings, and the
+    /// call of a local module.
+    pub(super) fn describe(&self, instance: &Rc<Instance>, address: &Address) -> Option<Term> {
+        match instance.terms.borrow().get(address) {
+            Some(Some((name, term))) => {
+                self.describer.note_use(name);
+                return Some(*term);
+            }
+            // Either Terraform refuses this cycle, or we have worked out more of a module than was asked for.
+            Some(None) => return Some(self.describer.give_up()),
+            None => {}
+        }
+        match address {
+            Address::Variable(name) => self.variable(instance, address, name),
+            Address::Local(name) => self.local(instance, address, name),
+            Address::Output(name) => self.output(instance, address, name),
+            Address::Call(label) => self.remote_call(instance, address, label),
+            Address::Resource {
+                kind,
+                block_type,
+                name,
+            } => self.resource(instance, address, kind, [block_type, name]),
+            Address::Settings => {
+                self.describe_settings(instance);
+                None
+            }
+        }
+    }
+
+    /// The term of a reference to `address`.
+    pub(super) fn referred(&self, instance: &Rc<Instance>, address: &Address) -> Term {
+        let undeclared = || match address {
+            // The mistake is the caller's.
+            Address::Output(_) => self
+                .describer
+                .mistake("undeclared", &instance.name_of(address)),
+            _ => self.describer.mistake("undeclared", &address.to_string()),
+        };
+        self.describe(instance, address).unwrap_or_else(undeclared)
+    }
+
+    /// Whether `address` has been described, and has instances that a plan can change.
+    pub(super) fn is_resource(&self, instance: &Instance, address: &Address) -> bool {
+        let description = self.describer.description.borrow();
+        let named = description.names.get(&instance.name_of(address));
+        named.is_some_and(|named| named.role == Role::Resource)
+    }
+
+    fn describe_settings(&self, instance: &Rc<Instance>) {
+        if instance.has_settings.replace(true) {
+            return;
+        }
+        for part in instance.module.parts() {
+            if Address::is_setting(part.item.kind()) {
+                self.describe_setting(instance, part);
             }
         }
         self.describe_tools(instance);
@@ -161,48 +229,48 @@ impl Walk<'_> {
         }
     }
 
-    /// The term of `name` in `instance`, which is worked out once.
-    pub(super) fn remembered(
+    /// Works out the term of `address`, which has none yet, and remembers it.
+    pub(super) fn remember(
+        &self,
+        instance: &Instance,
+        address: &Address,
+        role: Role,
+        site: Site,
+        work: impl FnOnce() -> Term,
+    ) -> Term {
+        let name = instance.name_of(address);
+        instance.terms.borrow_mut().insert(address.clone(), None);
+        let term = self.define(instance, &name, role, site, work);
+        instance
+            .terms
+            .borrow_mut()
+            .insert(address.clone(), Some((name, term)));
+        term
+    }
+
+    fn define(
         &self,
         instance: &Instance,
         name: &str,
         role: Role,
-        site: Option<Site>,
+        site: Site,
         work: impl FnOnce() -> Term,
     ) -> Term {
         let describer = self.describer;
-        let address = [&instance.address, name].concat();
-        match instance.terms.borrow().get(name) {
-            Some(Some(term)) => {
-                describer.note_use(&address.into());
-                return *term;
-            }
-            // Either Terraform refuses this cycle, or we have worked out more of a module than was asked for.
-            Some(None) => return describer.give_up(),
-            None => {}
+        if instance.is_switched_off {
+            let without_risks = || describer.apart(|| describer.step(work)).0;
+            return describer.define(name, Role::Value, Some(site), without_risks);
         }
-        instance.terms.borrow_mut().insert(name.to_owned(), None);
-        let term = if instance.is_switched_off {
-            describer.define(&address, Role::Value, site, || {
-                describer.apart(|| describer.step(work)).0
-            })
-        } else {
-            describer.define(&address, role, site, || describer.step(work))
-        };
-        instance
-            .terms
-            .borrow_mut()
-            .insert(name.to_owned(), Some(term));
-        term
+        describer.define(name, role, Some(site), || describer.step(work))
     }
 
     /// The one of `all`. Terraform refuses a name that is defined twice, unless each is for another tool.
-    pub(super) fn only(&self, name: &str, all: Vec<Term>) -> Term {
+    pub(super) fn only(&self, address: &Address, all: Vec<Term>) -> Term {
         match all[..] {
             [only] => only,
             _ => {
                 self.describer
-                    .mistake("repeated", &format!("{name} {}", all.len()));
+                    .mistake("repeated", &format!("{address} {}", all.len()));
                 self.describer.terms.tagged("repeated", all)
             }
         }
@@ -243,64 +311,45 @@ impl Walk<'_> {
         })
     }
 
-    fn local(&self, instance: &Rc<Instance>, name: &str) -> Term {
-        let address = format!("local.{name}");
+    fn local(&self, instance: &Rc<Instance>, address: &Address, name: &str) -> Option<Term> {
         let definitions = instance.module.local(name);
-        let Some(first) = definitions.first() else {
-            return self.describer.mistake("undeclared", &address);
-        };
-        self.remembered(instance, &address, Role::Value, Some(first.site()), || {
-            self.only(
-                &address,
-                definitions
-                    .iter()
-                    .map(|written| self.term(instance, *written, &[]))
-                    .collect(),
-            )
-        })
+        let site = definitions.first()?.site();
+        Some(self.remember(instance, address, Role::Value, site, || {
+            let all = definitions
+                .iter()
+                .map(|written| self.term(instance, *written, &[]));
+            self.only(address, all.collect())
+        }))
     }
 
-    fn variable(&self, instance: &Rc<Instance>, name: &str) -> Term {
-        let address = format!("var.{name}");
+    fn variable(&self, instance: &Rc<Instance>, address: &Address, name: &str) -> Option<Term> {
         let definitions = instance.module.definitions("variable", name);
-        let Some(first) = definitions.first() else {
-            return self.describer.mistake("undeclared", &address);
-        };
-        let is_new = !instance.terms.borrow().contains_key(&address);
-        let site = Some(first.base.site(0));
-        let term = self.remembered(instance, &address, Role::Value, site.clone(), || {
-            self.only(
-                &address,
-                definitions
-                    .iter()
-                    .map(|declared| self.declared_variable(instance, name, declared))
-                    .collect(),
-            )
+        let site = definitions.first()?.base.site(0);
+        let term = self.remember(instance, address, Role::Value, site.clone(), || {
+            let all = definitions
+                .iter()
+                .map(|declared| self.declared_variable(instance, name, declared));
+            self.only(address, all.collect())
         });
+
         // A validation refers to its variable, so it comes after that has its term.
         let blocks: Vec<_> = definitions.iter().flat_map(Definition::blocks).collect();
-        if is_new && !blocks.is_empty() {
-            self.remembered(
-                instance,
-                &format!("{address} validation"),
-                Role::Value,
-                site,
-                || {
-                    for (part, block) in blocks {
-                        match is_condition(block) {
-                            true => self.evaluate(instance, part, &[], |evaluation| {
-                                evaluation.check_condition(block)
-                            }),
-                            false => {
-                                self.describer.mistake("unknown block", &block.kind);
-                            }
-                        }
+        if !blocks.is_empty() {
+            let name = format!("{} validation", instance.name_of(address));
+            self.define(instance, &name, Role::Value, site, || {
+                for (part, block) in blocks {
+                    if is_condition(block) {
+                        self.evaluate(instance, part, &[], |evaluation| {
+                            evaluation.check_condition(block)
+                        });
+                    } else {
+                        self.describer.mistake("unknown block", &block.kind);
                     }
-                    term
-                },
-            );
+                }
+                term
+            });
         }
-        term
+        Some(term)
     }
 
     fn declared_variable(
@@ -391,27 +440,19 @@ impl Walk<'_> {
         Some(self.term(&outer, written, &caller.bindings))
     }
 
-    pub(super) fn output(&self, instance: &Rc<Instance>, name: &str) -> Term {
-        let address = format!("output.{name}");
+    fn output(&self, instance: &Rc<Instance>, address: &Address, name: &Name) -> Option<Term> {
         let definitions = instance.module.definitions("output", name);
-        let Some(first) = definitions.first() else {
-            return self
-                .describer
-                .mistake("undeclared", &[&*instance.address, &address].concat());
-        };
+        let site = definitions.first()?.base.site(0);
         let role = match instance.caller {
             Some(_) => Role::Value,
-            None => Role::Output(name.into()),
+            None => Role::Output(name.clone()),
         };
-        self.remembered(instance, &address, role, Some(first.base.site(0)), || {
-            self.only(
-                &address,
-                definitions
-                    .iter()
-                    .map(|output| self.declared_output(instance, output))
-                    .collect(),
-            )
-        })
+        Some(self.remember(instance, address, role, site, || {
+            let all = definitions
+                .iter()
+                .map(|output| self.declared_output(instance, output));
+            self.only(address, all.collect())
+        }))
     }
 
     fn declared_output(&self, instance: &Rc<Instance>, output: &Definition<'_>) -> Term {
@@ -498,15 +539,6 @@ impl Names for InstanceNames<'_> {
         let outside =
             |what: &'static str| terms.add(Node::Residual(Operation::Outside(what), Vec::new()));
         match (root, names) {
-            ("var", [name, ..]) => (walk.variable(instance, name), 1),
-            ("local", [name, ..]) => (walk.local(instance, name), 1),
-            ("module", [label, rest @ ..]) => {
-                let (term, taken) = walk.call_result(instance, label, rest.first().copied());
-                (term, 1 + taken)
-            }
-            ("data" | "ephemeral" | "resource", [kind, name, ..]) => {
-                (walk.resource(instance, root, kind, name), 2)
-            }
             ("path", ["module", ..]) => (terms.text(&instance.module.dir.relative_to(run.dir)), 1),
             ("path", ["root", ..]) => (terms.text("."), 1),
             ("path", ["cwd", ..]) => {
@@ -530,8 +562,14 @@ impl Names for InstanceNames<'_> {
                 )
             }
             ("terraform" | "tofu", _) => (outside("terraform"), 0),
-            (kind, [name, ..]) => (walk.resource(instance, "resource", kind, name), 1),
-            (_, []) => (walk.describer.mistake("undeclared", root), 0),
+            _ => match Address::of_reference(root, names) {
+                Some((Address::Call(label), _)) => {
+                    let (term, taken) = walk.call_result(instance, &label, names.get(1).copied());
+                    (term, 1 + taken)
+                }
+                Some((address, taken)) => (walk.referred(instance, &address), taken),
+                None => (walk.describer.mistake("undeclared", root), 0),
+            },
         }
     }
 

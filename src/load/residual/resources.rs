@@ -11,7 +11,7 @@ use super::term::{Node, Operation, Term};
 use crate::eval::syntax::Name;
 use crate::graph::{ScopeId, Via};
 use crate::limits;
-use crate::load::module::Definition;
+use crate::load::module::{Address, Definition};
 use crate::load::sources::{Expected, FoundBy, Source};
 use crate::load::view::Origin;
 use crate::load::walk::{META_ARGUMENTS, StateReader};
@@ -139,55 +139,40 @@ impl Walk<'_> {
     pub(super) fn resource(
         &self,
         instance: &Rc<Instance>,
+        address: &Address,
         kind: &str,
-        block_type: &str,
-        name: &str,
-    ) -> Term {
-        let address = match kind {
-            "resource" => format!("{block_type}.{name}"),
-            _ => format!("{kind}.{block_type}.{name}"),
-        };
-        if let Some(Some(term)) = instance.terms.borrow().get(&address) {
-            self.describer
-                .note_use(&[&*instance.address, &address].concat().into());
-            return *term;
-        }
+        [block_type, name]: [&str; 2],
+    ) -> Option<Term> {
         let mut definitions = instance.module.definitions(kind, block_type);
         definitions.retain(|definition| {
-            definition
-                .base
-                .block()
-                .and_then(|block| block.labels.get(1))
-                .is_some_and(|label| &**label == name)
+            let labels = definition.base.block().map(|block| &block.labels);
+            labels
+                .and_then(|labels| labels.get(1))
+                .map_or("", |label| label)
+                == name
         });
-        if definitions.is_empty() {
-            return self.describer.mistake("undeclared", &address);
-        }
+        let term = self.repeated_block(instance, address, &definitions)?;
         // Even a block with no instance makes `init` install its provider.
         let provider = block_type.split('_').next().unwrap_or_default();
         if provider != "terraform" {
             self.describer.mistake("needs provider", provider);
         }
-        let term = self.repeated_block(instance, &address, &definitions);
         // To read a state changes nothing. What is done with its outputs may.
         if StateReader::of(kind, block_type).is_some() {
-            self.describer
-                .demote(&[&*instance.address, &address].concat());
+            self.describer.demote(&instance.name_of(address));
         }
-        term
+        Some(term)
     }
 
     fn repeated_block(
         &self,
         instance: &Rc<Instance>,
-        address: &str,
+        address: &Address,
         definitions: &[Definition<'_>],
-    ) -> Term {
-        let site = definitions
-            .first()
-            .map(|definition| definition.base.site(0));
+    ) -> Option<Term> {
+        let site = definitions.first()?.base.site(0);
         let mut has_instances = false;
-        let term = self.remembered(instance, address, Role::Resource, site, || {
+        let term = self.remember(instance, address, Role::Resource, site, || {
             let mut all = Vec::new();
             for definition in definitions {
                 let repetition = self.repetition(instance, definition);
@@ -215,10 +200,9 @@ impl Walk<'_> {
                 .rounds(term)
                 .is_some_and(|rounds| rounds.is_empty())
         {
-            self.describer
-                .demote(&[&*instance.address, address].concat());
+            self.describer.demote(&instance.name_of(address));
         }
-        term
+        Some(term)
     }
 
     fn block_instance(
@@ -319,7 +303,7 @@ impl Walk<'_> {
     }
 
     /// `None` when there is no such call, or it cannot be described.
-    fn calls(&self, instance: &Rc<Instance>, label: &str) -> Option<Rc<Calls>> {
+    pub(super) fn calls(&self, instance: &Rc<Instance>, label: &str) -> Option<Rc<Calls>> {
         if let Some(known) = instance.calls.borrow().get(label) {
             if known.is_none() {
                 self.describer.give_up();
@@ -453,6 +437,10 @@ impl Walk<'_> {
                 instance.is_switched_off || repetition.is_switched_off,
             )
         };
+        describer.count_instances(repetition.instances.len());
+        if describer.has_given_up() {
+            return (Calls::Remote, terms.unique());
+        }
         let instances = repetition.instances.iter().map(make).collect();
         (
             Calls::Local(repetition, instances),
@@ -460,26 +448,21 @@ impl Walk<'_> {
         )
     }
 
-    pub(super) fn describe_call(&self, instance: &Rc<Instance>, label: &str) {
-        match self.calls(instance, label).as_deref() {
-            Some(Calls::Local(_, instances)) => {
-                for inner in instances {
-                    self.describe_instance(inner);
-                }
-            }
-            Some(Calls::Remote) => {
-                self.remote_call(instance, label);
-            }
-            None => {}
+    /// `None` unless the call is of a module that we cannot see.
+    pub(super) fn remote_call(
+        &self,
+        instance: &Rc<Instance>,
+        address: &Address,
+        label: &str,
+    ) -> Option<Term> {
+        match *self.calls(instance, label)? {
+            Calls::Remote => self.repeated_block(
+                instance,
+                address,
+                &instance.module.definitions("module", label),
+            ),
+            Calls::Local(..) => None,
         }
-    }
-
-    fn remote_call(&self, instance: &Rc<Instance>, label: &str) -> Term {
-        self.repeated_block(
-            instance,
-            &format!("module.{label}"),
-            &instance.module.definitions("module", label),
-        )
     }
 
     /// `module.LABEL`, and 1 if `next`, the name that follows, has been taken as an output.
@@ -493,17 +476,12 @@ impl Walk<'_> {
         let calls = self.calls(instance, label);
         let (repetition, instances) = match calls.as_deref() {
             Some(Calls::Local(repetition, instances)) => (repetition, instances),
-            Some(Calls::Remote) => return (self.remote_call(instance, label), 0),
-            None => {
-                return (
-                    self.describer
-                        .mistake("undeclared", &format!("module.{label}")),
-                    0,
-                );
-            }
+            _ => return (self.referred(instance, &Address::Call(label.into())), 0),
         };
+        let output_of =
+            |inner: &Rc<Instance>, name: &str| self.referred(inner, &Address::Output(name.into()));
         if let (Form::Single, [only], Some(output)) = (repetition.form, &instances[..], next) {
-            return (self.output(only, output), 1);
+            return (output_of(only, output), 1);
         }
         let outputs_of = |inner: &Rc<Instance>| {
             let names = inner
@@ -512,7 +490,7 @@ impl Walk<'_> {
                 .map(|part| part.item.label());
             terms.mapping(
                 names
-                    .map(|name| (name.into(), self.output(inner, name)))
+                    .map(|name| (name.into(), output_of(inner, name)))
                     .collect(),
             )
         };

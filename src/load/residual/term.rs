@@ -69,10 +69,17 @@ pub(crate) enum UpstreamPart {
 /// The base and the head of one deployment share a table.
 #[derive(Default)]
 pub(crate) struct Terms {
-    /// A node comes after all that it refers to. Each has its value, if that is wholly known.
-    nodes: RefCell<Vec<(Rc<Node>, Option<Value>)>>,
+    /// A node comes after all that it refers to.
+    nodes: RefCell<Vec<Entry>>,
     places: RefCell<FxHashMap<Rc<Node>, Term>>,
     uniques: Cell<u32>,
+}
+
+struct Entry {
+    node: Rc<Node>,
+    /// `None` unless all of it is known.
+    value: Option<Value>,
+    holds_upstream: bool,
 }
 
 impl Term {
@@ -83,18 +90,23 @@ impl Term {
 
 impl Node {
     pub(crate) fn operands(&self) -> Vec<Term> {
+        let mut operands = Vec::new();
+        self.visit_operands(|operand| operands.push(operand));
+        operands
+    }
+
+    pub(crate) fn visit_operands(&self, mut visit: impl FnMut(Term)) {
         match self {
-            Self::Known(..) | Self::Unique(_) => Vec::new(),
+            Self::Known(..) | Self::Unique(_) => {}
             Self::Sequence(operands, _) | Self::Residual(_, operands) | Self::Failure(operands) => {
-                operands.clone()
+                operands.iter().copied().for_each(visit);
             }
-            Self::Mapping(entries, _) => entries.values().copied().collect(),
-            Self::Choice { selector, options } => options
-                .iter()
-                .map(|(_, option)| *option)
-                .chain([*selector])
-                .collect(),
-            Self::Upstream { block, .. } => vec![*block],
+            Self::Mapping(entries, _) => entries.values().copied().for_each(visit),
+            Self::Choice { selector, options } => {
+                options.iter().for_each(|(_, option)| visit(*option));
+                visit(*selector);
+            }
+            Self::Upstream { block, .. } => visit(*block),
         }
     }
 }
@@ -105,10 +117,16 @@ impl Terms {
             return *term;
         }
         let value = self.value_of(&node);
+        let mut holds_upstream = matches!(node, Node::Upstream { .. });
+        node.visit_operands(|operand| holds_upstream |= self.holds_upstream(operand));
         let node = Rc::new(node);
         let mut nodes = self.nodes.borrow_mut();
         let term = Term(nodes.len() as u32);
-        nodes.push((node.clone(), value));
+        nodes.push(Entry {
+            node: node.clone(),
+            value,
+            holds_upstream,
+        });
         self.places.borrow_mut().insert(node, term);
         term
     }
@@ -128,7 +146,7 @@ impl Terms {
     }
 
     pub(crate) fn node(&self, term: Term) -> Rc<Node> {
-        self.nodes.borrow()[term.index()].0.clone()
+        self.nodes.borrow()[term.index()].node.clone()
     }
 
     /// Every term, each after all that it refers to.
@@ -138,7 +156,12 @@ impl Terms {
 
     /// `None` unless all of it is known.
     pub(crate) fn value(&self, term: Term) -> Option<Value> {
-        self.nodes.borrow()[term.index()].1.clone()
+        self.nodes.borrow()[term.index()].value.clone()
+    }
+
+    /// Whether anything in it comes from another root's state.
+    pub(super) fn holds_upstream(&self, term: Term) -> bool {
+        self.nodes.borrow()[term.index()].holds_upstream
     }
 
     pub(crate) fn values(&self, terms: &[Term]) -> Option<Vec<Value>> {
