@@ -37,6 +37,7 @@ pub(crate) use loss::{Loss, LossCause, Lost};
 pub(crate) use map::Entries;
 pub(crate) use markers::{CHECKOUT, HOLE};
 pub(crate) use scope::{Constants, Scope};
+pub(crate) use summary::Size;
 pub(crate) use types::convert;
 pub(crate) use value::Value;
 

@@ -76,6 +76,12 @@ impl<'a> Coverage<'a> {
         if self.uses.iter().any(|(_, how)| *how == Use::Owned) {
             describer.note_changed_own_data();
         }
+        describer.has_only_code_changed = self.uses.iter().all(|(hit, how)| {
+            let file = &self.changes[hit.change];
+            *how == Use::Terraform
+                && names::is_module_file(file.path().name())
+                && !file.leaf.redirects
+        });
         describer
     }
 

@@ -9,7 +9,9 @@ use super::effects::{Effects, Flow};
 use super::{Finding, Refiner};
 use crate::eval::syntax::Name;
 use crate::graph::{Dependency, DeploymentId, Graph, PerDeployment, Via};
-use crate::load::residual::{Describer, Node, Role, Term, Terms, UpstreamPart, describe_intake};
+use crate::load::residual::{
+    Dependents, Describer, Node, Role, Term, Terms, UpstreamPart, describe_intake,
+};
 use crate::repo::Site;
 use crate::select::{self, Route};
 
@@ -36,9 +38,28 @@ struct Consequence {
     effects: Effects,
 }
 
+/// For each deployment, whether one that depends on it by any route is not yet known to differ.
+pub(super) fn undecided(
+    graph: &Graph,
+    findings: &PerDeployment<Finding>,
+) -> PerDeployment<Dependents> {
+    let mut dependents = findings.map(|_, _| Dependents::None);
+    let mut pending = Vec::from_iter(findings.ids().filter(|id| !findings[*id].differs()));
+    while let Some(id) = pending.pop() {
+        for (dependency, _) in graph.edges_from(id) {
+            if std::mem::replace(&mut dependents[dependency], Dependents::Some) == Dependents::None
+            {
+                pending.push(dependency);
+            }
+        }
+    }
+    dependents
+}
+
 /// Gives the edges that carry the change, from dependent to dependency.
 pub(super) fn follow(
     refiner: &Refiner<'_>,
+    dependents: &PerDeployment<Dependents>,
     findings: &mut PerDeployment<Finding>,
 ) -> FxHashMap<(DeploymentId, DeploymentId), Route> {
     let (graph, rules) = (&refiner.head.deployments, &refiner.head.rules);
@@ -51,22 +72,28 @@ pub(super) fn follow(
         .ids()
         .filter(|id| findings[*id].is_affected())
         .collect();
-    let mut is_described = findings.map(|_, finding| finding.effects == Effects::any());
+    let is_decided =
+        findings.map(|id, finding| finding.differs() && dependents[id] == Dependents::None);
+    let mut is_described =
+        findings.map(|id, finding| is_decided[id] || finding.effects == Effects::any());
     while !frontier.is_empty() {
-        let dependents = frontier.iter().flat_map(|id| graph.dependents_of(*id));
-        let unseen = dependents
+        let reached = frontier.iter().flat_map(|id| graph.dependents_of(*id));
+        let unseen = reached
             .map(|(id, _)| id)
             .filter(|id| !std::mem::replace(&mut is_described[*id], true));
         let intakes: Vec<_> = Vec::from_iter(unseen)
             .into_par_iter()
-            .map(|id| (id, intake_of(refiner, id)))
+            .map(|id| (id, intake_of(refiner, id, dependents[id])))
             .collect();
         for (id, intake) in intakes {
             findings[id].intake = intake;
         }
 
         for from in std::mem::take(&mut frontier) {
-            for (next, dependency) in graph.dependents_of(from) {
+            for (next, dependency) in graph
+                .dependents_of(from)
+                .filter(|(next, _)| !is_decided[*next])
+            {
                 let Some(consequence) = consequence_for(
                     graph,
                     next,
@@ -89,12 +116,12 @@ pub(super) fn follow(
 }
 
 /// `None` when the deployment cannot be described.
-fn intake_of(refiner: &Refiner<'_>, id: DeploymentId) -> Option<Intake> {
+fn intake_of(refiner: &Refiner<'_>, id: DeploymentId, dependents: Dependents) -> Option<Intake> {
     let terms = Terms::default();
     let description = describe_intake(
         Describer::new(&terms),
         &|describer| refiner.describe_head(id, describer),
-        refiner.dependents_of(id),
+        dependents,
     );
     Intake::new(&Flow::new(&terms, &description))
 }

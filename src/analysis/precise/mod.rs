@@ -38,7 +38,7 @@ pub(super) struct Refiner<'a> {
 #[derive(Default)]
 struct Finding {
     verdict: Option<Verdict>,
-    /// Left empty when nothing depends on it.
+    /// Left empty when they decide nothing.
     effects: Effects,
     /// Worked out once one of its dependencies is affected, unless that cannot be done.
     intake: Option<Intake>,
@@ -50,9 +50,22 @@ impl Refiner<'_> {
     pub(super) fn refine(&self) -> Precision {
         let graph = &self.head.deployments;
         let edits = Edits::new(self.base_store, &self.head.store, &self.evidence.changes);
-        let mut findings = graph.deployments.par_map(|id, _| self.examine(id, &edits));
+        let mut findings = graph
+            .deployments
+            .par_map(|id, _| self.examine(id, &edits, Dependents::None));
 
-        let carrying = dependents::follow(self, &mut findings);
+        // What a difference does to the outputs is worked out only where that decides something.
+        let dependents = dependents::undecided(graph, &findings);
+        let mut with_effects = graph.deployments.par_map(|id, _| {
+            let matters = findings[id].differs() && dependents[id] == Dependents::Some;
+            matters.then(|| self.examine(id, &edits, Dependents::Some))
+        });
+        for id in with_effects.ids() {
+            if let Some(finding) = with_effects[id].take() {
+                findings[id] = finding;
+            }
+        }
+        let carrying = dependents::follow(self, &dependents, &mut findings);
 
         let mut loaders: Vec<(ChangeId, DeploymentId)> = Vec::new();
         for (id, finding) in findings.iter() {
@@ -71,7 +84,7 @@ impl Refiner<'_> {
         }
     }
 
-    fn examine(&self, id: DeploymentId, edits: &Edits) -> Finding {
+    fn examine(&self, id: DeploymentId, edits: &Edits, dependents: Dependents) -> Finding {
         let deployment = &self.head.deployments[id];
         let mut hits = self.evidence.hits(deployment);
         if hits.is_empty() {
@@ -89,7 +102,7 @@ impl Refiner<'_> {
                 ..Finding::default()
             }
         } else {
-            self.compare(id, &hits, edits)
+            self.compare(id, &hits, edits, dependents)
                 .unwrap_or_else(Finding::doubtful)
         };
         Finding {
@@ -99,7 +112,13 @@ impl Refiner<'_> {
         }
     }
 
-    fn compare(&self, id: DeploymentId, hits: &[Hit<'_>], edits: &Edits) -> Result<Finding, Doubt> {
+    fn compare(
+        &self,
+        id: DeploymentId,
+        hits: &[Hit<'_>],
+        edits: &Edits,
+        dependents: Dependents,
+    ) -> Result<Finding, Doubt> {
         let graph = &self.head.deployments;
         let deployment = &graph[id];
         let coverage = Coverage::new(deployment, &self.evidence.changes, edits, hits)?;
@@ -109,7 +128,6 @@ impl Refiner<'_> {
         let describe_base = |describer: &Describer<'_>| {
             setup.describe(self.base_store, &self.head.rules, deployment, describer);
         };
-        let dependents = self.dependents_of(id);
         let [old, new] = describe_difference(
             [coverage.describer(&terms), coverage.describer(&terms)],
             [&describe_base, &|describer| {
@@ -135,13 +153,6 @@ impl Refiner<'_> {
             finding.effects = difference::effects(&old, &Flow::new(&terms, &new));
         }
         Ok(finding)
-    }
-
-    fn dependents_of(&self, id: DeploymentId) -> Dependents {
-        match self.head.deployments.dependents_of(id).next() {
-            Some(_) => Dependents::Some,
-            None => Dependents::None,
-        }
     }
 
     fn describe_head(&self, id: DeploymentId, describer: &Describer<'_>) {
@@ -185,6 +196,10 @@ impl Refiner<'_> {
 }
 
 impl Finding {
+    fn differs(&self) -> bool {
+        matches!(self.verdict, Some(Verdict::Differs(_)))
+    }
+
     /// Whether it is listed for its own inputs, or for a dependency that is gone.
     fn is_affected(&self) -> bool {
         let is_kept = matches!(
@@ -193,6 +208,7 @@ impl Finding {
         );
         is_kept || self.effects != Effects::default()
     }
+
     fn doubtful(doubt: Doubt) -> Self {
         Self {
             verdict: Some(Verdict::Doubtful(doubt)),

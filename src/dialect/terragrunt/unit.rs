@@ -6,8 +6,8 @@ use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{atlantis, dependencies, describe, extras, sections};
-use crate::eval::HOLE;
 use crate::eval::syntax::Item;
+use crate::eval::{HOLE, Value};
 use crate::graph::{ScopeId, Via};
 use crate::load::backends::Backend;
 use crate::load::module::Module;
@@ -140,21 +140,26 @@ impl Unit<'_> {
     }
 
     fn run(&self, source: Option<&OpenedModule>, visibility: Visibility) -> Vec<Backend> {
-        self.in_working_copy(source, |run, module, scope, variables| {
-            if visibility == Visibility::Hidden {
-                self.note_passed_values(variables);
-            }
-            if module.files.is_empty() {
-                return Vec::new();
-            }
-            walk(run, module, scope, variables)
-        })
+        self.in_working_copy(
+            source,
+            sections::inputs(self.config),
+            |run, module, scope, variables| {
+                if visibility == Visibility::Hidden {
+                    self.note_passed_values(variables);
+                }
+                if module.files.is_empty() {
+                    return Vec::new();
+                }
+                walk(run, module, scope, variables)
+            },
+        )
     }
 
     /// Does `work` on what Terraform would see: `source`, if there is one, under the unit's own and generated files.
     pub(super) fn in_working_copy<T>(
         &self,
         source: Option<&OpenedModule>,
+        inputs: Value,
         work: impl FnOnce(Run<'_>, &Arc<Module>, ScopeId, &RootVariables<'_>) -> T,
     ) -> T {
         let (view, placement) = (self.config.view, self.placement);
@@ -179,7 +184,7 @@ impl Unit<'_> {
             });
         }
         variables.add_files_of(view, placement.own, placement.scope, self.request.rules);
-        variables.set_inputs(sections::inputs(self.config), Passing::Text);
+        variables.set_inputs(inputs, Passing::Text);
         for file in &self.generated.variables {
             variables.add_optional_file(file.clone());
         }

@@ -107,6 +107,24 @@ impl Module {
         files.flat_map(|mentions| &mentions.defined)
     }
 
+    /// Whether no file but an override defines `address`.
+    pub(crate) fn is_only_in_overrides(&self, address: &Address) -> bool {
+        let defines = |file: &ModuleFile| {
+            let mentions = file.code.mentions();
+            mentions.is_some_and(|mentions| mentions.defined.contains(address))
+        };
+        self.has_overrides
+            && !self
+                .files
+                .iter()
+                .any(|file| !file.is_override() && defines(file))
+    }
+
+    pub(crate) fn has_settings_that_refer(&self) -> bool {
+        let mut files = self.files.iter().filter_map(|file| file.code.mentions());
+        files.any(|mentions| mentions.has_settings_that_refer)
+    }
+
     pub(crate) fn users_of(&self, used: &Address) -> impl Iterator<Item = &Address> {
         let files = self.files.iter().filter_map(|file| file.code.mentions());
         files.flat_map(|mentions| mentions.users_of(used))

@@ -12,6 +12,7 @@ pub(crate) struct Mentions {
     pub(crate) defined: Vec<Address>,
     /// Those of `defined` that call a function which may look at files.
     pub(crate) file_readers: Vec<Address>,
+    pub(super) has_settings_that_refer: bool,
     users: FxHashMap<Address, Vec<Address>>,
 }
 
@@ -46,6 +47,7 @@ impl Mentions {
     fn add(&mut self, user: &Address, attribute: &Attribute) {
         for reference in attribute.value.references() {
             if let Some((used, _)) = Address::of_reference(&reference.root, &reference.names) {
+                self.has_settings_that_refer |= *user == Address::Settings;
                 add_once(self.users.entry(used).or_default(), user);
             }
         }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::expressions::Evaluation;
 use super::term::{Node, Operation, Term};
 use crate::eval::syntax::{Attribute, Block, Body, Expr, Name, Step};
+use crate::load::module::Address;
 use crate::load::walk::iterator_name;
 
 /// Arguments that hold addresses or keywords, and no values.
@@ -27,6 +28,16 @@ pub(super) fn is_condition(block: &Block) -> bool {
         &*block.kind,
         "validation" | "precondition" | "postcondition" | "assert"
     )
+}
+
+/// Terraform refuses a validation whose condition does not refer to its own variable, even when it holds.
+pub(super) fn condition_refers_to(block: &Block, variable: &Address) -> bool {
+    let condition = block.body.attribute("condition");
+    let references = condition.map(|condition| condition.value.references());
+    references.iter().flatten().any(|reference| {
+        let found = Address::of_reference(&reference.root, &reference.names);
+        found.is_some_and(|(address, _)| address == *variable)
+    })
 }
 
 impl Evaluation<'_> {
@@ -119,17 +130,18 @@ impl Evaluation<'_> {
             describer.mistake("no condition", &block.kind);
             return;
         };
+        if condition.value.references().is_empty() {
+            describer.mistake("constant condition", &describer.current_name());
+        }
         let condition = self.term(&condition.value);
         if let Some(message) = block.body.attribute("error_message") {
             describer.apart(|| self.term(&message.value));
         }
-        if describer.truth(condition) != Some(true) {
-            let subject = describer.terms.text(&describer.current_name());
-            describer.hazard(
-                describer
-                    .terms
-                    .tagged("condition", vec![subject, condition]),
-            );
+        let operands = vec![describer.terms.text(&describer.current_name()), condition];
+        match describer.truth(condition) {
+            Some(true) => {}
+            Some(false) => drop(describer.failure("condition", operands)),
+            None => drop(describer.hazard(describer.terms.tagged("condition", operands))),
         }
     }
 
@@ -172,8 +184,7 @@ impl Evaluation<'_> {
         };
         match describer.rounds(collection) {
             Some(rounds) if rounds.is_empty() => {
-                // Terraform checks its references all the same.
-                describer.apart(|| content(typical));
+                describer.without_instance(|| content(typical));
                 Vec::new()
             }
             Some(rounds) => rounds.into_iter().map(content).collect(),

@@ -183,7 +183,7 @@ impl Describer<'_> {
             {
                 Some(self.each_option(*document, &|option| self.call(name, vec![option])))
             }
-            _ if terms.values(arguments).is_some() => None,
+            _ if arguments.iter().all(|argument| terms.is_known(*argument)) => None,
             ("merge", maps) => {
                 let mut merged = BTreeMap::new();
                 for map in maps.iter().filter(|map| !terms.is_null(**map)) {

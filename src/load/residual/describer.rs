@@ -18,6 +18,8 @@ pub(crate) struct Describer<'t> {
     pub(super) has_own_data_changed: bool,
     /// The places from which the deployment reads a changed file as data, or a template that does.
     pub(super) sites_of_changed_data: FxHashSet<Site>,
+    /// Only modules' files have changed, so all that a wrapper says is the same on both sides.
+    pub(crate) has_only_code_changed: bool,
     pub(super) description: RefCell<Description>,
     /// What a dialect knows of a path that a term stands for.
     pub(super) approximations: RefCell<FxHashMap<Term, Value>>,
@@ -51,6 +53,7 @@ impl<'t> Describer<'t> {
             terms,
             has_own_data_changed: false,
             sites_of_changed_data: FxHashSet::default(),
+            has_only_code_changed: false,
             description: RefCell::default(),
             approximations: RefCell::default(),
             frames: RefCell::default(),
@@ -227,10 +230,9 @@ impl<'t> Describer<'t> {
         self.depth.set(self.depth.get() + 1);
         let term = work();
         self.depth.set(self.depth.get() - 1);
-        match self.terms.value(term) {
-            Some(value)
-                if value.size().weight > limits::VALUE_WEIGHT
-                    || value.size().depth > limits::VALUE_DEPTH =>
+        match self.terms.size(term) {
+            Some(size)
+                if size.weight > limits::VALUE_WEIGHT || size.depth > limits::VALUE_DEPTH =>
             {
                 self.give_up()
             }
@@ -250,6 +252,25 @@ impl<'t> Describer<'t> {
         let mut frames = self.frames.borrow_mut();
         let risks = frames.last_mut().map(|frame| frame.risks.split_off(before));
         (result, risks.unwrap_or_default())
+    }
+
+    /// Does `work` for code that has no instance. Terraform validates that once, so what fails whatever the instance
+    /// still counts.
+    pub(super) fn without_instance<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (result, risks) = self.apart(work);
+        for risk in risks.into_iter().filter(|risk| risk.is_hazard) {
+            let is_certain = match &*self.terms.node(risk.term) {
+                Node::Failure(_) => true,
+                Node::Residual(Operation::Other("convert"), operands) => operands
+                    .first()
+                    .is_some_and(|value| self.terms.is_known(*value)),
+                _ => false,
+            };
+            if is_certain {
+                self.hazard(risk.term);
+            }
+        }
+        result
     }
 
     /// Does `work`, whose risks are run only when `selector` picks the option with this `label`.

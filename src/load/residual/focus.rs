@@ -18,7 +18,7 @@ use super::term::Term;
 use crate::eval::syntax::Name;
 use crate::load::module::Address;
 
-/// Whether any deployment depends on the one that is described.
+/// Whether the fate of any other deployment hangs on the one that is described.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Dependents {
     /// They need to know which outputs can change.
@@ -75,6 +75,13 @@ pub(super) fn compare(sides: &[Walk<'_>; 2], dependents: Dependents) {
     focus.add_group(roots.to_vec(), None);
     focus.add(ROOT, seeds::variables_given_otherwise(old, new));
     focus.run();
+    if focus.is_settled {
+        return focus.even_out();
+    }
+    // One side may have asked for these, and what may fail in them must stand on both.
+    for walk in sides {
+        seeds::inputs_of(walk);
+    }
     focus.even_out();
 
     let roles = changed_roles(old, new);
@@ -312,6 +319,13 @@ impl<'a> Focus<'a> {
             }
         }
         for id in (0..self.groups.len()).map(GroupId) {
+            // A change can go on only through the settings that refer to something.
+            if !self
+                .each_side(id)
+                .any(|(_, instance)| instance.module.has_settings_that_refer())
+            {
+                continue;
+            }
             for (walk, instance) in self.each_side(id) {
                 walk.describe(instance, &Address::Settings);
             }

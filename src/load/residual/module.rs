@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::blocks::is_condition;
+use super::blocks::{condition_refers_to, is_condition};
 use super::describer::Describer;
 use super::description::Role;
 use super::expressions::{Bindings, Evaluation, Names};
@@ -29,9 +29,11 @@ pub(crate) struct RootModule<'a> {
     pub(crate) run: Run<'a>,
     pub(crate) module: &'a Arc<Module>,
     pub(crate) variables: &'a RootVariables<'a>,
-    /// What a wrapper passes as `TF_VAR_` variables, with its name in the description.
-    pub(crate) inputs: Option<(Name, Term)>,
+    pub(crate) inputs: Option<Inputs<'a>>,
 }
+
+/// Gives what a wrapper passes as `TF_VAR_` variables, and notes that use. It is worked out when it is first asked for.
+pub(crate) type Inputs<'a> = &'a dyn Fn() -> Term;
 
 #[derive(Clone, Copy)]
 pub(super) struct Walk<'a> {
@@ -239,6 +241,7 @@ impl Walk<'_> {
         work: impl FnOnce() -> Term,
     ) -> Term {
         let name = instance.name_of(address);
+        self.check_override(instance, address);
         instance.terms.borrow_mut().insert(address.clone(), None);
         let term = self.define(instance, &name, role, site, work);
         instance
@@ -258,10 +261,17 @@ impl Walk<'_> {
     ) -> Term {
         let describer = self.describer;
         if instance.is_switched_off {
-            let without_risks = || describer.apart(|| describer.step(work)).0;
-            return describer.define(name, Role::Value, Some(site), without_risks);
+            let validated = || describer.without_instance(|| describer.step(work));
+            return describer.define(name, Role::Value, Some(site), validated);
         }
         describer.define(name, role, Some(site), || describer.step(work))
+    }
+
+    pub(super) fn check_override(&self, instance: &Instance, address: &Address) {
+        if instance.module.is_only_in_overrides(address) {
+            self.describer
+                .mistake("nothing to override", &instance.name_of(address));
+        }
     }
 
     /// The one of `all`. Terraform refuses a name that is defined twice, unless each is for another tool.
@@ -339,6 +349,9 @@ impl Walk<'_> {
             self.define(instance, &name, Role::Value, site, || {
                 for (part, block) in blocks {
                     if is_condition(block) {
+                        if !condition_refers_to(block, address) {
+                            self.describer.mistake("validates nothing", &name);
+                        }
                         self.evaluate(instance, part, &[], |evaluation| {
                             evaluation.check_condition(block)
                         });
@@ -378,7 +391,7 @@ impl Walk<'_> {
                 let given = Given {
                     describer,
                     variables: self.root.variables,
-                    inputs: self.root.inputs.as_ref(),
+                    inputs: self.root.inputs,
                 };
                 given.term(
                     name,

@@ -187,7 +187,7 @@ impl Walk<'_> {
                 };
                 let describe_all = || repetition.instances.iter().map(describe).collect();
                 let instances = match repetition.is_switched_off {
-                    true => self.describer.apart(describe_all).0,
+                    true => self.describer.without_instance(describe_all),
                     false => describe_all(),
                 };
                 all.push(self.whole_block(&repetition, instances));
@@ -270,11 +270,10 @@ impl Walk<'_> {
                 command: command.unwrap_or_else(|| terms.null()),
                 working_dir,
             };
-            if let Some((name, inputs)) = &self.root.inputs
+            if let Some(inputs) = self.root.inputs
                 && program.may_read_inputs()
             {
-                describer.note_use(name);
-                operands.push(*inputs);
+                operands.push(inputs());
             }
         }
         let term = terms.add(Node::Residual(Operation::Resource, operands));
@@ -313,6 +312,7 @@ impl Walk<'_> {
         let definitions = instance.module.definitions("module", label);
         let definition = definitions.first()?;
         instance.calls.borrow_mut().insert(label.into(), None);
+        self.check_override(instance, &Address::Call(label.into()));
         if definitions.len() > 1 {
             self.describer.give_up();
         }

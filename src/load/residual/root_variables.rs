@@ -3,9 +3,10 @@
 use super::describer::Describer;
 use super::description::Role;
 use super::expressions::{Evaluation, NoNames};
+use super::module::Inputs;
 use super::term::{Node, Operation, Term};
 use crate::eval::Value;
-use crate::eval::syntax::{Expr, Item, Name, parse_expression};
+use crate::eval::syntax::{Expr, Item, parse_expression};
 use crate::load::variables::{RootVariables, VariableFile, is_parsed_from_text};
 use crate::repo::Site;
 
@@ -14,8 +15,7 @@ use crate::repo::Site;
 pub(super) struct Given<'a> {
     pub(super) describer: &'a Describer<'a>,
     pub(super) variables: &'a RootVariables<'a>,
-    /// What a wrapper passes as the text of `TF_VAR_` variables, with its name in the description.
-    pub(super) inputs: Option<&'a (Name, Term)>,
+    pub(super) inputs: Option<Inputs<'a>>,
 }
 
 impl Given<'_> {
@@ -48,8 +48,7 @@ impl Given<'_> {
         let settled = match (&sources.winner, sources.text, self.inputs) {
             (Some(winner), _, _) => value_in(winner),
             (None, Some(text), _) => self.through_text(terms.text(text), written_type, &open),
-            (None, None, Some((label, inputs))) => {
-                describer.note_use(label);
+            (None, None, Some(inputs)) => {
                 let passed = |input: Term| {
                     describer.each_option(input, &|option| match terms.is_null(option) {
                         // Releases differ on whether a null is passed at all.
@@ -57,7 +56,7 @@ impl Given<'_> {
                         false => self.through_text(option, written_type, &open),
                     })
                 };
-                describer.entry(*inputs, &name.into(), &passed, &|_| unset())
+                describer.entry(inputs(), &name.into(), &passed, &|_| unset())
             }
             (None, None, None) => unset(),
         };

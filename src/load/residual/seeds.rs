@@ -17,12 +17,13 @@ use crate::load::walk::StateReader;
 /// Some keys of a map. `None` stands for any.
 type Keys = Option<BTreeSet<Name>>;
 
-/// Whether `path` and `terraform.workspace` mean the same on both sides.
+/// Whether `path` and `terraform.workspace` mean the same on both sides, and both or neither have a wrapper.
 pub(super) fn start_alike(old: &RootModule<'_>, new: &RootModule<'_>) -> bool {
     let workspace = |root: &RootModule<'_>| root.run.view.environment_variable(WORKSPACE_VARIABLE);
     old.run.dir == new.run.dir
         && old.module.dir == new.module.dir
         && old.run.started_in == new.run.started_in
+        && old.inputs.is_some() == new.inputs.is_some()
         && workspace(old) == workspace(new)
 }
 
@@ -41,7 +42,9 @@ pub(super) fn changed([(old_walk, old), (walk, new)]: [(&Walk<'_>, &Instance); 2
             );
         }
     }
-    if describer.has_own_data_changed || inputs_of(old_walk) != inputs_of(walk) {
+    if describer.has_own_data_changed
+        || (!describer.has_only_code_changed && inputs_of(old_walk) != inputs_of(walk))
+    {
         seeds.extend(new.module.defined().filter(|it| is_program(it)).cloned());
     }
     seeds.extend(edited(&old.module, &new.module));
@@ -61,8 +64,8 @@ fn is_program(address: &Address) -> bool {
     matches!(address, Address::Resource { kind: "data", block_type, .. } if &**block_type == "external")
 }
 
-fn inputs_of(walk: &Walk<'_>) -> Option<Term> {
-    walk.root.inputs.as_ref().map(|(_, inputs)| *inputs)
+pub(super) fn inputs_of(walk: &Walk<'_>) -> Option<Term> {
+    walk.root.inputs.map(|inputs| inputs())
 }
 
 /// What the blocks define whose text one side has more often than the other.
@@ -101,10 +104,13 @@ fn edited(old: &Module, new: &Module) -> Vec<Address> {
 
 /// The root's variables for which a file, the pipeline or a wrapper says something else.
 pub(super) fn variables_given_otherwise(old: &Walk<'_>, new: &Walk<'_>) -> Vec<Address> {
-    let keys = match (inputs_of(old), inputs_of(new)) {
-        (Some(old), Some(inputs)) => new.describer.differing_keys(old, inputs),
-        (None, None) => Some(BTreeSet::new()),
-        _ => None,
+    let keys = if new.describer.has_only_code_changed {
+        Some(BTreeSet::new())
+    } else {
+        match inputs_of(old).zip(inputs_of(new)) {
+            Some((old, inputs)) => new.describer.differing_keys(old, inputs),
+            None => Some(BTreeSet::new()),
+        }
     };
     let (before, now) = (old.root.variables, new.root.variables);
     variables(new, |name| {

@@ -1,13 +1,13 @@
 //! Terms, and the table that keeps each distinct one once.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::eval::Value;
 use crate::eval::syntax::Name;
+use crate::eval::{Size, Value};
 
 /// A node's place in its [`Terms`]. Two terms of one table are equal exactly when their nodes are, all the way down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -78,7 +78,9 @@ pub(crate) struct Terms {
 struct Entry {
     node: Rc<Node>,
     /// `None` unless all of it is known.
-    value: Option<Value>,
+    size: Option<Size>,
+    /// That of a collection is put together only when it is asked for.
+    value: OnceCell<Option<Value>>,
     holds_upstream: bool,
 }
 
@@ -116,7 +118,7 @@ impl Terms {
         if let Some(term) = self.places.borrow().get(&node) {
             return *term;
         }
-        let value = self.value_of(&node);
+        let size = self.size_of(&node);
         let mut holds_upstream = matches!(node, Node::Upstream { .. });
         node.visit_operands(|operand| holds_upstream |= self.holds_upstream(operand));
         let node = Rc::new(node);
@@ -124,11 +126,41 @@ impl Terms {
         let term = Term(nodes.len() as u32);
         nodes.push(Entry {
             node: node.clone(),
-            value,
+            size,
+            value: OnceCell::new(),
             holds_upstream,
         });
         self.places.borrow_mut().insert(node, term);
         term
+    }
+
+    fn size_of(&self, node: &Node) -> Option<Size> {
+        match node {
+            Node::Known(value, _) => Some(value.size()),
+            Node::Sequence(..) | Node::Mapping(..) => {
+                let mut whole = Some(Size {
+                    weight: 1,
+                    depth: 1,
+                });
+                node.visit_operands(|operand| {
+                    whole = whole.zip(self.size(operand)).map(|(whole, part)| Size {
+                        weight: whole.weight.saturating_add(part.weight),
+                        depth: whole.depth.max(part.depth + 1),
+                    });
+                });
+                whole
+            }
+            _ => None,
+        }
+    }
+
+    /// That of its value. `None` unless all of it is known.
+    pub(super) fn size(&self, term: Term) -> Option<Size> {
+        self.nodes.borrow()[term.index()].size
+    }
+
+    pub(super) fn is_known(&self, term: Term) -> bool {
+        self.size(term).is_some()
     }
 
     fn value_of(&self, node: &Node) -> Option<Value> {
@@ -156,7 +188,12 @@ impl Terms {
 
     /// `None` unless all of it is known.
     pub(crate) fn value(&self, term: Term) -> Option<Value> {
-        self.nodes.borrow()[term.index()].value.clone()
+        let entry = &self.nodes.borrow()[term.index()];
+        entry.size?;
+        entry
+            .value
+            .get_or_init(|| self.value_of(&entry.node))
+            .clone()
     }
 
     /// Whether anything in it comes from another root's state.
@@ -165,6 +202,9 @@ impl Terms {
     }
 
     pub(crate) fn values(&self, terms: &[Term]) -> Option<Vec<Value>> {
+        if !terms.iter().all(|term| self.is_known(*term)) {
+            return None;
+        }
         terms.iter().map(|term| self.value(*term)).collect()
     }
 
@@ -210,6 +250,6 @@ impl Terms {
     }
 
     pub(crate) fn is_null(&self, term: Term) -> bool {
-        self.value(term) == Some(Value::Null)
+        matches!(*self.node(term), Node::Known(Value::Null, _))
     }
 }

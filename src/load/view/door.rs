@@ -161,6 +161,19 @@ impl<'a> View<'a> {
         result
     }
 
+    pub(crate) fn mount_count(&self) -> usize {
+        self.mounts.borrow().0.len()
+    }
+
+    /// Does `work` as if only the first `count` mounts had been made.
+    pub(crate) fn beneath_mounts<T>(&self, count: usize, work: impl FnOnce() -> T) -> T {
+        let count = count.min(self.mount_count());
+        let later = self.mounts.borrow_mut().0.split_off(count);
+        let result = work();
+        self.mounts.borrow_mut().0.extend(later);
+        result
+    }
+
     /// Whether `path` exists only as a part of a copy.
     pub(crate) fn is_mounted(&self, path: &RepoPath) -> bool {
         !self.mounts.borrow().sources_of(path).contains(path)

@@ -65,7 +65,7 @@ impl<'a> Configuration<'a> {
     }
 
     /// Whether every file parses, none is a stack's `autoinclude`, and each `include` block has certainly found one.
-    fn is_plain(&self) -> bool {
+    pub(super) fn is_plain(&self) -> bool {
         let files = &self.config.files;
         let blocks = files.iter().flat_map(|file| file.parts_of("include"));
         let included = files.iter().filter(|file| file.include.is_some());
@@ -109,11 +109,11 @@ impl<'a> Configuration<'a> {
         files.filter(move |file| file.parts_of(kind).next().is_some())
     }
 
-    /// The inputs of all the files together, with their name in the description.
-    pub(super) fn inputs(&self) -> (Name, Term) {
+    /// The inputs of all the files together.
+    pub(super) fn inputs(&self) -> Term {
         let describer = self.describer;
         let name = Name::from(format!("{}:inputs of all files", self.config.dir));
-        let term = describer.define(&name, Role::Value, None, || {
+        self.remembered(name, None, || {
             let mut winning = None;
             for file in self.files_with("inputs") {
                 let own = self.section(file, "inputs");
@@ -124,8 +124,7 @@ impl<'a> Configuration<'a> {
                 });
             }
             winning.unwrap_or_else(|| describer.terms.mapping(BTreeMap::new()))
-        });
-        (name, term)
+        })
     }
 
     /// The inputs that the unit's own file sets, apart from those of its includes.
@@ -361,7 +360,7 @@ impl<'a> Configuration<'a> {
         };
         let merged = |kind: &str| match (kind, &self.files_with(kind).collect::<Vec<_>>()[..]) {
             ("locals", _) => self.section(own, kind),
-            ("inputs", _) => self.inputs().1,
+            ("inputs", _) => self.inputs(),
             ("dependency", _) => self.dependencies(&files),
             (_, [only]) => self.section(only, kind),
             _ => terms.tagged("merged", vec![self.layers(kind)]),

@@ -23,43 +23,55 @@ pub(super) fn unit(
     unit::for_each_spelling(view, placement, request, &|unit| {
         let read_files = ReadFiles::default();
         let configuration = Configuration::new(describer, unit.config, &read_files);
-        configuration.evaluate_all();
-        configuration.describe_settings();
-        let (name, inputs) = configuration.inputs();
-
         let code = code_of(unit);
-        describe_generated_files(unit, &configuration, &code);
+        let may_differ = !(describer.has_only_code_changed
+            && view.takes_shortcuts()
+            && configuration.is_plain());
+        if may_differ {
+            configuration.evaluate_all();
+            configuration.describe_settings();
+            configuration.inputs();
+            describe_generated_files(unit, &configuration, &code);
+        }
+
         let source = match &code {
             Code::Own => None,
             Code::Source(source) | Code::SourceOrRelease(source) => Some(source),
             Code::Hidden => {
                 describer.note_hidden_module();
                 describer.define("terraform.source", Role::Resource, None, || {
-                    describer.note_use(&name);
-                    inputs
+                    configuration.inputs()
                 });
                 return;
             }
         };
-        unit.in_working_copy(source, |run, module, _, variables| {
-            describer.define("hooks", Role::Setting, None, || {
-                if !configuration.has_hook_that_reads_inputs(run.dir) {
-                    return describer.terms.null();
-                }
-                describer.note_use(&name);
-                inputs
-            });
+        // Terragrunt evaluates its own files before it makes the working copy.
+        let mounts = view.mount_count();
+        let inputs = || view.beneath_mounts(mounts, || configuration.inputs());
+
+        // The module gets the inputs as terms, so their values are not needed.
+        unit.in_working_copy(source, Value::Null, |run, module, _, variables| {
+            if may_differ {
+                describer.define("hooks", Role::Setting, None, || {
+                    if configuration.has_hook_that_reads_inputs(run.dir) {
+                        inputs()
+                    } else {
+                        describer.terms.null()
+                    }
+                });
+            }
             if matches!(code, Code::SourceOrRelease(_)) {
                 describer.define("terraform.source", Role::Resource, None, || {
+                    let own = view.beneath_mounts(mounts, || configuration.own_inputs());
                     let is_declared = |key: &str| !module.definitions("variable", key).is_empty();
-                    describer.without_keys(configuration.own_inputs(), &is_declared)
+                    describer.without_keys(own, &is_declared)
                 });
             }
             let root = RootModule {
                 run,
                 module,
                 variables,
-                inputs: Some((name, inputs)),
+                inputs: Some(&inputs),
             };
             root.describe(describer);
         });
