@@ -52,8 +52,9 @@ fn check_document(document: &Document) {
 pub fn facts(bytes: &[u8]) {
     let document = Document::new(bytes, Syntax::Native, &Default::default());
     for item in document.items() {
-        if item.parsed().fault.is_none() {
-            let of_text = Facts::of_text(item);
+        if item.parsed().fault.is_none()
+            && let Some(of_text) = Facts::of_text(item)
+        {
             let of_tree = Facts::of_item(item);
             assert!(
                 of_text.covers(&of_tree),

@@ -33,6 +33,10 @@ pub(crate) const INSTANCES: usize = 10_000;
 /// The longest chain of module calls, includes, read files or stacks.
 pub(crate) const NESTING: usize = 200;
 
+/// So many deployments may each read a state that this many others may write. Edges for more would grow with the
+/// square of their number.
+pub(crate) const AMBIGUOUS_STATES: usize = 100;
+
 /// Links followed for one path, as on Linux.
 pub(crate) const LINKS: usize = 40;
 

@@ -30,6 +30,7 @@ pub fn subject(original: &Path, store: &Path, binary: &Path) -> Result<Subject> 
         Ok(Targets {
             one_file: file_of_a_root(top, binary, &files)?,
             shared: most_shared_file(top, &files)?,
+            moved: None,
         })
     })
 }

@@ -87,6 +87,11 @@ impl Commit {
         Ok(self.stream.write_all(content)?)
     }
 
+    /// Neither name may need quoting.
+    pub fn rename(&mut self, from: &str, to: &str) -> Result<()> {
+        Ok(writeln!(self.stream, "R {from} {to}")?)
+    }
+
     pub fn finish(mut self) -> Result<()> {
         // The importer ends when its input is closed.
         let input = self.stream.into_inner()?;

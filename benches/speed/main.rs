@@ -104,24 +104,27 @@ fn compare(
             &[&["grep", "-c", "source"], revision, &["--"], &CONFIGURATION].concat(),
         )
     };
-    let jobs = match scenario.branch() {
-        Some(head) => vec![
-            job(&options.binary, &["--base", "main", "--head", head]),
-            grep(&[head]),
-        ],
-        None => vec![
-            job(&options.binary, &["--base", "main"]),
-            grep(&[]),
-            job(git, &["status", "--porcelain"]),
-        ],
-    };
-    let medians = match subject
+    let mut range = vec!["--base", "main"];
+    range.extend(scenario.branch().iter().flat_map(|head| ["--head", head]));
+    let mut jobs = vec![job(&options.binary, &range)];
+    let status = || job(git, &["status", "--porcelain"]);
+    match scenario.branch() {
+        Some(head) => jobs.push(grep(&[head])),
+        None if subject.is_sparse => jobs.push(status()),
+        None => jobs.extend([grep(&[]), status()]),
+    }
+    if options.precise {
+        range.push("--precise");
+        jobs.push(job(&options.binary, &range));
+    }
+    let mut medians = match subject
         .edited_on_disk(scenario, || stopwatch.medians(&jobs, options.runs))?
     {
         Ok(medians) => medians,
         Err(Failure::TimedOut) => bail!("{}, {scenario}: no answer within --limit", subject.name),
         Err(Failure::Failed(cause)) => bail!("{}, {scenario}: {cause}", subject.name),
     };
+    let precise = medians.pop_if(|_| options.precise);
     let [ours, floor @ ..] = medians.as_slice() else {
         bail!("nothing was measured")
     };
@@ -144,6 +147,7 @@ fn compare(
     Ok(Row {
         scenario,
         ours: *ours,
+        precise,
         floor: floor.iter().map(|part| part.time).sum(),
     })
 }

@@ -14,24 +14,30 @@ pub struct Options {
     /// The repositories to generate [default: all, or none with --clone]
     #[arg(long, value_delimiter = ',')]
     families: Vec<Family>,
-    /// Sizes of the terraform, terragrunt and chain families
+    /// Sizes of the families that have many roots, and of the overrides family
     #[arg(long, value_delimiter = ',', default_value = "1000,10000")]
     roots: Vec<usize>,
     /// Sizes of the diamond family
     #[arg(long, value_delimiter = ',', default_value = "15,150")]
     layers: Vec<usize>,
+    /// Sizes of the environments and large-roots families
+    #[arg(long, value_delimiter = ',', default_value = "100,1000")]
+    parts: Vec<usize>,
+    /// Sizes of the sparse family
+    #[arg(long, value_delimiter = ',', default_value = "100000,1000000")]
+    files: Vec<usize>,
     /// The changes to time
     #[arg(
         long,
         value_delimiter = ',',
-        default_value = "one-file,shared,many-files,work-tree"
+        default_value = "one-file,shared,many-files,moved,work-tree"
     )]
     pub scenarios: Vec<Scenario>,
     /// Measure this repository's HEAD, in a scratch clone; repeatable
     #[arg(long, value_name = "DIR")]
     pub clone: Vec<PathBuf>,
     /// Time --since-applied on an old record instead
-    #[arg(long, conflicts_with_all = ["families", "roots", "layers", "scenarios", "clone"])]
+    #[arg(long, conflicts_with_all = ["families", "roots", "layers", "parts", "files", "scenarios", "clone"])]
     pub record: bool,
     /// Keep the repositories in DIR, and reuse those already there
     #[arg(long, value_name = "DIR")]
@@ -42,12 +48,12 @@ pub struct Options {
     /// Seconds after which a command is stopped
     #[arg(long, default_value_t = 60, value_name = "SECONDS")]
     limit: u64,
+    /// Also time `--precise`
+    #[arg(long)]
+    pub precise: bool,
     /// Also time `terragrunt find`, version 1.0 or later
     #[arg(long, value_name = "PATH", value_parser = existing)]
     terragrunt: Option<PathBuf>,
-    /// Also time takaishi/tftargets
-    #[arg(long, value_name = "PATH", value_parser = existing)]
-    tftargets: Option<PathBuf>,
     /// The build of tfaffected to time
     #[arg(long, value_name = "PATH", value_parser = existing)]
     #[arg(default_value = env!("CARGO_BIN_EXE_tfaffected"), hide_default_value = true)]
@@ -76,9 +82,9 @@ impl Options {
         match family {
             Family::Small => vec![12],
             Family::Diamonds => self.layers.clone(),
-            Family::Terraform | Family::Terragrunt | Family::StateChain | Family::UnitChain => {
-                self.roots.clone()
-            }
+            Family::Environments | Family::LargeRoots => self.parts.clone(),
+            Family::Sparse => self.files.clone(),
+            _ => self.roots.clone(),
         }
     }
 
@@ -87,9 +93,8 @@ impl Options {
     }
 
     pub fn rivals(&self) -> impl Iterator<Item = Rival<'_>> {
-        let terragrunt = self.terragrunt.iter().flat_map(|path| {
-            [false, true].map(|dependents| Rival::Terragrunt { path, dependents })
-        });
-        terragrunt.chain(self.tftargets.as_deref().map(Rival::Tftargets))
+        self.terragrunt
+            .iter()
+            .flat_map(|path| [false, true].map(|dependents| Rival { path, dependents }))
     }
 }

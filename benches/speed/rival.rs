@@ -11,29 +11,22 @@ use crate::subject::{Scenario, Subject};
 const SLOW: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Copy)]
-pub enum Rival<'a> {
-    Terragrunt { path: &'a Path, dependents: bool },
-    Tftargets(&'a Path),
+pub struct Rival<'a> {
+    pub path: &'a Path,
+    pub dependents: bool,
 }
 
 impl Rival<'_> {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Terragrunt {
-                dependents: false, ..
-            } => "terragrunt find",
-            Self::Terragrunt {
-                dependents: true, ..
-            } => "terragrunt find, with dependents",
-            Self::Tftargets(_) => "tftargets",
+        if self.dependents {
+            "terragrunt find, with dependents"
+        } else {
+            "terragrunt find"
         }
     }
 
     pub fn applies(self, subject: &Subject, scenario: Scenario) -> bool {
-        match self {
-            Self::Terragrunt { .. } => subject.uses_terragrunt && scenario.branch().is_some(),
-            Self::Tftargets(_) => !subject.uses_terragrunt,
-        }
+        subject.uses_terragrunt && scenario.branch().is_some()
     }
 
     pub fn time(
@@ -43,22 +36,17 @@ impl Rival<'_> {
         watch: &Stopwatch,
         runs: u16,
     ) -> Result<Sample, Failure> {
-        let job = match self {
-            Self::Terragrunt { path, dependents } => {
-                let range = format!("[main...{}]", scenario.branch().unwrap_or("HEAD"));
-                let filter = if dependents {
-                    format!("...{range}")
-                } else {
-                    range
-                };
-                Job::new(
-                    &subject.top,
-                    path,
-                    &["find", "--no-color", "--filter", &filter],
-                )
-            }
-            Self::Tftargets(path) => Job::new(&subject.top, path, &["--base-commit-sha", "main"]),
+        let range = format!("[main...{}]", scenario.branch().unwrap_or("HEAD"));
+        let filter = if self.dependents {
+            format!("...{range}")
+        } else {
+            range
         };
+        let job = Job::new(
+            &subject.top,
+            self.path,
+            &["find", "--no-color", "--filter", &filter],
+        );
         let result = watch.once(&job).and_then(|first| {
             if first.time > SLOW {
                 return Ok(first);

@@ -7,7 +7,7 @@ use std::{fmt, fs, thread};
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::git::{Commit, git, git_with_input};
+use crate::git::{Commit, git};
 
 /// The files that `git grep` reads, as pathspecs.
 pub const CONFIGURATION: [&str; 7] = [
@@ -30,6 +30,8 @@ pub enum Scenario {
     Shared,
     /// A commit to 5,000 files, or to all if there are fewer
     ManyFiles,
+    /// A commit that renames the folder above all roots, in the alike-roots family
+    Moved,
     /// The one-file change, on disk only
     WorkTree,
 }
@@ -40,6 +42,7 @@ impl Scenario {
             Self::OneFile => Some("one-file"),
             Self::Shared => Some("shared"),
             Self::ManyFiles => Some("many-files"),
+            Self::Moved => Some("moved"),
             Self::WorkTree => None,
         }
     }
@@ -55,6 +58,7 @@ impl fmt::Display for Scenario {
 pub struct Targets {
     pub one_file: String,
     pub shared: Option<String>,
+    pub moved: Option<&'static str>,
 }
 
 pub struct Subject {
@@ -63,7 +67,9 @@ pub struct Subject {
     /// How many roots the shared module selects, where that is known.
     pub roots: Option<usize>,
     pub uses_terragrunt: bool,
-    has_shared: bool,
+    /// Most of its files are not checked out, and `git status` alone is the measure of its work tree.
+    pub is_sparse: bool,
+    branches: String,
 }
 
 impl Subject {
@@ -83,18 +89,21 @@ impl Subject {
         }
         git(&top, &["checkout", "-qf", "main"])?;
         let uses_terragrunt = !git(&top, &["ls-files", "--", "*terragrunt.hcl"])?.is_empty();
-        let has_shared = !git(&top, &["branch", "--list", "shared"])?.is_empty();
+        let branches = git(&top, &["branch", "--format=%(refname:short)"])?;
         Ok(Self {
             name,
             top,
             roots: None,
             uses_terragrunt,
-            has_shared,
+            is_sparse: false,
+            branches,
         })
     }
 
     pub fn has(&self, scenario: Scenario) -> bool {
-        scenario != Scenario::Shared || self.has_shared
+        scenario
+            .branch()
+            .is_none_or(|wanted| self.branches.lines().any(|branch| branch == wanted))
     }
 
     /// Runs `measure` with the scenario's edit on disk, if that is where it lives.
@@ -106,9 +115,10 @@ impl Subject {
             &self.top,
             &["diff", "--name-only", "-z", "main", "one-file"],
         )?;
-        let file = self.top.join(file.trim_end_matches('\0'));
+        let name = file.trim_end_matches('\0');
+        let file = self.top.join(name);
         let original = fs::read(&file)?;
-        fs::write(&file, edited(&original))?;
+        fs::write(&file, edited(name, &original))?;
         // Git rereads every file that is as young as the index. Nobody's real work tree is that fresh.
         thread::sleep(Duration::from_millis(1_100));
         git(&self.top, &["status", "--porcelain"])?;
@@ -153,18 +163,11 @@ fn add_scenarios(top: &Path, targets: &Targets) -> Result<()> {
     if let Some(shared) = &targets.shared {
         commit_edits(top, "shared", [shared])?;
     }
-    // tftargets always runs a shallow fetch. Fetching an empty tree from the repository itself succeeds, changes
-    // nothing and stays away from the original.
-    git(
-        top,
-        &[
-            "update-ref",
-            "refs/nothing",
-            git_with_input(top, &["mktree"], "")?.trim(),
-        ],
-    )?;
-    git(top, &["config", "remote.origin.url", "."])?;
-    git(top, &["config", "remote.origin.fetch", "refs/nothing"])?;
+    if let Some(dir) = targets.moved {
+        let mut commit = Commit::start(top, "moved", Some("refs/heads/main"))?;
+        commit.rename(dir, "moved")?;
+        commit.finish()?;
+    }
     Ok(())
 }
 
@@ -175,11 +178,22 @@ fn commit_edits<'a>(
 ) -> Result<()> {
     let mut commit = Commit::start(top, branch, Some("refs/heads/main"))?;
     for file in files {
-        commit.write(file, edited(&fs::read(top.join(file))?))?;
+        commit.write(file, edited(file, &fs::read(top.join(file))?))?;
     }
     commit.finish()
 }
 
-fn edited(content: &[u8]) -> Vec<u8> {
-    [content, b"\n# edited\n"].concat()
+/// The edit changes a plan wherever it can, since `--precise` has little to do for a comment.
+fn edited(file: &str, content: &[u8]) -> Vec<u8> {
+    let name = file.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let addition = if file.ends_with(".tf") {
+        format!("resource \"terraform_data\" \"in_{name}\" {{}}")
+    } else if file.ends_with("terragrunt.hcl") {
+        format!(
+            "generate \"in_{name}\" {{\n  path      = \"{name}.txt\"\n  if_exists = \"skip\"\n  contents  = \"\"\n}}"
+        )
+    } else {
+        "# edited".to_owned()
+    };
+    [content, b"\n", addition.as_bytes(), b"\n"].concat()
 }

@@ -8,6 +8,7 @@ use crate::subject::Scenario;
 pub struct Row {
     pub scenario: Scenario,
     pub ours: Sample,
+    pub precise: Option<Sample>,
     /// `git grep`, with `git status` for the work tree.
     pub floor: Duration,
 }
@@ -29,6 +30,7 @@ impl Row {
         let Self {
             scenario,
             ours,
+            precise,
             floor,
         } = self;
         let figures = [
@@ -39,6 +41,16 @@ impl Row {
             peak(ours),
         ];
         print_line(subject, &scenario.to_string(), figures);
+        if let Some(precise) = precise {
+            let figures = [
+                precise.lines.to_string(),
+                time(precise.time),
+                String::new(),
+                ratio(precise.time, ours.time),
+                peak(precise),
+            ];
+            print_line("  --precise, against the default", "", figures);
+        }
     }
 
     /// The rival's ratio is to git too. Its output is not counted, since each has a format of its own.

@@ -75,6 +75,11 @@ impl Reuse<'_> {
                 .is_empty()
     }
 
+    /// The survey of `setup` has been found current already, and most roots are loaded just as they were surveyed.
+    fn is_current_beyond_survey(&self, setup: &Setup, whole: &Arc<Loaded>) -> bool {
+        Arc::ptr_eq(setup.surveyed(), whole) || self.is_current(whole)
+    }
+
     fn surveys(&self) -> Vec<Arc<Survey>> {
         let mut stale_dirs = self.dirs_with_changed_setup();
         let (mut surveys, stale): (Vec<_>, Vec<_>) =
@@ -143,7 +148,7 @@ impl Reuse<'_> {
         let head = self.head;
         if let Some(id) = head.graph.find(setup.dir())
             && setup.is_same_as(&head.setups[id])
-            && self.is_current(&head.loaded[id].whole)
+            && self.is_current_beyond_survey(setup, &head.loaded[id].whole)
         {
             return head.loaded[id].clone();
         }

@@ -10,7 +10,7 @@ use crate::discover::{
     self, Layout, LoadedRoot, SettingsFile, Setup, StatedEnvironments, Survey, discover,
     pass_through_idle_stacks,
 };
-use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
+use crate::graph::{AmbiguousReads, DeploymentId, Graph, PerDeployment, Rules};
 use crate::load::walk::Observer;
 use crate::load::{self, Dialect, Loaded, Request, Store};
 use crate::repo::RepoPath;
@@ -113,9 +113,19 @@ impl Analysis {
 
 /// Without environments and units, all three are one graph.
 pub(super) fn graphs(roots: &[LoadedRoot], rules: &Rules) -> Graphs {
-    let nodes = |of_root: fn(&LoadedRoot) -> &[Arc<Loaded>]| {
+    let as_loaded = |of_root: fn(&LoadedRoot) -> &[Arc<Loaded>]| {
         let all = roots.iter().flat_map(of_root);
-        all.map(|loaded| loaded.deployment.clone()).collect()
+        all.map(|loaded| loaded.deployment.clone())
+    };
+    let ambiguous = AmbiguousReads::among(
+        &as_loaded(LoadedRoot::deployments)
+            .collect::<Vec<_>>()
+            .into(),
+    );
+    let nodes = |of_root| {
+        as_loaded(of_root)
+            .map(|deployment| ambiguous.widen(deployment))
+            .collect()
     };
     let deployments = Arc::new(Graph::new(nodes(LoadedRoot::deployments), rules));
     let environments = if roots.iter().all(|root| root.units.is_none()) {

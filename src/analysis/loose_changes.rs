@@ -49,7 +49,10 @@ pub(super) fn possible_inputs(
     for file in SettingsFile::of_each(&head.store, deleted, &head.rules) {
         for variable in declarations.variables_in(&file) {
             let key = Arc::from([variable.clone()]);
-            for declaration in declarations.audience(&file, &variable).chosen {
+            let Some(candidates) = declarations.candidates(&file, &variable) else {
+                continue;
+            };
+            for declaration in candidates.audience(&file.path) {
                 for id in head.deployments.of_root(&declaration.dir) {
                     let of_deployment = inputs.entry(head.deployments[id].name()).or_default();
                     of_deployment.push(declaration.variable_input(&file.path, &key));
@@ -86,9 +89,13 @@ pub(super) fn narrowing_warnings(head: &Analysis, files: &[&ChangedFile]) -> Vec
         let mut chosen = BTreeSet::new();
         let mut left_out = BTreeSet::new();
         for variable in &variables {
-            let audience = declarations.audience(&file, variable);
-            chosen.extend(audience.chosen.iter().map(|declaration| &declaration.dir));
-            let passed_over = audience.left_out.iter().map(|declaration| &declaration.dir);
+            let Some(candidates) = declarations.candidates(&file, variable) else {
+                continue;
+            };
+            let audience = candidates.audience(&file.path);
+            chosen.extend(audience.iter().map(|declaration| &declaration.dir));
+            let all = candidates.all().iter().map(|declaration| &declaration.dir);
+            let passed_over = all.filter(|dir| !chosen.contains(dir));
             left_out.extend(passed_over.filter(|dir| !has_loose_value(head, dir, variable)));
         }
         if left_out.is_subset(&chosen) {

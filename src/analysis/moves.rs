@@ -1,6 +1,6 @@
 //! Which added root is a removed one under a new name.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,7 +11,7 @@ use crate::repo::{ObjectId, RepoPath, Snapshot};
 
 /// Without the same state, two roots are one only when they have this share of their files in common.
 const LEAST_PERCENT: usize = 50;
-/// How many added roots are kept as candidates for each removed one.
+/// How many added roots are kept as candidates for each removed one, and how many are tried on each side of it.
 const MOST_CANDIDATES: usize = 16;
 
 /// How much an added root is like a removed one. The fields are in the order of their weight.
@@ -86,10 +86,11 @@ pub(super) fn new_place_of_unit(unit: &Deployment, head: &Graph) -> Option<RepoP
     Some(new.dir().clone())
 }
 
+/// Each list is in the order of [`by_last_names`].
 struct AddedRoots<'a> {
     by_state: FxHashMap<&'a Address, Vec<&'a RepoPath>>,
     by_content: FxHashMap<ObjectId, Vec<&'a RepoPath>>,
-    file_counts: FxHashMap<&'a RepoPath, usize>,
+    files: FxHashMap<&'a RepoPath, FxHashSet<ObjectId>>,
 }
 
 impl<'a> AddedRoots<'a> {
@@ -97,17 +98,19 @@ impl<'a> AddedRoots<'a> {
         let mut index = Self {
             by_state: FxHashMap::default(),
             by_content: FxHashMap::default(),
-            file_counts: FxHashMap::default(),
+            files: FxHashMap::default(),
         };
+        let mut added = added.to_vec();
+        added.sort_by(|one, other| by_last_names(&one.path, &other.path));
         for new in added {
             for address in telling_states(new) {
                 index.by_state.entry(address).or_default().push(&new.path);
             }
             let files = contents(head, &new.path);
-            index.file_counts.insert(&new.path, files.len());
-            for id in files {
-                index.by_content.entry(id).or_default().push(&new.path);
+            for id in &files {
+                index.by_content.entry(*id).or_default().push(&new.path);
             }
+            index.files.insert(&new.path, files);
         }
         index
     }
@@ -118,30 +121,25 @@ impl<'a> AddedRoots<'a> {
         old: &Deployment,
         files: &FxHashSet<ObjectId>,
     ) -> Vec<(Likeness, &'a RepoPath)> {
-        let mut shared_files = FxHashMap::<&RepoPath, usize>::default();
-        for new in files
-            .iter()
-            .filter_map(|id| self.by_content.get(id))
-            .flatten()
-        {
-            *shared_files.entry(new).or_default() += 1;
+        let mut with_same_state = FxHashSet::<&RepoPath>::default();
+        for writers in telling_states(old).filter_map(|address| self.by_state.get(address)) {
+            with_same_state.extend(named_most_like(&old.path, writers));
         }
-        let mut with_same_state = FxHashSet::default();
-        for new in telling_states(old)
-            .filter_map(|address| self.by_state.get(address))
-            .flatten()
-        {
-            with_same_state.insert(*new);
-            shared_files.entry(new).or_default();
+        let mut tried = with_same_state.clone();
+        for holders in files.iter().filter_map(|id| self.by_content.get(id)) {
+            tried.extend(named_most_like(&old.path, holders));
         }
 
         let mut candidates = Vec::new();
-        for (new, shared) in shared_files {
-            let new_files = self.file_counts.get(new).copied().unwrap_or_default();
+        for (new, new_files) in tried
+            .into_iter()
+            .filter_map(|new| Some((new, self.files.get(new)?)))
+        {
+            let shared = files.intersection(new_files).count();
             let names = new.components().rev().zip(old.path.components().rev());
             let likeness = Likeness {
                 has_same_state: with_same_state.contains(new),
-                percent_of_files: 100 * shared / files.len().max(new_files).max(1),
+                percent_of_files: 100 * shared / files.len().max(new_files.len()).max(1),
                 same_names: names.filter(|(new, old)| new == old).count(),
             };
             if likeness.has_same_state || likeness.percent_of_files >= LEAST_PERCENT {
@@ -150,6 +148,17 @@ impl<'a> AddedRoots<'a> {
         }
         candidates
     }
+}
+
+fn by_last_names(one: &RepoPath, other: &RepoPath) -> Ordering {
+    one.components().rev().cmp(other.components().rev())
+}
+
+/// Thousands of roots may have one file in common. Trying only those that sort next to `old` keeps the time linear.
+fn named_most_like<'s, 'a>(old: &RepoPath, sorted: &'s [&'a RepoPath]) -> &'s [&'a RepoPath] {
+    let place = sorted.partition_point(|new| by_last_names(new, old).is_lt());
+    let end = (place.max(MOST_CANDIDATES) + MOST_CANDIDATES).min(sorted.len());
+    &sorted[end.saturating_sub(2 * MOST_CANDIDATES)..end]
 }
 
 /// The addresses that can tell one root from another. The pipeline gives both sides the same bucket, so that may be unknown.

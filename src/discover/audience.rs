@@ -1,5 +1,6 @@
 //! Which roots a loose file is taken to be for. Only a pipeline connects the two, so this is a guess.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -23,11 +24,13 @@ pub(crate) struct Declaration {
     pub(super) site: Site,
 }
 
-/// The roots that a file is taken to be for, and those that could use it but are passed over.
+/// The declarations that could use a file's value, ready for many files to choose from.
 #[derive(Default)]
-pub(crate) struct Audience<'a> {
-    pub(crate) chosen: Vec<&'a Declaration>,
-    pub(crate) left_out: Vec<&'a Declaration>,
+pub(crate) struct Candidates {
+    /// In the order of the roots, which is that of their paths.
+    all: Vec<Declaration>,
+    /// The positions in `all`, sorted by the name of the root's folder.
+    by_name: OnceCell<Vec<usize>>,
 }
 
 impl Declaration {
@@ -50,48 +53,71 @@ impl Declaration {
     }
 }
 
-impl<'a> Audience<'a> {
-    /// Of `candidates`, those that are named like `file` or its folder win. Failing that, those beneath the nearest
-    /// folder above it that has any.
-    pub(super) fn of(file: &RepoPath, candidates: Vec<&'a Declaration>) -> Self {
+impl FromIterator<Declaration> for Candidates {
+    fn from_iter<I: IntoIterator<Item = Declaration>>(declarations: I) -> Self {
+        Self {
+            all: declarations.into_iter().collect(),
+            ..Self::default()
+        }
+    }
+}
+
+impl Candidates {
+    pub(crate) fn all(&self) -> &[Declaration] {
+        &self.all
+    }
+
+    /// Those that `file` is taken to be for. The ones that are named like it or its folder win. Failing that, those
+    /// beneath the nearest folder above it that has any.
+    pub(crate) fn audience(&self, file: &RepoPath) -> Vec<&Declaration> {
         let folder = file.dir();
         let stem = names::without_json(file.name())
             .trim_end_matches(".tfvars")
             .trim_end_matches(".auto");
         let is_specific = |name: &str| !name.is_empty() && !SHARED_NAMES.contains(&name);
-        let is_named_alike = |candidate: &&Declaration| {
-            let name = candidate.dir.name();
-            [stem, folder.name()].contains(&name) && is_specific(name)
-        };
-        let (chosen, left_out) = if candidates.iter().any(is_named_alike) {
-            candidates.into_iter().partition(is_named_alike)
-        } else {
-            let holds_any = |above: &RepoPath| {
-                candidates
-                    .iter()
-                    .any(|candidate| above.contains(&candidate.dir))
-            };
-            let mut folders = folder.ancestors().filter(|above| is_specific(above.name()));
-            let nearest = folders.find(holds_any).unwrap_or_else(RepoPath::top);
-            candidates
-                .into_iter()
-                .partition(|candidate| nearest.contains(&candidate.dir))
-        };
-        Self { chosen, left_out }
+        let names = [stem, folder.name()]
+            .into_iter()
+            .filter(|name| is_specific(name));
+        let mut named_alike: Vec<usize> =
+            names.flat_map(|name| self.named(name)).copied().collect();
+        if !named_alike.is_empty() {
+            named_alike.sort_unstable();
+            named_alike.dedup();
+            return named_alike.into_iter().map(|at| &self.all[at]).collect();
+        }
+        for above in folder.ancestors().filter(|above| is_specific(above.name())) {
+            let beneath = above.positions_within(&self.all, |candidate| &candidate.dir);
+            let chosen: Vec<&Declaration> = beneath.map(|at| &self.all[at]).collect();
+            if !chosen.is_empty() {
+                return chosen;
+            }
+        }
+        self.all.iter().collect()
+    }
+
+    fn named(&self, name: &str) -> &[usize] {
+        let name_at = |at: &usize| self.all[*at].dir.name();
+        let sorted = self.by_name.get_or_init(|| {
+            let mut positions: Vec<usize> = (0..self.all.len()).collect();
+            positions.sort_by_key(name_at);
+            positions
+        });
+        let rest = &sorted[sorted.partition_point(|at| name_at(at) < name)..];
+        &rest[..rest.partition_point(|at| name_at(at) == name)]
     }
 }
 
 /// The roots that declare each variable.
 pub(crate) struct Declarations<'a> {
-    by_name: FxHashMap<&'a str, Vec<Declaration>>,
+    by_name: FxHashMap<&'a str, Candidates>,
 }
 
 impl<'a> Declarations<'a> {
     pub(crate) fn new(roots: impl IntoIterator<Item = &'a Loaded>) -> Self {
-        let mut by_name = FxHashMap::<_, Vec<Declaration>>::default();
+        let mut by_name = FxHashMap::<_, Candidates>::default();
         for (root, loaded) in roots.into_iter().enumerate() {
             for (name, site) in loaded.variables() {
-                let declarations = by_name.entry(name).or_default();
+                let declarations = &mut by_name.entry(name).or_default().all;
                 if declarations.last().is_none_or(|last| last.root != root) {
                     let dir = loaded.deployment.path.clone();
                     declarations.push(Declaration { root, dir, site });
@@ -115,21 +141,17 @@ impl<'a> Declarations<'a> {
 
     /// In the order of the roots.
     pub(super) fn of(&self, variable: &str) -> &[Declaration] {
-        self.by_name.get(variable).map_or(&[], Vec::as_slice)
+        self.by_name.get(variable).map_or(&[], Candidates::all)
     }
 
     /// Those that the value of `variable` in the loose `file` may be for.
-    pub(super) fn candidates(&self, file: &SettingsFile, variable: &str) -> Vec<&Declaration> {
-        let declaring = self.of(variable);
-        if file.is_in_folder_of_top()
-            && declaring.iter().any(|declaration| declaration.dir.is_top())
-        {
-            return Vec::new();
-        }
-        declaring.iter().collect()
-    }
-
-    pub(crate) fn audience(&self, file: &SettingsFile, variable: &str) -> Audience<'_> {
-        Audience::of(&file.path, self.candidates(file, variable))
+    pub(crate) fn candidates(&self, file: &SettingsFile, variable: &str) -> Option<&Candidates> {
+        let declaring = self.by_name.get(variable)?;
+        let is_for_top = file.is_in_folder_of_top()
+            && declaring
+                .all
+                .first()
+                .is_some_and(|first| first.dir.is_top());
+        (!is_for_top).then_some(declaring)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::audience::{Audience, Declaration, Declarations};
+use super::audience::{Candidates, Declaration, Declarations};
 use super::settings_file::SettingsFile;
 use crate::eval::syntax::Name;
 use crate::graph::{
@@ -53,6 +53,18 @@ pub(super) fn distribute<'f>(
         roots,
         of_roots: roots.iter().map(|_| FilesOfRoot::default()).collect(),
     };
+    let mut by_path: Vec<&SettingsFile> = files.iter().collect();
+    by_path.sort_unstable_by_key(|file| &file.path);
+    let mut watched = FxHashSet::default();
+    for watch in &rules.watches {
+        let candidates = watch.files.candidates(&by_path, |file| &file.path);
+        let mut covered: Vec<&SettingsFile> =
+            candidates.into_iter().map(|at| by_path[at]).collect();
+        covered.retain(|file| watch.files.covers(&file.path));
+        distributor.give_watched(watch, &covered);
+        watched.extend(covered.into_iter().map(|file| &file.path));
+    }
+
     let mut borrowable = Vec::new();
     let mut unclaimed = Vec::new();
     for file in files {
@@ -60,7 +72,7 @@ pub(super) fn distribute<'f>(
         if let Some(owner) = owner {
             distributor.of_roots[owner].own.push(file);
         }
-        if file.is_watched(rules) || named.contains(&file.path) {
+        if watched.contains(&file.path) || named.contains(&file.path) {
             continue;
         }
         if owner.is_none() || file.is_in_folder_of_top() {
@@ -70,16 +82,21 @@ pub(super) fn distribute<'f>(
         }
     }
     let loose = unread(unclaimed, roots);
-    for watch in &rules.watches {
-        distributor.give_watched(watch, files);
-    }
     if !loose.is_empty() || !borrowable.is_empty() {
         let declarations = Declarations::new(roots.iter().copied());
+        let mut open_backends = FxHashMap::default();
         for file in &loose {
             distributor.give_variables(file, &declarations, |variable| {
                 declarations.candidates(file, variable)
             });
-            distributor.give_backend_file(file);
+            if let Some(keys) = &file.backend_keys {
+                // A root at the top may own the file.
+                let owner = file.owner.module();
+                let candidates = open_backends
+                    .entry((keys, owner))
+                    .or_insert_with(|| distributor.leaving_open(keys, owner));
+                distributor.give_backend_file(file, keys, candidates);
+            }
         }
         distributor.lend(&borrowable, &declarations);
     }
@@ -123,24 +140,21 @@ impl<'f> Distributor<'_, 'f> {
             .ok()
     }
 
-    fn give_watched(&mut self, watch: &Watch, files: &[SettingsFile]) {
-        let matcher = watch
-            .roots
-            .as_ref()
-            .map(|globs| RootMatcher::new(globs, |dir| self.find(dir).is_some()));
+    /// `covered` are the files that `watch` names.
+    fn give_watched(&mut self, watch: &Watch, covered: &[&SettingsFile]) {
+        let watchers = match &watch.roots {
+            Some(globs) => RootMatcher::new(globs, |dir| self.find(dir).is_some())
+                .among(self.roots, |root| &root.deployment), None => (0..self.roots.len()).collect(),
+        };
         let input = watch_input(watch);
-        let values: Vec<VariableFile> = files
+        let values: Vec<VariableFile> = covered
             .iter()
-            .filter_map(|file| watched_values(file, watch))
+            .filter_map(|file| watched_values(file))
             .collect();
-        for (root, files) in self.roots.iter().zip(&mut self.of_roots) {
-            if matcher
-                .as_ref()
-                .is_none_or(|matcher| matcher.names_any_of(&root.deployment))
-            {
-                files.given.inputs.push(input.clone());
-                files.given.variable_files.extend_from_slice(&values);
-            }
+        for root in watchers {
+            let given = &mut self.of_roots[root].given;
+            given.inputs.push(input.clone());
+            given.variable_files.extend_from_slice(&values);
         }
     }
 
@@ -149,12 +163,15 @@ impl<'f> Distributor<'_, 'f> {
         &mut self,
         file: &'f SettingsFile,
         declarations: &Declarations<'_>,
-        candidates: impl Fn(&str) -> Vec<&'d Declaration>,
+        candidates: impl Fn(&str) -> Option<&'d Candidates>,
     ) {
         let mut given = BTreeMap::<usize, (&Declaration, Vec<Name>)>::new();
         for variable in declarations.variables_in(file) {
+            let Some(candidates) = candidates(&variable) else {
+                continue;
+            };
             let key = Arc::from([variable.clone()]);
-            for declaration in Audience::of(&file.path, candidates(&variable)).chosen {
+            for declaration in candidates.audience(&file.path) {
                 let inputs = &mut self.of_roots[declaration.root].given.inputs;
                 inputs.push(declaration.variable_input(&file.path, &key));
                 let (_, variables) = given
@@ -166,11 +183,11 @@ impl<'f> Distributor<'_, 'f> {
         let Some(values) = &file.values else { return };
         // One stray variable may reach a root far away. That does not make the file one of its environments.
         if file.code.is_some() {
-            let reached = given
+            let reached: Candidates = given
                 .values()
-                .map(|(declaration, _)| *declaration)
+                .map(|(declaration, _)| (*declaration).clone())
                 .collect();
-            for declaration in Audience::of(&file.path, reached).chosen {
+            for declaration in reached.audience(&file.path) {
                 self.of_roots[declaration.root].loose.push(file);
             }
         }
@@ -182,11 +199,8 @@ impl<'f> Distributor<'_, 'f> {
         }
     }
 
-    /// A backend file is for the roots whose backend block leaves one of its keys open.
-    fn give_backend_file(&mut self, file: &'f SettingsFile) {
-        let Some(keys) = &file.backend_keys else {
-            return;
-        };
+    /// The roots whose backend block leaves one of `keys` open, apart from `owner`.
+    fn leaving_open(&self, keys: &[Name], owner: Option<&RepoPath>) -> Candidates {
         let mut candidates = Vec::new();
         for (root, loaded) in self.roots.iter().enumerate() {
             let dir = &loaded.deployment.path;
@@ -194,13 +208,23 @@ impl<'f> Distributor<'_, 'f> {
             let open = backends.find(|backend| keys.iter().any(|key| backend.leaves_open(key)));
             if let Some(site) = open.and_then(|backend| backend.site.clone())
                 && loaded.deployment.kind == RootKind::Terraform
-                && file.owner.module() != Some(dir)
+                && owner != Some(dir)
             {
                 let dir = dir.clone();
                 candidates.push(Declaration { root, dir, site });
             }
         }
-        for declaration in Audience::of(&file.path, candidates.iter().collect()).chosen {
+        candidates.into_iter().collect()
+    }
+
+    /// `keys` are those that `file` sets.
+    fn give_backend_file(
+        &mut self,
+        file: &'f SettingsFile,
+        keys: &[Name],
+        candidates: &Candidates,
+    ) {
+        for declaration in candidates.audience(&file.path) {
             let files = &mut self.of_roots[declaration.root];
             files
                 .given
@@ -230,23 +254,26 @@ impl<'f> Distributor<'_, 'f> {
     fn lend(&mut self, files: &[&'f SettingsFile], declarations: &Declarations<'_>) {
         let supplied: Vec<FxHashSet<String>> =
             self.of_roots.iter().map(supplied_variables).collect();
-        let mut in_need = FxHashMap::<&str, Vec<&Declaration>>::default();
+        let mut in_need = FxHashMap::<&str, Candidates>::default();
         for variable in files.iter().flat_map(|file| file.keys()) {
             in_need.entry(variable).or_insert_with(|| {
                 let lacks_it = |declaration: &&Declaration| {
                     !supplied[declaration.root].contains(variable)
                         && self.roots[declaration.root].requires(variable)
                 };
-                declarations.of(variable).iter().filter(lacks_it).collect()
+                declarations
+                    .of(variable)
+                    .iter()
+                    .filter(lacks_it)
+                    .cloned()
+                    .collect()
             });
         }
         for file in files
             .iter()
             .filter(|file| !file.is_sample_for(&RepoPath::top()))
         {
-            self.give_variables(file, declarations, |variable| {
-                in_need.get(variable).cloned().unwrap_or_default()
-            });
+            self.give_variables(file, declarations, |variable| in_need.get(variable));
         }
     }
 }
@@ -274,9 +301,9 @@ fn watch_input(watch: &Watch) -> Input {
 }
 
 /// A watched variable file is most likely passed to the roots that watch it, unless it is another module's own.
-fn watched_values(file: &SettingsFile, watch: &Watch) -> Option<VariableFile> {
+fn watched_values(file: &SettingsFile) -> Option<VariableFile> {
     let is_unowned = !matches!(&file.owner, Owner::Module(dir) if !dir.is_top());
-    if !is_unowned || !file.holds_variables() || !watch.files.covers(&file.path) {
+    if !is_unowned || !file.holds_variables() {
         return None;
     }
     file.values.clone()

@@ -72,13 +72,6 @@ impl SettingsFile {
         items.map(|item| item.kind())
     }
 
-    pub(super) fn is_watched(&self, rules: &Rules) -> bool {
-        rules
-            .watches
-            .iter()
-            .any(|watch| watch.files.covers(&self.path))
-    }
-
     /// Whether Terraform loads it unasked.
     pub(super) fn is_automatic(&self) -> bool {
         names::is_automatic_variable_file(self.path.name())

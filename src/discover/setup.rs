@@ -99,6 +99,11 @@ impl Setup {
         self.root.survey.dir()
     }
 
+    /// The root as it is with nothing passed to it.
+    pub(crate) fn surveyed(&self) -> &Arc<Loaded> {
+        &self.root.survey.loaded
+    }
+
     /// Whether the two start from the same survey and pass the same values.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         let mut given_to_each = self.given_to_each.iter().zip(&other.given_to_each);

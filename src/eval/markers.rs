@@ -14,10 +14,14 @@ pub(crate) const CHECKOUT: &str = "/\u{1}";
 /// The character of [`CHECKOUT`] that stands for the name of the repository's directory.
 pub(super) const CHECKOUT_NAME: char = '\u{1}';
 
+pub(super) fn holds_markers(text: &str) -> bool {
+    memchr::memchr2(HOLE as u8, CHECKOUT_NAME as u8, text.as_bytes()).is_some()
+}
+
 impl Value {
     /// A string in which every character means itself. We cannot hold one that spells a marker, so that one is lost.
     pub(crate) fn verbatim(text: &str) -> Self {
-        if !text.contains([HOLE, CHECKOUT_NAME]) {
+        if !holds_markers(text) {
             return Self::text(text);
         }
         Self::text(text.replace(CHECKOUT_NAME, &HOLE.to_string()))

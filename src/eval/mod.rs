@@ -1,5 +1,6 @@
 //! HCL syntax and its partial evaluation. Knows nothing of git or of what a root is.
 
+mod alternatives;
 mod budget;
 mod calls;
 mod combinations;

@@ -11,6 +11,7 @@ impl Value {
     pub(crate) fn get(&self, name: &str) -> Self {
         self.each(|value| match value {
             Self::Map(map) => map.find(name).or_on_failure(&Self::Null),
+            Self::Null => Self::Null,
             other => other.index(&Self::text(name)).or_on_failure(&Self::Null),
         })
     }

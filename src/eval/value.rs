@@ -3,7 +3,6 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::list::Items;
@@ -37,6 +36,11 @@ pub(crate) enum Value {
     OneOf(Arc<Items>),
 }
 
+/// Most lines of a long text are ASCII, which is much faster to tell.
+fn is_normalized(text: &str) -> bool {
+    text.lines().all(|line| line.is_ascii() || is_nfc(line))
+}
+
 /// No number is NaN, so every value equals itself.
 impl Eq for Value {}
 
@@ -60,7 +64,7 @@ impl Value {
         let text = text.into();
         if !text.is_empty() && text.chars().all(|c| c == HOLE) {
             Self::Unknown
-        } else if text.is_ascii() || is_nfc(&text) {
+        } else if text.is_ascii() || is_normalized(&text) {
             Self::Text(text)
         } else {
             Self::Text(text.nfc().collect::<String>().into())
@@ -84,24 +88,6 @@ impl Value {
 
     pub(crate) fn many(element: Self) -> Self {
         Self::Many(Items::new(vec![element]))
-    }
-
-    /// Any of `values`. An unknown or lost one stays beside the known ones, whose paths still count.
-    pub(crate) fn one_of(values: impl IntoIterator<Item = Self>) -> Self {
-        let mut seen = FxHashSet::default();
-        let mut distinct: Vec<Self> = Vec::new();
-        for value in values {
-            for alternative in value.alternatives() {
-                if seen.insert(alternative.clone()) {
-                    distinct.push(alternative.clone());
-                }
-            }
-        }
-        match distinct.len() {
-            0 => Self::Unknown,
-            1 => distinct.swap_remove(0),
-            _ => Self::OneOf(Items::new(distinct)),
-        }
     }
 
     /// The values that this one may be: itself, unless it is a `OneOf`.

@@ -1,15 +1,15 @@
 //! The changed files, indexed so that matching them against each input of each deployment costs little.
 
 use std::ops::Index;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file_set::{FileSet, Leaf, Watched};
+use super::file_set::{FileSet, Leaf, Search, Watched};
 use super::inputs::{Aspect, Input};
 use crate::memo::Memo;
 use crate::names::Owner;
-use crate::repo::{Change, ChangeKind, Differs, RepoPath};
+use crate::repo::{Change, ChangeKind, Differs, Endings, RepoPath};
 
 /// A change's place in its [`ChangeSet`]. Ids sort as the paths do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -98,8 +98,10 @@ pub(crate) struct ChangeSet {
     files: Vec<ChangedFile>,
     by_owner: FxHashMap<RepoPath, Vec<ChangeId>>,
     redirects: FxHashMap<RepoPath, ChangeId>,
-    /// Every component of every changed path.
-    names: FxHashSet<Box<str>>,
+    /// For every component of every changed path, the directories in which it stands.
+    holders_of_name: FxHashMap<Box<str>, FxHashSet<RepoPath>>,
+    /// For the patterns that start at the top, and so may match anywhere.
+    endings: OnceLock<Endings>,
     /// Thousands of deployments may share one watch.
     watched: Memo<Watched, Arc<[ChangeId]>>,
 }
@@ -116,7 +118,13 @@ impl ChangeSet {
             if file.leaf.redirects {
                 set.redirects.insert(file.path().clone(), id);
             }
-            set.names.extend(file.path().components().map(Box::from));
+            for path in file.path().ancestors().take_while(|path| !path.is_top()) {
+                let holders = set.holders_of_name.entry(path.name().into()).or_default();
+                // The directories above it have been added with it.
+                if !holders.insert(path.dir()) {
+                    break;
+                }
+            }
         }
         Self { files, ..set }
     }
@@ -155,7 +163,10 @@ impl ChangeSet {
         };
         match files {
             FileSet::Watched(watched) => {
-                let find = || covered(self.ids().collect()).into();
+                let find = || {
+                    let positions = watched.0.candidates(&self.files, ChangedFile::path);
+                    covered(positions.into_iter().map(ChangeId).collect()).into()
+                };
                 self.watched.get(watched.clone(), find).to_vec()
             }
             _ => covered(self.candidates_for(files)),
@@ -174,8 +185,26 @@ impl ChangeSet {
                 candidates.extend(self.at(path));
                 candidates.extend(self.redirects_at_or_above(path));
             }
-            FileSet::Search(search) if !search.names.iter().any(|name| self.has_name(name)) => {
+            FileSet::Search(search) if !self.may_have_tried(search) => {
                 candidates.extend(self.redirects_at_or_above(&search.nearest));
+            }
+            FileSet::Glob(glob)
+                if glob.base.is_top()
+                    && glob.prefix.is_empty()
+                    && let Some(include) = &glob.include =>
+            {
+                let path_at = |at: usize| self.files[at].path().as_str();
+                let endings = self
+                    .endings
+                    .get_or_init(|| Endings::new(self.files.len(), path_at));
+                candidates.extend(
+                    endings
+                        .find(include.ending(), path_at)
+                        .iter()
+                        .copied()
+                        .map(ChangeId),
+                );
+                candidates.extend(self.redirects.values());
             }
             _ => {
                 for place in files.places() {
@@ -188,10 +217,17 @@ impl ChangeSet {
         candidates
     }
 
-    /// Whether the first component of `relative` is a component of some changed path.
-    fn has_name(&self, relative: &str) -> bool {
-        let first = relative.split('/').next().unwrap_or_default();
-        self.names.contains(first)
+    /// Whether a changed path goes through one of the places that `search` tried. This spares making their paths.
+    fn may_have_tried(&self, search: &Search) -> bool {
+        let nearest = search.nearest.as_str();
+        search.names.iter().any(|name| {
+            let first = name.split(['/']).next().unwrap_or_default();
+            let Some(holders) = self.holders_of_name.get(first) else {
+                return false;
+            };
+            let above = nearest.match_indices(['/']).map(|(at, _)| &nearest[..at]);
+            above.chain(["", nearest]).any(|dir| holders.contains(dir))
+        })
     }
 
     pub(crate) fn at(&self, path: &RepoPath) -> Option<ChangeId> {
@@ -203,7 +239,7 @@ impl ChangeSet {
         let prefix = if dir.is_top() {
             String::new()
         } else {
-            format!("{dir}/")
+            [dir.as_str(), "/"].concat()
         };
         let start = self
             .files

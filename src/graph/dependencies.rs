@@ -102,14 +102,9 @@ impl<'a> Resolver<'a> {
 
     fn writers_of(&mut self, address: &Address) -> Vec<DeploymentId> {
         let deployments = self.deployments;
-        let writers = self.writers.get_or_insert_with(|| {
-            Writers::new(deployments.iter().flat_map(|(id, deployment)| {
-                deployment
-                    .states
-                    .iter()
-                    .map(move |state| (&state.address, id))
-            }))
-        });
+        let writers = self
+            .writers
+            .get_or_insert_with(|| Writers::among(deployments));
         self.answered
             .entry(address.clone())
             .or_insert_with(|| writers.of(address))

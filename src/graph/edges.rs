@@ -8,7 +8,7 @@ use petgraph::Direction;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::{EdgeFiltered, EdgeRef};
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependencies::Dependency;
 use super::deployment::{Deployment, Reference, Referent};
@@ -16,7 +16,7 @@ use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
 use super::linker::Linker;
 use super::relation::Relation;
-use super::rules::{Depends, Exclusion, Independent, RootMatcher, Rules};
+use super::rules::{Depends, Exclusion, RootMatcher, Rules};
 use super::via::Via;
 use crate::repo::{Globs, RepoPath, Site};
 use crate::warning::{Code, Warning};
@@ -239,27 +239,26 @@ impl Graph {
     /// Tells whether an `independent` block rules out an edge from the first deployment to the second.
     pub(crate) fn ruled_out(
         &self,
-        rules: &Rules,
-    ) -> impl Fn(&Deployment, &Deployment) -> bool + use<> {
-        let matchers = |rule: &Independent| (self.matcher(&rule.roots), self.matcher(&rule.of));
-        let blocks: Vec<_> = rules.independent.iter().map(matchers).collect();
-        move |from, to| {
-            blocks
-                .iter()
-                .any(|(roots, of)| roots.names_all_of(from) && of.names_all_of(to))
+        rules: &Rules) -> impl Fn(&Deployment, &Deployment) -> bool + use<> {
+let mut by_root = FxHashMap::<RepoPath, BTreeSet<usize>>::default();
+let mut blocks = Vec::new();
+for rule in &rules.independent {
+    for id in self.named_by(&rule.roots) {
+        by_root.entry(self[id].path.clone()).or_default().insert(blocks.len());
+    }
+    blocks.push((self.matcher(&rule.roots), self.matcher(&rule.of)));
+}
+move |from, to| {
+    let mut own = by_root.get(&from.path).into_iter().flatten().map(|at| &blocks[*at]);
+    own.any(|(roots, of)| roots.names_all_of(from) && of.names_all_of(to))
         }
     }
 
     /// The deployments that `globs` name, sorted.
     pub(crate) fn named_by(&self, globs: &Globs) -> Vec<DeploymentId> {
-        if globs.is_empty() {
-            return Vec::new();
-        }
-        let matcher = self.matcher(globs);
-        self.deployments
-            .ids()
-            .filter(|id| matcher.names_any_of(&self[*id]))
-            .collect()
+        let positions = self
+            .matcher(globs)
+            .among(self.deployments.values(), |deployment| deployment); positions.into_iter().map(DeploymentId).collect()
     }
 
     /// `starts`, and all that Terragrunt may ask for outputs on their behalf.

@@ -98,6 +98,7 @@ impl FileSet {
                     || is_on_way_to(&glob.base)
                     || (leaf.hides_target && glob.may_reach_beneath(&leaf.path))
             }
+
             Self::Search(search) => search.tried().any(|tried| {
                 let makes_it_exist = tried.contains(&leaf.path)
                     && leaf

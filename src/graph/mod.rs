@@ -1,5 +1,6 @@
 //! Deployments, their inputs and the dependencies between them. Knows nothing of HCL syntax or of git.
 
+mod ambiguous;
 mod changes;
 mod dependencies;
 mod deployment;
@@ -19,6 +20,7 @@ mod state;
 mod unit;
 mod via;
 
+pub(crate) use ambiguous::AmbiguousReads;
 pub(crate) use changes::{ChangeId, ChangeSet, ChangedFile, Hit};
 pub(crate) use dependencies::{Dependency, Resolver};
 pub(crate) use deployment::{Deployment, Reference, Referent, RootKind, State, Widening};

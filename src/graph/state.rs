@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::id::DeploymentId;
+use super::deployment::Deployment;
+use super::id::{DeploymentId, PerDeployment};
 use crate::eval::{HOLE, may_be_equal};
 
 /// The parts may hold holes. They come from users' values, so no report shows them.
@@ -112,7 +113,16 @@ pub(super) struct Writers<'a> {
 }
 
 impl<'a> Writers<'a> {
-    pub(super) fn new(writers: impl IntoIterator<Item = Writer<'a>>) -> Self {
+    pub(super) fn among(deployments: &'a PerDeployment<Arc<Deployment>>) -> Self {
+        Self::new(deployments.iter().flat_map(|(id, deployment)| {
+            deployment
+                .states
+                .iter()
+                .map(move |state| (&state.address, id))
+        }))
+    }
+
+    fn new(writers: impl IntoIterator<Item = Writer<'a>>) -> Self {
         let mut by_key = FxHashMap::<_, Vec<_>>::default();
         let mut others = Vec::new();
         for (address, id) in writers {

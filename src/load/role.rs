@@ -12,30 +12,6 @@ pub(crate) enum Role {
     Command,
 }
 
-const COMMANDS: [&str; 9] = [
-    "command",
-    "commands",
-    "cmd",
-    "program",
-    "interpreter",
-    "execute",
-    "args",
-    "arguments",
-    "build_command",
-];
-
-const CONTENTS: [&str; 9] = [
-    "context",
-    "build_context",
-    "chart",
-    "source",
-    "source_dir",
-    "source_directory",
-    "source_path",
-    "directory",
-    "local_path",
-];
-
 const PATH_ENDINGS: [&str; 11] = [
     "file",
     "files",
@@ -66,15 +42,13 @@ const NEVER_READ: [&str; 10] = [
 
 impl Role {
     pub(crate) fn of(name: &str) -> Self {
-        let has_path_ending = PATH_ENDINGS.iter().any(|ending| name.ends_with(ending));
-        if COMMANDS.contains(&name) {
-            Self::Command
-        } else if CONTENTS.contains(&name) {
-            Self::Contents
-        } else if has_path_ending && !name.ends_with("profile") {
-            Self::Path
-        } else {
-            Self::Other
+        match name {
+            "command" | "commands" | "cmd" | "program" | "interpreter" | "execute" | "args"
+            | "arguments" | "build_command" => Self::Command,
+            "context" | "build_context" | "chart" | "source" | "source_dir"
+            | "source_directory" | "source_path" | "directory" | "local_path" => Self::Contents,
+            _ if has_path_ending(name) && !name.ends_with("profile") => Self::Path,
+            _ => Self::Other,
         }
     }
 
@@ -87,6 +61,14 @@ impl Role {
             (_, own) => own,
         }
     }
+}
+
+fn has_path_ending(name: &str) -> bool {
+    // This is asked of every argument and key, and the last letter rules most endings out.
+    let last = name.bytes().next_back();
+    PATH_ENDINGS
+        .iter()
+        .any(|ending| ending.bytes().next_back() == last && name.ends_with(ending))
 }
 
 pub(super) fn is_never_read(name: &str) -> bool {

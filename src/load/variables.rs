@@ -36,7 +36,7 @@ pub(crate) struct Declaration<'a> {
 pub(crate) struct VariableFile {
     pub(crate) path: RepoPath,
     pub(crate) code: Arc<Code>,
-    /// When it is set, the other variables in the file are meant for other roots.
+    /// Sorted. When it is set, the other variables in the file are meant for other roots.
     pub(crate) only: Option<Arc<[Name]>>,
     /// Set when the file is generated, and the holes in its text are parts that we lost.
     pub(crate) loss: Option<Loss>,
@@ -98,20 +98,14 @@ impl VariableFile {
 
     fn is_meant(&self, name: &str) -> bool {
         let only = self.only.as_ref();
-        only.is_none_or(|only| only.iter().any(|other| &**other == name))
+        only.is_none_or(|only| only.binary_search_by(|other| (**other).cmp(name)).is_ok())
     }
 
     pub(super) fn assignment(&self, name: &str) -> Option<Item<'_>> {
         if !self.is_meant(name) {
             return None;
         }
-        self.code.document.items().rfind(|item| item.kind() == name)
-    }
-
-    /// The search goes through all of the file, which the budget must see.
-    fn item(&self, name: &str, budget: &Budget) -> Option<Item<'_>> {
-        budget.spend(self.code.document.items().len() / 32);
-        self.assignment(name)
+        self.code.assignment(name)
     }
 
     fn item_value(&self, item: Item<'_>, budget: &Budget) -> Value {
@@ -316,7 +310,7 @@ impl<'a> RootVariables<'a> {
     /// The assignment that beats all others among the files that are certainly loaded.
     fn winner(&self, name: &str) -> Option<(&VariableFile, Item<'_>)> {
         let mut files = self.automatic.iter().chain(&self.passed).rev();
-        files.find_map(|file| Some((file, file.item(name, self.budget)?)))
+        files.find_map(|file| Some((file, file.assignment(name)?)))
     }
 
     /// All that may give the variable `name` a value, apart from a wrapper's inputs.
@@ -352,7 +346,7 @@ impl<'a> RootVariables<'a> {
     fn possible_values(&self, files: &[VariableFile], name: &str) -> Vec<Value> {
         let mut values = Vec::new();
         for file in files {
-            let Some(item) = file.item(name, self.budget) else {
+            let Some(item) = file.assignment(name) else {
                 continue;
             };
             let is_scaffold = item

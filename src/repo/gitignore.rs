@@ -9,9 +9,13 @@ use super::path::RepoPath;
 use super::tree::is_cache;
 use crate::memo::Memo;
 
-/// The parsed `.gitignore` of each directory that has been asked about.
 #[derive(Default)]
-pub(super) struct IgnoreFiles(Memo<RepoPath, Option<Arc<Gitignore>>>);
+pub(super) struct IgnoreFiles {
+    /// The `.gitignore` of each directory that has been asked about.
+    parsed: Memo<RepoPath, Option<Arc<Gitignore>>>,
+    /// Many roots ask about the same places above them.
+    answers: Memo<RepoPath, bool>,
+}
 
 impl IgnoreFiles {
     /// Whether git would ignore a file or a directory at `path`. `read` gives the bytes of a regular file.
@@ -20,6 +24,11 @@ impl IgnoreFiles {
         path: &RepoPath,
         read: impl Fn(&RepoPath) -> Option<Vec<u8>>,
     ) -> bool {
+        self.answers
+            .get(path.clone(), || self.apply_rules(path, read))
+    }
+
+    fn apply_rules(&self, path: &RepoPath, read: impl Fn(&RepoPath) -> Option<Vec<u8>>) -> bool {
         if path.components().any(is_cache) {
             return true;
         }
@@ -27,7 +36,7 @@ impl IgnoreFiles {
         let mut in_force = Vec::new();
         let mut here = RepoPath::top();
         for name in path.components() {
-            let file = self.0.get(here.clone(), || {
+            let file = self.parsed.get(here.clone(), || {
                 let bytes = read(&here.child(".gitignore"))?;
                 parse(&bytes).map(Arc::new)
             });

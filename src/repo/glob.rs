@@ -70,6 +70,30 @@ impl Globs {
             .filter_map(|text| RepoPath::parse(text))
     }
 
+    /// The positions in `sorted` of at least those paths at or beneath which a glob matches something, in order.
+    ///
+    /// A repository may have a rule for each root, and trying each rule on each root would take quadratic time.
+    pub(crate) fn candidates<T>(
+        &self,
+        sorted: &[T],
+        path_of: impl Fn(&T) -> &RepoPath,
+    ) -> Vec<usize> {
+        let mut positions = Vec::new();
+        for text in &self.texts {
+            // All that a glob matches lies in the directory before its first wildcard.
+            let plain = match text.split_once(SPECIAL) {
+                Some((start, _)) => start.rsplit_once('/').map_or("", |(dir, _)| dir),
+                None => text,
+            };
+            let Some(dir) = RepoPath::parse(plain) else { continue; };
+positions.extend(dir.positions_within(sorted, &path_of));
+for above in dir.ancestors().skip(1) { positions.extend(above.positions_in(sorted, &path_of)); }
+        }
+        positions.sort_unstable();
+        positions.dedup();
+        positions
+    }
+
     /// Whether a glob matches the file, or a plain path names a directory above it.
     pub(crate) fn covers(&self, file: &RepoPath) -> bool {
         self.matches(file) || self.plain_paths().any(|dir| dir.contains(file))

@@ -2,6 +2,8 @@
 
 use std::borrow::Borrow;
 use std::fmt;
+use std::iter::Chain;
+use std::ops::Range;
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
 
@@ -128,6 +130,27 @@ impl RepoPath {
     pub(crate) fn contains(&self, other: &Self) -> bool {
         self.strip_from(other).is_some()
     }
+
+    /// The positions in `sorted` of the paths that this one contains, in order.
+    pub(crate) fn positions_within<T>(
+        &self,
+        sorted: &[T],
+        path_of: impl Fn(&T) -> &Self,
+    ) -> Chain<Range<usize>, Range<usize>> {
+        if self.is_top() {
+            return (0..0).chain(0..sorted.len());
+        }
+        // `app-2` sorts between `app` and `app/dev`, and `0` is the character after the slash.
+        let start_of = |suffix: &str| {
+            let first = [&self.0, suffix].concat();
+            sorted.partition_point(|one| *path_of(one).0 < *first)
+        };
+        self.positions_in(sorted, &path_of).chain(start_of("/")..start_of("0")) }
+
+/// The positions in `sorted` of this very path.
+pub(crate) fn positions_in<T>(&self, sorted: &[T], path_of: impl Fn(&T) -> &Self) -> Range<usize> {
+    sorted.partition_point(|one| path_of(one) < self)..sorted.partition_point(|one| path_of(one) <= self)
+}
 
     /// The way from the directory `start` to this path; `.` when they are the same.
     pub(crate) fn relative_to(&self, start: &Self) -> String {

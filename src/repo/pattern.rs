@@ -44,7 +44,7 @@ impl PathPattern {
 
     /// Whether `name` holds no wildcard.
     pub(crate) fn is_plain(name: &str) -> bool {
-        !name.contains(SPECIAL) && !name.contains(Self::ANYTHING)
+        !name.contains(is_wildcard)
     }
 
     /// How many directories down a match can lie.
@@ -80,11 +80,14 @@ impl PathPattern {
 
     /// Compares the literal ends, which rules out most paths without compiling anything.
     fn may_match(&self, relative: &str) -> bool {
-        let is_special = |c| SPECIAL.contains(&c) || c == Self::ANYTHING;
-        let start = self.text.split(is_special).next().unwrap_or_default();
-        let end = self.text.rsplit(is_special).next().unwrap_or_default();
-        relative.starts_with(start.trim_end_matches('/'))
-            && relative.ends_with(end.trim_start_matches('/'))
+        let start = self.text.split(is_wildcard).next().unwrap_or_default();
+        relative.starts_with(start.trim_end_matches('/')) && relative.ends_with(self.ending())
+    }
+
+    /// The text in which every match ends.
+    pub(crate) fn ending(&self) -> &str {
+        let end = self.text.rsplit(is_wildcard).next().unwrap_or_default();
+        end.trim_start_matches('/')
     }
 }
 
@@ -100,6 +103,10 @@ impl std::hash::Hash for PathPattern {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
         self.text.hash(state);
     }
+}
+
+fn is_wildcard(c: char) -> bool {
+    SPECIAL.contains(&c) || c == PathPattern::ANYTHING
 }
 
 /// Matches no directory, or any number of them.

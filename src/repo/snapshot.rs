@@ -178,6 +178,19 @@ impl Snapshot {
         self.open(self.find(path)?)
     }
 
+    /// The entries of the top, and of each directory from there down to `path`. `None` unless all are directories.
+    pub(crate) fn listings_down_to(&self, path: &RepoPath) -> Option<Vec<&Dir>> {
+        self.questions.listing(path);
+        let mut dir = self.open(&self.top)?;
+        let mut listings = Vec::with_capacity(8);
+        listings.push(dir);
+        for name in path.components() {
+            dir = self.open(dir.get(name)?)?;
+            listings.push(dir);
+        }
+        Some(listings)
+    }
+
     /// Follows the links on the way to `path` as the operating system would, but never out of the repository.
     pub(crate) fn resolve(&self, path: &RepoPath) -> Resolved<'_> {
         self.questions.entry(path);

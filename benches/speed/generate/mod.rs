@@ -1,6 +1,7 @@
 //! Generated repositories. One family and size always give the same commits.
 
 mod blocks;
+mod growth;
 mod library;
 mod shapes;
 mod terraform;
@@ -15,7 +16,9 @@ use fastrand::Rng;
 use crate::git::{Commit, git};
 use crate::subject::{Subject, Targets};
 
-#[derive(Clone, Copy, ValueEnum)]
+const SPARSE_ROOTS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Family {
     /// Twelve Terraform roots
     Small,
@@ -29,6 +32,37 @@ pub enum Family {
     StateChain,
     /// Terragrunt units that each depend on the one before
     UnitChain,
+    /// One root with many resources of one type, and an override file
+    Overrides,
+    /// Roots that each read a path with an unknown directory in front
+    UnknownFront,
+    /// A `watch` and a `depends` block for each root
+    Rules,
+    /// Roots with nearly the same files, for the scenario `moved`
+    AlikeRoots,
+    /// Roots that all have one state key, leave the bucket open and read that key
+    SameKey,
+    /// One root with many environments
+    Environments,
+    /// A loose variable file for each root
+    LooseFiles,
+    /// Four roots with many files each
+    LargeRoots,
+    /// Twenty roots among many other files, which are not checked out
+    Sparse,
+}
+
+impl Family {
+    /// How many roots call the shared module.
+    fn roots(self, size: usize) -> usize {
+        match self {
+            Self::Diamonds => shapes::DIAMOND_ROOTS,
+            Self::Overrides | Self::Environments => 1,
+            Self::LargeRoots => growth::LARGE_ROOTS,
+            Self::Sparse => SPARSE_ROOTS,
+            _ => size,
+        }
+    }
 }
 
 pub fn subject(family: Family, size: usize, store: &Path) -> Result<Subject> {
@@ -52,22 +86,46 @@ pub fn subject(family: Family, size: usize, store: &Path) -> Result<Subject> {
             Family::Diamonds => shapes::diamonds(&mut out, size),
             Family::StateChain => shapes::state_chain(&mut out, size),
             Family::UnitChain => shapes::unit_chain(&mut out, size),
+            Family::Overrides => growth::overrides(&mut out, size),
+            Family::UnknownFront => growth::unknown_front(&mut out, size),
+            Family::Rules => growth::rules(&mut out, size),
+            Family::AlikeRoots => growth::alike_roots(&mut out, size),
+            Family::SameKey => growth::same_key(&mut out, size),
+            Family::Environments => growth::environments(&mut out, size),
+            Family::LooseFiles => growth::loose_files(&mut out, size),
+            Family::LargeRoots => growth::large_roots(&mut out, size),
+            Family::Sparse => {
+                growth::other_code(&mut out, size)?;
+                terraform::monorepo(&mut out, SPARSE_ROOTS)
+            }
         }?;
         library::labels(&mut out)?;
         out.commit.finish()?;
-        // One pack with deltas, as a clone has.
-        git(top, &["repack", "-adfq"])?;
+        if family == Family::Sparse {
+            git(
+                top,
+                &[
+                    "sparse-checkout",
+                    "set",
+                    "config",
+                    "live",
+                    "modules",
+                    "policies",
+                ],
+            )?;
+        } else {
+            // One pack with deltas, as a clone has.
+            git(top, &["repack", "-adfq"])?;
+        }
         git(top, &["checkout", "-qf", "main"])?;
         Ok(Targets {
             one_file,
             shared: Some(format!("{}/main.tf", library::LABELS)),
+            moved: (family == Family::AlikeRoots).then_some("live"),
         })
     })?;
-    subject.roots = Some(if matches!(family, Family::Diamonds) {
-        shapes::DIAMOND_ROOTS
-    } else {
-        size
-    });
+    subject.roots = Some(family.roots(size));
+    subject.is_sparse = family == Family::Sparse;
     Ok(subject)
 }
 

@@ -39,7 +39,7 @@ impl Project {
         static NAMES: LazyLock<Arc<[Name]>> = LazyLock::new(|| ATMOS_FILES.map(Name::from).into());
 
         let search = origin(view.root).incidental();
-        let found = view.search_upward_for_rare(&search, &NAMES, view.root, Aspect::Existence)?;
+        let found = view.search_upward(&search, &NAMES, view.root, Aspect::Existence)?;
         Self::at(view, found.paths.first()?)
     }
 

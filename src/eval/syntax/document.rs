@@ -1,5 +1,7 @@
 //! A file as a list of top-level items, each parsed when it is first needed.
 
+use std::hash::{Hash, Hasher};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::mask::Mask;
@@ -11,11 +13,37 @@ use crate::memo::Memo;
 /// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
 #[derive(Default)]
 pub(crate) struct ParseCache {
-    parsed: Memo<Box<str>, Arc<Parsed>>,
+    parsed: Memo<ItemText, Arc<Parsed>>,
+}
+
+/// The text of an item, which stays in that of its file.
+struct ItemText {
+    file: Arc<str>,
+    range: Range<u32>,
+}
+
+impl ItemText {
+    fn as_str(&self) -> &str {
+        self.file[self.range.start as usize..self.range.end as usize].trim_end()
+    }
+}
+
+impl PartialEq for ItemText {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for ItemText {}
+
+impl Hash for ItemText {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
 }
 
 pub(crate) struct Document {
-    text: Box<str>,
+    text: Arc<str>,
     form: Form,
     entries: Box<[Entry]>,
     /// What is wrong with the file as a whole, with its line counted from 1.
@@ -179,7 +207,10 @@ impl<'a> Item<'a> {
 
     pub(crate) fn parsed(self) -> &'a Parsed {
         self.entry.parsed.get_or_init(|| {
-            let key = self.text().trim_end().into();
+            let key = ItemText {
+                file: self.document.text.clone(),
+                range: self.entry.range.clone(),
+            };
             let cache = &self.document.cache.parsed;
             cache.get(key, || Arc::new(Parsed::of_native(self.text())))
         })
@@ -208,6 +239,13 @@ impl<'a> Item<'a> {
             return &self.document.text[start..start + usize::from(self.entry.kind_length)];
         }
         self.parsed_kind()
+    }
+
+    /// As comparing [`Self::kind`], but most items are told apart without touching their text.
+    #[inline]
+    pub(crate) fn is_of_kind(self, kind: &str) -> bool {
+        let may_be = !self.is_plain_text() || usize::from(self.entry.kind_length) == kind.len();
+        may_be && self.kind() == kind
     }
 
     fn parsed_kind(self) -> &'a str {

@@ -6,11 +6,7 @@
 
 use std::borrow::Cow;
 
-use crate::eval::markers::{CHECKOUT_NAME, HOLE};
-
-fn holds_markers(text: &str) -> bool {
-    memchr::memchr2(HOLE as u8, CHECKOUT_NAME as u8, text.as_bytes()).is_some()
-}
+use crate::eval::markers::{CHECKOUT_NAME, HOLE, holds_markers};
 
 /// Text that a user wrote, with Unicode's pictures in place of the two control characters that serve as markers.
 pub(crate) fn without_marks(text: &str) -> Cow<'_, str> {

@@ -32,35 +32,34 @@ impl Expr {
     /// Each use of a variable that no `for` within this expression binds.
     pub(crate) fn references(&self) -> Vec<Reference> {
         let mut found = Vec::new();
-        self.collect_references(&mut found);
+        self.visit_references(&mut |root, steps| {
+            found.push(Reference {
+                root: root.clone(),
+                names: steps.iter().map_while(Step::name).collect(),
+            });
+        });
         found
     }
 
-    fn collect_references(&self, found: &mut Vec<Reference>) {
+    /// Visits the root of each of [`Self::references`], with the steps that follow it.
+    pub(crate) fn visit_references(&self, visit: &mut dyn FnMut(&Name, &[Step])) {
         match self {
-            Self::Variable(root) => found.push(Reference {
-                root: root.clone(),
-                names: Vec::new(),
-            }),
+            Self::Variable(root) => visit(root, &[]),
             Self::Traversal(start, steps) if let Self::Variable(root) = &**start => {
-                found.push(Reference {
-                    root: root.clone(),
-                    names: steps.iter().map_while(Step::name).collect(),
-                });
-                visit_keys(steps, &mut |key| key.collect_references(found));
+                visit(root, steps);
+                visit_keys(steps, &mut |key| key.visit_references(visit));
             }
             Self::For(each) => {
-                each.collection.collect_references(found);
-                let mut inside = Vec::new();
+                each.collection.visit_references(visit);
                 for part in each.key.iter().chain([&each.value]).chain(&each.condition) {
-                    part.collect_references(&mut inside);
+                    part.visit_references(&mut |root, steps| {
+                        if *root != each.value_name && Some(root) != each.key_name.as_ref() {
+                            visit(root, steps);
+                        }
+                    });
                 }
-                inside.retain(|Reference { root, .. }| {
-                    *root != each.value_name && Some(root) != each.key_name.as_ref()
-                });
-                found.append(&mut inside);
             }
-            _ => self.visit_children(&mut |child| child.collect_references(found)),
+            _ => self.visit_children(&mut |child| child.visit_references(visit)),
         }
     }
 

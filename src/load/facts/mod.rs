@@ -120,7 +120,7 @@ fn is_namespace(root: &str) -> bool {
 }
 
 fn has_separator(text: &str) -> bool {
-    text.contains(['/', '\\'])
+    memchr::memchr2(b'/', b'\\', text.as_bytes()).is_some()
 }
 
 fn takes_path(name: &str) -> bool {

@@ -8,7 +8,10 @@ fn facts(text: &str) -> (Facts, Facts) {
     let document = Document::new(text.as_bytes(), Syntax::Native, &Default::default());
     let item = document.item(0).unwrap();
     assert!(item.parsed().fault.is_none(), "{text} does not parse");
-    (Facts::of_text(item), Facts::of_item(item))
+    (
+        Facts::of_text(item).unwrap_or_else(Facts::anything),
+        Facts::of_item(item),
+    )
 }
 
 #[test]

@@ -9,9 +9,11 @@ use crate::eval::syntax::Item;
 impl Facts {
     /// Covers [`Facts::of_item`] for an item that parses. It leaves out the names that loops bind, since the loop
     /// itself stands in the same item.
-    pub(crate) fn of_text(item: Item<'_>) -> Self {
+    ///
+    /// `None` when only the tree can tell.
+    pub(crate) fn of_text(item: Item<'_>) -> Option<Self> {
         if !item.is_plain_text() {
-            return Self::anything();
+            return None;
         }
         let mut scanner = Scanner {
             rest: item.text(),
@@ -19,13 +21,11 @@ impl Facts {
             before: [Token::Separator; 2],
             references: Vec::new(),
         };
-        match scanner.scan() {
-            Ok(()) => Self {
-                references: scanner.references,
-                ..Self::default()
-            },
-            Err(NeedsParsing) => Self::anything(),
-        }
+        scanner.scan().ok()?;
+        Some(Self {
+            references: scanner.references,
+            ..Self::default()
+        })
     }
 }
 

@@ -4,7 +4,7 @@ use super::{
     Facts, MODELLED_DATA_SOURCES, Symbol, has_separator, is_namespace, may_read, takes_path,
 };
 use crate::eval::Value;
-use crate::eval::syntax::{Attribute, Expr, Item, Reference};
+use crate::eval::syntax::{Attribute, Expr, Item, Step};
 
 impl Facts {
     pub(crate) fn of_item(item: Item<'_>) -> Self {
@@ -33,15 +33,15 @@ impl Facts {
     }
 
     fn add_attribute(&mut self, attribute: &Attribute) {
-        self.spells_path |= takes_path(&attribute.name);
+        self.spells_path = self.spells_path || takes_path(&attribute.name);
         self.add_expression(&attribute.value);
     }
 
     pub(in crate::load) fn add_expression(&mut self, expr: &Expr) {
         expr.walk(&mut |node| self.add_node(node));
-        for reference in expr.references() {
-            self.add_reference(&reference);
-        }
+        expr.visit_references(&mut |root, steps| {
+            self.add_reference(root, steps.first().and_then(Step::written_name));
+        });
     }
 
     fn add_node(&mut self, node: &Expr) {
@@ -60,9 +60,8 @@ impl Facts {
         }
     }
 
-    fn add_reference(&mut self, reference: &Reference) {
-        let root = &*reference.root;
-        let first = reference.names.first().map(|name| &**name);
+    /// `first` is the name that follows `root`.
+    fn add_reference(&mut self, root: &str, first: Option<&str>) {
         match (root, first) {
             ("path", _) => self.spells_path = true,
             ("data", Some(kind)) => self.may_read |= MODELLED_DATA_SOURCES.contains(&kind),

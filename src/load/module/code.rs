@@ -8,7 +8,9 @@ use crate::load::facts::{Facts, Symbol};
 
 pub(crate) struct Code {
     pub(crate) document: Arc<Document>,
-    text_facts: OnceLock<Box<[Facts]>>,
+    facts: OnceLock<Box<[Facts]>>,
+    /// The positions of the items, sorted by their first words.
+    by_name: OnceLock<Box<[usize]>>,
     named_values: OnceLock<Box<[NamedValue]>>,
     mentions: OnceLock<Option<Box<Mentions>>>,
 }
@@ -25,7 +27,8 @@ impl Code {
     pub(crate) fn new(document: Document) -> Self {
         Self {
             document: Arc::new(document),
-            text_facts: OnceLock::new(),
+            facts: OnceLock::new(),
+            by_name: OnceLock::new(),
             named_values: OnceLock::new(),
             mentions: OnceLock::new(),
         }
@@ -37,18 +40,36 @@ impl Code {
         self.mentions.get_or_init(find).as_deref()
     }
 
-    /// Each item, with what its text shows.
+    /// Those of each item. One is parsed only if its text does not show them.
+    pub(super) fn facts(&self) -> &[Facts] {
+        let find = |item| Facts::of_text(item).unwrap_or_else(|| Facts::of_item(item));
+        self.facts
+            .get_or_init(|| self.document.items().map(find).collect())
+    }
+
     pub(crate) fn items_with_facts(&self) -> impl Iterator<Item = (Item<'_>, &Facts)> {
-        let find = || self.document.items().map(Facts::of_text).collect();
-        self.document.items().zip(self.text_facts.get_or_init(find))
+        self.document.items().zip(self.facts())
+    }
+
+    /// The last item that sets `name`, as in a variable file.
+    pub(crate) fn assignment(&self, name: &str) -> Option<Item<'_>> {
+        let name_at = |position: &usize| self.document.item(*position).map(Item::kind);
+        let sorted = self.by_name.get_or_init(|| {
+            let mut positions: Box<[usize]> = (0..self.document.items().len()).collect();
+            positions.sort_by_key(name_at);
+            positions
+        });
+        let end = sorted.partition_point(|position| name_at(position) <= Some(name));
+        let item = self.document.item(*sorted[..end].last()?)?;
+        (item.kind() == name).then_some(item)
     }
 
     /// The locals and variables that can yield a path, on their own or through other names.
     pub(super) fn named_values(&self) -> &[NamedValue] {
         self.named_values.get_or_init(|| {
             let mut found = Vec::new();
-            for (item, text_facts) in self.items_with_facts() {
-                if !text_facts.is_source() && text_facts.references.is_empty() {
+            for (item, facts) in self.items_with_facts() {
+                if !facts.is_source() && facts.references.is_empty() {
                     continue;
                 }
                 match item.kind() {

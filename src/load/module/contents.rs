@@ -8,6 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::address::Address;
 use super::definition::{Definition, Part, Written};
 use super::file::ModuleFile;
+use super::overrides::Overrides;
 use super::references::ReferenceGraph;
 use crate::eval::syntax::{Block, Name};
 use crate::names;
@@ -25,6 +26,7 @@ pub(crate) struct Module {
     locals: OnceLock<FxHashMap<Name, Vec<(Position, usize)>>>,
     references: OnceLock<ReferenceGraph>,
     has_overrides: bool,
+    overrides: OnceLock<Overrides>,
 }
 
 /// What else a module's directory holds.
@@ -43,10 +45,11 @@ pub(crate) struct Listing {
     pub(crate) has_terramate_files: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Position {
+/// Where an item is among the module's files.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Position {
     file: usize,
-    item: usize,
+    pub(super) item: usize,
 }
 
 impl Module {
@@ -131,42 +134,41 @@ impl Module {
     }
 
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part<'_>> {
-        self.positions().map(|(_, part)| part)
-    }
-
-    pub(crate) fn parts_of<'m>(&'m self, kind: &str) -> impl Iterator<Item = Part<'m>> {
-        self.parts().filter(move |part| part.item.kind() == kind)
-    }
-
-    fn positions(&self) -> impl Iterator<Item = (Position, Part<'_>)> {
         self.files
             .iter()
             .enumerate()
             .flat_map(|(file_index, file)| {
-                file.document()
-                    .items()
-                    .enumerate()
-                    .map(move |(item_index, item)| {
-                        let position = Position {
-                            file: file_index,
-                            item: item_index,
-                        };
-                        (position, Part { file, item })
-                    })
+                let items = file.document().items().enumerate();
+                items.map(move |(item_index, item)| Part {
+                    file,
+                    item,
+                    position: Position {
+                        file: file_index,
+                        item: item_index,
+                    },
+                })
             })
+    }
+
+    pub(crate) fn parts_of<'m>(&'m self, kind: &str) -> impl Iterator<Item = Part<'m>> {
+        self.parts().filter(move |part| part.item.is_of_kind(kind))
     }
 
     fn part(&self, position: Position) -> Option<Part<'_>> {
         let file = self.files.get(position.file)?;
         let item = file.document().item(position.item)?;
-        Some(Part { file, item })
+        Some(Part {
+            file,
+            item,
+            position,
+        })
     }
 
     fn parts_named<'m>(&'m self, kind: &str, label: &str) -> impl Iterator<Item = Part<'m>> {
         let key = |kind: &str, label: &str| FxBuildHasher.hash_one((kind, label));
         let index = self.blocks.get_or_init(|| {
             let mut index = Vec::new();
-            for (position, Part { item, .. }) in self.positions() {
+            for Part { item, position, .. } in self.parts() {
                 if !matches!(item.kind(), "locals" | "terraform") {
                     index.push((key(item.kind(), item.label()), position));
                 }
@@ -198,20 +200,12 @@ impl Module {
         if !self.has_overrides {
             return vec![Definition::plain(base)];
         }
-        let labels = |part: Part<'m>| part.block().map(|block| &block.labels);
-        // Only overrides are parsed to compare their labels, unless `base` is one itself.
-        let (overrides, bases): (Vec<Part<'m>>, Vec<Part<'m>>) = self
-            .parts_named(base.item.kind(), base.item.label())
-            .filter(|part| part.file.is_override() || base.file.is_override())
-            .filter(|part| labels(*part) == labels(base))
-            .partition(|part| part.file.is_override());
-        if base.file.is_override() {
-            return if bases.is_empty() {
-                vec![Definition::plain(base)]
-            } else {
-                Vec::new()
-            };
+        let all = self.overrides.get_or_init(|| Overrides::new(self.parts()));
+        if all.is_applied(base) {
+            return Vec::new();
         }
+        let positions = all.of(base).iter();
+        let overrides: Vec<Part<'m>> = positions.filter_map(|at| self.part(*at)).collect();
         let mut definitions = Vec::new();
         let for_terraform: Vec<Part<'m>> = overrides
             .iter()
@@ -251,10 +245,7 @@ impl Module {
     pub(crate) fn local(&self, name: &str) -> Vec<Written<'_>> {
         let index = self.locals.get_or_init(|| {
             let mut index = FxHashMap::<_, Vec<_>>::default();
-            for (position, part) in self
-                .positions()
-                .filter(|(_, part)| part.item.kind() == "locals")
-            {
+            for part in self.parts_of("locals") {
                 let attributes = part
                     .block()
                     .into_iter()
@@ -263,7 +254,7 @@ impl Module {
                     index
                         .entry(attribute.name.clone())
                         .or_default()
-                        .push((position, at));
+                        .push((part.position, at));
                 }
             }
             index

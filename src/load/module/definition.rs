@@ -1,7 +1,9 @@
 //! One block of a module, as written and once override files are applied.
 
+use super::contents::Position;
 use super::file::ModuleFile;
 use crate::eval::syntax::{Attribute, Block, Item};
+use crate::load::facts::Facts;
 use crate::repo::Site;
 
 /// A top-level block in one of a module's files.
@@ -9,6 +11,7 @@ use crate::repo::Site;
 pub(crate) struct Part<'m> {
     pub(crate) file: &'m ModuleFile,
     pub(crate) item: Item<'m>,
+    pub(super) position: Position,
 }
 
 /// An attribute, with the top-level block in which it is written.
@@ -27,6 +30,11 @@ pub(crate) struct Definition<'m> {
 impl<'m> Part<'m> {
     pub(crate) fn block(self) -> Option<&'m Block> {
         self.item.parsed().block()
+    }
+
+    /// They may leave out the names that loops bind.
+    pub(crate) fn facts(self) -> &'m Facts {
+        &self.file.code.facts()[self.position.item]
     }
 
     pub(crate) fn is_broken(self) -> bool {

@@ -6,6 +6,7 @@ mod contents;
 mod definition;
 mod file;
 mod mentions;
+mod overrides;
 mod references;
 mod schema;
 

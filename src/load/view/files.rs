@@ -325,7 +325,7 @@ impl<'a> View<'a> {
             self.budget.exceed("links in one directory");
         }
         let mut sets = Vec::new();
-        for redirect in &walked.redirects {
+        for redirect in walked.redirects.iter() {
             let may_hold_match = redirect.leads_to != LeadsTo::File
                 && glob.depth() > redirect.name.matches('/').count();
             if !may_hold_match && !glob.includes_name(&redirect.name) {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::origin::Origin;
 use crate::eval::syntax::Name;
 use crate::graph::{Aspect, FileSet, Search};
-use crate::repo::RepoPath;
+use crate::repo::{Dir, RepoPath};
 
 use super::door::View;
 
@@ -40,7 +40,8 @@ impl View<'_> {
                 None,
             );
         };
-        for dir in start.ancestors() {
+        let first = self.first_to_try(names, start);
+        for dir in first.iter().flat_map(RepoPath::ancestors) {
             let mut paths = Vec::new();
             for real in self.real_bases(origin, &dir) {
                 if real != dir {
@@ -60,50 +61,25 @@ impl View<'_> {
         None
     }
 
-    /// [`Self::search_upward`] for names that most repositories lack. It takes one pass from the top to see that.
-    pub(crate) fn search_upward_for_rare(
-        &self,
-        origin: &Origin,
-        names: &Arc<[Name]>,
-        start: &RepoPath,
-        aspect: Aspect,
-    ) -> Option<SearchResult> {
-        if !self.takes_shortcuts()
-            || !self.mounts.borrow().0.is_empty()
-            || self.may_lie_above(names, start)
-        {
-            return self.search_upward(origin, names, start, aspect);
-        }
-        let search = Search {
-            names: names.clone(),
-            nearest: start.clone(),
-            farthest: RepoPath::top(),
+    /// The nearest directory at or above `start` in which the search may find something, or must follow a link.
+    ///
+    /// Every root searches for a dozen names that are seldom there, so this rules the others out in one descent.
+    fn first_to_try(&self, names: &[Name], start: &RepoPath) -> Option<RepoPath> {
+        let listings = self.store.snapshot.listings_down_to(start);
+        let Some(listings) = listings.filter(|_| self.mounts.borrow().0.is_empty()) else {
+            return Some(start.clone());
         };
-        self.add_input(origin, FileSet::Search(Arc::new(search)), aspect, None);
-        None
-    }
-
-    /// Also true when there is anything but plain directories on the way to `start`.
-    fn may_lie_above(&self, names: &[Name], start: &RepoPath) -> bool {
-        let snapshot = &self.store.snapshot;
-        let mut way = start.components();
-        let mut node = Some(snapshot.top());
-        while let Some(dir) = node.and_then(|node| snapshot.open(node)) {
-            let mut first_names = names.iter().filter_map(|name| name.split('/').next());
-            if first_names.any(|name| dir.get(name).is_some()) {
-                return true;
-            }
-            let Some(next) = way.next() else {
-                return false;
-            };
-            node = dir.get(next);
-        }
-        true
+        let may_have_one =
+            |dir: &&Dir| names.iter().any(|name| dir.get(first_name(name)).is_some());
+        listings
+            .iter()
+            .rposition(may_have_one)
+            .map(|depth| start.first_names(depth))
     }
 
     /// The caller records the place `name` in `dir`.
     fn has_entry(&self, origin: &Origin, dir: &RepoPath, name: &str) -> bool {
-        let first = name.split('/').next().unwrap_or_default();
+        let first = first_name(name);
         match self
             .store
             .snapshot
@@ -115,4 +91,8 @@ impl View<'_> {
             Some(_) => self.exists(&origin.incidental(), &dir.child(name)),
         }
     }
+}
+
+fn first_name(path: &str) -> &str {
+    path.split(['/']).next().unwrap_or_default()
 }

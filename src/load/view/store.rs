@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::doubt::unreadable;
-use super::tree_walk::{Walked, walk};
+use super::tree_walk::{Inventory, Walked, walk};
 use crate::eval::syntax::{Document, Expr, Fault, ParseCache, Syntax, parse_template};
 use crate::eval::{LossCause, Value};
 use crate::graph::FileGlob;
@@ -31,6 +31,7 @@ pub(crate) struct Store {
     by_content: Arc<ContentCache>,
     modules: Memo<RepoPath, Arc<Module>>,
     walks: Memo<FileGlob, Arc<Walked>>,
+    inventories: Memo<FileGlob, Arc<Inventory>>,
     /// What dialects work out from a file, for all deployments.
     pub(super) shared: Memo<SharedKey, Arc<dyn Any + Send + Sync>>,
 }
@@ -67,6 +68,7 @@ impl Store {
             by_content: Arc::default(),
             modules: Memo::default(),
             walks: Memo::default(),
+            inventories: Memo::default(),
             shared: Memo::default(),
         }
     }
@@ -182,8 +184,24 @@ impl Store {
 
     /// The glob's base must be free of links.
     pub(super) fn walk(&self, glob: &FileGlob) -> Arc<Walked> {
-        self.walks
-            .get(glob.clone(), || Arc::new(walk(&self.snapshot, glob)))
+        self.walks.get(glob.clone(), || {
+            Arc::new(match &glob.include {
+                Some(pattern) if glob.depth() == usize::MAX => {
+                    self.inventory(glob).matching(pattern)
+                }
+                _ => walk(&self.snapshot, glob),
+            })
+        })
+    }
+
+    fn inventory(&self, glob: &FileGlob) -> Arc<Inventory> {
+        let whole = FileGlob {
+            include: None,
+            ..glob.clone()
+        };
+        self.inventories.get(whole.clone(), || {
+            Arc::new(Inventory::new(&self.snapshot, &whole))
+        })
     }
 
     /// The module in `dir`, which must be free of links. It is empty when nothing is there.

@@ -1,16 +1,55 @@
 //! Walks a directory as a glob or an archive does: through links.
 
+use std::sync::Arc;
+
 use crate::graph::FileGlob;
 use crate::limits;
-use crate::repo::{Node, RepoPath, Snapshot};
+use crate::repo::{Endings, Node, PathPattern, RepoPath, Snapshot};
 
 #[derive(Debug, Default)]
 pub(super) struct Walked {
     /// The names of the files that match the pattern, sorted. Without a pattern, none are kept.
     pub(super) files: Vec<String>,
-    pub(super) redirects: Vec<Redirect>,
+    pub(super) redirects: Arc<[Redirect]>,
     /// Links multiplied the directory past [`limits::FOLLOWED_LINKS`].
     pub(super) has_passed_limit: bool,
+}
+
+/// Every file beneath a directory. It spares a walk for each pattern that goes to any depth, of which each root may
+/// have its own, all starting at the top.
+pub(super) struct Inventory {
+    all: Walked,
+    endings: Endings,
+}
+
+impl Inventory {
+    /// `glob` says where to start and what to leave out.
+    pub(super) fn new(snapshot: &Snapshot, glob: &FileGlob) -> Self {
+        let all = walk_keeping(snapshot, glob, Some(&|_| true));
+        Self {
+            endings: Endings::new(all.files.len(), |at| &all.files[at]),
+            all,
+        }
+    }
+
+    pub(super) fn matching(&self, pattern: &PathPattern) -> Walked {
+        let name_at = |at: usize| self.all.files[at].as_str();
+        let candidates = self
+            .endings
+            .find(pattern.ending(), name_at)
+            .iter()
+            .map(|at| name_at(*at));
+        let mut files: Vec<String> = candidates
+            .filter(|name| pattern.matches(name))
+            .map(str::to_owned)
+            .collect();
+        files.sort_unstable();
+        Walked {
+            files,
+            redirects: self.all.redirects.clone(),
+            has_passed_limit: self.all.has_passed_limit,
+        }
+    }
 }
 
 /// A link or submodule that the walk came upon.
@@ -43,8 +82,20 @@ struct Pending {
 }
 
 pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
-    let pattern = glob.include.as_deref();
+    match &glob.include {
+        Some(pattern) => walk_keeping(snapshot, glob, Some(&|name| pattern.matches(name))),
+        None => walk_keeping(snapshot, glob, None),
+    }
+}
+
+/// Without `is_kept`, only the links are wanted.
+fn walk_keeping(
+    snapshot: &Snapshot,
+    glob: &FileGlob,
+    is_kept: Option<&dyn Fn(&str) -> bool>,
+) -> Walked {
     let mut walked = Walked::default();
+    let mut redirects = Vec::new();
     let mut pending = vec![Pending {
         dir: glob.base.clone(),
         prefix: String::new(),
@@ -53,7 +104,7 @@ pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
     }];
     while let Some(here) = pending.pop() {
         for entry in snapshot.dir(&here.dir).iter().flat_map(|dir| dir.entries()) {
-            if pattern.is_none() && matches!(entry.node, Node::File { .. }) {
+            if is_kept.is_none() && matches!(entry.node, Node::File { .. }) {
                 continue;
             }
             let name = [&here.prefix, &*entry.name].concat();
@@ -77,7 +128,7 @@ pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
                     node = resolved.node;
                     target.clone_from(&resolved.path);
                 }
-                walked.redirects.push(Redirect {
+                redirects.push(Redirect {
                     name: name.clone(),
                     links: if resolved.links.is_empty() {
                         vec![link]
@@ -93,9 +144,7 @@ pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
                 });
             }
             match node {
-                Some(Node::File { .. })
-                    if pattern.is_some_and(|pattern| pattern.matches(&name)) =>
-                {
+                Some(Node::File { .. }) if is_kept.is_some_and(|is_kept| is_kept(&name)) => {
                     walked.files.push(name);
                 }
                 Some(Node::Dir(_)) if here.depth_left > 0 => pending.push(Pending {
@@ -107,11 +156,12 @@ pub(super) fn walk(snapshot: &Snapshot, glob: &FileGlob) -> Walked {
                 _ => {}
             }
         }
-        if walked.redirects.len() > limits::FOLLOWED_LINKS {
+        if redirects.len() > limits::FOLLOWED_LINKS {
             walked.has_passed_limit = true;
             break;
         }
     }
     walked.files.sort_unstable();
+    walked.redirects = redirects.into();
     walked
 }

@@ -57,23 +57,24 @@ impl<'a> Blocks<'a> {
         let module = self.instance.module;
         self.visit_locals();
         let mut outputs_hold_path = false;
-        for file in &module.files {
-            for (item, text_facts) in file.code.items_with_facts() {
-                let part = Part { file, item };
-                self.show_to_observer(part);
-                // An override may bring a path into a block that has none.
-                let may_matter = module.has_overrides()
-                    || is_modelled(part)
-                    || text_facts.matters(&self.path_holders);
-                if !may_matter || item.kind() == "module" {
-                    continue;
-                }
-                for definition in module.definitions_from(part) {
+        for part in module.parts() {
+            self.show_to_observer(part);
+            // An override may bring a path into a block that has none.
+            let may_matter = module.has_overrides() || self.must_visit(part);
+            if !may_matter || part.item.is_of_kind("module") {
+                continue;
+            }
+            for definition in module.definitions_from(part) {
+                if definition.parts().any(|part| self.must_visit(part)) {
                     outputs_hold_path |= self.visit_definition(&definition, outputs);
                 }
             }
         }
         outputs_hold_path
+    }
+
+    fn must_visit(&self, part: Part<'_>) -> bool {
+        part.facts().matters(&self.path_holders) || is_modelled(part)
     }
 
     fn visit_locals(&self) {
@@ -105,17 +106,8 @@ impl<'a> Blocks<'a> {
     /// Gives whether it is an output that may hold a path.
     fn visit_definition(&self, definition: &Definition<'_>, outputs: Outputs) -> bool {
         self.note_broken_parts(definition);
-        let kind = definition.base.item.kind();
-        if kind == "locals" {
-            return false;
-        }
-        let matters = definition
-            .parts()
-            .any(|part| Facts::of_item(part.item).matters(&self.path_holders));
-        if !matters && !is_modelled(definition.base) {
-            return false;
-        }
-        match kind {
+        match definition.base.item.kind() {
+            "locals" => {}
             "variable" | "terraform" => {
                 self.visit_nested_blocks(definition, &[], Purpose::Understood)
             }
@@ -156,7 +148,7 @@ impl<'a> Blocks<'a> {
 
     fn visit_instances(&self, definition: &Definition<'_>) {
         let mut instances = self.instance.instances(definition);
-        if self.takes_shortcuts() && !depends_on_instance(definition) {
+        if instances.len() > 1 && self.takes_shortcuts() && !depends_on_instance(definition) {
             instances.truncate(1);
         }
         let blocks = self.within_loop("each", definition.attribute("for_each"));

@@ -148,7 +148,7 @@ impl Walk<'_> {
             self.load_callees(caller, call, &callees.modules);
             return false;
         }
-        if self.run.view.takes_shortcuts() && !depends_on_instance(call) {
+        if instances.len() > 1 && self.run.view.takes_shortcuts() && !depends_on_instance(call) {
             instances.truncate(1);
         }
         let passes_every_name = passed.contains(&Symbol::EVERY_NAME);
