@@ -141,9 +141,10 @@ pub(crate) fn may_be_settings_file(path: &RepoPath) -> bool {
     is_variable_file(path.name()) || may_be_backend_file(path)
 }
 
-/// A quick test that every such file passes, for a walk that would otherwise make a path for each entry.
-pub(crate) fn has_settings_name(name: &str, dir: &RepoPath) -> bool {
-    is_variable_file(name) || name.contains("backend") || dir.name().contains("backend")
+/// A quick test that the name of every such file in `dir` passes, for a walk that would otherwise make a path for each.
+pub(crate) fn settings_names_in(dir: &RepoPath) -> impl Fn(&str) -> bool + use<> {
+    let is_for_backends = dir.name().contains("backend");
+    move |name| is_for_backends || is_variable_file(name) || name.contains("backend")
 }
 
 /// A word by which environments are commonly named.

@@ -30,12 +30,13 @@ impl Layout {
             here.dirs.push(path.clone());
         }
         let mut subdirs = Vec::new();
+        let has_settings_name = names::settings_names_in(&path);
         for entry in dir.entries() {
             if entry.node.is_dir() {
                 subdirs.push(entry);
             } else if names::is_terramate_file(&entry.name) || names::is_atmos_file(&entry.name) {
                 here.tool_files.push(path.child(&entry.name));
-            } else if names::has_settings_name(&entry.name, &path) {
+            } else if has_settings_name(&entry.name) {
                 let file = path.child(&entry.name);
                 if names::may_be_settings_file(&file) {
                     here.settings_files.push(file);

@@ -34,8 +34,7 @@ impl Snapshot {
                 files.push((path.as_str().to_owned(), node));
             }
         }
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        let files = Node::from_dir(Dir::from_sorted_files(files));
+        let files = Node::from_dir(Dir::of_files(files));
 
         Ok(Self::new(files, None, Some(disk), Arc::default()))
     }

@@ -16,7 +16,7 @@ use super::disk::Disk;
 use super::id::ObjectId;
 use super::objects::Objects;
 use super::path::RepoPath;
-use super::snapshot::Unreadable;
+use super::snapshot::{Snapshot, Unreadable};
 use super::tree::{Content, Node, is_file_mode};
 use super::work_tree::WorkTree;
 use crate::limits;
@@ -69,8 +69,13 @@ impl Filters {
     }
 
     /// Finds the filtered files of a work tree that is about to be read, whatever their stored form looks like.
-    pub(super) fn examine(&self, work_tree: &WorkTree, config: &Config) -> Result<()> {
-        if self.may_be_in_use(work_tree, config) {
+    pub(super) fn examine(
+        &self,
+        work_tree: &WorkTree,
+        files: &Snapshot,
+        config: &Config,
+    ) -> Result<()> {
+        if self.may_be_in_use(files, config) {
             NeedsProgram("files of this work tree may have a filter".to_owned()).announce()?;
             let program = Program::at(self.location.clone())?;
             let checkout = FilteredCheckout::new(program, work_tree)?;
@@ -80,18 +85,21 @@ impl Filters {
     }
 
     /// Git LFS is configured on most machines and used in few repositories, so for it the attributes must agree.
-    fn may_be_in_use(&self, work_tree: &WorkTree, config: &Config) -> bool {
+    fn may_be_in_use(&self, files: &Snapshot, config: &Config) -> bool {
         let Some(top) = &self.location.top else {
             return false;
         };
         match config.filters()[..] {
             [] => false,
-            [LFS_FILTER] => work_tree.index.iter().any(|entry| {
-                entry.path.ends_with(b".gitattributes")
-                    && is_file_mode(entry.mode)
-                    && fs::read(top.join(entry.path.to_path_lossy()))
+            [LFS_FILTER] => {
+                let paths = files.find_everywhere(&|entry| {
+                    &*entry.name == ".gitattributes" && entry.node.file_content().is_some()
+                });
+                paths.iter().any(|path| {
+                    fs::read(path.to_host(top))
                         .is_ok_and(|attributes| attributes.contains_str("filter=lfs"))
-            }),
+                })
+            }
             _ => true,
         }
     }
@@ -186,7 +194,8 @@ impl FilteredCheckout {
 
         // Each regular file on disk, with what the index has for it.
         let mut on_disk = FxHashMap::default();
-        for entry in &work_tree.index {
+        let index = program.index()?;
+        for entry in &index {
             if is_file_mode(entry.mode) && !entry.is_outside_checkout {
                 on_disk.insert(entry.path.as_bytes(), entry.id);
             }

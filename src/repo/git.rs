@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::backend::{self, Backend, NeedsProgram, OpenError, Program};
 use super::disk::Disk;
@@ -79,12 +79,19 @@ impl Git {
     /// Staged, unstaged and untracked files, but not ignored ones.
     pub(crate) fn work_tree(&self) -> Result<Snapshot> {
         let top = self.require_top()?.to_owned();
-        let work_tree = self.ask_about_work_tree(WorkTree::read)?;
-        self.filters.examine(&work_tree, self.backend.config())?;
+        let head = self.snapshot(self.backend.head())?;
+        let work_tree = self.ask_about_work_tree(|backend| read_work_tree(backend, &head))?;
         let mut disk = Disk::new(top, self.backend.location().id_format)
             .with_hasher(self.backend.file_hasher()?);
-        let files = Node::from_dir(work_tree.into_dir(&mut disk));
-        Ok(self.snapshot_of(files, Some(disk)))
+        let files = Node::from_dir(work_tree.to_dir(&head, &mut disk));
+        ensure!(
+            head.withheld().is_empty(),
+            "this partial clone lacks directories of HEAD. Pass `--fetch`"
+        );
+        let snapshot = self.snapshot_of(files, Some(disk));
+        self.filters
+            .examine(&work_tree, &snapshot, self.backend.config())?;
+        Ok(snapshot)
     }
 
     /// Whether libgit2 can read the index and the ignore rules shows only when it tries.
@@ -104,4 +111,18 @@ impl Git {
         let objects = Some(self.objects.clone());
         Snapshot::new(files, objects, disk, self.remotes.clone()).with_filters(self.filters.clone())
     }
+}
+
+fn read_work_tree(backend: &dyn Backend, head: &Snapshot) -> Result<WorkTree> {
+    // Every directory will be needed, and opening them takes about as long as the status does.
+    let mut submodules = Vec::new();
+    let mut work_tree = rayon::in_place_scope(|scope| {
+        scope.spawn(|_| {
+            head.read_ahead(|_| false);
+            submodules = head.find_everywhere(&|entry| matches!(entry.node, Node::Submodule(_)));
+        });
+        WorkTree::read(backend)
+    })?;
+    work_tree.examine_submodules(backend, &submodules)?;
+    Ok(work_tree)
 }

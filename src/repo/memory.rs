@@ -55,7 +55,7 @@ impl Snapshot {
             };
             nodes.push((path.clone(), node));
         }
-        let top = Node::from_dir(Dir::from_sorted_files(nodes));
+        let top = Node::from_dir(Dir::of_files(nodes));
         let objects = Objects::new(Box::new(blobs), &Config::default());
         let mut snapshot = Self::new(top, Some(Arc::new(objects)), None, Arc::default());
         snapshot.questions = QuestionLog::keeping();

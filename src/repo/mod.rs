@@ -20,6 +20,7 @@ mod listed;
 #[cfg(test)]
 mod memory;
 mod objects;
+mod overlay;
 mod path;
 mod pattern;
 mod questions;

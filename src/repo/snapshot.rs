@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use rayon::prelude::*;
+
 use super::disk::Disk;
 use super::filters::{Filters, ensure_clear};
 use super::gitignore::IgnoreFiles;
@@ -11,7 +13,7 @@ use super::objects::Objects;
 use super::path::RepoPath;
 use super::questions::QuestionLog;
 use super::remotes::Remotes;
-use super::tree::{Content, Dir, Node};
+use super::tree::{Content, Dir, Entry, Node};
 use crate::limits;
 
 pub(crate) struct Snapshot {
@@ -143,7 +145,10 @@ impl Snapshot {
         let mut files = Vec::new();
         let mut level = vec![&self.top];
         while !level.is_empty() {
-            let trees: Vec<ObjectId> = level.iter().filter_map(|node| node.tree_id()).collect();
+            let trees: Vec<ObjectId> = level
+                .iter()
+                .filter_map(|node| node.unopened_tree())
+                .collect();
             store.read_ahead(&trees);
             let mut next_level = Vec::new();
             for dir in level.into_iter().filter_map(|node| self.open(node)) {
@@ -340,6 +345,32 @@ impl Snapshot {
         for entry in dir.entries() {
             self.for_each_leaf(&path.child(&entry.name), &entry.node, visit);
         }
+    }
+
+    /// The paths of all entries that are wanted, in order. This opens every directory, on all cores.
+    pub(super) fn find_everywhere(
+        &self,
+        is_wanted: &(impl Fn(&Entry) -> bool + Sync),
+    ) -> Vec<RepoPath> {
+        self.find_beneath(&RepoPath::top(), &self.top, is_wanted)
+    }
+
+    fn find_beneath(
+        &self,
+        path: &RepoPath,
+        node: &Node,
+        is_wanted: &(impl Fn(&Entry) -> bool + Sync),
+    ) -> Vec<RepoPath> {
+        let entries = self.open(node).map_or(&[][..], Dir::entries);
+        let wanted = entries.iter().filter(|entry| is_wanted(entry));
+        let mut found: Vec<RepoPath> = wanted.map(|entry| path.child(&entry.name)).collect();
+        let dirs: Vec<&Entry> = entries.iter().filter(|entry| entry.node.is_dir()).collect();
+        found.par_extend(
+            dirs.into_par_iter().flat_map_iter(|dir| {
+                self.find_beneath(&path.child(&dir.name), &dir.node, is_wanted)
+            }),
+        );
+        found
     }
 
     /// Also for a reader that remembers the failure from another snapshot, and so does not ask this one.

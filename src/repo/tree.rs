@@ -42,7 +42,7 @@ pub(crate) enum Content {
     OnDisk,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Node {
     File {
         content: Content,
@@ -105,10 +105,10 @@ impl Node {
         }
     }
 
-    /// The id of a directory that git has stored.
-    pub(super) fn tree_id(&self) -> Option<ObjectId> {
+    /// The id of a directory that git has stored, and that has not been read yet.
+    pub(super) fn unopened_tree(&self) -> Option<ObjectId> {
         match self {
-            Self::Dir(subtree) => subtree.id,
+            Self::Dir(subtree) if subtree.dir.get().is_none() => subtree.id,
             _ => None,
         }
     }
@@ -127,7 +127,7 @@ impl Node {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Subtree {
     pub(super) id: Option<ObjectId>,
     pub(super) dir: OnceLock<Arc<Dir>>,
@@ -156,21 +156,6 @@ impl Dir {
         }
     }
 
-    /// Builds the directories above `files`, whose paths must be sorted as git's index sorts them: by their bytes.
-    pub(super) fn from_sorted_files(files: impl IntoIterator<Item = (String, Node)>) -> Self {
-        let mut builder = DirBuilder::default();
-        for (path, node) in files {
-            let (parents, name) = path.rsplit_once('/').unwrap_or(("", &path));
-            let parents = parents.split_terminator('/');
-            if !parents.clone().any(is_cache) {
-                builder.move_to(parents);
-                builder.add(name.into(), node);
-            }
-        }
-        builder.leave_until(0);
-        Self::new(builder.top)
-    }
-
     /// Sorted by name.
     pub(crate) fn entries(&self) -> &[Entry] {
         &self.entries
@@ -195,43 +180,4 @@ fn start_of(name: &str) -> u64 {
     let mut padded = [0; 8];
     padded[..name.len()].copy_from_slice(name.as_bytes());
     u64::from_be_bytes(padded)
-}
-
-/// Builds a tree in one pass. In sorted order, a directory that has been left never comes up again.
-#[derive(Default)]
-struct DirBuilder {
-    top: Vec<Entry>,
-    /// The directories from the top down to the current one, each with its name and its entries so far.
-    entered: Vec<(Box<str>, Vec<Entry>)>,
-}
-
-impl DirBuilder {
-    /// Makes the directory that `names` lead to the current one.
-    fn move_to<'a>(&mut self, names: impl Iterator<Item = &'a str> + Clone) {
-        let shared = names
-            .clone()
-            .zip(&self.entered)
-            .take_while(|(name, (entered, _))| *name == &**entered)
-            .count();
-        self.leave_until(shared);
-        for name in names.skip(shared) {
-            self.entered.push((name.into(), Vec::new()));
-        }
-    }
-
-    fn leave_until(&mut self, depth: usize) {
-        while self.entered.len() > depth
-            && let Some((name, entries)) = self.entered.pop()
-        {
-            self.add(name, Node::from_dir(Dir::new(entries)));
-        }
-    }
-
-    fn add(&mut self, name: Box<str>, node: Node) {
-        let entries = match self.entered.last_mut() {
-            Some((_, entries)) => entries,
-            None => &mut self.top,
-        };
-        entries.push(Entry { name, node });
-    }
 }

@@ -1,21 +1,22 @@
 //! The work tree as `git add -A` would record it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, Metadata};
 use std::io::ErrorKind;
 use std::path::Path;
 
+use super::backend::{Backend, Start, Unstaged, unreadable_on_disk};
+use super::disk::Disk;
+use super::path::RepoPath;
+use super::snapshot::Snapshot;
+use super::tree::{Content, Dir, Node, is_in_cache};
 use anyhow::{Context, Result};
 use bstr::{BStr, BString, ByteSlice};
-use rustc_hash::FxHashSet;
-
-use super::backend::{Backend, IndexEntry, Unstaged, unreadable_on_disk};
-use super::disk::Disk;
-use super::tree::{Content, Dir, Node, is_in_cache};
 
 /// The index, and what differs from it on disk.
 pub(super) struct WorkTree {
-    pub(super) index: Vec<IndexEntry>,
+    start: Start,
+    staged: Vec<(BString, Option<Node>)>,
     /// What is at each path where the disk differs. `None` for a deleted file.
     pub(super) unstaged: BTreeMap<BString, Option<Node>>,
 }
@@ -24,27 +25,20 @@ impl WorkTree {
     pub(super) fn read(backend: &dyn Backend) -> Result<Self> {
         let top = backend.location().top.as_deref();
         let top = top.context("there is no work tree")?;
-        let index = backend.index()?;
+        let status = backend.status()?;
         let has_file_modes = backend.config().switch("core.filemode") != Some(false);
 
         let mut unstaged = BTreeMap::new();
-        let mut outside_checkout = FxHashSet::default();
-        for entry in &index {
-            if entry.is_outside_checkout {
-                outside_checkout.insert(&entry.path);
-            }
-            if entry.id.is_none() {
-                let metadata = examine(top, entry.path.as_ref())?;
-                let node = metadata.map(|_| Node::on_disk(entry.mode));
-                unstaged.insert(entry.path.clone(), node);
-            }
-        }
-        for (path, change) in backend.unstaged(&index)? {
+        for (path, change) in status.unstaged {
             if is_in_cache(&path) {
                 continue;
             }
             let node = match change {
-                Unstaged::Deleted if outside_checkout.contains(&path) => continue,
+                Unstaged::Unrecorded(mode) => {
+                    let node = examine(top, path.as_ref())?.map(|_| Node::on_disk(mode));
+                    unstaged.insert(path, node);
+                    continue;
+                }
                 Unstaged::Deleted => {
                     ensure_gone(top, path.as_ref())?;
                     // What took its place, such as a repository, may have been reported first.
@@ -68,30 +62,54 @@ impl WorkTree {
             };
             unstaged.insert(path, Some(node));
         }
-        Ok(Self { index, unstaged })
+        Ok(Self {
+            start: status.start,
+            staged: status.staged,
+            unstaged,
+        })
     }
 
-    /// The index, with what differs on disk laid over it. Unchanged files are read from git, so a sparse checkout is whole.
-    pub(super) fn into_dir(self, disk: &mut Disk) -> Dir {
-        let mut files = Vec::with_capacity(self.index.len());
-        for entry in self.index {
-            if let Some(id) = entry.id
-                && !self.unstaged.contains_key(&entry.path)
-            {
-                let path = entry.path.to_str_lossy().into_owned();
-                files.push((path, Node::from_git(entry.mode, id)));
+    /// `head`, with what differs in the index and on disk laid over it. Unchanged files are read from git, so a
+    /// sparse checkout is whole.
+    pub(super) fn to_dir(&self, head: &Snapshot, disk: &mut Disk) -> Dir {
+        let mut leaves = Vec::with_capacity(self.staged.len() + self.unstaged.len());
+        for (raw, node) in &self.staged {
+            leaves.push((raw.to_str_lossy().into_owned(), node.clone()));
+        }
+        for (raw, node) in &self.unstaged {
+            let path = raw.to_str_lossy().into_owned();
+            disk.note_name(&path, || raw.to_path_lossy().into_owned());
+            leaves.push((path, node.clone()));
+        }
+        let under = match self.start {
+            Start::Head => head.open(head.top()),
+            Start::Nothing => None,
+        };
+        Dir::overlaid(under, leaves, &|node| head.open(node))
+    }
+
+    /// Adds what `backend` has still to say about submodules. `in_head` are those that `HEAD` has.
+    pub(super) fn examine_submodules(
+        &mut self,
+        backend: &dyn Backend,
+        in_head: &[RepoPath],
+    ) -> Result<()> {
+        let mut submodules: BTreeSet<&BStr> =
+            in_head.iter().map(|path| path.as_str().as_ref()).collect();
+        for (path, node) in &self.staged {
+            if matches!(node, Some(Node::Submodule(_))) {
+                submodules.insert(path.as_ref());
+            } else {
+                submodules.remove(path.as_bstr());
             }
         }
-        for (raw, node) in self.unstaged {
-            if let Some(node) = node {
-                let path = raw.to_str_lossy().into_owned();
-                disk.note_name(&path, || raw.to_path_lossy().into_owned());
-                files.push((path, node));
+        for path in submodules {
+            if let Some(Unstaged::Repository(commit)) = backend.submodule(path)? {
+                self.unstaged
+                    .insert(path.into(), Some(Node::Submodule(commit)));
             }
         }
-        // Cheap on runs that are sorted already. An index that ignores case comes in another order.
-        files.sort_by(|a, b| a.0.cmp(&b.0));
-        Dir::from_sorted_files(files)
+        Ok(())
     }
 }
 

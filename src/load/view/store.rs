@@ -258,6 +258,7 @@ impl Store {
 
     /// Adds the files in and beneath `here` whose nearest module is `module`.
     fn list_owned(&self, module: &RepoPath, here: &RepoPath, entries: &Dir, listing: &mut Listing) {
+        let has_settings_name = names::settings_names_in(here);
         for entry in entries.entries() {
             let name = &*entry.name;
             if let Some(inner) = self.snapshot.open(&entry.node) {
@@ -270,7 +271,7 @@ impl Store {
                 listing.test_files.push(here.child(name));
             }
             let is_link = matches!(entry.node, Node::Link(_));
-            if !is_link && !names::has_settings_name(name, here) {
+            if !is_link && !has_settings_name(name) {
                 continue;
             }
             let path = here.child(name);

@@ -8,10 +8,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use bstr::BString;
+use bstr::{BStr, BString};
 
 use super::config::Config;
 use super::id::{IdFormat, ObjectId};
+use super::tree::Node;
 use libgit2::Libgit2;
 pub(super) use program::{Program, output_of};
 
@@ -51,8 +52,11 @@ pub(super) trait Backend {
     /// The error may be [`NeedsProgram`].
     fn index(&self) -> Result<Vec<IndexEntry>>;
 
-    /// Where the disk differs from `index`, apart from ignored files. The error may be [`NeedsProgram`].
-    fn unstaged(&self, index: &[IndexEntry]) -> Result<Vec<(BString, Unstaged)>>;
+    /// The error may be [`NeedsProgram`].
+    fn status(&self) -> Result<Status>;
+
+    /// What [`Self::status`] leaves out about the submodule at `path`: whether its checkout holds changes.
+    fn submodule(&self, path: &BStr) -> Result<Option<Unstaged>>;
 }
 
 pub(super) trait ObjectStore: Send + Sync {
@@ -103,11 +107,30 @@ pub(super) struct IndexEntry {
     pub(super) is_outside_checkout: bool,
 }
 
+/// The index and the disk, each as what differs from the one before.
+pub(super) struct Status {
+    pub(super) start: Start,
+    /// `None` where the index lacks a file.
+    pub(super) staged: Vec<(BString, Option<Node>)>,
+    /// Apart from ignored files. Of two entries for one path, the later wins.
+    pub(super) unstaged: Vec<(BString, Unstaged)>,
+}
+
+/// What the index is compared with.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    /// All of the index is listed.
+    Nothing,
+    Head,
+}
+
 /// What the disk has in place of the index's entry, or of none.
 pub(super) enum Unstaged {
     Deleted,
     /// A file or a link with this git mode.
     Modified(u32),
+    /// Whatever is there, with this git mode. The index has the path but no content.
+    Unrecorded(u32),
     /// A file or a link that the index lacks.
     Untracked,
     /// A repository of its own, with its commit unless it holds changes.

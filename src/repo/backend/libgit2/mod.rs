@@ -8,11 +8,12 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, anyhow};
-use bstr::{BString, ByteSlice};
+use bstr::{BStr, ByteSlice};
 use git2::{ErrorClass, ErrorCode, Odb, Oid, Repository, Sort};
 
 use super::{
-    Backend, FileHasher, Hidden, IndexEntry, Location, NeedsProgram, ObjectStore, Program, Unstaged,
+    Backend, FileHasher, Hidden, IndexEntry, Location, NeedsProgram, ObjectStore, Program, Status,
+    Unstaged,
 };
 use crate::repo::config::Config;
 use crate::repo::id::{IdFormat, ObjectId};
@@ -157,8 +158,12 @@ impl Backend for Libgit2 {
         status::index(&self.repository)
     }
 
-    fn unstaged(&self, _: &[IndexEntry]) -> Result<Vec<(BString, Unstaged)>> {
-        status::unstaged(&self.repository)
+    fn status(&self) -> Result<Status> {
+        status::read(&self.repository)
+    }
+
+    fn submodule(&self, _: &BStr) -> Result<Option<Unstaged>> {
+        Ok(None)
     }
 }
 

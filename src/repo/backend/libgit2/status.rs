@@ -5,12 +5,49 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use bstr::{BString, ByteSlice, ByteVec};
 use git2::{Delta, DiffOptions, FileMode, IndexEntryExtendedFlag, Repository};
+use rustc_hash::FxHashSet;
 use walkdir::WalkDir;
 
 use super::id;
 use super::ignore_rules::IgnoreRules;
-use crate::repo::backend::{IndexEntry, NeedsProgram, Unstaged, unreadable_on_disk};
-use crate::repo::tree::{is_cache, is_in_cache};
+use crate::repo::backend::{IndexEntry, NeedsProgram, Start, Status, Unstaged, unreadable_on_disk};
+use crate::repo::tree::{Node, is_cache, is_in_cache};
+
+/// Past this, which is some ten thousand files, git's own `status` is several times faster.
+const LARGE_INDEX_BYTES: u64 = 1 << 20;
+
+pub(super) fn read(repository: &Repository) -> Result<Status> {
+    let index_file = repository.path().join("index").metadata();
+    if index_file.is_ok_and(|file| file.len() > LARGE_INDEX_BYTES) && which::which("git").is_ok() {
+        return Err(NeedsProgram("this clone has a large index".to_owned()).into());
+    }
+    let mut status = Status {
+        start: Start::Nothing,
+        staged: Vec::new(),
+        unstaged: Vec::new(),
+    };
+    let mut outside_checkout = FxHashSet::default();
+    for entry in index(repository)? {
+        if entry.is_outside_checkout {
+            outside_checkout.insert(entry.path.clone());
+        }
+        match entry.id {
+            Some(id) => status
+                .staged
+                .push((entry.path, Some(Node::from_git(entry.mode, id)))),
+            None => status
+                .unstaged
+                .push((entry.path, Unstaged::Unrecorded(entry.mode))),
+        }
+    }
+    for (path, change) in unstaged(repository)? {
+        // libgit2 takes the files outside a sparse checkout for deleted.
+        if !matches!(change, Unstaged::Deleted) || !outside_checkout.contains(&path) {
+            status.unstaged.push((path, change));
+        }
+    }
+    Ok(status)
+}
 
 pub(super) fn index(repository: &Repository) -> Result<Vec<IndexEntry>> {
     let index = repository.index().map_err(explain_index)?;
@@ -40,7 +77,7 @@ fn explain_index(error: git2::Error) -> NeedsProgram {
     })
 }
 
-pub(super) fn unstaged(repository: &Repository) -> Result<Vec<(BString, Unstaged)>> {
+fn unstaged(repository: &Repository) -> Result<Vec<(BString, Unstaged)>> {
     let mut options = DiffOptions::new();
     options
         .include_untracked(true)

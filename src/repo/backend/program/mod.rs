@@ -9,9 +9,11 @@ use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, bail};
-use bstr::{BString, ByteSlice};
+use bstr::{BStr, ByteSlice};
 
-use super::{Backend, FileHasher, Hidden, IndexEntry, Location, ObjectStore, OpenError, Unstaged};
+use super::{
+    Backend, FileHasher, Hidden, IndexEntry, Location, ObjectStore, OpenError, Status, Unstaged,
+};
 use crate::repo::config::Config;
 use crate::repo::id::ObjectId;
 pub(in crate::repo) use command::output_of;
@@ -172,8 +174,12 @@ impl Backend for Program {
         status::index(self)
     }
 
-    fn unstaged(&self, index: &[IndexEntry]) -> Result<Vec<(BString, Unstaged)>> {
-        Ok(status::read(self, index)?.unstaged)
+    fn status(&self) -> Result<Status> {
+        status::read(self)
+    }
+
+    fn submodule(&self, path: &BStr) -> Result<Option<Unstaged>> {
+        status::read_submodule(self, path)
     }
 }
 

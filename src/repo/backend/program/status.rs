@@ -1,13 +1,13 @@
 //! The index, and how the disk differs from it.
 
-use anyhow::{Context, Result, bail, ensure};
-use bstr::{BString, ByteSlice};
+use anyhow::{Context, Result, ensure};
+use bstr::{BStr, ByteSlice};
 
 use super::command::{complaint, output_of, run};
 use super::{Program, locate};
-use crate::repo::backend::{Backend, IndexEntry, Unstaged, unreadable_on_disk};
+use crate::repo::backend::{Backend, IndexEntry, Start, Status, Unstaged, unreadable_on_disk};
 use crate::repo::id::ObjectId;
-use crate::repo::tree::{is_in_cache, is_submodule_mode};
+use crate::repo::tree::{Node, is_in_cache, is_submodule_mode};
 
 pub(super) fn index(program: &Program) -> Result<Vec<IndexEntry>> {
     let mut git = program.git();
@@ -18,7 +18,7 @@ pub(super) fn index(program: &Program) -> Result<Vec<IndexEntry>> {
         .collect()
 }
 
-/// `TAG MODE ID STAGE\tPATH`. A file added with `git add -N` has the empty blob here, and the status corrects that.
+/// `TAG MODE ID STAGE\tPATH`. A file added with `git add -N` has the empty blob here.
 fn parse_index_entry(record: &[u8]) -> Option<IndexEntry> {
     let (fields, path) = record.split_once_str("\t")?;
     let [tag, mode, id, stage] = fields.to_str().ok()?.split(' ').collect::<Vec<_>>()[..] else {
@@ -33,13 +33,8 @@ fn parse_index_entry(record: &[u8]) -> Option<IndexEntry> {
     })
 }
 
-pub(super) struct Status {
-    pub(super) unstaged: Vec<(BString, Unstaged)>,
-    /// Whether nothing differs from `HEAD`, in the index or on disk.
-    is_clean: bool,
-}
-
-pub(super) fn read(program: &Program, index: &[IndexEntry]) -> Result<Status> {
+/// It shows no changes within submodules.
+pub(super) fn read(program: &Program) -> Result<Status> {
     let mut git = program.git();
     git.args(["status", "--porcelain=v2", "-z", "--no-renames"])
         .arg("--untracked-files=all")
@@ -54,24 +49,12 @@ pub(super) fn read(program: &Program, index: &[IndexEntry]) -> Result<Status> {
     );
 
     let mut status = Status {
+        start: Start::Head,
+        staged: Vec::new(),
         unstaged: Vec::new(),
-        is_clean: true,
     };
     for record in records(&output.stdout) {
-        // A header, such as the count of stashes.
-        if record.starts_with(b"#") {
-            continue;
-        }
-        status.is_clean = false;
-        status.unstaged.extend(parse_change(record)?);
-    }
-    for entry in index {
-        if is_submodule_mode(entry.mode)
-            && let Some(checkout) = read_submodule(program, entry)?
-        {
-            status.is_clean &= matches!(checkout, Unstaged::Repository(Some(_)));
-            status.unstaged.push((entry.path.clone(), checkout));
-        }
+        add_record(&mut status, record).with_context(|| not_understood(record))?;
     }
     Ok(status)
 }
@@ -95,51 +78,101 @@ fn ensure_all_was_read(stderr: &str) -> Result<()> {
     Ok(())
 }
 
-/// `None` when the change is only staged, or is a conflict, which the index shows.
-fn parse_change(record: &[u8]) -> Result<Option<(BString, Unstaged)>> {
-    if let Some(path) = record.strip_prefix(b"? ") {
+/// `None` when the record is not understood.
+fn add_record(status: &mut Status, record: &[u8]) -> Option<()> {
+    let mode = |octal: &[u8]| u32::from_str_radix(octal.to_str().ok()?, 8).ok();
+    match record.split_once_str(" ")? {
+        // A header, such as the count of stashes.
+        (b"#", _) => {}
         // A directory is listed whole only when it is a repository of its own.
-        return Ok(Some(match path.strip_suffix(b"/") {
+        (b"?", path) => status.unstaged.push(match path.strip_suffix(b"/") {
             Some(dir) => (dir.into(), Unstaged::Repository(None)),
             None => (path.into(), Unstaged::Untracked),
-        }));
+        }),
+        // `XY SUBMODULE HEAD_MODE INDEX_MODE DISK_MODE HEAD_ID INDEX_ID PATH`
+        (b"1", change) => {
+            let fields: Vec<&[u8]> = change.splitn_str(8, " ").collect();
+            let [
+                [in_index, on_disk],
+                _,
+                _,
+                index_mode,
+                disk_mode,
+                _,
+                id,
+                path,
+            ] = fields[..]
+            else {
+                return None;
+            };
+            if *in_index != b'.' {
+                let node =
+                    Node::from_git(mode(index_mode)?, ObjectId::from_hex(id.to_str().ok()?)?);
+                status
+                    .staged
+                    .push((path.into(), (*in_index != b'D').then_some(node)));
+            }
+            if *on_disk != b'.' {
+                status
+                    .unstaged
+                    .push((path.into(), with_mode(mode(disk_mode)?)));
+            }
+        }
+        // A conflict: `XY SUBMODULE MODE MODE MODE DISK_MODE ID ID ID PATH`
+        (b"u", conflict) => {
+            let fields: Vec<&[u8]> = conflict.splitn_str(10, " ").collect();
+            let [_, _, _, _, _, disk_mode, _, _, _, path] = fields[..] else {
+                return None;
+            };
+            status
+                .unstaged
+                .push((path.into(), with_mode(mode(disk_mode)?)));
+        }
+        _ => return None,
     }
-    if record.starts_with(b"u ") {
-        return Ok(None);
+    Some(())
+}
+
+fn with_mode(disk_mode: u32) -> Unstaged {
+    match disk_mode {
+        0 => Unstaged::Deleted,
+        mode if is_submodule_mode(mode) => Unstaged::Repository(None),
+        mode => Unstaged::Modified(mode),
     }
-    // `1 XY SUBMODULE HEAD_MODE INDEX_MODE DISK_MODE HEAD_ID INDEX_ID PATH`
-    let fields: Vec<&[u8]> = record.splitn_str(9, " ").collect();
-    let [b"1", [_, on_disk], _, _, _, mode, _, _, path] = fields[..] else {
-        bail!(not_understood(record));
-    };
-    let mode = u32::from_str_radix(&mode.to_str_lossy(), 8)?;
-    let unstaged = match on_disk {
-        b'.' => return Ok(None),
-        b'D' => Unstaged::Deleted,
-        _ if is_submodule_mode(mode) => Unstaged::Repository(None),
-        _ => Unstaged::Modified(mode),
-    };
-    Ok(Some((path.into(), unstaged)))
+}
+
+/// Whether nothing differs from `HEAD`: in the index, on disk or in a submodule.
+fn is_clean(program: &Program) -> Result<bool> {
+    let status = read(program)?;
+    let mut is_clean = status.staged.is_empty() && status.unstaged.is_empty();
+    for entry in index(program)? {
+        if is_submodule_mode(entry.mode)
+            && let Some(checkout) = read_submodule(program, entry.path.as_ref())?
+        {
+            is_clean &= matches!(checkout, Unstaged::Repository(Some(_)));
+        }
+    }
+    Ok(is_clean)
 }
 
 /// `None` when the submodule is not checked out.
-fn read_submodule(outer: &Program, entry: &IndexEntry) -> Result<Option<Unstaged>> {
+pub(super) fn read_submodule(outer: &Program, path: &BStr) -> Result<Option<Unstaged>> {
     let outer_top = outer.location.top.as_ref();
     let top = outer_top
         .context("there is no work tree")?
-        .join(entry.path.to_path_lossy());
+        .join(path.to_path_lossy());
     if top.is_symlink() || !top.join(".git").exists() {
         return Ok(None);
     }
     let commit_if_clean = || -> Result<Option<ObjectId>> {
         let inner = Program::at(locate::submodule(&top, outer.location.id_format))?;
-        if read(&inner, &index(&inner)?)?.is_clean {
+        if is_clean(&inner)? {
             Ok(inner.head())
         } else {
             Ok(None)
         }
     };
-    let commit = commit_if_clean().with_context(|| format!("in the submodule {}", entry.path))?;
+    let commit = commit_if_clean().with_context(|| format!("in the submodule {path}"))?;
     Ok(Some(Unstaged::Repository(commit)))
 }
 
