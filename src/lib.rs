@@ -15,6 +15,7 @@ mod finding;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod graph;
+mod intern;
 mod limits;
 mod load;
 mod memo;

@@ -28,6 +28,10 @@ impl Budget {
         true
     }
 
+    pub(crate) fn has_room_for(&self, steps: usize) -> bool {
+        self.steps.get().saturating_add(steps) <= limits::EVALUATION_STEPS
+    }
+
     pub(crate) fn spent(&self) -> usize {
         self.steps.get()
     }

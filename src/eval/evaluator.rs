@@ -120,23 +120,23 @@ impl<'a> Evaluator<'a> {
             return self.traverse(value.clone(), steps);
         }
         // No scope needs more names than there are in `data.type.name.attribute`.
-        let names: Vec<&str> = steps
-            .iter()
-            .take(3)
-            .map_while(|step| match step {
-                Step::Attribute(name) => Some(&**name),
-                Step::Index(index) => index.as_literal(),
-                Step::Splat(_) => None,
-            })
-            .collect();
-        let (value, taken) = self.scope.lookup(root, &names);
+        let mut names = [""; 3];
+        let mut count = 0;
+        for (slot, name) in names
+            .iter_mut()
+            .zip(steps.iter().map_while(Step::written_name))
+        {
+            *slot = name;
+            count += 1;
+        }
+        let (value, taken) = self.scope.lookup(root, &names[..count]);
         self.traverse(value, steps.get(taken..).unwrap_or_default())
     }
 
     fn template(&mut self, parts: &[Expr]) -> Value {
         // An expression that stands twice has the same value both times, whichever of its alternatives that is.
-        let mut values = Vec::new();
-        let mut positions = Vec::new();
+        let mut values = Vec::with_capacity(parts.len());
+        let mut positions = Vec::with_capacity(parts.len());
         let mut choices: Vec<(&Expr, usize)> = Vec::new();
         for part in parts {
             let mut compared = choices.iter().take(COMPARED_PARTS);
@@ -156,15 +156,24 @@ impl<'a> Evaluator<'a> {
         let budget = self.scope.budget();
         let concatenate = |values: &[Value]| {
             let mut text = String::new();
+            // Each part is normalized, and an ASCII character never combines with the one before it.
+            let mut is_normalized = true;
             for position in &positions {
                 match values[*position].to_text() {
-                    Some(part) if budget.spend(part.len() / 64) => text.push_str(&part),
+                    Some(part) if budget.spend(part.len() / 64) => {
+                        is_normalized &= part.bytes().next().is_none_or(|first| first.is_ascii());
+                        text.push_str(&part);
+                    }
                     Some(_) => return budget.out_of_steps(),
                     None if keeps_failures => return Value::Failed,
                     None => text.push(HOLE),
                 }
             }
-            Value::text(text)
+            if is_normalized {
+                Value::normalized_text(text.into())
+            } else {
+                Value::text(text)
+            }
         };
         self.combine(&values, |values| carrying_loss(values, concatenate))
     }

@@ -72,7 +72,7 @@ impl Value {
     pub(crate) fn without_loss(&self) -> Self {
         match self {
             whole if whole.loss().is_none() => whole.clone(),
-            Self::Lost(lost) => Self::text(lost.text.clone()),
+            Self::Lost(lost) => Self::normalized_text(lost.text.clone()),
             other => other.with_parts(Self::without_loss),
         }
     }

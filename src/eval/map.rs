@@ -113,7 +113,9 @@ pub(super) struct MapParts {
 
 impl MapParts {
     pub(super) fn insert(&mut self, key: Arc<str>, value: Value) {
-        self.optional.remove(&key);
+        if !self.optional.is_empty() {
+            self.optional.remove(&key);
+        }
         self.entries.insert(key, value);
     }
 
@@ -199,6 +201,10 @@ impl Value {
             ..MapParts::default()
         };
         parts.finish()
+    }
+
+    pub(crate) fn is_empty_map(&self) -> bool {
+        matches!(self, Self::Map(map) if map.entries.is_empty() && map.rest.is_none())
     }
 
     /// This value as a map, where an opaque one has any keys and values; `None` when it cannot be one.

@@ -9,6 +9,7 @@ use super::list::Items;
 use super::map::Map;
 use super::summary::{Size, ValueSummary};
 use super::{HOLE, Loss, Lost, order};
+use crate::intern;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -62,12 +63,18 @@ impl Value {
     /// A string in which markers have their meaning. Terraform keeps every string in Unicode's form NFC, and so do we.
     pub(crate) fn text(text: impl Into<Arc<str>>) -> Self {
         let text = text.into();
+        if text.is_ascii() || is_normalized(&text) {
+            return Self::normalized_text(text);
+        }
+        Self::Text(text.nfc().collect::<String>().into())
+    }
+
+    /// As [`Self::text`], for a string that is known to be in that form.
+    pub(super) fn normalized_text(text: Arc<str>) -> Self {
         if !text.is_empty() && text.chars().all(|c| c == HOLE) {
             Self::Unknown
-        } else if text.is_ascii() || is_normalized(&text) {
-            Self::Text(text)
         } else {
-            Self::Text(text.nfc().collect::<String>().into())
+            Self::Text(text)
         }
     }
 
@@ -225,7 +232,7 @@ impl Value {
             Self::Lost(lost) => Some(lost.text.clone()),
             Self::Bool(flag) => Some(flag.to_string().into()),
             Self::Number(number) => Some(number.to_string().into()),
-            Self::Unknown | Self::OneOf(_) => Some(HOLE.to_string().into()),
+            Self::Unknown | Self::OneOf(_) => Some(intern::shared(HOLE.encode_utf8(&mut [0; 4]))),
             _ => None,
         }
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use crate::intern;
 use crate::names::Owner;
 use crate::repo::{Globs, PathPattern, RepoPath};
 
@@ -77,10 +78,11 @@ impl FileSet {
 
     /// The file or directory at `path`, which must not be the top.
     pub(crate) fn entry(path: &RepoPath) -> Self {
+        let dir = path.dir();
         Self::Search(Arc::new(Search {
-            names: Arc::from([path.name().into()]),
-            nearest: path.dir(),
-            farthest: path.dir(),
+            names: Arc::from([intern::shared(path.name())]),
+            nearest: dir.clone(),
+            farthest: dir,
         }))
     }
 

@@ -122,12 +122,19 @@ impl Inputs {
 
     /// Drops repeats and sorts by position, so that no reason depends on the order of evaluation.
     pub(crate) fn tidy(&mut self) {
-        let mut seen = FxHashSet::with_capacity_and_hasher(self.all.len(), Default::default());
-        let is_first: Vec<bool> = self.all.iter().map(|input| seen.insert(input)).collect();
-        let mut is_first = is_first.into_iter();
-        self.all.retain(|_| is_first.next().unwrap_or(true));
         self.all
             .sort_by(|a, b| (&a.site, a.via).cmp(&(&b.site, b.via)));
+        let mut is_first = Vec::with_capacity(self.all.len());
+        let mut seen = FxHashSet::default();
+        for run in self
+            .all
+            .chunk_by(|a, b| (a.via, &a.site) == (b.via, &b.site))
+        {
+            // Most lines ask one question, which needs no hashing.
+            is_first.extend(run.iter().map(|input| run.len() == 1 || seen.insert(input)));
+        }
+        let mut is_first = is_first.into_iter();
+        self.all.retain(|_| is_first.next().unwrap_or(true));
         self.all.shrink_to_fit();
     }
 

@@ -8,6 +8,7 @@ mod environments;
 pub(crate) mod facts;
 mod loaded;
 pub(crate) mod location;
+mod mentions;
 pub(crate) mod module;
 pub(crate) mod paths;
 mod pipeline;

@@ -1,5 +1,6 @@
 //! The one type for a place in the repository.
 
+use crate::intern;
 use std::borrow::Borrow;
 use std::fmt;
 use std::iter::Chain;
@@ -13,7 +14,11 @@ pub(crate) struct RepoPath(Arc<str>);
 
 impl RepoPath {
     pub(crate) fn top() -> Self {
-        Self::default()
+        Self::of("")
+    }
+
+    fn of(clean: &str) -> Self {
+        Self(intern::shared(clean))
     }
 
     /// Cleans `text` as text, without following links. `None` when it climbs above the top.
@@ -51,9 +56,9 @@ impl RepoPath {
     /// `name` must be one plain component.
     pub(crate) fn child(&self, name: &str) -> Self {
         if self.is_top() {
-            Self(name.into())
+            Self::of(name)
         } else {
-            Self([&self.0, "/", name].concat().into())
+            Self::of(&[&self.0, "/", name].concat())
         }
     }
 
@@ -74,7 +79,7 @@ impl RepoPath {
                 }
             }
         }
-        Some(Self(text.into()))
+        Some(Self::of(&text))
     }
 
     pub(crate) fn parent(&self) -> Option<Self> {
@@ -87,7 +92,7 @@ impl RepoPath {
 
     /// The directory that holds this path; the top holds itself.
     pub(crate) fn dir(&self) -> Self {
-        Self(self.0[..last_slash(&self.0).unwrap_or(0)].into())
+        Self::of(&self.0[..last_slash(&self.0).unwrap_or(0)])
     }
 
     /// The directory that the first `count` components name.
@@ -100,7 +105,7 @@ impl RepoPath {
         if length > self.0.len() {
             self.clone()
         } else {
-            Self(self.0[..length.saturating_sub(1)].into())
+            Self::of(&self.0[..length.saturating_sub(1)])
         }
     }
 

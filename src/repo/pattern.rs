@@ -78,10 +78,15 @@ impl PathPattern {
         }
     }
 
-    /// Compares the literal ends, which rules out most paths without compiling anything.
+    /// Compares the literal parts, which rules out most paths without compiling anything.
     fn may_match(&self, relative: &str) -> bool {
         let start = self.text.split(is_wildcard).next().unwrap_or_default();
-        relative.starts_with(start.trim_end_matches('/')) && relative.ends_with(self.ending())
+        // From a choice or a class on, a run of plain characters need not be in a match.
+        let certain = self.text.split(['{', '[', '\\']).next().unwrap_or_default();
+        let mut runs = certain.split(is_wildcard).map(|run| run.trim_matches('/'));
+        relative.starts_with(start.trim_end_matches('/'))
+            && relative.ends_with(self.ending())
+            && runs.all(|run| relative.contains(run))
     }
 
     /// The text in which every match ends.

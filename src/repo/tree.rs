@@ -164,6 +164,12 @@ impl Dir {
     pub(crate) fn get(&self, name: &str) -> Option<&Node> {
         let start = start_of(name);
         let first = self.starts.partition_point(|other| *other < start);
+        if self.starts.get(first) != Some(&start) {
+            return None;
+        }
+        if &*self.entries[first].name == name {
+            return Some(&self.entries[first].node);
+        }
         let count = self.starts[first..].partition_point(|other| *other == start);
         let candidates = &self.entries[first..first + count];
         let index = candidates
@@ -177,7 +183,9 @@ fn start_of(name: &str) -> u64 {
     if let Some(start) = name.as_bytes().first_chunk() {
         return u64::from_be_bytes(*start);
     }
-    let mut padded = [0; 8];
-    padded[..name.len()].copy_from_slice(name.as_bytes());
-    u64::from_be_bytes(padded)
+    let shifts = (0..u64::BITS).step_by(8).rev();
+    name.bytes()
+        .zip(shifts)
+        .map(|(byte, shift)| u64::from(byte) << shift)
+        .sum()
 }

@@ -17,6 +17,7 @@ use rules::{Confined, Layer};
 /// From the bottom up. No layer imports a later one.
 const LAYERS: &[Layer] = &[
     ("limits", Earlier),
+    ("intern", Earlier),
     ("memo", Earlier),
     ("plain", Earlier),
     ("quote", Earlier),

@@ -10,6 +10,7 @@ use super::scope::ExpressionScope;
 use crate::eval::syntax::{Attribute, Block, Body, Document, Expr, Item, Name};
 use crate::eval::{Value, evaluate, evaluate_strictly};
 use crate::graph::{Aspect, ScopeId, Via};
+use crate::intern;
 use crate::limits;
 use crate::load::Use;
 use crate::load::location::Location;
@@ -183,7 +184,7 @@ impl ConfigFile {
         &'c self,
         kind: &'c str,
     ) -> impl DoubleEndedIterator<Item = Part<'c>> {
-        self.parts().filter(move |part| part.item.kind() == kind)
+        self.parts().filter(move |part| part.item.is_of_kind(kind))
     }
 
     /// Whether it is in native syntax and all of it parses, so that its items are exactly as they are written.
@@ -458,7 +459,7 @@ impl<'a> Config<'a> {
     }
 
     pub(super) fn local(&self, file: &ConfigFile, name: &str) -> Value {
-        file.remembered(Key::Local(name.into()), || {
+        file.remembered(Key::Local(intern::shared(name)), || {
             for part in file.parts_of("locals") {
                 // The search goes through all of them, which the budget must see.
                 self.view.budget.spend(

@@ -2,6 +2,7 @@
 
 use super::config::{Config, ConfigFile, Key, Merge, Part};
 use crate::eval::{Entries, Value, call_function, deep_merge};
+use crate::intern;
 use crate::load::facts::Facts;
 use crate::load::variables::body_value;
 use crate::names::UNIT_STACK_FILE;
@@ -21,8 +22,13 @@ pub(super) fn evaluate_part(config: &Config<'_>, part: Part<'_>) {
         });
     match part.item.kind() {
         "include" => {}
+        "locals" => {
+            for local in part.block().iter().flat_map(|block| &block.body.attributes) {
+                config.local(part.file, &local.name);
+            }
+        }
         // These are needed as values anyway, and are remembered.
-        kind @ ("locals" | "inputs" | "generate") => {
+        kind @ ("inputs" | "generate" | "remote_state") => {
             section(config, part.file, kind);
         }
         _ => evaluate_readers(config, part),
@@ -39,7 +45,7 @@ fn evaluate_readers(config: &Config<'_>, part: Part<'_>) {
 
 /// What one file says under a top-level name, whether as blocks or as an attribute; null when it says nothing.
 pub(super) fn section(config: &Config<'_>, file: &ConfigFile, name: &str) -> Value {
-    file.remembered(Key::Section(name.into()), || {
+    file.remembered(Key::Section(intern::shared(name)), || {
         if name == "locals" {
             return locals(config, file);
         }
@@ -115,6 +121,9 @@ pub(super) fn inputs(config: &Config<'_>) -> Value {
 }
 
 fn merge(strategy: Merge, under: &Value, over: &Value) -> Value {
+    if matches!(under, Value::Map(_)) && over.is_empty_map() {
+        return under.clone();
+    }
     let maps = [under.clone(), over.clone()];
     let merged = if strategy == Merge::Deep {
         deep_merge(&maps)

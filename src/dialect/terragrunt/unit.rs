@@ -6,6 +6,8 @@ use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{atlantis, dependencies, describe, extras, sections};
+use crate::eval::HOLE;
+use crate::eval::Value;
 use crate::eval::syntax::Item;
 use crate::eval::{HOLE, Value};
 use crate::graph::{ScopeId, Via};
@@ -272,10 +274,10 @@ impl Unit<'_> {
         let config = self.config;
         let mut backends = Vec::new();
         for part in config.in_force(|file| file.parts_of("remote_state").next()) {
-            // As a block, its other arguments need no evaluating.
-            let setting = |name| match part.block() {
-                Some(_) => config.argument(part, name),
-                None => sections::section(config, part.file, "remote_state").get(name),
+            let state = sections::section(config, part.file, "remote_state");
+            let setting = |name| match state.get(name) {
+                Value::Null => part.lost_if_broken().unwrap_or(Value::Null),
+                value => value,
             };
             backends.push(Backend {
                 kind: setting("backend"),

@@ -37,6 +37,20 @@ impl MapBuilder {
             self.allowance
                 .spend(self.parts.insert_further(keys.clone(), values.clone()))?;
         }
+        if self.parts.entries.is_empty() {
+            // A copy is much faster than inserting each entry.
+            self.parts.entries = map.entries.clone();
+            self.parts.optional = map.optional.clone();
+        } else {
+            self.insert_each(map);
+        }
+        if map.origin.is_some() {
+            self.parts.origin = map.origin.clone();
+        }
+        Ok(())
+    }
+
+    fn insert_each(&mut self, map: &Map) {
         for (key, value) in &map.entries {
             if map.optional.contains(key) {
                 self.parts.insert_optional(key.clone(), value.clone());
@@ -44,10 +58,6 @@ impl MapBuilder {
                 self.parts.insert(key.clone(), value.clone());
             }
         }
-        if map.origin.is_some() {
-            self.parts.origin = map.origin.clone();
-        }
-        Ok(())
     }
 
     pub(super) fn finish(self) -> Value {

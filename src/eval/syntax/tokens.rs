@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memmem};
+use memchr::{memchr, memchr3, memmem};
 use unicode_ident::{is_xid_continue, is_xid_start};
 
 use crate::eval::markers::{CHECKOUT_NAME, HOLE};
@@ -108,15 +108,25 @@ impl<'a> Tokens<'a> {
 
     /// The next token that is no space and no comment.
     pub(super) fn next_significant(&mut self) -> Option<Token> {
+        if self.is_in_code() {
+            self.at += count(self.rest(), |byte| *byte == b' ');
+        }
         self.find(|token| !matches!(token.kind, Kind::Space | Kind::Comment))
     }
 
     /// The next token that may open or close something, or end a line. It passes over the others in a tight loop.
     pub(super) fn next_structural(&mut self) -> Option<Token> {
-        if let None | Some(Context::Brace | Context::Sequence) = self.contexts.last() {
+        if self.is_in_code() {
             self.at += count(self.rest(), |byte| !STRUCTURAL[usize::from(*byte)]);
         }
         self.next()
+    }
+
+    fn is_in_code(&self) -> bool {
+        matches!(
+            self.contexts.last(),
+            None | Some(Context::Brace | Context::Sequence)
+        )
     }
 
     fn rest(&self) -> &'a str {
@@ -210,6 +220,7 @@ impl<'a> Tokens<'a> {
         let rest = self.rest().as_bytes();
         let mut length = 0;
         loop {
+            length += memchr3(b'\n', b'$', b'%', &rest[length..]).unwrap_or(rest.len() - length);
             length += match rest[length..] {
                 [b'\n', ..] => return (Kind::Text, length + 1),
                 [b'$' | b'%', b'{', ..] if length == 0 => return self.sequence_start(),
@@ -247,6 +258,7 @@ impl Iterator for Tokens<'_> {
 }
 
 /// The two lowest bytes are the markers of generated text, which may stand for part of a name.
+#[inline]
 pub(super) fn is_name_byte(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0 | 1 | 0x80..)
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::{BinaryOperator, UnaryOperator};
 use crate::eval::{LossCause, Value};
+use crate::intern;
 
 pub(crate) type Name = Arc<str>;
 
@@ -109,7 +110,7 @@ impl Body {
 impl Attribute {
     pub(super) fn new(name: &str, value: Expr, line: u32, source: &str) -> Self {
         Self {
-            name: name.into(),
+            name: intern::shared(name),
             value,
             line,
             source: source.into(),

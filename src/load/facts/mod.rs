@@ -19,6 +19,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::mentions::first_name;
 use super::role::Role;
 use crate::eval::{TextOrigin, Value, text_origin};
 
@@ -120,7 +121,7 @@ fn is_namespace(root: &str) -> bool {
 }
 
 fn has_separator(text: &str) -> bool {
-    memchr::memchr2(b'/', b'\\', text.as_bytes()).is_some()
+    first_name(text).len() < text.len()
 }
 
 fn takes_path(name: &str) -> bool {

@@ -3,12 +3,14 @@
 use std::sync::{Arc, OnceLock};
 
 use super::mentions::Mentions;
+use super::outcomes::Outcomes;
 use crate::eval::syntax::{Document, Item, Name};
 use crate::load::facts::{Facts, Symbol};
 
 pub(crate) struct Code {
     pub(crate) document: Arc<Document>,
     facts: OnceLock<Box<[Facts]>>,
+    outcomes: OnceLock<Box<[Outcomes]>>,
     /// The positions of the items, sorted by their first words.
     by_name: OnceLock<Box<[usize]>>,
     named_values: OnceLock<Box<[NamedValue]>>,
@@ -28,6 +30,7 @@ impl Code {
         Self {
             document: Arc::new(document),
             facts: OnceLock::new(),
+            outcomes: OnceLock::new(),
             by_name: OnceLock::new(),
             named_values: OnceLock::new(),
             mentions: OnceLock::new(),
@@ -45,6 +48,12 @@ impl Code {
         let find = |item| Facts::of_text(item).unwrap_or_else(|| Facts::of_item(item));
         self.facts
             .get_or_init(|| self.document.items().map(find).collect())
+    }
+
+    /// Those of each item.
+    pub(super) fn outcomes(&self) -> &[Outcomes] {
+        self.outcomes
+            .get_or_init(|| self.document.items().map(|_| Outcomes::default()).collect())
     }
 
     pub(crate) fn items_with_facts(&self) -> impl Iterator<Item = (Item<'_>, &Facts)> {

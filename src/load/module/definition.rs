@@ -2,6 +2,7 @@
 
 use super::contents::Position;
 use super::file::ModuleFile;
+use super::outcomes::Outcomes;
 use crate::eval::syntax::{Attribute, Block, Item};
 use crate::load::facts::Facts;
 use crate::repo::Site;
@@ -35,6 +36,10 @@ impl<'m> Part<'m> {
     /// They may leave out the names that loops bind.
     pub(crate) fn facts(self) -> &'m Facts {
         &self.file.code.facts()[self.position.item]
+    }
+
+    pub(crate) fn outcomes(self) -> &'m Outcomes {
+        &self.file.code.outcomes()[self.position.item]
     }
 
     pub(crate) fn is_broken(self) -> bool {

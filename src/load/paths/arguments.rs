@@ -1,20 +1,19 @@
 //! Paths in arguments that we know nothing else about: a Helm chart, a build context, a script in a command.
 //!
-//! This is the one rule for which text counts as a path. [`crate::load::facts`] relies on its first condition: the text
-//! holds a separator, or its [`Role`] takes a path.
+//! [`crate::load::mentions`] finds the text that may be one, and this records what it names from where Terraform runs.
 
 use std::sync::Arc;
 
 use super::charts;
-use crate::eval::{CHECKOUT, HOLE, Lost, Value};
+use crate::eval::{HOLE, Lost, Value};
 use crate::graph::{Aspect, FileGlob};
 use crate::load::location::{Location, split_at_wildcard};
-use crate::load::role::{Role, is_never_read};
+use crate::load::mentions::{
+    Mention, MentionFinder, Shape, first_name, is_file_in_folder, without_scheme,
+};
+use crate::load::role::Role;
 use crate::load::view::{Origin, View};
 use crate::repo::{PathPattern, RepoPath};
-
-/// No file system takes a longer path.
-pub(super) const LONGEST_PATH: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(crate) struct PathArguments<'a> {
@@ -29,9 +28,11 @@ pub(crate) struct PathArguments<'a> {
 impl PathArguments<'_> {
     /// Records each path into the repository within the argument `name`.
     pub(crate) fn note(&self, name: &str, value: &Value) {
-        if !is_never_read(name) {
-            self.note_as(Role::of(name), value);
-        }
+        let mut finder = MentionFinder {
+            budget: self.view.budget,
+            found: &mut |mention| self.note_mention(&mention),
+        };
+        finder.in_argument(name, value);
     }
 
     /// The same for a map of arguments by their names.
@@ -50,41 +51,19 @@ impl PathArguments<'_> {
     }
 
     pub(crate) fn note_as(&self, role: Role, value: &Value) {
-        if !self.view.budget.spend(1) {
-            return;
-        }
-        match value {
-            Value::Text(text) if role == Role::Command => self.note_command(text),
-            Value::Text(text) => {
-                self.note_text(role, text);
-                self.note_possible_command(text);
-            }
-            Value::Lost(lost) => self.note_lost(role, lost),
-            Value::List(items) | Value::Set(items) | Value::Many(items) | Value::OneOf(items) => {
-                for item in items.iter() {
-                    self.note_as(role, item);
-                }
-            }
-            Value::Map(map) => {
-                for (key, value) in &map.entries {
-                    if is_explicit(key) {
-                        self.note_text(Role::Other, key);
-                    }
-                    // A key may also be the user's own name for an entry, such as a function called `tags`.
-                    let has_entries = value
-                        .alternatives()
-                        .iter()
-                        .any(|value| matches!(value, Value::Map(_)));
-                    if has_entries || !is_never_read(key) {
-                        self.note_as(role.within(key), value);
-                    }
-                }
-                if let Some(rest) = &map.rest {
-                    self.note_as(Role::Other, &map.rest_keys);
-                    self.note_as(role, rest);
-                }
-            }
-            _ => {}
+        let mut finder = MentionFinder {
+            budget: self.view.budget,
+            found: &mut |mention| self.note_mention(&mention),
+        };
+        finder.in_value(role, value);
+    }
+
+    pub(in crate::load) fn note_mention(&self, mention: &Mention) {
+        match mention {
+            Mention::Path(role, text) => self.note_text(*role, text),
+            Mention::Command(text) => self.note_command(text),
+            Mention::PossibleCommand(text) => self.note_possible_command(text),
+            Mention::Lost(role, lost) => self.note_lost(*role, lost),
         }
     }
 
@@ -99,11 +78,7 @@ impl PathArguments<'_> {
     }
 
     pub(super) fn note_text(&self, role: Role, text: &str) {
-        let schemes = ["file://", "fileb://", "@"];
-        let text = schemes
-            .iter()
-            .find_map(|scheme| text.strip_prefix(scheme))
-            .unwrap_or(text);
+        let text = without_scheme(text);
         if self.is_path(role, text) {
             for start in self.view.starts_of(self.origin, self.dir, text) {
                 self.note_path(role, &start, text);
@@ -148,69 +123,14 @@ impl PathArguments<'_> {
     }
 
     fn is_path(&self, role: Role, text: &str) -> bool {
-        if text.is_empty()
-            || text.len() > LONGEST_PATH
-            || text.contains('\n')
-            || text.contains("://")
-        {
-            return false;
+        match Shape::of(role, text) {
+            Shape::NoPath => false,
+            Shape::Path => true,
+            Shape::PathIfThere => self
+                .view
+                .exists(self.origin, &self.dir.child(first_name(text))),
         }
-        if is_explicit(text) {
-            return true;
-        }
-        let first = first_name(text);
-        let may_stand_alone = match role {
-            Role::Other => false,
-            Role::Path | Role::Contents => true,
-            // Most words of a command are no files.
-            Role::Command => first.contains('.'),
-        };
-        if !text.contains('/') && !may_stand_alone {
-            return false;
-        }
-        if first.contains(HOLE) {
-            // Nothing can be looked up, so the known rest must look like a path.
-            let has_known_name = text
-                .split('/')
-                .any(|name| !name.contains(HOLE) && name.contains(char::is_alphanumeric));
-            let is_behind_unknown_dir =
-                first.starts_with(HOLE) && first.ends_with(HOLE) && has_known_name;
-            return match role {
-                Role::Other => is_file_in_folder(text),
-                _ => is_behind_unknown_dir || has_extension(text),
-            };
-        }
-        // Other text is a path only when it starts with something that is there.
-        let is_name = !first.is_empty() && !first.contains(':');
-        is_name && (first.contains('*') || self.view.exists(self.origin, &self.dir.child(first)))
     }
-}
-
-fn first_name(text: &str) -> &str {
-    text.split(['/', '\\']).next().unwrap_or_default()
-}
-
-/// Whether the text says by its start that it is a path.
-pub(super) fn is_explicit(text: &str) -> bool {
-    matches!(first_name(text), "." | "..") || text.starts_with(CHECKOUT)
-}
-
-/// Whether the text ends in a file's name within a folder, and one of the two is known, as in `${root}/app.json`.
-fn is_file_in_folder(text: &str) -> bool {
-    let mut names = text.rsplit('/');
-    match (names.next(), names.next()) {
-        (Some(file), Some(folder)) => {
-            has_extension(file) && !(file.contains(HOLE) && folder.contains(HOLE))
-        }
-        _ => false,
-    }
-}
-
-fn has_extension(text: &str) -> bool {
-    text.rsplit_once('.').is_some_and(|(_, extension)| {
-        extension.starts_with(|c: char| c.is_ascii_alphabetic())
-            && extension.chars().all(|c| c.is_ascii_alphanumeric())
-    })
 }
 
 /// Whether a pattern starts and ends with unknown parts, and so matches nearly anything.

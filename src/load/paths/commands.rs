@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::arguments::{LONGEST_PATH, PathArguments, is_explicit};
+use super::arguments::PathArguments;
 use crate::eval::{HOLE, Value};
 use crate::load::location::Location;
+use crate::load::mentions::{LONGEST_PATH, is_explicit};
 use crate::load::role::Role;
 use crate::repo::RepoPath;
 
@@ -49,9 +50,6 @@ impl PathArguments<'_> {
 
     /// Any text with spaces may be a command. Only the words that say they are paths, and are there, count.
     pub(super) fn note_possible_command(&self, text: &str) {
-        if text.len() > LONGEST_PATH || !text.contains(' ') {
-            return;
-        }
         let guessing = PathArguments {
             origin: &self.origin.guessed(),
             ..*self

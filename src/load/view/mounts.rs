@@ -55,7 +55,11 @@ impl Mounts {
     /// The places in the repository that may supply `path`, the one that wins first.
     pub(super) fn sources_of(&self, path: &RepoPath) -> Vec<RepoPath> {
         let mut paths = vec![path.clone()];
-        for mount in self.0.iter().rev() {
+        let moving = self
+            .0
+            .iter()
+            .filter(|mount| matches!(mount, Mount::Copies(_) | Mount::Overlay { .. }));
+        for mount in moving.rev() {
             paths = paths
                 .into_iter()
                 .flat_map(|path| mount.sources_of(path))

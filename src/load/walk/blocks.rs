@@ -11,8 +11,11 @@ use crate::eval::syntax::{Block, Name};
 use crate::graph::Via;
 use crate::load::facts::{Facts, Symbol, Symbols};
 
-use crate::load::module::{Definition, Part, Written};
+use crate::load::mentions::{Mention, MentionFinder};
+use crate::load::module::{Definition, Lookup, Outcome, Part, Written};
 use crate::load::paths::PathArguments;
+use crate::load::role::is_never_read;
+use crate::load::view::Origin;
 use crate::repo::Site;
 
 /// What becomes of a module's outputs.
@@ -66,11 +69,73 @@ impl<'a> Blocks<'a> {
             }
             for definition in module.definitions_from(part) {
                 if definition.parts().any(|part| self.must_visit(part)) {
-                    outputs_hold_path |= self.visit_definition(&definition, outputs);
+                    self.visit_or_repeat(&definition, outputs);
+                    outputs_hold_path |=
+                        outputs == Outputs::GoToCaller && part.item.is_of_kind("output");
                 }
             }
         }
         outputs_hold_path
+    }
+
+    /// Uses the outcome of an earlier visit to the same block, from whichever root, if one fits.
+    fn visit_or_repeat(&self, definition: &Definition<'_>, outputs: Outputs) {
+        if !self.is_repeatable(definition) {
+            return self.visit_definition(definition, outputs);
+        }
+        let (part, budget) = (definition.base, self.instance.run.view.budget);
+        let is_in_root = outputs == Outputs::LeaveTerraform;
+        let references = part.facts().references.iter().copied();
+        let path_holders = references.filter(|name| self.path_holders.contains(name));
+        let fits = |earlier: &&Outcome| {
+            earlier.is_in_root == is_in_root
+                && earlier
+                    .path_holders
+                    .iter()
+                    .copied()
+                    .eq(path_holders.clone())
+                && earlier
+                    .lookups
+                    .iter()
+                    .all(|lookup| self.gives_the_same(lookup))
+                && budget.has_room_for(earlier.steps)
+        };
+        if let Some(earlier) = part.outcomes().iter().find(fits) {
+            budget.spend(earlier.steps);
+            for (line, mention) in &earlier.mentions {
+                self.note_mention(part.site(*line), mention);
+            }
+        } else if part.outcomes().wants_another() {
+            let outcome = Outcome {
+                is_in_root,
+                path_holders: path_holders.collect(),
+                ..Outcome::default()
+            };
+            let visit = || self.visit_definition(definition, outputs);
+            if let Some(outcome) = self.instance.tracer.trace(outcome, budget, visit) {
+                part.outcomes().add(outcome);
+            }
+        } else {
+            self.visit_definition(definition, outputs);
+        }
+    }
+
+    /// Whether the block, as it is written in one file, yields nothing but text that may be a path.
+    fn is_repeatable(&self, definition: &Definition<'_>) -> bool {
+        let part = definition.base;
+        let generated = part.file.generated.as_ref();
+        !self.path_holders.contains(&Symbol::EVERY_NAME)
+            && definition.parts().count() == 1
+            && !part.facts().may_read
+            && !is_modelled(part)
+            && !is_local_file(part)
+            && generated.is_none_or(|generated| generated.loss.is_none())
+    }
+
+    fn gives_the_same(&self, lookup: &Lookup) -> bool {
+        let names: Vec<&str> = lookup.names.iter().map(|name| &**name).collect();
+        let found = self.instance.lookup(&lookup.root, &names);
+        found.is_some_and(|(value, _)| value == lookup.value)
     }
 
     fn must_visit(&self, part: Part<'_>) -> bool {
@@ -103,8 +168,7 @@ impl<'a> Blocks<'a> {
         }
     }
 
-    /// Gives whether it is an output that may hold a path.
-    fn visit_definition(&self, definition: &Definition<'_>, outputs: Outputs) -> bool {
+    fn visit_definition(&self, definition: &Definition<'_>, outputs: Outputs) {
         self.note_broken_parts(definition);
         match definition.base.item.kind() {
             "locals" => {}
@@ -113,7 +177,6 @@ impl<'a> Blocks<'a> {
             }
             "output" if outputs == Outputs::GoToCaller => {
                 self.visit_instance(definition, &[], Purpose::Understood);
-                return true;
             }
             "output" => {
                 self.visit_instance(definition, &[], Purpose::HandedOver);
@@ -121,7 +184,6 @@ impl<'a> Blocks<'a> {
             }
             _ => self.visit_instances(definition),
         }
-        false
     }
 
     /// The `lifecycle` block of a module call may read files.
@@ -240,6 +302,7 @@ impl<'a> Blocks<'a> {
         // A `check` block may hold a data source.
         let state_reader = StateReader::of(&block.kind, block.label());
         if let Some(reader) = state_reader {
+            self.instance.tracer.give_up();
             read_state(self.instance, reader, part.site(block.line), &argument);
         }
         if &*block.kind == "provisioner" && block.body.attribute("working_dir").is_some() {
@@ -293,6 +356,11 @@ impl<'a> Blocks<'a> {
 
     fn visit_attribute(&self, written: Written<'_>, bindings: &[(Name, Value)], purpose: Purpose) {
         let facts = Facts::of_attribute(written.attribute);
+        let purpose = if is_never_read(&written.attribute.name) {
+            Purpose::Understood
+        } else {
+            purpose
+        };
         match purpose {
             Purpose::HandedOver if facts.matters(&self.path_holders) => {
                 self.note_paths(written, &self.instance.evaluate(written, bindings));
@@ -305,24 +373,33 @@ impl<'a> Blocks<'a> {
     }
 
     pub(super) fn note_paths(&self, written: Written<'_>, value: &Value) {
-        let paths = PathArguments {
+        let (tracer, budget) = (&self.instance.tracer, self.instance.run.view.budget);
+        let found = &mut |mention| {
+            tracer.aside(budget, || self.note_mention(written.site(), &mention));
+            tracer.add_mention(written.attribute.line, mention);
+        };
+        MentionFinder { budget, found }.in_argument(&written.attribute.name, value);
+    }
+
+    fn note_mention(&self, site: Site, mention: &Mention) {
+        self.paths(&self.instance.origin(Via::Argument, site))
+            .note_mention(mention);
+    }
+
+    fn paths<'p>(&'p self, origin: &'p Origin) -> PathArguments<'p> {
+        PathArguments {
             view: self.instance.run.view,
-            origin: &self.instance.origin(Via::Argument, written.site()),
+            origin,
             dir: self.instance.run.dir,
             own_dir: &self.instance.module.dir,
-        };
-        paths.note(&written.attribute.name, value);
+        }
     }
 
     /// The words of a command start from its `working_dir`.
     fn note_command_elsewhere(&self, site: Site, argument: &dyn Fn(&str) -> Value) {
+        self.instance.tracer.give_up();
         let origin = self.instance.origin(Via::Argument, site);
-        let paths = PathArguments {
-            view: self.instance.run.view,
-            origin: &origin,
-            dir: self.instance.run.dir,
-            own_dir: &self.instance.module.dir,
-        };
+        let paths = self.paths(&origin);
         for name in ["command", "program", "interpreter"] {
             paths.note_command_in(&argument("working_dir"), &argument(name));
         }

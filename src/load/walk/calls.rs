@@ -1,6 +1,6 @@
 //! `module` blocks: where they lead, what they pass down, and what they give back.
 
-use super::instance::{Instance, Key, lost_if_broken};
+use super::instance::{BlockKey, Instance, lost_if_broken};
 use super::repetition::whole_block;
 use crate::eval::syntax::{Expr, Name};
 use crate::eval::{LossCause, Value};
@@ -92,14 +92,17 @@ pub(crate) fn entry_site(bindings: &[(Name, Value)]) -> Option<Site> {
 
 /// `module.NAME`. When `wanted` names the one output that is used, the others may be left out.
 pub(super) fn outputs(caller: &Instance<'_>, name: &str, wanted: Option<&str>) -> Value {
-    caller.remembered(Key::Module(name.into(), wanted.map(Name::from)), || {
-        let calls = caller.module.definitions("module", name);
-        Value::one_of(
-            calls
-                .iter()
-                .map(|call| outputs_of_call(caller, call, wanted)),
-        )
-    })
+    caller.remembered_block(
+        BlockKey::Module(name.into(), wanted.map(Name::from)),
+        || {
+            let calls = caller.module.definitions("module", name);
+            Value::one_of(
+                calls
+                    .iter()
+                    .map(|call| outputs_of_call(caller, call, wanted)),
+            )
+        },
+    )
 }
 
 fn outputs_of_call(caller: &Instance<'_>, call: &Definition<'_>, wanted: Option<&str>) -> Value {

@@ -1,6 +1,6 @@
 //! The attributes of the few data sources whose results lie in the repository.
 
-use super::instance::{Instance, Key};
+use super::instance::{BlockKey, Instance};
 use super::repetition::whole_block;
 use crate::eval::syntax::Name;
 use crate::eval::{Entries, Value, call_function};
@@ -13,29 +13,32 @@ pub(super) fn attributes(
     block_type: &str,
     name: &str,
 ) -> Value {
-    instance.remembered(Key::Block(kind, block_type.into(), name.into()), || {
-        let mut values = Vec::new();
-        for definition in instance.module.definitions(kind, block_type) {
-            let second_label = definition
-                .base
-                .block()
-                .and_then(|block| block.labels.get(1));
-            if second_label.is_none_or(|label| &**label != name) {
-                continue;
+    instance.remembered_block(
+        BlockKey::Resource(kind, block_type.into(), name.into()),
+        || {
+            let mut values = Vec::new();
+            for definition in instance.module.definitions(kind, block_type) {
+                let second_label = definition
+                    .base
+                    .block()
+                    .and_then(|block| block.labels.get(1));
+                if second_label.is_none_or(|label| &**label != name) {
+                    continue;
+                }
+                let (for_each, count) = instance.repetition(&definition);
+                values.push(whole_block(
+                    for_each.as_ref(),
+                    count.as_ref(),
+                    instance.run.view.budget,
+                    |bindings| {
+                        let known = known_attributes(instance, &definition, block_type, bindings);
+                        Value::open_map(known, Some(Value::Unknown), None)
+                    },
+                ));
             }
-            let (for_each, count) = instance.repetition(&definition);
-            values.push(whole_block(
-                for_each.as_ref(),
-                count.as_ref(),
-                instance.run.view.budget,
-                |bindings| {
-                    let known = known_attributes(instance, &definition, block_type, bindings);
-                    Value::open_map(known, Some(Value::Unknown), None)
-                },
-            ));
-        }
-        Value::one_of(values)
-    })
+            Value::one_of(values)
+        },
+    )
 }
 
 fn known_attributes(

@@ -1,13 +1,17 @@
 //! What names mean inside one instance of a module. Each is worked out when it is first asked for.
 
+use std::borrow::Borrow;
 use std::cell::{Cell, RefCell};
+use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
 
+use super::tracer::Tracer;
 use super::{calls, data_sources, repetition};
 use crate::eval::syntax::{Expr, Name};
 use crate::eval::{Bindings, Budget, LossCause, Scope, Value, convert, evaluate};
 use crate::graph::{ScopeId, Via};
+use crate::intern;
 use crate::load::facts::MODELLED_DATA_SOURCES;
 use crate::load::location::absolute;
 use crate::load::module::{Definition, Module, Part, Written};
@@ -49,20 +53,23 @@ pub(crate) struct Instance<'a> {
     pub(crate) module: &'a Module,
     pub(crate) arguments: &'a dyn Arguments,
     pub(crate) scope: ScopeId,
-    values: RefCell<FxHashMap<Key, Slot>>,
+    pub(super) tracer: Tracer,
+    variables: Slots<Name>,
+    locals: Slots<Name>,
+    blocks: Slots<BlockKey>,
     /// How many values of whole blocks are being worked out.
     open_blocks: Cell<usize>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Key {
-    Variable(Name),
-    Local(Name),
+pub(super) enum BlockKey {
     /// A module call, with the one output that is wanted of it.
     Module(Name, Option<Name>),
     /// A resource or data source, by its kind, type and name.
-    Block(&'static str, Name, Name),
+    Resource(&'static str, Name, Name),
 }
+
+type Slots<K> = RefCell<FxHashMap<K, Slot>>;
 
 enum Slot {
     /// With [`Instance::open_blocks`] as it was at the start.
@@ -82,7 +89,10 @@ impl<'a> Instance<'a> {
             module,
             arguments,
             scope,
-            values: RefCell::default(),
+            tracer: Tracer::default(),
+            variables: RefCell::default(),
+            locals: RefCell::default(),
+            blocks: RefCell::default(),
             open_blocks: Cell::new(0),
         }
     }
@@ -165,10 +175,30 @@ impl<'a> Instance<'a> {
         (value("for_each"), value("count"))
     }
 
-    pub(super) fn remembered(&self, key: Key, work_out: impl FnOnce() -> Value) -> Value {
+    /// The value of a whole block.
+    pub(super) fn remembered_block(
+        &self,
+        key: BlockKey,
+        work_out: impl FnOnce() -> Value,
+    ) -> Value {
+        self.remembered(&self.blocks, &key, BlockKey::clone, || {
+            let outer = self.open_blocks.replace(self.open_blocks.get() + 1);
+            let value = work_out();
+            self.open_blocks.set(outer);
+            value
+        })
+    }
+
+    /// `to_owned` is called only the first time.
+    fn remembered<K: Borrow<Q> + Eq + Hash, Q: Eq + Hash + ?Sized>(
+        &self,
+        slots: &Slots<K>,
+        key: &Q,
+        to_owned: fn(&Q) -> K,
+        work_out: impl FnOnce() -> Value,
+    ) -> Value {
         let open_blocks = self.open_blocks.get();
-        let is_block = matches!(key, Key::Module(..) | Key::Block(..));
-        match self.values.borrow().get(&key) {
+        match RefCell::borrow(slots).get(key) {
             Some(Slot::Done(value)) => return value.clone(),
             // Terraform refuses names that refer to each other.
             Some(Slot::InProgress(at_start)) if *at_start == open_blocks => return Value::Unknown,
@@ -178,20 +208,40 @@ impl<'a> Instance<'a> {
             }
             None => {}
         }
-        self.values
+        slots
             .borrow_mut()
-            .insert(key.clone(), Slot::InProgress(open_blocks));
-        self.open_blocks.set(open_blocks + usize::from(is_block));
+            .insert(to_owned(key), Slot::InProgress(open_blocks));
         let value = work_out();
-        self.open_blocks.set(open_blocks);
-        self.values
-            .borrow_mut()
-            .insert(key, Slot::Done(value.clone()));
+        if let Some(slot) = slots.borrow_mut().get_mut(key) {
+            *slot = Slot::Done(value.clone());
+        }
         value
     }
 
+    /// The value of `root.names[0].names[1]…`, and how many of `names` that took. `None` when it comes from outside.
+    pub(super) fn lookup(&self, root: &str, names: &[&str]) -> Option<(Value, usize)> {
+        Some(match (root, names) {
+            ("var", [name, ..]) => (self.variable(name), 1),
+            ("local", [name, ..]) => (self.local(name), 1),
+            ("module", [name, rest @ ..]) => (calls::outputs(self, name, rest.first().copied()), 1),
+            ("terraform" | "tofu", ["workspace", ..]) => {
+                let workspace = self.run.view.environment_variable(WORKSPACE_VARIABLE);
+                (workspace.unwrap_or(Value::Unknown), 1)
+            }
+            ("path", ["root", ..]) => (Value::text("."), 1),
+            ("path", ["module", ..]) => (Value::text(self.module.dir.relative_to(self.run.dir)), 1),
+            ("data", [kind, name, ..]) if MODELLED_DATA_SOURCES.contains(kind) => {
+                (data_sources::attributes(self, "data", kind, name), 2)
+            }
+            ("archive_file", [name, ..]) => {
+                (data_sources::attributes(self, "resource", root, name), 1)
+            }
+            _ => return None,
+        })
+    }
+
     pub(super) fn variable(&self, name: &str) -> Value {
-        self.remembered(Key::Variable(name.into()), || {
+        self.remembered(&self.variables, name, intern::shared, || {
             let declarations = self.module.definitions("variable", name);
             Value::one_of(
                 declarations
@@ -238,7 +288,7 @@ impl<'a> Instance<'a> {
     }
 
     pub(super) fn local(&self, name: &str) -> Value {
-        self.remembered(Key::Local(name.into()), || {
+        self.remembered(&self.locals, name, intern::shared, || {
             let definitions = self.module.local(name);
             if definitions.is_empty() {
                 return self.undefined_local();
@@ -275,8 +325,8 @@ impl<'a> Instance<'a> {
     /// The variables that evaluation has needed so far. Another call that gives them the same values goes the same way.
     pub(super) fn variables_used(&self) -> Vec<(Name, Value)> {
         let mut used = Vec::new();
-        for (key, slot) in self.values.borrow().iter() {
-            if let (Key::Variable(name), Slot::Done(value)) = (key, slot) {
+        for (name, slot) in self.variables.borrow().iter() {
+            if let Slot::Done(value) = slot {
                 used.push((name.clone(), value.clone()));
             }
         }
@@ -310,17 +360,12 @@ struct ExpressionScope<'a> {
 }
 
 impl ExpressionScope<'_> {
-    fn path(&self, name: &str) -> Value {
+    fn working_dir(&self) -> Value {
         let run = self.instance.run;
-        match name {
-            "root" => Value::text("."),
-            "module" => Value::text(self.instance.module.dir.relative_to(run.dir)),
-            "cwd" if run.started_in == StartedIn::RunDirOrTop && !takes_cwd_apart(self.expr) => {
-                Value::one_of([absolute(run.dir), absolute(&RepoPath::top())])
-            }
-            "cwd" => absolute(run.dir),
-            _ => Value::Unknown,
+        if run.started_in == StartedIn::RunDirOrTop && !takes_cwd_apart(self.expr) {
+            return Value::one_of([absolute(run.dir), absolute(&RepoPath::top())]);
         }
+        absolute(run.dir)
     }
 }
 
@@ -356,27 +401,18 @@ impl Scope for ExpressionScope<'_> {
     }
 
     fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
-        let instance = self.instance;
-        match (root, names) {
-            ("var", [name, ..]) => (instance.variable(name), 1),
-            ("local", [name, ..]) => (instance.local(name), 1),
-            ("module", [name, rest @ ..]) => {
-                (calls::outputs(instance, name, rest.first().copied()), 1)
-            }
-            ("terraform" | "tofu", ["workspace", ..]) => {
-                let workspace = self.reader.view.environment_variable(WORKSPACE_VARIABLE);
-                (workspace.unwrap_or(Value::Unknown), 1)
-            }
-            ("path", [name, ..]) => (self.path(name), 1),
-            ("data", [kind, name, ..]) if MODELLED_DATA_SOURCES.contains(kind) => {
-                (data_sources::attributes(instance, "data", kind, name), 2)
-            }
-            ("archive_file", [name, ..]) => (
-                data_sources::attributes(instance, "resource", root, name),
-                1,
-            ),
-            _ => (Value::Unknown, names.len()),
+        let tracer = &self.instance.tracer;
+        if let ("path", ["cwd", ..]) = (root, names) {
+            tracer.give_up();
+            return (self.working_dir(), 1);
         }
+        let Some((value, taken)) =
+            tracer.aside(self.budget(), || self.instance.lookup(root, names))
+        else {
+            return (Value::Unknown, names.len());
+        };
+        tracer.add_lookup(root, names, &value);
+        (value, taken)
     }
 
     fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {

@@ -8,6 +8,7 @@ mod data_sources;
 mod instance;
 mod remote_state;
 mod repetition;
+mod tracer;
 mod visit;
 
 pub(crate) use archive::archive_sources;

@@ -6,6 +6,7 @@ use super::cursor::{LineBreaks, Parser};
 use super::{Layout, compact};
 use crate::eval::syntax::tokens::Kind;
 use crate::eval::syntax::{Attribute, Block, Body, Fault};
+use crate::intern;
 
 const ITEM: &str = "an attribute or a block";
 
@@ -82,7 +83,7 @@ impl<'a> Parser<'a> {
             });
         }
         Ok(Block {
-            kind: kind.into(),
+            kind: intern::shared(kind),
             labels: compact(labels),
             body: self.enclosed(LineBreaks::EndItems, Self::rest_of_block)?,
             line,

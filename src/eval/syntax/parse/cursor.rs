@@ -5,6 +5,7 @@ use std::mem;
 use super::Layout;
 use crate::eval::syntax::tokens::{Kind, Token, Tokens, is_identifier};
 use crate::eval::syntax::{Fault, Name};
+use crate::intern;
 use crate::limits;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -128,14 +129,16 @@ impl<'a> Parser<'a> {
         if self.peek() != Some(Kind::Name) {
             return Err(self.expected(expected));
         }
-        if !is_identifier(self.peek_text()) {
+        // A token of ASCII is a valid name, but it takes in any other character unseen.
+        let word = self.peek_text();
+        if !word.is_ascii() && !is_identifier(word) {
             return Err(self.fault("this character cannot stand in a name"));
         }
         Ok(self.advance())
     }
 
     pub(super) fn name(&mut self, expected: &str) -> Result<Name, Fault> {
-        self.word(expected).map(Name::from)
+        self.word(expected).map(intern::shared)
     }
 
     /// Where the next token starts.

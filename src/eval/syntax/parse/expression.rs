@@ -5,6 +5,7 @@ use super::{Layout, compact};
 use crate::eval::syntax::tokens::Kind;
 use crate::eval::syntax::{BinaryOperator, Call, Expr, Fault, Step, UnaryOperator, number_literal};
 use crate::eval::{HOLE, Value};
+use crate::intern;
 use crate::limits;
 
 impl Parser<'_> {
@@ -118,7 +119,7 @@ impl Parser<'_> {
             "false" => Expr::Literal(Value::Bool(false)),
             "null" => Expr::Literal(Value::Null),
             _ if word.contains(HOLE) => Expr::Literal(Value::Unknown),
-            _ => Expr::Variable(word.into()),
+            _ => Expr::Variable(intern::shared(word)),
         })
     }
 
@@ -138,7 +139,7 @@ impl Parser<'_> {
             parser.expect(Kind::Close(b')'), "a comma or `)`")?;
             Ok(Expr::Call(Box::new(Call {
                 // `core::upper` is another name for `upper`.
-                name: name.strip_prefix("core::").unwrap_or(&name).into(),
+                name: intern::shared(name.strip_prefix("core::").unwrap_or(&name)),
                 arguments,
                 expands_last,
                 line,
@@ -199,6 +200,6 @@ impl Parser<'_> {
         if name.contains(HOLE) {
             return Ok(Step::Index(Expr::text(name)));
         }
-        Ok(Step::Attribute(name.into()))
+        Ok(Step::Attribute(intern::shared(name)))
     }
 }

@@ -14,6 +14,7 @@ use super::literal_text::{Form, narrow, unescape};
 use crate::eval::Value;
 use crate::eval::syntax::tokens::Kind;
 use crate::eval::syntax::{Call, Expr, Fault, Name};
+use crate::intern;
 
 const UNCLOSED_QUOTE: &str = "a quote is not closed";
 
@@ -48,7 +49,7 @@ impl<'a> Parser<'a> {
     pub(super) fn quoted_label(&mut self) -> Result<Name, Fault> {
         self.advance();
         let label = match self.peek() {
-            Some(Kind::Text) => self.literal_text(Form::Quoted)?.into(),
+            Some(Kind::Text) => intern::shared(&self.literal_text(Form::Quoted)?),
             _ => "".into(),
         };
         let message = match self.peek() {
@@ -146,7 +147,7 @@ impl<'a> Parser<'a> {
     /// A template that is one interpolation gives that value itself, of whatever type.
     fn assemble(&mut self, mut pieces: Vec<Piece<'a>>) -> Result<Expr, Fault> {
         match &mut pieces[..] {
-            [Piece::Text(only)] => return Ok(Expr::text(only)),
+            [Piece::Text(only)] => return Ok(Expr::shared_text(intern::shared(only))),
             [Piece::Interpolation(only)] => {
                 return Ok(std::mem::replace(only, Expr::Tuple(vec![])));
             }
