@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-const SLOTS: usize = 4096;
+const SLOTS: usize = 1024;
 
 thread_local! {
     /// Each text has one slot, from which a later one may push it out. So this needs no lock and never grows.

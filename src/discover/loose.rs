@@ -144,7 +144,8 @@ impl<'f> Distributor<'_, 'f> {
     fn give_watched(&mut self, watch: &Watch, covered: &[&SettingsFile]) {
         let watchers = match &watch.roots {
             Some(globs) => RootMatcher::new(globs, |dir| self.find(dir).is_some())
-                .among(self.roots, |root| &root.deployment), None => (0..self.roots.len()).collect(),
+                .among(self.roots, |root| &root.deployment),
+            None => (0..self.roots.len()).collect(),
         };
         let input = watch_input(watch);
         let values: Vec<VariableFile> = covered

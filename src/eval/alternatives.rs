@@ -20,6 +20,9 @@ impl Value {
             return first;
         };
         let mut distinct = Distinct::default();
+        distinct
+            .hashed
+            .reserve(values.size_hint().0.saturating_sub(SEARCHED));
         distinct.add(&first);
         distinct.add(&second);
         for value in values {
@@ -32,15 +35,21 @@ impl Value {
 #[derive(Default)]
 struct Distinct {
     all: Vec<Value>,
-    /// Those after the first [`SEARCHED`].
-    later: FxHashSet<Value>,
+    /// The same, once there are more than [`SEARCHED`].
+    hashed: FxHashSet<Value>,
 }
 
 impl Distinct {
     fn add(&mut self, value: &Value) {
         for alternative in value.alternatives() {
-            let is_new = self.all.iter().take(SEARCHED).all(|one| one != alternative)
-                && (self.all.len() < SEARCHED || self.later.insert(alternative.clone()));
+            if self.all.len() == SEARCHED && self.hashed.is_empty() {
+                self.hashed.extend(self.all.iter().cloned());
+            }
+            let is_new = if self.all.len() < SEARCHED {
+                !self.all.contains(alternative)
+            } else {
+                self.hashed.insert(alternative.clone())
+            };
             if is_new {
                 self.all.push(alternative.clone());
             }

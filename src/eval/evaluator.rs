@@ -144,7 +144,7 @@ impl<'a> Evaluator<'a> {
                 positions.push(*position);
                 continue;
             }
-            let value = self.evaluate(part).each(spelled_out);
+            let value = self.evaluate(part).spelled_out();
             if matches!(value, Value::OneOf(_)) {
                 choices.push((part, values.len()));
             }
@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
         let keeps_failures = self.catches_failures || !choices.is_empty();
         let budget = self.scope.budget();
         let concatenate = |values: &[Value]| {
-            let mut text = String::new();
+            let mut text = String::with_capacity(64);
             // Each part is normalized, and an ASCII character never combines with the one before it.
             let mut is_normalized = true;
             for position in &positions {
@@ -181,7 +181,7 @@ impl<'a> Evaluator<'a> {
     fn object(&mut self, items: &[(Expr, Expr)], line: u32) -> Value {
         let (keys, values): (Vec<Value>, Vec<Value>) = items
             .iter()
-            .map(|(key, value)| (self.evaluate(key).each(spelled_out), self.evaluate(value)))
+            .map(|(key, value)| (self.evaluate(key).spelled_out(), self.evaluate(value)))
             .unzip();
         let budget = self.scope.budget();
         unless_failed(values, |values| {
@@ -226,6 +226,17 @@ impl<'a> Evaluator<'a> {
             return budget.out_of_steps();
         }
         Value::one_of(combinations.iter().map(|chosen| operation(&chosen)))
+    }
+}
+
+impl Value {
+    /// Applies [`spelled_out`] to each alternative.
+    pub(super) fn spelled_out(self) -> Self {
+        if self.is_convertible() {
+            self.each(spelled_out)
+        } else {
+            self
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::evaluator::{Evaluator, spelled_out};
+use super::evaluator::Evaluator;
 use super::failure::may_fail;
 use super::list::ListSegment;
 use super::map::MapParts;
@@ -152,13 +152,13 @@ impl Evaluator<'_> {
             });
         }
         let key = match &each.key {
-            Some(key) => self.evaluate(key).each(spelled_out),
+            Some(key) => self.evaluate(key).spelled_out(),
             None => Value::Null,
         };
         let mut value = self.evaluate(&each.value);
         let is_no_string = |key: &Value| key.to_text().is_none();
-        let has_bad_key = each.key.is_some() && key.alternatives().iter().any(is_no_string);
-        if may_fail(&condition) || (has_bad_key && self.catches_failures) {
+        let has_bad_key = || each.key.is_some() && key.alternatives().iter().any(is_no_string);
+        if may_fail(&condition) || (self.catches_failures && has_bad_key()) {
             value = Value::one_of([value, Value::Failed]);
         }
         Some(Round {

@@ -239,18 +239,26 @@ impl Graph {
     /// Tells whether an `independent` block rules out an edge from the first deployment to the second.
     pub(crate) fn ruled_out(
         &self,
-        rules: &Rules) -> impl Fn(&Deployment, &Deployment) -> bool + use<> {
-let mut by_root = FxHashMap::<RepoPath, BTreeSet<usize>>::default();
-let mut blocks = Vec::new();
-for rule in &rules.independent {
-    for id in self.named_by(&rule.roots) {
-        by_root.entry(self[id].path.clone()).or_default().insert(blocks.len());
-    }
-    blocks.push((self.matcher(&rule.roots), self.matcher(&rule.of)));
-}
-move |from, to| {
-    let mut own = by_root.get(&from.path).into_iter().flatten().map(|at| &blocks[*at]);
-    own.any(|(roots, of)| roots.names_all_of(from) && of.names_all_of(to))
+        rules: &Rules,
+    ) -> impl Fn(&Deployment, &Deployment) -> bool + use<> {
+        let mut by_root = FxHashMap::<RepoPath, BTreeSet<usize>>::default();
+        let mut blocks = Vec::new();
+        for rule in &rules.independent {
+            for id in self.named_by(&rule.roots) {
+                by_root
+                    .entry(self[id].path.clone())
+                    .or_default()
+                    .insert(blocks.len());
+            }
+            blocks.push((self.matcher(&rule.roots), self.matcher(&rule.of)));
+        }
+        move |from, to| {
+            let mut own = by_root
+                .get(&from.path)
+                .into_iter()
+                .flatten()
+                .map(|at| &blocks[*at]);
+            own.any(|(roots, of)| roots.names_all_of(from) && of.names_all_of(to))
         }
     }
 
@@ -258,7 +266,8 @@ move |from, to| {
     pub(crate) fn named_by(&self, globs: &Globs) -> Vec<DeploymentId> {
         let positions = self
             .matcher(globs)
-            .among(self.deployments.values(), |deployment| deployment); positions.into_iter().map(DeploymentId).collect()
+            .among(self.deployments.values(), |deployment| deployment);
+        positions.into_iter().map(DeploymentId).collect()
     }
 
     /// `starts`, and all that Terragrunt may ask for outputs on their behalf.

@@ -81,10 +81,17 @@ impl RootMatcher {
     }
 
     /// The positions in `sorted` of the deployments that it [names any of](Self::names_any_of), in order.
-pub(crate) fn among<T>(&self, sorted: &[T], deployment_of: impl Fn(&T) -> &Deployment) -> Vec<usize> {
-    let mut positions = self.globs.candidates(sorted, |one| &deployment_of(one).path);
-    positions.retain(|at| self.names_any_of(deployment_of(&sorted[*at])));
-    positions }
+    pub(crate) fn among<T>(
+        &self,
+        sorted: &[T],
+        deployment_of: impl Fn(&T) -> &Deployment,
+    ) -> Vec<usize> {
+        let mut positions = self
+            .globs
+            .candidates(sorted, |one| &deployment_of(one).path);
+        positions.retain(|at| self.names_any_of(deployment_of(&sorted[*at])));
+        positions
+    }
 
     /// `dir` may also be a module, or a root that is gone.
     pub(crate) fn matches(&self, dir: &RepoPath) -> bool {

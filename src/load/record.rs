@@ -106,6 +106,15 @@ pub(crate) fn as_written(attribute: &Attribute) -> &str {
 }
 
 impl Record {
+    /// It is kept for the whole run, so with thousands of roots the spare capacity adds up.
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.references.shrink_to_fit();
+        self.warnings.shrink_to_fit();
+        self.usage.documents.shrink_to_fit();
+        self.usage.sources.shrink_to_fit();
+        self.usage.backends.shrink_to_fit();
+    }
+
     /// Adds what reading a shared file has found.
     pub(super) fn absorb(&mut self, other: &Self) {
         self.references.extend_from_slice(&other.references);

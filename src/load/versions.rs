@@ -35,6 +35,8 @@ const TOOLS: [&str; 3] = ["terraform", "opentofu", "terragrunt"];
 
 type Names = Arc<[Name]>;
 
+static ALL_TOOLS: LazyLock<Names> = LazyLock::new(|| shared(&TOOLS));
+
 fn shared(names: &[&str]) -> Names {
     names.iter().map(|name| Name::from(*name)).collect()
 }
@@ -46,11 +48,20 @@ pub(super) fn record_version_files(view: &View<'_>, site: Site) {
     static ASDF: LazyLock<Names> = LazyLock::new(|| shared(&[ASDF_FILE]));
     static MISE_LOCK: LazyLock<Names> = LazyLock::new(|| shared(&[MISE_LOCK_FILE]));
     static MISE: LazyLock<Names> = LazyLock::new(|| shared(&MISE_FILES));
+    static LISTS: LazyLock<Names> =
+        LazyLock::new(|| [&MISE_LOCK[..], &ASDF, &MISE].concat().into());
     let search = Origin::new(ScopeId::ROOT, Via::Version, site).incidental();
     record_single_files(view, &search, SINGLE.clone());
-    record_tool_lists(view, &search, &MISE_LOCK);
-    record_tool_lists(view, &search, &ASDF);
-    record_tool_lists(view, &search, &MISE);
+    // Most roots have none of these files, and one search shows that.
+    let any_tool = Aspect::Keys(ALL_TOOLS.clone());
+    if view
+        .search_upward(&search, &LISTS, view.root, any_tool)
+        .is_some()
+    {
+        record_tool_lists(view, &search, &MISE_LOCK);
+        record_tool_lists(view, &search, &ASDF);
+        record_tool_lists(view, &search, &MISE);
+    }
 }
 
 /// The nearest file of each name counts.
@@ -70,7 +81,6 @@ fn record_single_files(view: &View<'_>, search: &Origin, mut names: Names) {
 
 /// For each tool, the nearest file that has an entry for it counts.
 fn record_tool_lists(view: &View<'_>, search: &Origin, names: &Names) {
-    static ALL_TOOLS: LazyLock<Names> = LazyLock::new(|| shared(&TOOLS));
     let mut tools = ALL_TOOLS.clone();
     let mut from = Some(view.root.clone());
     while let Some(start) = &from

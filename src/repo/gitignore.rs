@@ -9,46 +9,47 @@ use super::path::RepoPath;
 use super::tree::is_cache;
 use crate::memo::Memo;
 
+pub(super) const FILE_NAME: &str = ".gitignore";
+
 #[derive(Default)]
 pub(super) struct IgnoreFiles {
-    /// The `.gitignore` of each directory that has been asked about.
+    /// The `.gitignore` files that have been asked about, by their directories.
     parsed: Memo<RepoPath, Option<Arc<Gitignore>>>,
     /// Many roots ask about the same places above them.
     answers: Memo<RepoPath, bool>,
 }
 
 impl IgnoreFiles {
-    /// Whether git would ignore a file or a directory at `path`. `read` gives the bytes of a regular file.
+    /// Whether git would ignore a file or a directory at `path`.
+    ///
+    /// `holders` are the directories above it that have a `.gitignore`, from the top down, and `read` gives such a file.
     pub(super) fn ignores(
         &self,
         path: &RepoPath,
+        holders: &[RepoPath],
         read: impl Fn(&RepoPath) -> Option<Vec<u8>>,
     ) -> bool {
-        self.answers
-            .get(path.clone(), || self.apply_rules(path, read))
-    }
-
-    fn apply_rules(&self, path: &RepoPath, read: impl Fn(&RepoPath) -> Option<Vec<u8>>) -> bool {
         if path.components().any(is_cache) {
             return true;
         }
-        // Git walks down from the top and never enters an ignored directory, so no rule can bring back what lies in one.
-        let mut in_force = Vec::new();
-        let mut here = RepoPath::top();
-        for name in path.components() {
-            let file = self.parsed.get(here.clone(), || {
-                let bytes = read(&here.child(".gitignore"))?;
-                parse(&bytes).map(Arc::new)
-            });
-            if let Some(file) = file {
-                in_force.push((here.clone(), file));
-            }
-            here = here.child(name);
-            if excludes(&in_force, &here, Kind::Directory) {
-                return true;
-            }
+        if holders.is_empty() {
+            return false;
         }
-        excludes(&in_force, path, Kind::File)
+        self.answers.get(path.clone(), || {
+            let parsed = |dir: &RepoPath| {
+                self.parsed.get(dir.clone(), || {
+                    parse(&read(&dir.child(FILE_NAME))?).map(Arc::new)
+                })
+            };
+            let files: Vec<_> = holders
+                .iter()
+                .filter_map(|dir| Some((dir, parsed(dir)?)))
+                .collect();
+            // Git never enters an ignored directory, so no rule can bring back what lies in one.
+            let mut dirs = path.ancestors().take_while(|dir| !dir.is_top());
+            dirs.any(|dir| excludes(&files, &dir, Kind::Directory))
+                || excludes(&files, path, Kind::File)
+        })
     }
 }
 
@@ -59,9 +60,12 @@ enum Kind {
 }
 
 /// The deepest file that has a rule for `path` decides. `files` come with their directories, from the top down.
-fn excludes(files: &[(RepoPath, Arc<Gitignore>)], path: &RepoPath, kind: Kind) -> bool {
+fn excludes(files: &[(&RepoPath, Arc<Gitignore>)], path: &RepoPath, kind: Kind) -> bool {
     for (dir, file) in files.iter().rev() {
-        let rule = file.matched(path.relative_to(dir), kind == Kind::Directory);
+        let Some(relative) = dir.strip_from(path).filter(|rest| !rest.is_empty()) else {
+            continue;
+        };
+        let rule = file.matched(relative, kind == Kind::Directory);
         if !rule.is_none() {
             return rule.is_ignore();
         }

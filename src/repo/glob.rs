@@ -85,9 +85,13 @@ impl Globs {
                 Some((start, _)) => start.rsplit_once('/').map_or("", |(dir, _)| dir),
                 None => text,
             };
-            let Some(dir) = RepoPath::parse(plain) else { continue; };
-positions.extend(dir.positions_within(sorted, &path_of));
-for above in dir.ancestors().skip(1) { positions.extend(above.positions_in(sorted, &path_of)); }
+            let Some(dir) = RepoPath::parse(plain) else {
+                continue;
+            };
+            positions.extend(dir.positions_within(sorted, &path_of));
+            for above in dir.ancestors().skip(1) {
+                positions.extend(above.positions_in(sorted, &path_of));
+            }
         }
         positions.sort_unstable();
         positions.dedup();

@@ -150,12 +150,19 @@ impl RepoPath {
             let first = [&self.0, suffix].concat();
             sorted.partition_point(|one| *path_of(one).0 < *first)
         };
-        self.positions_in(sorted, &path_of).chain(start_of("/")..start_of("0")) }
+        self.positions_in(sorted, &path_of)
+            .chain(start_of("/")..start_of("0"))
+    }
 
-/// The positions in `sorted` of this very path.
-pub(crate) fn positions_in<T>(&self, sorted: &[T], path_of: impl Fn(&T) -> &Self) -> Range<usize> {
-    sorted.partition_point(|one| path_of(one) < self)..sorted.partition_point(|one| path_of(one) <= self)
-}
+    /// The positions in `sorted` of this very path.
+    pub(crate) fn positions_in<T>(
+        &self,
+        sorted: &[T],
+        path_of: impl Fn(&T) -> &Self,
+    ) -> Range<usize> {
+        sorted.partition_point(|one| path_of(one) < self)
+            ..sorted.partition_point(|one| path_of(one) <= self)
+    }
 
     /// The way from the directory `start` to this path; `.` when they are the same.
     pub(crate) fn relative_to(&self, start: &Self) -> String {

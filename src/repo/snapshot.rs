@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::disk::Disk;
 use super::filters::{Filters, ensure_clear};
-use super::gitignore::IgnoreFiles;
+use super::gitignore::{self, IgnoreFiles};
 use super::id::ObjectId;
 use super::objects::Objects;
 use super::path::RepoPath;
@@ -228,7 +228,16 @@ impl Snapshot {
     /// Only the snapshot's own `.gitignore` files count, so that a commit and a work tree agree.
     /// The tools' cache directories are always ignored.
     pub(crate) fn ignores(&self, path: &RepoPath) -> bool {
-        self.ignore_files.ignores(path, |file| {
+        let mut holders = Vec::new();
+        let mut next = self.open(&self.top);
+        for (depth, name) in path.components().enumerate() {
+            let Some(dir) = next else { break };
+            if dir.get(gitignore::FILE_NAME).is_some() {
+                holders.push(path.first_names(depth));
+            }
+            next = dir.get(name).and_then(|node| self.open(node));
+        }
+        self.ignore_files.ignores(path, &holders, |file| {
             let content = self.find(file)?.file_content()?;
             self.with_bytes(file, content, <[u8]>::to_vec).ok()
         })

@@ -67,10 +67,7 @@ fn as_written(check: &Attribute) -> String {
     let inner = quoted
         .as_deref()
         .and_then(|text| text.strip_prefix("${")?.strip_suffix('}'));
-    let lines = inner
-        .unwrap_or(check.source.trim_start().trim_start_matches('='))
-        .lines()
-        .map(str::trim);
+    let lines = inner.unwrap_or(&check.source).lines().map(str::trim);
     // A comment would seem to take in the lines after it.
     let code = lines.filter(|line| !line.starts_with('#') && !line.starts_with("//"));
     code.flat_map(str::split_whitespace)

@@ -163,6 +163,14 @@ impl ConfigFile {
         })
     }
 
+    /// No other unit loads a unit's own file, and keeping the trees of thousands would take a fifth of the memory.
+    fn with_scratch_trees(self) -> Self {
+        Self {
+            document: Arc::new(self.document.scratch_copy()),
+            ..self
+        }
+    }
+
     fn injected(autoinclude: Autoinclude<'_>) -> Self {
         let Part { file, item } = autoinclude.part;
         Self {
@@ -264,9 +272,8 @@ impl<'a> Config<'a> {
         autoinclude_name: &str,
     ) -> Self {
         let mut config = Self::empty(view, placement.dir, original, placement.values);
-        if let Some(file) = own {
-            config.add_with_includes(file, placement.scope);
-        }
+        let own = own.and_then(|file| ConfigFile::load(view, file, placement.scope));
+        config.add_with_includes(own.map(ConfigFile::with_scratch_trees));
         let winner = match placement.autoinclude {
             Some(autoinclude) => {
                 config.stack = Some((autoinclude.config, autoinclude.part.file));
@@ -283,7 +290,7 @@ impl<'a> Config<'a> {
     /// A configuration that another reads as a value.
     pub(super) fn read(view: &'a View<'a>, file: &File, original: &'a Original) -> Self {
         let mut config = Self::empty(view, &file.path.dir(), original, &Value::Null);
-        config.add_with_includes(file, ScopeId::ROOT);
+        config.add_with_includes(ConfigFile::load(view, file, ScopeId::ROOT));
         config
     }
 
@@ -304,8 +311,8 @@ impl<'a> Config<'a> {
         }
     }
 
-    fn add_with_includes(&mut self, file: &File, scope: ScopeId) {
-        self.files.extend(ConfigFile::load(self.view, file, scope));
+    fn add_with_includes(&mut self, file: Option<ConfigFile>) {
+        self.files.extend(file);
         // Terragrunt refuses an include inside an include. Following one anyway costs nothing and misses nothing.
         let mut next = 0;
         while let Some(file) = self.files.get(next) {

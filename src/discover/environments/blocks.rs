@@ -41,8 +41,11 @@ pub(super) fn environments(
         for block in item.body.blocks("environments") {
             let globs = item.required(block, "roots")?;
             let matcher = RootMatcher::new(&globs, |dir| find(roots, dir).is_some());
-            let candidates = globs.candidates(roots, |root| root.survey.dir()).into_iter().map(|at| &roots[at]);
-for root in candidates.filter(|root| matcher.matches(root.survey.dir())) {
+            let candidates = globs
+                .candidates(roots, |root| root.survey.dir())
+                .into_iter()
+                .map(|at| &roots[at]);
+            for root in candidates.filter(|root| matcher.matches(root.survey.dir())) {
                 // A Terraform stack has deployments of its own, which only HCP Terraform runs.
                 if root.dialect.kind() != RootKind::Stack {
                     let dir = root.survey.dir();

@@ -1,6 +1,9 @@
 //! Every function that this module has, by name.
 
+use std::sync::LazyLock;
+
 use md5::Md5;
+use rustc_hash::FxHashMap;
 use sha1::Sha1;
 use sha2::{Sha256, Sha512};
 
@@ -42,10 +45,13 @@ pub(super) fn find(name: &str) -> Option<Function> {
 }
 
 fn definition(name: &str) -> Option<&'static Definition> {
-    let position = FUNCTIONS
-        .binary_search_by_key(&name, |definition| definition.0)
-        .ok()?;
-    FUNCTIONS.get(position)
+    static BY_NAME: LazyLock<FxHashMap<&str, &Definition>> = LazyLock::new(|| {
+        FUNCTIONS
+            .iter()
+            .map(|definition| (definition.0, definition))
+            .collect()
+    });
+    BY_NAME.get(name).copied()
 }
 
 type Definition = (&'static str, Function, TextOrigin);

@@ -1,54 +1,23 @@
 //! A file as a list of top-level items, each parsed when it is first needed.
 
-use std::hash::{Hash, Hasher};
-use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::mask::Mask;
 use super::parse::Layout;
 use super::split::{Entry, Split};
 use super::{Body, Fault, Parsed, Schema, Syntax, json, parse, without_marks};
-use crate::memo::Memo;
-
-/// Items by their text. Thousands of files repeat the same `include` or `terraform` block.
-#[derive(Default)]
-pub(crate) struct ParseCache {
-    parsed: Memo<ItemText, Arc<Parsed>>,
-}
-
-/// The text of an item, which stays in that of its file.
-struct ItemText {
-    file: Arc<str>,
-    range: Range<u32>,
-}
-
-impl ItemText {
-    fn as_str(&self) -> &str {
-        self.file[self.range.start as usize..self.range.end as usize].trim_end()
-    }
-}
-
-impl PartialEq for ItemText {
-    fn eq(&self, other: &Self) -> bool {
-        self.as_str() == other.as_str()
-    }
-}
-
-impl Eq for ItemText {}
-
-impl Hash for ItemText {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.as_str().hash(state);
-    }
-}
+use super::{ParseCache, SourceText};
 
 pub(crate) struct Document {
-    text: Arc<str>,
+    text: SourceText,
     form: Form,
     entries: Box<[Entry]>,
     /// What is wrong with the file as a whole, with its line counted from 1.
     whole_fault: Option<Fault>,
     first_fault: OnceLock<Option<Fault>>,
+    /// Among those that have been parsed, here or in a scratch copy.
+    has_broken_item: Arc<AtomicBool>,
     cache: Arc<ParseCache>,
 }
 
@@ -106,13 +75,28 @@ impl Document {
     }
 
     fn of_split(text: &str, form: Form, split: Split, cache: &Arc<ParseCache>) -> Self {
+        let mut trees = split.entries.iter().filter_map(|entry| entry.parsed.get());
         Self {
+            has_broken_item: Arc::new(trees.any(|tree| tree.fault.is_some()).into()),
             text: text.into(),
             form,
             entries: split.entries.into(),
             whole_fault: split.fault.map(|fault| fault.counted_from(1)),
             first_fault: OnceLock::new(),
             cache: cache.clone(),
+        }
+    }
+
+    /// The same file with trees of its own, which are freed with it.
+    pub(crate) fn scratch_copy(&self) -> Self {
+        Self {
+            text: self.text.clone(),
+            form: self.form,
+            entries: self.entries.clone(),
+            whole_fault: self.whole_fault.clone(),
+            first_fault: OnceLock::new(),
+            has_broken_item: self.has_broken_item.clone(),
+            cache: self.cache.clone(),
         }
     }
 
@@ -150,8 +134,7 @@ impl Document {
 
     /// Whether splitting the file, or parsing the items that were asked for, has found a fault. This parses nothing.
     pub(crate) fn has_shown_fault(&self) -> bool {
-        let mut parsed = self.entries.iter().filter_map(|entry| entry.parsed.get());
-        self.whole_fault.is_some() || parsed.any(|parsed| parsed.fault.is_some())
+        self.whole_fault.is_some() || self.has_broken_item.load(Ordering::Relaxed)
     }
 
     /// Whether the two differ in nothing but comments and layout.
@@ -191,13 +174,13 @@ impl<'a> Item<'a> {
     fn fault(self) -> Option<Fault> {
         let fault = match self.entry.parsed.get() {
             Some(parsed) => parsed.fault.clone()?,
-            None => parse::body(self.text(), Layout::KEPT).err()?,
+            None => parse::body(&self.source(), Layout::KEPT).err()?,
         };
         Some(fault.counted_from(self.line()))
     }
 
     pub(crate) fn meaning(self) -> Option<Body> {
-        parse::body(self.text(), Layout::Dropped).ok()
+        parse::body(&self.source(), Layout::Dropped).ok()
     }
 
     /// From 1. Lines inside the item count on from here.
@@ -207,13 +190,19 @@ impl<'a> Item<'a> {
 
     pub(crate) fn parsed(self) -> &'a Parsed {
         self.entry.parsed.get_or_init(|| {
-            let key = ItemText {
-                file: self.document.text.clone(),
-                range: self.entry.range.clone(),
-            };
-            let cache = &self.document.cache.parsed;
-            cache.get(key, || Arc::new(Parsed::of_native(self.text())))
+            let parsed = self.document.cache.parse(&self.source());
+            if parsed.fault.is_some() {
+                self.document.has_broken_item.store(true, Ordering::Relaxed);
+            }
+            parsed
         })
+    }
+
+    fn source(self) -> SourceText {
+        let range = &self.entry.range;
+        self.document
+            .text
+            .part(range.start as usize..range.end as usize)
     }
 
     /// `body`, which is nested in this item, as a document. Its items keep this one's text and line.

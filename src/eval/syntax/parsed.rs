@@ -2,7 +2,7 @@
 
 use super::fragments::Fragments;
 use super::parse::Layout;
-use super::{Attribute, Block, Body, Name, parse, salvage};
+use super::{Attribute, Block, Body, Name, SourceText, parse, salvage};
 use crate::eval::{HOLE, LossCause};
 use crate::limits;
 
@@ -77,7 +77,7 @@ pub(crate) struct Parsed {
 }
 
 impl Parsed {
-    pub(super) fn of_native(text: &str) -> Self {
+    pub(super) fn of_native(text: &SourceText) -> Self {
         let fault = match parse::body(text, Layout::KEPT) {
             Ok(body) => return Self::whole(body),
             Err(fault) => fault,

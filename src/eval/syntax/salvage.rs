@@ -153,7 +153,7 @@ fn add(body: &mut Body, attribute: Attribute) {
         earlier.value = Expr::lost();
         return;
     }
-    let source = format!("{}\n{}", earlier.source, attribute.source);
+    let source = format!("{}\n{}", &*earlier.source, &*attribute.source);
     let either = Expr::Conditional(Box::new([
         Expr::Literal(Value::Unknown),
         earlier.value.clone(),

@@ -17,6 +17,7 @@ pub(super) struct Split {
 }
 
 /// One item. A large repository has hundreds of thousands, so the fields are narrow.
+#[derive(Clone)]
 pub(super) struct Entry {
     pub(super) range: Range<u32>,
     /// From 1.
@@ -109,7 +110,7 @@ impl Split {
 
 /// The parser's message is more precise than ours, when it has one.
 fn unpaired(text: &str, offset: usize) -> Fault {
-    match parse::body(text, Layout::KEPT) {
+    match parse::body(&text.into(), Layout::KEPT) {
         Err(fault) if !fault.is_limit => fault,
         _ => Fault::syntax(
             Lines::of(text).at(offset),

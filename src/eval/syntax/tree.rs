@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use super::{BinaryOperator, UnaryOperator};
+use super::{BinaryOperator, SourceText, UnaryOperator};
 use crate::eval::{LossCause, Value};
 use crate::intern;
 
@@ -22,7 +22,7 @@ pub(crate) struct Attribute {
     pub(crate) value: Expr,
     pub(crate) line: u32,
     /// The value as written.
-    pub(crate) source: Box<str>,
+    pub(crate) source: SourceText,
 }
 
 #[derive(Clone, Debug, PartialEq)]

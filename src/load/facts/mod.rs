@@ -33,9 +33,9 @@ pub(super) const MODELLED_DATA_SOURCES: [&str; 4] = [
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Facts {
-    /// It may read a file, or make text that is written nowhere.
+    /// It may read a file.
     pub(crate) may_read: bool,
-    /// It holds a separator, a name that takes a path, or a reference to `path`.
+    /// It holds a separator, a name that takes a path, a reference to `path`, or a call that may make any text.
     pub(crate) spells_path: bool,
     /// The variables, locals and module calls that it refers to.
     pub(crate) references: Vec<Symbol>,
@@ -136,7 +136,8 @@ pub(super) fn is_type_constructor(name: &str) -> bool {
     )
 }
 
-fn may_read(function: &str) -> bool {
+/// Whether the function's result may hold text that none of its arguments does.
+fn may_make_text(function: &str) -> bool {
     !is_type_constructor(function) && text_origin(function) == TextOrigin::Anywhere
 }
 

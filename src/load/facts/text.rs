@@ -3,7 +3,7 @@
 //! This is the only place where the text of HCL is searched. It may say too much, never too little: at anything that it
 //! does not understand it gives up, and the item is parsed.
 
-use super::{Facts, MODELLED_DATA_SOURCES, Symbol, is_namespace, may_read, takes_path};
+use super::{Facts, MODELLED_DATA_SOURCES, Symbol, is_namespace, may_make_text, takes_path};
 use crate::eval::syntax::Item;
 
 impl Facts {
@@ -167,7 +167,7 @@ impl<'a> Scanner<'a> {
         if is_namespace(name) || name == "data" {
             return self.reference(name, after);
         }
-        if may_be_called(after) && may_read(name) {
+        if may_be_called(after) && may_make_text(name) {
             return Err(NeedsParsing);
         }
         Ok(())

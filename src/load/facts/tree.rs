@@ -1,9 +1,10 @@
 //! Facts from syntax trees. This is their definition.
 
 use super::{
-    Facts, MODELLED_DATA_SOURCES, Symbol, has_separator, is_namespace, may_read, takes_path,
+    Facts, MODELLED_DATA_SOURCES, Symbol, has_separator, is_namespace, may_make_text, takes_path,
 };
 use crate::eval::Value;
+use crate::eval::is_function;
 use crate::eval::syntax::{Attribute, Expr, Item, Step};
 
 impl Facts {
@@ -48,7 +49,11 @@ impl Facts {
         match node {
             Expr::Literal(Value::Text(text)) => self.spells_path |= has_separator(text),
             Expr::Literal(Value::Lost(_)) => self.spells_path = true,
-            Expr::Call(call) => self.may_read |= may_read(&call.name),
+            Expr::Call(call) if may_make_text(&call.name) => {
+                self.spells_path = true;
+                // The functions that look at files are those that the evaluator lacks.
+                self.may_read |= !is_function(&call.name);
+            }
             // A key that is computed may be any name.
             Expr::Object { items, .. } => {
                 self.spells_path |= items

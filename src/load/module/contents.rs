@@ -24,9 +24,9 @@ pub(crate) struct Module {
     blocks: OnceLock<Vec<(u64, Position)>>,
     /// Each with its index in its block.
     locals: OnceLock<FxHashMap<Name, Vec<(Position, usize)>>>,
-    references: OnceLock<ReferenceGraph>,
+    references: OnceLock<Box<ReferenceGraph>>,
     has_overrides: bool,
-    overrides: OnceLock<Overrides>,
+    overrides: OnceLock<Box<Overrides>>,
 }
 
 /// What else a module's directory holds.
@@ -69,6 +69,7 @@ impl Module {
         let mut all: Vec<ModuleFile> = self.files.iter().cloned().chain(files).rev().collect();
         all.sort_by(|a, b| a.name.cmp(&b.name));
         all.dedup_by(|a, b| a.name == b.name);
+        all.shrink_to_fit();
         Self::new(dir.clone(), all, Listing::default())
     }
 
@@ -95,7 +96,7 @@ impl Module {
 
     pub(crate) fn references(&self) -> &ReferenceGraph {
         self.references
-            .get_or_init(|| ReferenceGraph::new(&self.files))
+            .get_or_init(|| Box::new(ReferenceGraph::new(&self.files)))
     }
 
     /// Whether every file can be read, and parses into blocks.
@@ -200,7 +201,9 @@ impl Module {
         if !self.has_overrides {
             return vec![Definition::plain(base)];
         }
-        let all = self.overrides.get_or_init(|| Overrides::new(self.parts()));
+        let all = self
+            .overrides
+            .get_or_init(|| Box::new(Overrides::new(self.parts())));
         if all.is_applied(base) {
             return Vec::new();
         }

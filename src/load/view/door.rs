@@ -195,8 +195,15 @@ impl Log {
         record.warnings.dedup();
         record.unknown_paths.sort_unstable();
         record.unknown_paths.dedup();
+        record.shrink_to_fit();
         let usage = record.usage;
         let mut modules = usage.root_modules.iter().chain(&usage.called_modules);
+        let mut states: Vec<_> = usage
+            .backends
+            .iter()
+            .flat_map(|backend| backend.states(None, None))
+            .collect();
+        states.shrink_to_fit();
         let deployment = Deployment {
             path: root.clone(),
             environment: None,
@@ -205,11 +212,7 @@ impl Log {
             inputs,
             references: record.references,
             labels: record.labels,
-            states: usage
-                .backends
-                .iter()
-                .flat_map(|backend| backend.states(None, None))
-                .collect(),
+            states,
             backend: usage.backends.iter().rev().find_map(Backend::written_type),
             has_tofu_files: modules.any(|module| module.files.iter().any(|file| file.is_tofu())),
             units: record.units,

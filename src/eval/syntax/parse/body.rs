@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::cursor::{LineBreaks, Parser};
 use super::{Layout, compact};
 use crate::eval::syntax::tokens::Kind;
-use crate::eval::syntax::{Attribute, Block, Body, Fault};
+use crate::eval::syntax::{Attribute, Block, Body, Fault, SourceText};
 use crate::intern;
 
 const ITEM: &str = "an attribute or a block";
@@ -28,14 +28,15 @@ impl<'a> AttributeNames<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub(super) fn whole_body(&mut self) -> Result<Body, Fault> {
-        let body = self.body()?;
+    /// `text` is all that the parser reads.
+    pub(super) fn whole_body(&mut self, text: &SourceText) -> Result<Body, Fault> {
+        let body = self.body(text)?;
         self.expect_end(ITEM)?;
         Ok(body)
     }
 
     /// Up to a closing brace or the end of the text.
-    fn body(&mut self) -> Result<Body, Fault> {
+    fn body(&mut self, text: &SourceText) -> Result<Body, Fault> {
         let mut attributes = Vec::new();
         let mut blocks = Vec::new();
         let mut names = AttributeNames::default();
@@ -44,9 +45,9 @@ impl<'a> Parser<'a> {
             let line = self.line();
             let name = self.word(ITEM)?;
             if self.peek() != Some(Kind::Symbol(b'=')) {
-                blocks.push(self.block(name, line)?);
+                blocks.push(self.block(name, line, text)?);
             } else if names.insert(name, &attributes) {
-                attributes.push(self.attribute(name, line)?);
+                attributes.push(self.attribute(name, line, text)?);
             } else {
                 return Err(self.fault(format!("`{name}` is set twice")));
             }
@@ -62,19 +63,24 @@ impl<'a> Parser<'a> {
     }
 
     /// After its name.
-    fn attribute(&mut self, name: &str, line: u32) -> Result<Attribute, Fault> {
+    fn attribute(&mut self, name: &str, line: u32, text: &SourceText) -> Result<Attribute, Fault> {
         self.expect(Kind::Symbol(b'='), "`=`")?;
         let start = self.offset();
         let value = self.expression()?;
-        let source = match self.layout {
-            Layout::Kept { .. } => self.written_since(start).trim_end(),
-            Layout::Dropped => "",
+        let length = match self.layout {
+            Layout::Kept { .. } => self.written_since(start).trim_end().len(),
+            Layout::Dropped => 0,
         };
-        Ok(Attribute::new(name, value, line, source))
+        Ok(Attribute {
+            name: intern::shared(name),
+            value,
+            line,
+            source: text.part(start..start + length),
+        })
     }
 
     /// After its first word.
-    fn block(&mut self, kind: &str, line: u32) -> Result<Block, Fault> {
+    fn block(&mut self, kind: &str, line: u32, text: &SourceText) -> Result<Block, Fault> {
         let mut labels = Vec::new();
         while self.peek() != Some(Kind::Open(b'{')) {
             labels.push(match self.peek() {
@@ -85,16 +91,16 @@ impl<'a> Parser<'a> {
         Ok(Block {
             kind: intern::shared(kind),
             labels: compact(labels),
-            body: self.enclosed(LineBreaks::EndItems, Self::rest_of_block)?,
+            body: self.enclosed(LineBreaks::EndItems, |parser| parser.rest_of_block(text))?,
             line,
         })
     }
 
     /// A block that stays on one line may hold one attribute and nothing else.
-    fn rest_of_block(&mut self) -> Result<Body, Fault> {
+    fn rest_of_block(&mut self, text: &SourceText) -> Result<Body, Fault> {
         if self.peek() != Some(Kind::Name) {
             let opening_line = self.line_in_text();
-            let body = self.body()?;
+            let body = self.body(text)?;
             if !self.take(Kind::Close(b'}')) {
                 return Err(Fault::syntax(opening_line, "this block is not closed"));
             }
@@ -102,7 +108,7 @@ impl<'a> Parser<'a> {
         }
         let line = self.line();
         let name = self.word(ITEM)?;
-        let attribute = self.attribute(name, line)?;
+        let attribute = self.attribute(name, line, text)?;
         self.expect(
             Kind::Close(b'}'),
             "`}`: a block on one line can hold only one attribute",

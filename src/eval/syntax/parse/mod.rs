@@ -11,7 +11,7 @@ mod template;
 
 use self::cursor::Parser;
 use super::tokens::Tokens;
-use super::{Body, Expr, Fault};
+use super::{Body, Expr, Fault, SourceText};
 use crate::limits;
 
 /// Whether a tree records lines and source text.
@@ -53,9 +53,9 @@ pub(crate) fn parse_template(text: &str) -> Result<Expr, Fault> {
     template(text, Layout::KEPT)
 }
 
-pub(super) fn body(text: &str, layout: Layout) -> Result<Body, Fault> {
+pub(super) fn body(text: &SourceText, layout: Layout) -> Result<Body, Fault> {
     check_size(text)?;
-    let body = Parser::new(Tokens::of_code(text), layout).whole_body()?;
+    let body = Parser::new(Tokens::of_code(text), layout).whole_body(text)?;
     match Fault::of_unknown_name(&body) {
         Some(fault) => Err(fault),
         None => Ok(body),

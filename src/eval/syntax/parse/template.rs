@@ -147,7 +147,7 @@ impl<'a> Parser<'a> {
     /// A template that is one interpolation gives that value itself, of whatever type.
     fn assemble(&mut self, mut pieces: Vec<Piece<'a>>) -> Result<Expr, Fault> {
         match &mut pieces[..] {
-            [Piece::Text(only)] => return Ok(Expr::shared_text(intern::shared(only))),
+            [Piece::Text(only)] => return Ok(Expr::text(only)),
             [Piece::Interpolation(only)] => {
                 return Ok(std::mem::replace(only, Expr::Tuple(vec![])));
             }
