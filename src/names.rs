@@ -235,9 +235,11 @@ pub(crate) fn is_inert(name: &str) -> bool {
 }
 
 pub(crate) fn holds_configuration(dir: &Dir) -> bool {
-    dir.entries()
-        .iter()
-        .any(|entry| is_configuration(&entry.name) && !entry.node.is_dir())
+    *dir.holds_configuration.get_or_init(|| {
+        dir.entries()
+            .iter()
+            .any(|entry| is_configuration(&entry.name) && !entry.node.is_dir())
+    })
 }
 
 /// The nearest directory above `file` that holds configuration.

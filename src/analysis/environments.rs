@@ -23,8 +23,13 @@ fn environments(root: &LoadedRoot) -> impl Iterator<Item = (&Deployment, &Arc<En
 }
 
 fn named<'r>(root: &'r LoadedRoot, name: &str) -> Option<&'r Arc<Environment>> {
-    let mut all = environments(root).map(|(_, environment)| environment);
-    all.find(|environment| &*environment.name == name)
+    let found = root
+        .environments
+        .binary_search_by_key(&Some(name), |loaded| loaded.deployment.environment_name());
+    root.environments[found.ok()?]
+        .deployment
+        .environment
+        .as_ref()
 }
 
 /// `old` and `new` are one root, and `stated` is of the head. Gives a warning for each environment that is gone.

@@ -81,7 +81,7 @@ impl<'a> PackedDir<'a> {
         if self.is_in_a_fileset(path) {
             return None;
         }
-        self.files.name_of(path)
+        self.files.name_of(path).map(String::from)
     }
 
     fn is_in_a_fileset(&self, path: &RepoPath) -> bool {

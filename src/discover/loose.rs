@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::audience::{Candidates, Declaration, Declarations};
@@ -112,18 +113,17 @@ fn unread<'f>(mut files: Vec<&'f SettingsFile>, roots: &[&Loaded]) -> Vec<&'f Se
         .iter()
         .map(|file| ChangedFile::edit(file.path.clone(), file.owner.clone()));
     let edits = ChangeSet::new(edits.collect());
-    let mut read = FxHashSet::default();
-    for root in roots {
+    let read_by = |root: &&Loaded| {
         let is_top = root.deployment.path.is_top();
         let inputs = root.deployment.inputs.iter();
         let certain = inputs.filter(|input| !(input.is_guess || (is_top && input.via == Via::Own)));
-        read.extend(
-            edits
-                .hits(certain)
-                .into_iter()
-                .map(|hit| edits[hit.change].path()),
-        );
-    }
+        edits
+            .hits(certain)
+            .into_iter()
+            .map(|hit| edits[hit.change].path())
+            .collect::<Vec<_>>()
+    };
+    let read: FxHashSet<&RepoPath> = roots.par_iter().flat_map_iter(read_by).collect();
     files.retain(|file| !read.contains(&file.path));
     files
 }

@@ -127,13 +127,7 @@ impl Setup {
             Arc::new(self.evaluate(store, rules, &pipeline, None))
         };
 
-        let mut loader =
-            EnvironmentLoader::new(store, self.root.dialect, rules, &plain, &self.environments);
-        let mut environments = Vec::new();
-        for (environment, given) in self.environments.iter().zip(&self.given_to_each) {
-            let loaded = loader.load(environment, &given.variable_files);
-            environments.push(with_given_inputs(Arc::new(loaded), given));
-        }
+        let environments = self.load_environments(store, rules, &plain);
         let units = if self.may_separate_units(&plain.deployment) {
             self.load_units(store, rules, WhichUnits::All, None)
         } else {
@@ -149,6 +143,20 @@ impl Setup {
             environments,
             units,
         }
+    }
+
+    fn load_environments(&self, store: &Store, rules: &Rules, plain: &Loaded) -> Vec<Arc<Loaded>> {
+        if self.environments.is_empty() {
+            return Vec::new();
+        }
+        let mut loader =
+            EnvironmentLoader::new(store, self.root.dialect, rules, plain, &self.environments);
+        let mut environments = Vec::new();
+        for (environment, given) in self.environments.iter().zip(&self.given_to_each) {
+            let loaded = loader.load(environment, &given.variable_files);
+            environments.push(with_given_inputs(Arc::new(loaded), given));
+        }
+        environments
     }
 
     /// After a mistake or a lost value, a unit may be missing from what we see, and must not look removed.

@@ -1,5 +1,6 @@
 //! Sets of files, which need not exist. [`FileSet::covers`] is the one rule for what a set holds.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -22,16 +23,34 @@ pub(crate) enum FileSet {
 }
 
 /// The files that a root owns, less those that are only for its other environments.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq)]
 pub(crate) struct PartOfModule {
     pub(crate) dir: RepoPath,
-    /// Files and folders.
-    pub(crate) except: Vec<RepoPath>,
+    /// The files and folders that are for any one environment, sorted. All of them share this list.
+    pub(crate) claimed: Arc<[RepoPath]>,
+    /// Those that are for this one.
+    pub(crate) own: Vec<RepoPath>,
+}
+
+impl Hash for PartOfModule {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.dir, &self.own).hash(state);
+    }
 }
 
 impl PartOfModule {
+    /// The files and folders that are only for the other environments.
+    pub(crate) fn left_out(&self) -> impl Iterator<Item = &RepoPath> {
+        self.claimed.iter().filter(|path| self.is_foreign(path))
+    }
+
     pub(crate) fn leaves_out(&self, file: &RepoPath) -> bool {
-        self.except.iter().any(|path| path.contains(file))
+        file.ancestors()
+            .any(|path| self.claimed.binary_search(&path).is_ok() && self.is_foreign(&path))
+    }
+
+    fn is_foreign(&self, claimed: &RepoPath) -> bool {
+        !self.own.iter().any(|own| claimed.contains(own))
     }
 }
 
@@ -194,12 +213,11 @@ impl FileGlob {
     }
 
     /// What the patterns call `path`; `None` when it lies elsewhere or is excluded.
-    pub(crate) fn name_of(&self, path: &RepoPath) -> Option<String> {
-        let rest = self.base.strip_from(path)?;
-        let name = if self.prefix.is_empty() || rest.is_empty() {
-            format!("{}{rest}", self.prefix)
-        } else {
-            format!("{}/{rest}", self.prefix)
+    pub(crate) fn name_of<'p>(&self, path: &'p RepoPath) -> Option<Cow<'p, str>> {
+        let name: Cow<'p, str> = match (&*self.prefix, self.base.strip_from(path)?) {
+            ("", rest) => rest.into(),
+            (prefix, "") => prefix.to_owned().into(),
+            (prefix, rest) => format!("{prefix}/{rest}").into(),
         };
         (!self.excludes_name(&name)).then_some(name)
     }

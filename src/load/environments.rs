@@ -1,7 +1,9 @@
 //! Loads a root once for each of its environments. Those that agree on all that its code uses share one evaluation.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::claimed::ClaimedFiles;
 use super::dialect::{Dialect, Request, load};
 use super::loaded::Loaded;
 use super::pipeline::Pipeline;
@@ -15,14 +17,20 @@ use crate::graph::{
 };
 use crate::repo::{RepoPath, Site};
 
+/// How many earlier evaluations an environment is compared with.
+const COMPARED_EVALUATIONS: usize = 8;
+
 pub(crate) struct EnvironmentLoader<'a> {
     store: &'a Store,
     dialect: &'a dyn Dialect,
     rules: &'a Rules,
     /// The root as it is with no environment.
     plain: &'a Loaded,
-    all: &'a [Arc<Environment>],
-    claimed_files: Arc<[RepoPath]>,
+    claimed_files: Arc<ClaimedFiles>,
+    /// Those of them that lie in the root, sorted.
+    files_in_root: Arc<[RepoPath]>,
+    /// The same with the environments' folders.
+    places_in_root: Arc<[RepoPath]>,
     evaluations: Vec<(Pipeline, Arc<Loaded>)>,
 }
 
@@ -35,13 +43,17 @@ impl<'a> EnvironmentLoader<'a> {
         plain: &'a Loaded,
         all: &'a [Arc<Environment>],
     ) -> Self {
+        let dir = &plain.deployment.path;
+        let files = || all.iter().flat_map(|one| one.settings.files());
+        let folders = all.iter().flat_map(|one| &one.folder);
         Self {
             store,
             dialect,
             rules,
             plain,
-            all,
-            claimed_files: claimed_files(all),
+            claimed_files: Arc::new(ClaimedFiles::new(all, &store.module(dir))),
+            files_in_root: sorted_within(dir, files()),
+            places_in_root: sorted_within(dir, files().chain(folders)),
             evaluations: Vec::new(),
         }
     }
@@ -65,8 +77,10 @@ impl<'a> EnvironmentLoader<'a> {
 
         let mut deployment = Deployment::clone(&evaluated.deployment);
         let may_name_any_file = !deployment.unknown_paths.is_empty();
-        let foreign = self.foreign_paths(environment, may_name_any_file);
-        leave_out(&mut deployment.inputs, self.dir(), foreign);
+        narrow(
+            &mut deployment.inputs,
+            self.part_for(environment, may_name_any_file),
+        );
         deployment
             .inputs
             .absorb(&own.deployment.inputs, ScopeId::ROOT);
@@ -95,7 +109,7 @@ impl<'a> EnvironmentLoader<'a> {
 
     fn evaluate(&mut self, pipeline: &Pipeline) -> Arc<Loaded> {
         if self.store.shortcuts == Shortcuts::On {
-            for (earlier, loaded) in &self.evaluations {
+            for (earlier, loaded) in self.evaluations.iter().rev().take(COMPARED_EVALUATIONS) {
                 if pipeline.agrees_with(earlier, &loaded.usage) {
                     return loaded.clone();
                 }
@@ -110,32 +124,36 @@ impl<'a> EnvironmentLoader<'a> {
         loaded
     }
 
-    /// The root's files and folders that are only for its other environments.
-    fn foreign_paths(&self, environment: &Environment, may_name_any_file: bool) -> Vec<RepoPath> {
-        let mut paths: Vec<RepoPath> = self.claimed_files.to_vec();
-        if !may_name_any_file {
-            paths.extend(self.all.iter().filter_map(|other| other.folder.clone()));
+    /// The root's files, less those that are only for its other environments.
+    fn part_for(&self, environment: &Environment, may_name_any_file: bool) -> PartOfModule {
+        let claimed = if may_name_any_file {
+            &self.files_in_root
+        } else {
+            &self.places_in_root
+        };
+        PartOfModule {
+            dir: self.dir().clone(),
+            claimed: claimed.clone(),
+            own: environment
+                .settings
+                .files()
+                .chain(&environment.folder)
+                .cloned()
+                .collect(),
         }
-        let own = || environment.settings.files().chain(&environment.folder);
-        paths.retain(|path| self.dir().contains(path) && !own().any(|own| path.contains(own)));
-        paths.sort_unstable();
-        paths.dedup();
-        paths
     }
 }
 
-fn claimed_files(all: &[Arc<Environment>]) -> Arc<[RepoPath]> {
-    let files = all
-        .iter()
-        .flat_map(|environment| environment.settings.files());
-    files.cloned().collect()
+fn sorted_within<'p>(dir: &RepoPath, paths: impl Iterator<Item = &'p RepoPath>) -> Arc<[RepoPath]> {
+    let within: BTreeSet<&RepoPath> = paths.filter(|path| dir.contains(path)).collect();
+    within.into_iter().cloned().collect()
 }
 
 fn pipeline(
     view: &View<'_>,
     environment: &Environment,
     loose_files: &[VariableFile],
-    claimed_files: Arc<[RepoPath]>,
+    claimed_files: Arc<ClaimedFiles>,
 ) -> Pipeline {
     Pipeline {
         variables: Arc::new(environment.settings.process_variables()),
@@ -155,7 +173,8 @@ pub(crate) fn pipeline_to_describe(
 ) -> Pipeline {
     let budget = Budget::default();
     let view = View::new(store, &budget, dir);
-    let mut pipeline = pipeline(&view, environment, loose_files, claimed_files(all));
+    let claimed_files = Arc::new(ClaimedFiles::new(all, &store.module(dir)));
+    let mut pipeline = pipeline(&view, environment, loose_files, claimed_files);
     // A guess must not switch anything off. Its files are still among the loose ones.
     if environment.source == EnvironmentSource::Guess {
         pipeline.var_files.clear();
@@ -222,20 +241,17 @@ fn backend_config(view: &View<'_>, environment: &Environment) -> Option<Value> {
     Some(Value::map(entries))
 }
 
-/// Takes `foreign` out of the files that the root in `dir` owns. Whatever reads one of them still has it as an input.
-fn leave_out(inputs: &mut Inputs, dir: &RepoPath, foreign: Vec<RepoPath>) {
-    if foreign.is_empty() {
+/// Puts `part` in the place of the files that the root owns. Whatever reads one of the others still has it as an input.
+fn narrow(inputs: &mut Inputs, part: PartOfModule) {
+    if part.left_out().next().is_none() {
         return;
     }
-    let part = Arc::new(PartOfModule {
-        dir: dir.clone(),
-        except: foreign,
-    });
+    let part = Arc::new(part);
     inputs.retain_mut(|input| {
         if input.scope != ScopeId::ROOT {
             return true;
         }
-        if input.via == Via::Own && input.files.module() == Some(dir) {
+        if input.via == Via::Own && input.files.module() == Some(&part.dir) {
             input.files = FileSet::PartOfModule(part.clone());
         }
         let is_foreign = |link: &Site| part.leaves_out(&link.file);

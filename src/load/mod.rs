@@ -3,12 +3,13 @@
 //! It knows no dialect, and nothing of changes or of output.
 
 pub(crate) mod backends;
+mod candidates;
+mod claimed;
 mod dialect;
 mod environments;
 pub(crate) mod facts;
 mod loaded;
 pub(crate) mod location;
-mod mentions;
 pub(crate) mod module;
 pub(crate) mod paths;
 mod pipeline;

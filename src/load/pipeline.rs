@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
+use super::claimed::ClaimedFiles;
 use super::record::Usage;
 use super::variables::VariableFile;
 use crate::repo::RepoPath;
@@ -15,8 +16,7 @@ pub(crate) struct Pipeline {
     pub(crate) var_files: Vec<VariableFile>,
     /// Files from elsewhere in the repository that it may pass.
     pub(crate) loose_files: Vec<VariableFile>,
-    /// The files that some environment of the root names. They count only where they are passed.
-    pub(crate) claimed_files: Arc<[RepoPath]>,
+    pub(crate) claimed_files: Arc<ClaimedFiles>,
 }
 
 pub(crate) const WORKSPACE_VARIABLE: &str = "TF_WORKSPACE";

@@ -230,18 +230,19 @@ impl<'a> RootVariables<'a> {
         rules: &Rules,
     ) {
         let origin = Origin::own_in(scope, &module.dir);
-        let automatic: Vec<&RepoPath> = module.automatic_variable_files().collect();
+        let files = self.pipeline.claimed_files.left_in(module);
+        let automatic: Vec<&RepoPath> = files
+            .iter()
+            .filter(|file| module.loads_unasked(file))
+            .collect();
         self.automatic
             .retain(|file| automatic.iter().all(|path| path.name() != file.path.name()));
-        for path in module
-            .listing
-            .settings
+        for path in files
             .iter()
             .filter(|path| names::is_variable_file(path.name()))
         {
             let is_automatic = automatic.contains(&path);
-            if !is_automatic && (rules.ignores(path) || self.pipeline.claimed_files.contains(path))
-            {
+            if !is_automatic && rules.ignores(path) {
                 continue;
             }
             let Some(file) = view.open(&origin, path, Aspect::Syntax) else {

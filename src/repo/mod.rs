@@ -32,6 +32,7 @@ mod temporary_checkout;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod wildcards;
 mod work_tree;
 
 pub(crate) use backend::OpenError;

@@ -144,6 +144,8 @@ pub(crate) struct Dir {
     entries: Box<[Entry]>,
     /// The first eight bytes of each name, as a number that sorts as the name does. They speed up [`Self::get`].
     starts: Box<[u64]>,
+    /// Filled in by [`crate::names::holds_configuration`], which is asked once for each file beneath the directory.
+    pub(crate) holds_configuration: OnceLock<bool>,
 }
 
 impl Dir {
@@ -153,6 +155,7 @@ impl Dir {
         Self {
             starts: entries.iter().map(|entry| start_of(&entry.name)).collect(),
             entries: entries.into(),
+            holds_configuration: OnceLock::new(),
         }
     }
 

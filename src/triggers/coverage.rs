@@ -72,7 +72,7 @@ impl<'a> Coverage<'a> {
     /// The files in the modules' directories that are only for other environments.
     pub(super) fn unneeded_files(&self, needed: &Needed) -> BTreeSet<RepoPath> {
         let mut unneeded = BTreeSet::new();
-        for file in needed.parts.iter().flat_map(|part| &part.except) {
+        for file in needed.parts.iter().flat_map(|part| part.left_out()) {
             if self.snapshot.dir(file).is_none() && !needed.may_hold(file) {
                 unneeded.insert(file.clone());
             }

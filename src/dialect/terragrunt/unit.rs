@@ -6,8 +6,6 @@ use super::config::{Config, ConfigFile, Original, Part, Placement};
 use super::generate::GeneratedFiles;
 use super::source::SourceArgument;
 use super::{atlantis, dependencies, describe, extras, sections};
-use crate::eval::HOLE;
-use crate::eval::Value;
 use crate::eval::syntax::Item;
 use crate::eval::{HOLE, Value};
 use crate::graph::{ScopeId, Via};

@@ -9,7 +9,7 @@ use crate::discover::settings_file::SettingsFile;
 use crate::graph::{BackendSetting, Doubt, Environment, EnvironmentSource, FileSet, RootKind, Via};
 use crate::load::Loaded;
 use crate::names;
-use crate::repo::Site;
+use crate::repo::{RepoPath, Site};
 
 /// `files` are for `root`, and sorted by path.
 pub(super) fn environments(
@@ -21,10 +21,11 @@ pub(super) fn environments(
         return Vec::new();
     }
     let declared: FxHashSet<&str> = root.variables().into_iter().map(|(name, _)| name).collect();
+    let read = read_by_code(root);
     let passable: Vec<&SettingsFile> = files
         .iter()
         .copied()
-        .filter(|file| may_be_passed(root, &declared, file))
+        .filter(|file| may_be_passed(root, &declared, file) && !read.contains(&file.path))
         .collect();
     let named = naming::name_each(&root.deployment.path, &passable);
 
@@ -48,7 +49,7 @@ pub(super) fn environments(
     let layers: Vec<&NamedFile<'_>> = named.iter().filter(is_layer).collect();
 
     let mut environments = Vec::new();
-    for (name, own) in groups.iter().filter(|(name, _)| names.contains(name)) {
+    for (name, own) in groups.iter().filter(|(name, _)| names.contains(**name)) {
         let Some(first) = own.first() else { continue };
         let site = Site {
             file: first.file.path.clone(),
@@ -87,17 +88,25 @@ fn replaces_automatic_values(own: &[&NamedFile<'_>], all: &[&SettingsFile]) -> b
     variables.any(|variable| set_unasked.contains(variable))
 }
 
-/// Whether the pipeline has to pass `file` for it to have any effect, and may well do so.
+/// These take effect without being passed.
+fn read_by_code(root: &Loaded) -> FxHashSet<&RepoPath> {
+    let mut read = FxHashSet::default();
+    for input in root.deployment.inputs.iter() {
+        if let FileSet::File(path) = &input.files
+            && !input.is_guess
+            && !matches!(input.via, Via::Own | Via::Symlink)
+        {
+            read.insert(path);
+        }
+    }
+    read
+}
+
+/// Whether Terraform does not load `file` unasked, and the pipeline may well pass it.
 fn may_be_passed(root: &Loaded, declared: &FxHashSet<&str>, file: &SettingsFile) -> bool {
     let deployment = &root.deployment;
-    let is_read_by_code = deployment.inputs.iter().any(|input| {
-        !input.is_guess
-            && !matches!(input.via, Via::Own | Via::Symlink)
-            && matches!(&input.files, FileSet::File(path) if *path == file.path)
-    });
     let is_for_backend = file.backend_keys.is_some() && deployment.kind == RootKind::Terraform;
     (is_for_backend || is_for_variables(declared, file))
-        && !is_read_by_code
         && !file.is_automatic()
         && !file.is_sample_for(&deployment.path)
 }
@@ -117,7 +126,7 @@ fn is_for_variables(declared: &FxHashSet<&str>, file: &SettingsFile) -> bool {
 fn alternatives<'n>(
     groups: &BTreeMap<&'n str, Vec<&NamedFile<'_>>>,
     source: EnvironmentSource,
-) -> Vec<&'n str> {
+) -> FxHashSet<&'n str> {
     let variables_of = |files: &[&NamedFile<'_>]| -> FxHashSet<String> {
         files
             .iter()

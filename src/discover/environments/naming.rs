@@ -1,5 +1,9 @@
 //! Which environment a variable file or a backend file is named for.
 
+use std::hash::Hash;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use crate::discover::audience::SHARED_NAMES;
 use crate::discover::settings_file::SettingsFile;
 use crate::repo::RepoPath;
@@ -72,21 +76,58 @@ struct Hints<'f> {
 pub(super) fn name_each<'f>(root: &RepoPath, files: &[&'f SettingsFile]) -> Vec<NamedFile<'f>> {
     let mut all: Vec<Hints<'f>> = files.iter().map(|file| Hints::of(root, file)).collect();
     tell_folders_apart(root, &mut all);
-    all.iter().map(|hints| hints.decide(&all)).collect()
+    let of_environments = folders_of_environments(&all);
+    let beside = grouped(&all, |hints| &hints.folder);
+    let decide = |hints: &Hints<'f>| hints.decide(&of_environments, &beside[&hints.folder]);
+    all.iter().map(decide).collect()
+}
+
+fn grouped<'h, 'f, K: Eq + Hash>(
+    all: &'h [Hints<'f>],
+    key: impl Fn(&'h Hints<'f>) -> K,
+) -> FxHashMap<K, Vec<&'h Hints<'f>>> {
+    let mut groups = FxHashMap::<K, Vec<_>>::default();
+    for hints in all {
+        groups.entry(key(hints)).or_default().push(hints);
+    }
+    groups
+}
+
+fn lie_in_several_folders(group: &[&Hints<'_>]) -> bool {
+    let mut folders = group.iter().filter_map(|hints| hints.folder.as_ref());
+    let first = folders.next();
+    folders.any(|folder| Some(folder) != first)
+}
+
+/// A folder is an environment's when it holds a file that its own name cannot place, or that is named like it.
+fn folders_of_environments<'h>(all: &'h [Hints<'_>]) -> FxHashSet<&'h RepoPath> {
+    let mut folders = FxHashSet::default();
+    for namesakes in grouped(all, |hints| (&hints.stem, hints.is_for_backend())).values() {
+        let is_repeated = lie_in_several_folders(namesakes);
+        for hints in namesakes {
+            if let Some((folder, name)) = &hints.folder
+                && (is_repeated || hints.stem.is_empty() || *name == hints.stem)
+            {
+                folders.insert(folder);
+            }
+        }
+    }
+    folders
 }
 
 /// `dev/eu/terraform.tfvars` and `prod/eu/terraform.tfvars` are not one environment, so the folders above them join
 /// their names. Files of different kinds, as in `vars/eu` and `backends/eu`, are no such rivals.
 fn tell_folders_apart(root: &RepoPath, all: &mut [Hints<'_>]) {
-    let has_rival = |one: &Hints<'_>| {
-        all.iter().any(|other| match (&one.folder, &other.folder) {
-            (Some((ours, name)), Some((theirs, same))) => {
-                ours != theirs && name == same && one.file.path.name() == other.file.path.name()
-            }
-            _ => false,
-        })
-    };
-    if !all.iter().any(has_rival) {
+    let namesakes = grouped(all, |hints| {
+        (
+            hints.folder.as_ref().map(|(_, name)| name),
+            hints.file.path.name(),
+        )
+    });
+    if !namesakes
+        .values()
+        .any(|group| lie_in_several_folders(group))
+    {
         return;
     }
     for hints in all {
@@ -144,10 +185,11 @@ impl<'f> Hints<'f> {
         }
     }
 
-    fn decide(&self, all: &[Self]) -> NamedFile<'f> {
+    /// `beside` are the files of its folder.
+    fn decide(&self, of_environments: &FxHashSet<&RepoPath>, beside: &[&Self]) -> NamedFile<'f> {
         let (name, folder) = match &self.folder {
-            Some((folder, name)) if self.is_in_folder_of_environment(all) => {
-                if self.has_alternative_beside_it(all) {
+            Some((folder, name)) if of_environments.contains(folder) => {
+                if self.has_alternative_among(beside) {
                     (format!("{name}-{}", self.stem), None)
                 } else {
                     (name.clone(), Some(folder.clone()))
@@ -163,44 +205,23 @@ impl<'f> Hints<'f> {
         }
     }
 
-    /// A folder is an environment's when it holds a file that its own name cannot place, or that is named like it.
-    fn is_in_folder_of_environment(&self, all: &[Self]) -> bool {
-        let is_repeated_elsewhere = |one: &Self| {
-            all.iter().any(|other| {
-                other.stem == one.stem
-                    && other.folder != one.folder
-                    && other.folder.is_some()
-                    && other.is_same_kind(one)
-            })
-        };
-        let mut beside = all.iter().filter(|other| other.folder == self.folder);
-        beside.any(|one| {
-            let is_named_like_folder = one
-                .folder
-                .as_ref()
-                .is_some_and(|(_, name)| *name == one.stem);
-            one.stem.is_empty() || is_named_like_folder || is_repeated_elsewhere(one)
-        })
-    }
-
     /// Whether a file in the same folder sets the same things, as in `eu/dev.tfvars` and `eu/prod.tfvars`.
-    fn has_alternative_beside_it(&self, all: &[Self]) -> bool {
+    fn has_alternative_among(&self, beside: &[&Self]) -> bool {
         let is_specific =
             |one: &Self| !one.stem.is_empty() && !SHARED_NAMES.contains(&one.stem.as_str());
-        let is_alternative = |other: &Self| {
-            other.folder == self.folder
-                && other.stem != self.stem
+        let is_alternative = |other: &&Self| {
+            other.stem != self.stem
                 && is_specific(other)
-                && other.is_same_kind(self)
+                && other.is_for_backend() == self.is_for_backend()
                 && other
                     .file
                     .keys()
                     .any(|key| self.file.keys().any(|own| own == key))
         };
-        is_specific(self) && all.iter().any(is_alternative)
+        is_specific(self) && beside.iter().any(is_alternative)
     }
 
-    fn is_same_kind(&self, other: &Self) -> bool {
-        self.file.backend_keys.is_some() == other.file.backend_keys.is_some()
+    fn is_for_backend(&self) -> bool {
+        self.file.backend_keys.is_some()
     }
 }

@@ -19,7 +19,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::mentions::first_name;
+use super::candidates::first_name;
 use super::role::Role;
 use crate::eval::{TextOrigin, Value, text_origin};
 

@@ -90,8 +90,11 @@ impl Module {
 
     pub(crate) fn automatic_variable_files(&self) -> impl Iterator<Item = &RepoPath> {
         let settings = self.listing.settings.iter();
-        settings
-            .filter(|file| names::is_automatic_variable_file(file.name()) && file.dir() == self.dir)
+        settings.filter(|file| self.loads_unasked(file))
+    }
+
+    pub(crate) fn loads_unasked(&self, file: &RepoPath) -> bool {
+        names::is_automatic_variable_file(file.name()) && file.dir() == self.dir
     }
 
     pub(crate) fn references(&self) -> &ReferenceGraph {

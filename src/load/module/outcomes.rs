@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::eval::Value;
 use crate::eval::syntax::Name;
+use crate::load::candidates::Candidate;
 use crate::load::facts::Symbol;
-use crate::load::mentions::Mention;
 
 /// How many are kept for one block. Each is compared at every visit.
 const MOST_OUTCOMES: usize = 8;
@@ -23,8 +23,8 @@ pub(crate) struct Outcome {
     /// In the order in which they were first made.
     pub(crate) lookups: Vec<Lookup>,
     /// Each with the line of its argument, from the start of the block.
-    pub(crate) mentions: Vec<(u32, Mention)>,
-    /// What it took from the budget, apart from the lookups and from recording the mentions.
+    pub(crate) candidates: Vec<(u32, Candidate)>,
+    /// What it took from the budget, apart from the lookups and from recording the candidates.
     pub(crate) steps: usize,
 }
 

@@ -1,16 +1,16 @@
 //! Paths in arguments that we know nothing else about: a Helm chart, a build context, a script in a command.
 //!
-//! [`crate::load::mentions`] finds the text that may be one, and this records what it names from where Terraform runs.
+//! [`crate::load::candidates`] finds the text that may be one, and this records what it names from where Terraform runs.
 
 use std::sync::Arc;
 
 use super::charts;
 use crate::eval::{HOLE, Lost, Value};
 use crate::graph::{Aspect, FileGlob};
-use crate::load::location::{Location, split_at_wildcard};
-use crate::load::mentions::{
-    Mention, MentionFinder, Shape, first_name, is_file_in_folder, without_scheme,
+use crate::load::candidates::{
+    Candidate, CandidateFinder, Shape, first_name, is_file_in_folder, without_scheme,
 };
+use crate::load::location::{Location, split_at_wildcard};
 use crate::load::role::Role;
 use crate::load::view::{Origin, View};
 use crate::repo::{PathPattern, RepoPath};
@@ -28,9 +28,9 @@ pub(crate) struct PathArguments<'a> {
 impl PathArguments<'_> {
     /// Records each path into the repository within the argument `name`.
     pub(crate) fn note(&self, name: &str, value: &Value) {
-        let mut finder = MentionFinder {
+        let mut finder = CandidateFinder {
             budget: self.view.budget,
-            found: &mut |mention| self.note_mention(&mention),
+            found: &mut |candidate| self.note_candidate(&candidate),
         };
         finder.in_argument(name, value);
     }
@@ -51,19 +51,19 @@ impl PathArguments<'_> {
     }
 
     pub(crate) fn note_as(&self, role: Role, value: &Value) {
-        let mut finder = MentionFinder {
+        let mut finder = CandidateFinder {
             budget: self.view.budget,
-            found: &mut |mention| self.note_mention(&mention),
+            found: &mut |candidate| self.note_candidate(&candidate),
         };
         finder.in_value(role, value);
     }
 
-    pub(in crate::load) fn note_mention(&self, mention: &Mention) {
-        match mention {
-            Mention::Path(role, text) => self.note_text(*role, text),
-            Mention::Command(text) => self.note_command(text),
-            Mention::PossibleCommand(text) => self.note_possible_command(text),
-            Mention::Lost(role, lost) => self.note_lost(*role, lost),
+    pub(in crate::load) fn note_candidate(&self, candidate: &Candidate) {
+        match candidate {
+            Candidate::Path(role, text) => self.note_text(*role, text),
+            Candidate::Command(text) => self.note_command(text),
+            Candidate::PossibleCommand(text) => self.note_possible_command(text),
+            Candidate::Lost(role, lost) => self.note_lost(*role, lost),
         }
     }
 

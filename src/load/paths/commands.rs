@@ -6,8 +6,8 @@ use regex::Regex;
 
 use super::arguments::PathArguments;
 use crate::eval::{HOLE, Value};
+use crate::load::candidates::{LONGEST_PATH, is_explicit};
 use crate::load::location::Location;
-use crate::load::mentions::{LONGEST_PATH, is_explicit};
 use crate::load::role::Role;
 use crate::repo::RepoPath;
 

@@ -168,7 +168,7 @@ impl<'a> View<'a> {
     ) -> Option<File> {
         let (real, node) = self.follow(origin, path)?;
         let files = FileSet::File(real.clone());
-        let Some(node) = node else {
+        let Some(node) = node.filter(|node| !node.is_dir()) else {
             self.add_input(&origin.in_vain(), files, aspect, opens);
             return None;
         };

@@ -34,9 +34,8 @@ fn backend_files(instance: &Instance<'_>) -> Vec<Value> {
     let view = instance.run.view;
     let origin = Origin::own_in(instance.scope, &instance.module.dir);
     let mut settings = Vec::new();
-    for path in &instance.module.listing.settings {
+    for path in &view.pipeline.claimed_files.left_in(instance.module) {
         if names::may_be_backend_file(path)
-            && !view.pipeline.claimed_files.contains(path)
             && let Some(file) = view.open(&origin, path, Aspect::Syntax)
             && let Some(file) = VariableFile::read(view, &file)
             && keys_of_backend_file(path, &file.code.document).is_some()

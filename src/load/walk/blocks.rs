@@ -11,7 +11,7 @@ use crate::eval::syntax::{Block, Name};
 use crate::graph::Via;
 use crate::load::facts::{Facts, Symbol, Symbols};
 
-use crate::load::mentions::{Mention, MentionFinder};
+use crate::load::candidates::{Candidate, CandidateFinder};
 use crate::load::module::{Definition, Lookup, Outcome, Part, Written};
 use crate::load::paths::PathArguments;
 use crate::load::role::is_never_read;
@@ -102,8 +102,8 @@ impl<'a> Blocks<'a> {
         };
         if let Some(earlier) = part.outcomes().iter().find(fits) {
             budget.spend(earlier.steps);
-            for (line, mention) in &earlier.mentions {
-                self.note_mention(part.site(*line), mention);
+            for (line, candidate) in &earlier.candidates {
+                self.note_candidate(part.site(*line), candidate);
             }
         } else if part.outcomes().wants_another() {
             let outcome = Outcome {
@@ -374,16 +374,16 @@ impl<'a> Blocks<'a> {
 
     pub(super) fn note_paths(&self, written: Written<'_>, value: &Value) {
         let (tracer, budget) = (&self.instance.tracer, self.instance.run.view.budget);
-        let found = &mut |mention| {
-            tracer.aside(budget, || self.note_mention(written.site(), &mention));
-            tracer.add_mention(written.attribute.line, mention);
+        let found = &mut |candidate| {
+            tracer.aside(budget, || self.note_candidate(written.site(), &candidate));
+            tracer.add_candidate(written.attribute.line, candidate);
         };
-        MentionFinder { budget, found }.in_argument(&written.attribute.name, value);
+        CandidateFinder { budget, found }.in_argument(&written.attribute.name, value);
     }
 
-    fn note_mention(&self, site: Site, mention: &Mention) {
+    fn note_candidate(&self, site: Site, candidate: &Candidate) {
         self.paths(&self.instance.origin(Via::Argument, site))
-            .note_mention(mention);
+            .note_candidate(candidate);
     }
 
     fn paths<'p>(&'p self, origin: &'p Origin) -> PathArguments<'p> {

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use crate::eval::{Budget, Value};
 use crate::intern;
-use crate::load::mentions::Mention;
+use crate::load::candidates::Candidate;
 use crate::load::module::{Lookup, Outcome};
 
 /// Checking more lookups than this would save little over evaluating the block.
@@ -81,12 +81,12 @@ impl Tracer {
         }
     }
 
-    pub(super) fn add_mention(&self, line: u32, mention: Mention) {
+    pub(super) fn add_candidate(&self, line: u32, candidate: Candidate) {
         // A loss names its file, and other files may have the same block.
-        if matches!(mention, Mention::Lost(..)) {
+        if matches!(candidate, Candidate::Lost(..)) {
             self.give_up();
         } else if let Some(trace) = &mut *self.0.borrow_mut() {
-            trace.outcome.mentions.push((line, mention));
+            trace.outcome.candidates.push((line, candidate));
         }
     }
 }

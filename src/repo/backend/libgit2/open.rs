@@ -69,7 +69,11 @@ fn configure_libgit2() {
         // Git does not hash what it reads either; doing so doubles the time.
         git2::opts::strict_hash_verification(false);
         // SAFETY: this runs once, before any repository is opened on any thread.
-        unsafe { git2::opts::set_extensions(&["partialclone"]).ok() };
+        unsafe {
+            git2::opts::set_extensions(&["partialclone"]).ok();
+            // Each tree is read once, and kept in our own form.
+            git2::opts::set_cache_object_limit(git2::ObjectType::Tree, 0).ok();
+        }
     });
 }
 

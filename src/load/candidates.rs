@@ -11,7 +11,8 @@ use crate::eval::{Budget, CHECKOUT, HOLE, Lost, Value};
 /// No file system takes a longer path.
 pub(super) const LONGEST_PATH: usize = 4096;
 
-pub(crate) enum Mention {
+/// Text that may name files.
+pub(crate) enum Candidate {
     Path(Role, Arc<str>),
     Command(Arc<str>),
     /// Text with spaces, of which some word may say that it is a path.
@@ -19,12 +20,12 @@ pub(crate) enum Mention {
     Lost(Role, Arc<Lost>),
 }
 
-pub(super) struct MentionFinder<'a> {
+pub(super) struct CandidateFinder<'a> {
     pub(super) budget: &'a Budget,
-    pub(super) found: &'a mut dyn FnMut(Mention),
+    pub(super) found: &'a mut dyn FnMut(Candidate),
 }
 
-impl MentionFinder<'_> {
+impl CandidateFinder<'_> {
     pub(super) fn in_argument(&mut self, name: &str, value: &Value) {
         if !is_never_read(name) {
             self.in_value(Role::of(name), value);
@@ -37,17 +38,17 @@ impl MentionFinder<'_> {
         }
         match value {
             Value::Text(text) if role == Role::Command => {
-                (self.found)(Mention::Command(text.clone()))
+                (self.found)(Candidate::Command(text.clone()))
             }
             Value::Text(text) => {
                 if Shape::of(role, without_scheme(text)) != Shape::NoPath {
-                    (self.found)(Mention::Path(role, text.clone()));
+                    (self.found)(Candidate::Path(role, text.clone()));
                 }
                 if may_be_command(text) {
-                    (self.found)(Mention::PossibleCommand(text.clone()));
+                    (self.found)(Candidate::PossibleCommand(text.clone()));
                 }
             }
-            Value::Lost(lost) => (self.found)(Mention::Lost(role, lost.clone())),
+            Value::Lost(lost) => (self.found)(Candidate::Lost(role, lost.clone())),
             Value::List(items) | Value::Set(items) | Value::Many(items) | Value::OneOf(items) => {
                 for item in items.iter() {
                     self.in_value(role, item);
@@ -56,7 +57,7 @@ impl MentionFinder<'_> {
             Value::Map(map) => {
                 for (key, value) in &map.entries {
                     if is_explicit(key) {
-                        (self.found)(Mention::Path(Role::Other, key.clone()));
+                        (self.found)(Candidate::Path(Role::Other, key.clone()));
                     }
                     // A key may also be the user's own name for an entry, such as a function called `tags`.
                     let has_entries = value
