@@ -162,8 +162,8 @@ pub(crate) enum Passing {
 /// Where one of a root's variables is given a value.
 pub(super) struct Sources<'a> {
     pub(super) winner: Option<(&'a VariableFile, Item<'a>)>,
-    /// Its `TF_VAR_` variable.
-    pub(super) text: Option<&'a String>,
+    /// Its `TF_VAR_` variable, or the `-var` option that beats all else.
+    pub(super) text: Option<&'a str>,
     /// In the files that may be passed.
     pub(super) possible: Vec<(&'a VariableFile, Item<'a>)>,
     /// An option, or a file that is encrypted or unseen, may give it another value.
@@ -202,6 +202,8 @@ pub(crate) struct RootVariables<'a> {
     pipeline: &'a Pipeline,
     /// The text of `-var` options that may be passed.
     options: Vec<(Name, Value)>,
+    /// The names in those of `options` that are certainly passed.
+    certain_options: Vec<Name>,
     /// A file that we cannot see is passed last, so any variable may get any value.
     has_unseen_file: bool,
 }
@@ -217,6 +219,7 @@ impl<'a> RootVariables<'a> {
             pipeline,
             passed: pipeline.var_files.clone(),
             options: Vec::new(),
+            certain_options: Vec::new(),
             has_unseen_file: false,
         }
     }
@@ -287,6 +290,11 @@ impl<'a> RootVariables<'a> {
         self.has_unseen_file = true;
     }
 
+    pub(crate) fn add_certain_option(&mut self, name: Name, text: Value) {
+        self.certain_options.push(name.clone());
+        self.add_option(name, text);
+    }
+
     pub(crate) fn add_option(&mut self, name: Name, text: Value) {
         self.options.push((name, text));
     }
@@ -317,16 +325,39 @@ impl<'a> RootVariables<'a> {
     /// All that may give the variable `name` a value, apart from a wrapper's inputs.
     pub(super) fn sources(&self, name: &str) -> Sources<'_> {
         let optional = self.optional.iter().chain(&self.pipeline.loose_files);
+        let possible: Vec<_> = optional
+            .filter_map(|file| Some((file, file.assignment(name)?)))
+            .collect();
+        let has_unknown_file = self.has_unseen_file || self.filtered_files().next().is_some();
+        if let Some(text) = self.winning_option(name) {
+            return Sources {
+                winner: None,
+                text: Some(text),
+                possible,
+                is_doubtful: has_unknown_file,
+            };
+        }
         Sources {
             winner: self.winner(name),
-            text: self.pipeline.text_for(name),
-            possible: optional
-                .filter_map(|file| Some((file, file.assignment(name)?)))
-                .collect(),
-            is_doubtful: self.options.iter().any(|(option, _)| &**option == name)
-                || self.has_unseen_file
-                || self.filtered_files().next().is_some(),
+            text: self.pipeline.text_for(name).map(String::as_str),
+            possible,
+            is_doubtful: has_unknown_file || self.option_names().any(|option| option == name),
         }
+    }
+
+    /// The text of a `-var` option, when nothing else on the command line sets `name`, so that no order matters.
+    fn winning_option(&self, name: &str) -> Option<&str> {
+        let mut options = self.options.iter().filter(|(option, _)| &**option == name);
+        let (option, text) = options.next()?;
+        let is_alone = options.next().is_none()
+            && self
+                .passed
+                .iter()
+                .all(|file| file.assignment(name).is_none());
+        if is_alone && self.certain_options.contains(option) {
+            return text.as_exact();
+        }
+        None
     }
 
     pub(super) fn option_names(&self) -> impl Iterator<Item = &str> {

@@ -141,10 +141,17 @@ impl Extra<'_> {
         if let Some(loss) = arguments.loss() {
             view.widen(loss, &self.origin(Via::VarFile, name).site);
         }
+        let is_certain = name == "arguments"
+            && arguments.is_known()
+            && self.part.file.is_certain()
+            && self.is_for_plans();
         let lists = arguments.alternatives().iter();
         for (option, value) in lists.flat_map(|words| options(&elements(words))) {
             let text = value.to_text().unwrap_or_default();
             match (option.as_str(), text.split_once('=')) {
+                ("var", Some((name, text))) if is_certain => {
+                    variables.add_certain_option(name.into(), Value::text(text));
+                }
                 ("var", Some((name, text))) => variables.add_option(name.into(), Value::text(text)),
                 ("var-file", _) => self.add_files(name, arguments, &value, variables),
                 ("backend-config", None) => {

@@ -198,6 +198,10 @@ fn find_by_trying(
         {
             return absolute(path);
         }
+        // The pipeline may write a file that git ignores.
+        if matches!(&location, Location::Exact(path) if view.may_appear(path)) {
+            guesses.push(Value::Unknown);
+        }
         guesses.extend(files.iter().map(|file| absolute(&file.path)));
     }
     // With nothing that fits yet, what is known of the name still says which file may come.

@@ -70,7 +70,7 @@ impl Given<'_> {
         }
         // The options that may set it are among the settings.
         if sources.is_doubtful {
-            values.push(terms.add(Node::Residual(Operation::AnyResource, Vec::new())));
+            values.push(terms.add(Node::Residual(Operation::Hole, Vec::new())));
         }
         open(values)
     }

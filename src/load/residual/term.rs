@@ -51,7 +51,7 @@ pub(crate) enum Operation {
     Variable,
     /// The attributes of a resource, a data source or a remote module, which follow from its block.
     Resource,
-    /// A part of generated code that was not known when the code was parsed.
+    /// What a setting fills in: an unknown part of generated code, or the value of an option.
     Hole,
     /// Stands for every resource of the root.
     AnyResource,

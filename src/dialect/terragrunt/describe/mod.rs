@@ -131,12 +131,19 @@ fn describe_generated_files(unit: &Unit<'_>, configuration: &Configuration<'_>, 
     let describer = configuration.describer;
     for (label, block) in configuration.generate_blocks() {
         let name = format!("generate.{label}");
-        describer.define(&name, Role::Setting, Some(block.site), || {
+        let rest = match code {
+            Code::Hidden => None,
+            _ => without_known_code(unit, describer, block.term),
+        };
+        // The module's description shows what the code does, so the rest can only make Terragrunt fail.
+        let role = if rest.is_some() {
+            Role::Check
+        } else {
+            Role::Setting
+        };
+        describer.define(&name, role, Some(block.site), || {
             describer.note_use(&block.name);
-            match code {
-                Code::Hidden => block.term,
-                _ => without_known_code(unit, describer, block.term).unwrap_or(block.term),
-            }
+            rest.unwrap_or(block.term)
         });
     }
 }
