@@ -11,11 +11,11 @@ use petgraph::visit::{EdgeFiltered, EdgeRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependencies::Dependency;
-use super::deployment::{Deployment, Reference, Referent};
+use super::deployment::{Deployment, Referent};
 use super::environment::DeploymentName;
 use super::id::{DeploymentId, PerDeployment};
 use super::linker::Linker;
-use super::relation::Relation;
+use super::refusal::Refusal;
 use super::rules::{Depends, Exclusion, RootMatcher, Rules};
 use super::via::Via;
 use crate::repo::{Globs, RepoPath, Site};
@@ -28,7 +28,7 @@ pub(crate) struct Graph {
     /// Edges run from a deployment to one that it depends on, once for each place that says so.
     edges: DiGraph<(), Dependency>,
     /// The references that Terragrunt refuses, each with the deployment that has it.
-    refused: Vec<(DeploymentId, Warning)>,
+    refused: Vec<(DeploymentId, Refusal)>,
     /// Where a deployment reads a state that no deployment is known or guessed to write.
     unmatched_reads: Vec<(DeploymentId, Site)>,
 }
@@ -58,8 +58,8 @@ impl Graph {
             let mut reads = BTreeMap::<&Site, bool>::new();
             for reference in &deployment.references {
                 let found = linker.targets(id, reference);
-                if let Some(warning) = refusal(deployment, reference, found.is_empty()) {
-                    graph.refused.push((id, warning));
+                if let Some(refusal) = Refusal::of(deployment, reference, found.is_empty()) {
+                    graph.refused.push((id, refusal));
                 }
                 if matches!(reference.to, Referent::State(_)) {
                     *reads.entry(&reference.site).or_default() |= !found.is_empty();
@@ -142,10 +142,10 @@ impl Graph {
                 .or_else(|| graph.find(&deployment.path))
         });
         graph.copy_edges(self, &ids);
-        for (id, warning) in &self.refused {
+        for (id, refusal) in &self.refused {
             graph
                 .refused
-                .extend(ids[*id].map(|root| (root, warning.clone())));
+                .extend(ids[*id].map(|root| (root, refusal.clone())));
         }
         for (id, site) in &self.unmatched_reads {
             graph
@@ -338,7 +338,7 @@ impl Graph {
         self.refused
             .iter()
             .filter(|(id, _)| is_chosen(*id))
-            .map(|(_, warning)| warning.clone())
+            .map(|(_, refusal)| refusal.warning())
             .collect()
     }
 
@@ -365,28 +365,6 @@ impl Graph {
         }
         warnings
     }
-}
-
-/// State is often another repository's, so only a path can be wrong.
-fn refusal(from: &Deployment, reference: &Reference, is_unresolved: bool) -> Option<Warning> {
-    let Referent::Directory(dir) = &reference.to else {
-        return None;
-    };
-    let warning = if is_unresolved && !reference.is_optional {
-        Warning::new(
-            Code::Dangling,
-            format!("this dependency points at {dir}, which is no root"),
-        )
-    } else if *dir == from.path && reference.relation == Relation::Needs {
-        Warning::new(Code::Cycle, format!("this makes {dir} depend on itself"))
-    } else {
-        return None;
-    };
-    Some(
-        warning
-            .with_cure("Correct its path or remove it")
-            .at(&reference.site),
-    )
 }
 
 impl Depends {

@@ -12,6 +12,7 @@ mod inputs;
 mod linker;
 mod members;
 mod order;
+mod refusal;
 mod relation;
 mod rules;
 mod siblings;

@@ -111,6 +111,12 @@ mod tests {
             ("\\[x\\].txt", "[x].txt", "x.txt"),
             ("size-\0.json", "size-eu/large.json", "eu/size-large.json"),
             ("\0/main.py", "main.py", "domain.py"),
+            ("app{,/**}", "app/a/b", "app2"),
+            ("{a,b/{c,d*}}/e", "b/dx/e", "b/d/x/e"),
+            ("*a*a*b", "xaxab", "a/ab"),
+            ("[a-]é,}", "-é,}", "bé,}"),
+            ("{*.json", "a/b.json", "b.yaml"),
+            ("[z-a].json", "a/b.json", "b.yaml"),
         ] {
             let pattern = PathPattern::glob(glob);
             assert!(pattern.matches(matched), "{glob:?} should match {matched}");

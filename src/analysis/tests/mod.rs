@@ -6,6 +6,7 @@ mod format;
 mod generated;
 mod history;
 mod one_door;
+mod scale;
 mod selection;
 mod shortcuts;
 mod units;

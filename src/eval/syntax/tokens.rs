@@ -188,6 +188,8 @@ impl<'a> Tokens<'a> {
         let rest = self.rest().as_bytes();
         let mut length = 0;
         loop {
+            let is_plain = |byte: &&u8| !matches!(byte, b'"' | b'\n' | b'$' | b'%' | b'\\');
+            length += rest[length..].iter().take_while(is_plain).count();
             length += match rest[length..] {
                 [] | [b'"' | b'\n', ..] | [b'$' | b'%', b'{', ..] => break,
                 [b'$', b'$', b'{', ..] | [b'%', b'%', b'{', ..] => 3,
@@ -260,7 +262,7 @@ impl Iterator for Tokens<'_> {
 /// The two lowest bytes are the markers of generated text, which may stand for part of a name.
 #[inline]
 pub(super) fn is_name_byte(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0 | 1 | 0x80..)
+    matches!(byte, b'a'..=b'z' | b'_' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | 0 | 1 | 0x80..)
 }
 
 /// Whether `text` can stand as a name, such as that of an attribute.

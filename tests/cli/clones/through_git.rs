@@ -78,6 +78,44 @@ fn many_objects_are_read_in_batches_with_the_same_result() {
 }
 
 #[test]
+fn a_large_work_tree_is_read_through_git_if_it_is_there_with_the_same_result() {
+    let repo = origin();
+    let long_dir = ["a", "b", "c"].map(|name| name.repeat(250)).join("/");
+    for number in 0..1_400 {
+        repo.write(&format!("{long_dir}/{number}"), "");
+    }
+    for root in ["staged", "edited", "deleted", "replaced", "untouched"] {
+        repo.backend(root);
+    }
+    repo.commit();
+    repo.edit("staged/backend.tf").backend("announced");
+    repo.git(&["add", "staged"]);
+    repo.git(&["add", "--intent-to-add", "announced"]);
+    repo.edit("edited/backend.tf")
+        .delete("deleted")
+        .backend("untracked");
+    repo.delete("replaced").write("replaced", "now a file");
+
+    let arguments = ["-v", "--base", "HEAD", "-f", "json"];
+    let through_git = choosing(&repo, &arguments)
+        .run()
+        .ok()
+        .says("reading with the git program: this clone has a large index")
+        .json();
+    let paths = |key: &str| -> Vec<_> {
+        let roots = through_git[key].as_array().unwrap().iter();
+        roots.map(|root| root["path"].as_str().unwrap()).collect()
+    };
+    assert_eq!(
+        paths("roots"),
+        ["announced", "edited", "staged", "untracked"]
+    );
+    assert_eq!(paths("removed"), ["deleted", "replaced"]);
+    let without_git = choosing(&repo, &arguments).env("PATH", "").run().ok();
+    assert_eq!(without_git.json(), through_git);
+}
+
+#[test]
 fn a_sparse_index() {
     let clone = origin().clone_with(&[]);
     clone.git(&["sparse-checkout", "set", "--sparse-index", "modules"]);

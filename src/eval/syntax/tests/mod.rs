@@ -121,6 +121,52 @@ fn a_broken_item_keeps_what_parses_on_its_own() {
 }
 
 #[test]
+fn a_fault_says_what_is_wrong_and_where() {
+    for (text, line, message) in [
+        ("a {\n  b = 1\n  b = 2\n}\n", 3, "`b` is set twice"),
+        ("\na {\n  b = 1\n", 2, "this block is not closed"),
+        ("a = <<E\nb\n", 1, "this heredoc has no end"),
+        ("a = \"b\nc = 1\n", 1, "a quote is not closed"),
+        ("a = [\n  1\n  2\n]\n", 3, "expected a comma or `]`"),
+        ("a =\u{a0}1\n", 1, "this character cannot stand in a name"),
+        (
+            "a { b = 1, c = 2 }\n",
+            1,
+            "expected `}`: a block on one line can hold only one attribute",
+        ),
+    ] {
+        let document = file(text, Syntax::Native);
+        let fault = document.fault().unwrap();
+        assert_eq!((fault.line, &*fault.message), (line, message), "{text:?}");
+    }
+}
+
+#[test]
+fn deep_nesting_is_a_limit_and_no_fault_of_the_text() {
+    for (open, close) in [
+        ("(", ")"),
+        ("[", "]"),
+        ("{a=", "}"),
+        ("\"${", "}\""),
+        ("!", ""),
+        ("a?b:", ""),
+        ("", "[*]"),
+        ("", "+1"),
+    ] {
+        let text = format!("{}a{}", open.repeat(10_000), close.repeat(10_000));
+        assert!(
+            parse_expression(&text).unwrap_err().is_limit,
+            "{open}{close}"
+        );
+    }
+    assert!(
+        parse_template(&"%{if a}".repeat(10_000))
+            .unwrap_err()
+            .is_limit
+    );
+}
+
+#[test]
 fn too_many_fragments_are_a_limit() {
     let text = format!("a = {}{} +", "f(".repeat(3_000), ")".repeat(3_000));
     assert!(fragments::Fragments::of_native(&text).is_past_limit());
