@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::setup::LoadedRoot;
 use crate::dialect;
 use crate::graph::{
-    Aspect, Dependency, Deployment, DeploymentId, Effect, FileSet, Graph, Input, Inputs, Reference,
-    Referent, Relation, Rules, ScopeId, Via, Widening,
+    Aspect, Dependency, Deployment, DeploymentId, Effect, FileGlob, FileSet, Graph, Input, Inputs,
+    Reference, Referent, Relation, Rules, ScopeId, Via, Widening,
 };
 use crate::load::{Loaded, Store};
 use crate::repo::RepoPath;
@@ -139,7 +139,7 @@ impl Passed {
             opens: Some(opened),
             via: step.via,
             site: Some(step.site.clone()),
-            files: FileSet::File(stack.path.clone()),
+            files: FileSet::Glob(Arc::new(FileGlob::all_of(stack.path.clone()))),
             aspect: Aspect::Route,
             is_guess: false,
             is_incidental: false,

@@ -465,3 +465,16 @@ fn atlantis_gets_no_dir_that_it_would_refuse_or_expand() {
     let projects = atlantis_dependencies(&outcome.says("v1..2 is left out").stdout);
     assert_eq!(Vec::from_iter(projects.keys()), [r"w\[1\]", "{plain}"]);
 }
+
+#[test]
+fn a_root_gets_the_files_of_a_terramate_stack_with_no_code_that_wants_it() {
+    for (stack, wanted) in [("release/stack.tm", "release/**"), ("stack.tm", "**")] {
+        let repo = Repo::new();
+        repo.backend("app")
+            .write(stack, "stack {\n  wants = [\"/app\"]\n}\n");
+        let report = repo.run(&["triggers"]).ok().json();
+        let globs = report["roots"][0]["globs"].as_array().unwrap();
+        assert!(globs.contains(&json!(wanted)), "{globs:?}");
+        assert!(!globs.contains(&json!("")), "{globs:?}");
+    }
+}
