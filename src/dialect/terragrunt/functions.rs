@@ -7,7 +7,7 @@ use super::read_config::read_config;
 use super::scope::ExpressionScope;
 use crate::eval::syntax::Name;
 use crate::eval::{CHECKOUT, HOLE, Value, call_function, deep_merge};
-use crate::graph::{Aspect, Deployment, FileGlob, Via};
+use crate::graph::{Aspect, FileGlob, Via};
 use crate::load::Role;
 use crate::load::location::{Location, absolute};
 use crate::load::paths::PathArguments;
@@ -163,18 +163,9 @@ fn find_in_parents(view: &View<'_>, origin: &Origin, dir: &RepoPath, arguments: 
     {
         return find_by_trying(view, origin, &start, name, fallback);
     }
-    let found = view.search_upward(origin, &names, &start, Aspect::Existence);
-    let result = found
-        .as_ref()
-        .and_then(|found| found.paths.first())
-        .map_or(fallback, absolute);
-    // The pipeline may write a file that git ignores, but not among those that a stack generates.
-    let mut tried_in_vain = start
-        .ancestors()
-        .take_while(|dir| found.as_ref().is_none_or(|found| found.dir != *dir))
-        .filter(|dir| dir.components().all(|name| name != Deployment::GENERATED))
-        .flat_map(|dir| names.iter().map(move |name| dir.child(name)));
-    if tried_in_vain.any(|path| view.may_appear(&path)) {
+    let nearest = view.nearest(origin, &names, &start);
+    let result = nearest.path.as_ref().map_or(fallback, absolute);
+    if nearest.may_be_overtaken {
         Value::one_of([Value::Unknown, result])
     } else {
         result

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::origin::Origin;
 use crate::eval::syntax::Name;
-use crate::graph::{Aspect, FileSet, Search};
+use crate::graph::{Aspect, Deployment, FileSet, Search};
 use crate::repo::{Dir, RepoPath};
 
 use super::door::View;
@@ -16,7 +16,50 @@ pub(crate) struct SearchResult {
     pub(crate) paths: Vec<RepoPath>,
 }
 
+/// What lies nearest at or above a directory, as far as the repository shows.
+#[derive(Clone)]
+pub(crate) struct Nearest {
+    pub(crate) path: Option<RepoPath>,
+    /// The pipeline may write one that git ignores in a nearer place.
+    pub(crate) may_be_overtaken: bool,
+}
+
 impl View<'_> {
+    /// [`Self::search_upward`] for whatever has one of `names`. Sibling units ask the same, and share the answer.
+    pub(crate) fn nearest(
+        &self,
+        origin: &Origin,
+        names: &Arc<[Name]>,
+        start: &RepoPath,
+    ) -> Nearest {
+        let may_share = self.takes_shortcuts() && self.mounts.borrow().0.is_empty();
+        let slot = self.store.searches.cell((names.clone(), start.clone()));
+        if may_share && let Some((tried, nearest)) = slot.get() {
+            self.add_input(origin, tried.clone(), Aspect::Existence, None);
+            return nearest.clone();
+        }
+
+        let earlier_inputs = self.log.borrow().inputs.iter().len();
+        let found = self.search_upward(origin, names, start, Aspect::Existence);
+        // A pipeline writes nothing among the files that a stack generates.
+        let mut tried_in_vain = start
+            .ancestors()
+            .take_while(|dir| found.as_ref().is_none_or(|found| found.dir != *dir))
+            .filter(|dir| dir.components().all(|name| name != Deployment::GENERATED))
+            .flat_map(|dir| names.iter().map(move |name| dir.child(name)));
+        let nearest = Nearest {
+            may_be_overtaken: tried_in_vain.any(|path| self.may_appear(&path)),
+            path: found
+                .as_ref()
+                .and_then(|found| found.paths.first().cloned()),
+        };
+        // A search that has met a link has recorded more than the places that it tried.
+        if may_share && let [tried] = &self.log.borrow().inputs.iter().as_slice()[earlier_inputs..]
+        {
+            slot.get_or_init(|| (tried.files.clone(), nearest.clone()));
+        }
+        nearest
+    }
     /// Finds the nearest directory at or above `start` that has any of `names`.
     ///
     /// Every place that it tries is an input, since a file there would win.

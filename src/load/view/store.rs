@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::doubt::unreadable;
+use super::search::Nearest;
 use super::tree_walk::{Inventory, Walked, walk};
-use crate::eval::syntax::{Document, Expr, Fault, ParseCache, Syntax, parse_template};
+use crate::eval::syntax::{Document, Expr, Fault, Name, ParseCache, Syntax, parse_template};
 use crate::eval::{LossCause, Value};
-use crate::graph::FileGlob;
+use crate::graph::{FileGlob, FileSet};
 use crate::load::module::{Code, Listing, MODULE_SCHEMA, Module, ModuleFile, syntax_of};
 use crate::load::variables::VariableFile;
 use crate::memo::Memo;
@@ -32,6 +33,8 @@ pub(crate) struct Store {
     modules: Memo<RepoPath, Arc<Module>>,
     walks: Memo<FileGlob, Arc<Walked>>,
     inventories: Memo<FileGlob, Arc<Inventory>>,
+    /// For the names that were sought and where from, the places that were tried and what was found.
+    pub(super) searches: Memo<(Arc<[Name]>, RepoPath), (FileSet, Nearest)>,
     /// What dialects work out from a file, for all deployments.
     pub(super) shared: Memo<SharedKey, Arc<dyn Any + Send + Sync>>,
 }
@@ -69,6 +72,7 @@ impl Store {
             modules: Memo::default(),
             walks: Memo::default(),
             inventories: Memo::default(),
+            searches: Memo::default(),
             shared: Memo::default(),
         }
     }
