@@ -90,6 +90,8 @@ pub(super) fn new_place_of_unit(unit: &Deployment, head: &Graph) -> Option<RepoP
 struct AddedRoots<'a> {
     by_state: FxHashMap<&'a Address, Vec<&'a RepoPath>>,
     by_content: FxHashMap<ObjectId, Vec<&'a RepoPath>>,
+    /// By each name in their paths.
+    by_name: FxHashMap<&'a str, Vec<&'a RepoPath>>,
     files: FxHashMap<&'a RepoPath, FxHashSet<ObjectId>>,
 }
 
@@ -98,6 +100,7 @@ impl<'a> AddedRoots<'a> {
         let mut index = Self {
             by_state: FxHashMap::default(),
             by_content: FxHashMap::default(),
+            by_name: FxHashMap::default(),
             files: FxHashMap::default(),
         };
         let mut added = added.to_vec();
@@ -111,6 +114,9 @@ impl<'a> AddedRoots<'a> {
                 index.by_content.entry(*id).or_default().push(&new.path);
             }
             index.files.insert(&new.path, files);
+            for name in new.path.components() {
+                index.by_name.entry(name).or_default().push(&new.path);
+            }
         }
         index
     }
@@ -121,12 +127,15 @@ impl<'a> AddedRoots<'a> {
         old: &Deployment,
         files: &FxHashSet<ObjectId>,
     ) -> Vec<(Likeness, &'a RepoPath)> {
-        let mut with_same_state = FxHashSet::<&RepoPath>::default();
-        for writers in telling_states(old).filter_map(|address| self.by_state.get(address)) {
-            with_same_state.extend(named_most_like(&old.path, writers));
-        }
-        let mut tried = with_same_state.clone();
-        for holders in files.iter().filter_map(|id| self.by_content.get(id)) {
+        // Where thousands have one state or the same files, a name in the path is what tells them apart.
+        let with_state = telling_states(old).filter_map(|address| self.by_state.get(address));
+        let with_file = files.iter().filter_map(|id| self.by_content.get(id));
+        let with_name = old
+            .path
+            .components()
+            .filter_map(|name| self.by_name.get(name));
+        let mut tried = FxHashSet::<&RepoPath>::default();
+        for holders in with_state.clone().chain(with_file).chain(with_name) {
             tried.extend(named_most_like(&old.path, holders));
         }
 
@@ -138,7 +147,11 @@ impl<'a> AddedRoots<'a> {
             let shared = files.intersection(new_files).count();
             let names = new.components().rev().zip(old.path.components().rev());
             let likeness = Likeness {
-                has_same_state: with_same_state.contains(new),
+                has_same_state: with_state.clone().any(|writers| {
+                    writers
+                        .binary_search_by(|one| by_last_names(one, new))
+                        .is_ok()
+                }),
                 percent_of_files: 100 * shared / files.len().max(new_files.len()).max(1),
                 same_names: names.filter(|(new, old)| new == old).count(),
             };
@@ -162,7 +175,7 @@ fn named_most_like<'s, 'a>(old: &RepoPath, sorted: &'s [&'a RepoPath]) -> &'s [&
 }
 
 /// The addresses that can tell one root from another. The pipeline gives both sides the same bucket, so that may be unknown.
-fn telling_states(deployment: &Deployment) -> impl Iterator<Item = &Address> {
+fn telling_states(deployment: &Deployment) -> impl Iterator<Item = &Address> + Clone {
     let addresses = deployment.states.iter().map(|state| &state.address);
     addresses.filter(|address| address.key_names_something() && !address.is_lost)
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::file_set::{FileSet, Leaf, Search, Watched};
+use super::file_set::{FileSet, Leaf, PartOfModule, Search};
 use super::inputs::{Aspect, Input};
 use crate::memo::Memo;
 use crate::names::Owner;
@@ -102,8 +102,9 @@ pub(crate) struct ChangeSet {
     holders_of_name: FxHashMap<Box<str>, FxHashSet<RepoPath>>,
     /// For the patterns that start at the top, and so may match anywhere.
     endings: OnceLock<Endings>,
-    /// Thousands of deployments may share one watch.
-    watched: Memo<Watched, Arc<[ChangeId]>>,
+    /// For the sets that thousands of deployments may share: a watch, what lies anywhere, and the files of a root that
+    /// are for all its environments.
+    shared: Memo<FileSet, Vec<ChangeId>>,
 }
 
 impl ChangeSet {
@@ -155,21 +156,23 @@ impl ChangeSet {
 
     /// The changes to `files`, whatever differs in them.
     pub(crate) fn covered_by(&self, files: &FileSet) -> Vec<ChangeId> {
-        let covered = |mut candidates: Vec<ChangeId>| {
+        let find = || {
+            let mut candidates = self.candidates_for(files);
             candidates.retain(|id| files.covers(&self[*id].leaf));
             candidates.sort_unstable();
             candidates.dedup();
             candidates
         };
-        match files {
-            FileSet::Watched(watched) => {
-                let find = || {
-                    let positions = watched.0.candidates(&self.files, ChangedFile::path);
-                    covered(positions.into_iter().map(ChangeId).collect()).into()
-                };
-                self.watched.get(watched.clone(), find).to_vec()
-            }
-            _ => covered(self.candidates_for(files)),
+        let is_shared = match files {
+            FileSet::Watched(_) => true,
+            FileSet::PartOfModule(part) => part.own.is_empty(),
+            FileSet::Glob(glob) => glob.base.is_top(),
+            _ => false,
+        };
+        if is_shared {
+            self.shared.get(files.clone(), find)
+        } else {
+            find()
         }
     }
 
@@ -177,6 +180,22 @@ impl ChangeSet {
     fn candidates_for(&self, files: &FileSet) -> Vec<ChangeId> {
         let mut candidates = Vec::new();
         match files {
+            FileSet::PartOfModule(part) if !part.own.is_empty() => {
+                let of_none = Arc::new(PartOfModule {
+                    dir: part.dir.clone(),
+                    claimed: part.claimed.clone(),
+                    own: Vec::new(),
+                });
+                candidates = self.covered_by(&FileSet::PartOfModule(of_none));
+                for place in part.claimed_for_it() {
+                    candidates.extend(self.at(&place));
+                    candidates.extend(self.beneath(&place));
+                }
+            }
+            FileSet::Watched(watched) => {
+                let positions = watched.0.candidates(&self.files, ChangedFile::path);
+                candidates.extend(positions.into_iter().map(ChangeId));
+            }
             _ if let Some(dir) = files.module() => {
                 candidates.extend(self.by_owner.get(dir).into_iter().flatten());
                 candidates.extend(self.redirects_at_or_above(dir));

@@ -49,6 +49,12 @@ impl PartOfModule {
             .any(|path| self.claimed.binary_search(&path).is_ok() && self.is_foreign(&path))
     }
 
+    /// The claimed files and folders that are not left out.
+    pub(super) fn claimed_for_it(&self) -> impl Iterator<Item = RepoPath> {
+        let places = self.own.iter().flat_map(RepoPath::ancestors);
+        places.filter(|place| self.claimed.binary_search(place).is_ok())
+    }
+
     fn is_foreign(&self, claimed: &RepoPath) -> bool {
         !self.own.iter().any(|own| claimed.contains(own))
     }

@@ -1,5 +1,6 @@
 //! Where state is kept, and which deployment writes the state that another reads.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashMap;
 use super::deployment::Deployment;
 use super::id::{DeploymentId, PerDeployment};
 use crate::eval::{HOLE, may_be_equal};
+use crate::repo::Endings;
 
 /// The parts may hold holes. They come from users' values, so no report shows them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -108,6 +110,8 @@ type Writer<'a> = (&'a Address, DeploymentId);
 /// Finds writers by the state that they hold.
 pub(super) struct Writers<'a> {
     by_key: FxHashMap<&'a str, Vec<Writer<'a>>>,
+    /// The keys of `by_key`, for a reader of whose key only the end is known.
+    keys: OnceCell<(Vec<&'a str>, Endings)>,
     /// Those that no key can look up.
     others: Vec<Writer<'a>>,
 }
@@ -140,7 +144,11 @@ impl<'a> Writers<'a> {
                 others.push((address, id));
             }
         }
-        Self { by_key, others }
+        Self {
+            by_key,
+            keys: OnceCell::new(),
+            others,
+        }
     }
 
     /// Those that may write what `reader` reads. A certain match of a known address rules out the rest.
@@ -164,13 +172,28 @@ impl<'a> Writers<'a> {
         ids
     }
 
+    /// A writer's key either ends the known end of `key`, with a workspace in front, or ends in it.
     fn indexed_for(&self, key: &str) -> Vec<&Vec<Writer<'a>>> {
+        let known_end = key.rsplit(HOLE).next().unwrap_or(key);
+        let slashes = known_end.match_indices('/');
+        let mut keys: Vec<&str> = slashes.map(|(at, _)| &known_end[at + 1..]).collect();
         if key.contains(HOLE) {
-            return self.by_key.values().collect();
+            let (all, endings) = self.keys.get_or_init(|| {
+                let all: Vec<&str> = self.by_key.keys().copied().collect();
+                let endings = Endings::new(all.len(), |at| all[at]);
+                (all, endings)
+            });
+            keys.extend(
+                endings
+                    .find(known_end, |at| all[at])
+                    .iter()
+                    .map(|at| all[*at]),
+            );
+        } else {
+            keys.push(key);
         }
-        let ends = key.match_indices('/').map(|(at, _)| &key[at + 1..]);
-        ends.chain([key])
-            .filter_map(|end| self.by_key.get(end))
+        keys.into_iter()
+            .filter_map(|key| self.by_key.get(key))
             .collect()
     }
 }

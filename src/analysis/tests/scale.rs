@@ -40,14 +40,20 @@ fn ambiguous_reads_are_edges_up_to_the_limit_and_widen_past_it() {
 #[test]
 fn each_of_many_equal_roots_moves_to_its_namesake() {
     const COUNT: usize = 100;
-    let root =
-        |index| format!("-- old/app-{index}/main.tf --\nterraform {{\n  backend \"s3\" {{}}\n}}\n");
+    let root = |index| {
+        format!("-- old/app-{index}/prod/main.tf --\nterraform {{\n  backend \"s3\" {{}}\n}}\n")
+    };
     let roots: String = (0..COUNT).map(root).collect();
-    let report = report(&format!("{roots}== change ==\nmove old new"));
+    let rename = |index| format!("move old/app-{index}/prod new/app-{index}/production\n");
+    let renames: String = (0..COUNT).map(rename).collect();
+    let report = report(&format!("{roots}== change ==\n{renames}"));
     assert_eq!(report.removed.len(), COUNT);
     for removed in &report.removed {
         let moved_to = removed.moved_to.as_ref().map(ToString::to_string);
-        assert_eq!(moved_to, Some(format!("new/{}", removed.path.name())));
+        assert_eq!(
+            moved_to,
+            Some(format!("new/{}/production", removed.path.dir().name()))
+        );
     }
 }
 

@@ -11,6 +11,7 @@ use super::file::ModuleFile;
 use super::overrides::Overrides;
 use super::references::ReferenceGraph;
 use crate::eval::syntax::{Block, Name};
+use crate::load::facts::MODELLED_DATA_SOURCES;
 use crate::names;
 use crate::repo::{RepoPath, Unreadable};
 
@@ -24,6 +25,7 @@ pub(crate) struct Module {
     blocks: OnceLock<Vec<(u64, Position)>>,
     /// Each with its index in its block.
     locals: OnceLock<FxHashMap<Name, Vec<(Position, usize)>>>,
+    modelled: OnceLock<Box<FxHashMap<Name, Vec<Position>>>>,
     references: OnceLock<Box<ReferenceGraph>>,
     has_overrides: bool,
     overrides: OnceLock<Box<Overrides>>,
@@ -191,6 +193,31 @@ impl Module {
     /// The blocks with this type and first label. A name has two when `x.tf` and `x.tofu` both define it.
     pub(crate) fn definitions(&self, kind: &str, label: &str) -> Vec<Definition<'_>> {
         self.parts_named(kind, label)
+            .flat_map(|part| self.definitions_from(part))
+            .collect()
+    }
+
+    /// [`Self::definitions`] for one of the [`MODELLED_DATA_SOURCES`], by its second label.
+    pub(crate) fn modelled(&self, kind: &str, block_type: &str, name: &str) -> Vec<Definition<'_>> {
+        let by_name = self.modelled.get_or_init(|| {
+            let mut by_name = Box::<FxHashMap<Name, Vec<Position>>>::default();
+            for part in self
+                .parts()
+                .filter(|part| MODELLED_DATA_SOURCES.contains(&part.item.label()))
+            {
+                if let Some(name) = part.block().and_then(|block| block.labels.get(1)) {
+                    by_name.entry(name.clone()).or_default().push(part.position);
+                }
+            }
+            by_name
+        });
+        let parts = by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .filter_map(|at| self.part(*at));
+        parts
+            .filter(|part| part.item.is_of_kind(kind) && part.item.label() == block_type)
             .flat_map(|part| self.definitions_from(part))
             .collect()
     }

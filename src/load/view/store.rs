@@ -33,11 +33,14 @@ pub(crate) struct Store {
     modules: Memo<RepoPath, Arc<Module>>,
     walks: Memo<FileGlob, Arc<Walked>>,
     inventories: Memo<FileGlob, Arc<Inventory>>,
-    /// For the names that were sought and where from, the places that were tried and what was found.
-    pub(super) searches: Memo<(Arc<[Name]>, RepoPath), (FileSet, Nearest)>,
+    /// The places that each search tried, and what it found.
+    pub(super) searches: Memo<SearchKey, (FileSet, Nearest)>,
     /// What dialects work out from a file, for all deployments.
     pub(super) shared: Memo<SharedKey, Arc<dyn Any + Send + Sync>>,
 }
+
+/// The names that are sought, and the directory where the search starts.
+type SearchKey = (Arc<[Name]>, RepoPath);
 
 /// The type of a result, the file that it comes from, and the environment variables that it may depend on.
 type SharedKey = (TypeId, RepoPath, Arc<BTreeMap<String, String>>);

@@ -193,6 +193,7 @@ impl<'a> Blocks<'a> {
 
     pub(super) fn note_broken_parts(&self, definition: &Definition<'_>) {
         for part in definition.parts().filter(|part| part.is_broken()) {
+            self.instance.tracer.give_up();
             let own_dir = &self.instance.module.dir;
             let evaluate = |expr: &_| self.instance.evaluate_in(part, expr, &[]);
             self.instance

@@ -17,14 +17,7 @@ pub(super) fn attributes(
         BlockKey::Resource(kind, block_type.into(), name.into()),
         || {
             let mut values = Vec::new();
-            for definition in instance.module.definitions(kind, block_type) {
-                let second_label = definition
-                    .base
-                    .block()
-                    .and_then(|block| block.labels.get(1));
-                if second_label.is_none_or(|label| &**label != name) {
-                    continue;
-                }
+            for definition in instance.module.modelled(kind, block_type, name) {
                 let (for_each, count) = instance.repetition(&definition);
                 values.push(whole_block(
                     for_each.as_ref(),
