@@ -26,6 +26,15 @@ pub(super) fn document(store: &Store) -> Result<Option<Arc<Document>>> {
     let document = &code
         .map_err(|cause| anyhow!("{CONFIG_FILE} {cause}"))?
         .document;
+    // HCL ends a comment only at a line feed, so one would take in all the rules after it.
+    for (number, line) in (1..).zip(document.text().lines()) {
+        if line.trim_end().contains('\r') {
+            bail!(
+                "{CONFIG_FILE}:{number}: a line ends in a carriage return alone, which HCL does not take for a line \
+                 ending. Save the file with LF or CRLF"
+            );
+        }
+    }
     if let Some(fault) = document.fault() {
         bail!(
             "{CONFIG_FILE}:{}: this is not valid HCL: {}",

@@ -101,6 +101,23 @@ fn utf16_is_named_as_the_cause() {
 }
 
 #[test]
+fn carriage_returns_alone_are_named_as_the_cause() {
+    let repo = Repo::new();
+    repo.backend("a").commit();
+    for (rules, line) in [
+        ("# Rules\rexclude = [\"a\"]\r", 1),
+        ("exclude = [\"a\"]\rprecise = true\r", 1),
+        ("precise = true\n// Rules\rexclude = [\"a\"]\n", 2),
+    ] {
+        repo.write(".tfaffected.hcl", rules)
+            .run(&["--all"])
+            .exits(2)
+            .says(&format!(".tfaffected.hcl:{line}: "))
+            .says("carriage return");
+    }
+}
+
+#[test]
 fn lists_of_changes_in_every_spelling() {
     let repo = Repo::new();
     repo.backend("[a]*")
