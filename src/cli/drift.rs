@@ -12,6 +12,7 @@ use super::working_dir::WorkingDir;
 use super::{print, safeguards};
 use crate::output::drift::{self, json, markdown, text};
 use crate::run::Slice;
+use crate::run::plan::Purpose;
 use crate::select::{Entries, Report, Status};
 
 pub(super) fn run(
@@ -60,7 +61,7 @@ fn plan(
     console: &Console,
 ) -> Result<Outcome> {
     let start = print::start_directory(&options.relative_to, selected, dir)?;
-    let mut findings = plan_roots(selected, &options.planning, "drifted", dir, console)?;
+    let mut findings = plan_roots(selected, &options.planning, Purpose::Drift, dir, console)?;
     findings.sort_by(|a, b| a.name.cmp(&b.name));
     let needs_attention = findings
         .iter()

@@ -13,7 +13,7 @@ use super::session;
 use super::working_dir::WorkingDir;
 use crate::output::json;
 use crate::output::plan::{Results, markdown, text};
-use crate::run::plan::{Check, Finding, plan_each};
+use crate::run::plan::{Check, Finding, Purpose, plan_each};
 use crate::select::Report;
 
 pub(super) fn run(
@@ -45,15 +45,15 @@ fn plan_selected(
 ) -> Result<Results> {
     let report = session::select(select, dir, console)?.by_unit();
     console.warn_or_fail(&report.warnings, select.on_warning)?;
-    let findings = plan_roots(&report, planning, "has changes", dir, console)?;
+    let findings = plan_roots(&report, planning, Purpose::Plan, dir, console)?;
     Ok(Results::new(&report, &findings))
 }
 
-/// A finding for each of the report's roots, in their order. The progress says `if_changes` of a plan that has some.
+/// A finding for each of the report's roots, in their order.
 pub(super) fn plan_roots(
     report: &Report,
     planning: &Planning,
-    if_changes: &str,
+    purpose: Purpose,
     dir: &WorkingDir,
     console: &Console,
 ) -> Result<Vec<Finding>> {
@@ -65,15 +65,10 @@ pub(super) fn plan_roots(
             &report.environments,
             &dir.top,
             planning.tool,
+            purpose,
         ));
     }
-    plan_each(
-        &checks,
-        planning.jobs,
-        planning.timeout,
-        if_changes,
-        console.is_quiet(),
-    )
+    plan_each(&checks, planning.jobs, planning.timeout, console.is_quiet())
 }
 
 fn join(files: &[PathBuf], dir: &WorkingDir) -> Result<Results> {

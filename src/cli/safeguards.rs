@@ -12,7 +12,6 @@ use crate::names;
 use crate::output::environment_blocks;
 use crate::repo::{ChangeKind, Git, RepoPath, diff};
 use crate::run::Task;
-use crate::run::plan::LOCK_FILE;
 use crate::select::Report;
 use crate::warning::some_of;
 
@@ -152,7 +151,7 @@ pub(super) fn refuse_uncommitted_changes(session: &Session, git: &Git) -> Result
         let steers_the_run = names::is_configuration(name)
             || names::is_variable_file(name)
             || change.path == RepoPath::top().child(names::CONFIG_FILE);
-        if name != LOCK_FILE && (change.kind != ChangeKind::Added || steers_the_run) {
+        if name != names::LOCK_FILE && (change.kind != ChangeKind::Added || steers_the_run) {
             edited.push(change.path);
         }
     }

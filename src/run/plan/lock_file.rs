@@ -6,7 +6,7 @@ use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
+use crate::names::LOCK_FILE;
 
 pub(super) struct SavedLockFile {
     path: PathBuf,

@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 
-pub(crate) use self::lock_file::LOCK_FILE;
 use self::lock_file::SavedLockFile;
 use self::tool::{Planner, Step};
 use self::transcript::Transcript;
@@ -23,7 +22,8 @@ use super::generation::Generation;
 use super::lines::Lines;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
-use crate::graph::{DeploymentName, Graph};
+use crate::graph::{Deployment, DeploymentName, Graph};
+use crate::names::LOCK_FILE;
 use crate::plain::visible;
 use crate::repo::RepoPath;
 use crate::select::{ListedRoot, Program};
@@ -31,10 +31,38 @@ use crate::select::{ListedRoot, Program};
 /// A plan against another environment's state would show changes that no apply makes.
 const SHARED_STATE: &str = "its state cannot be told from another environment's: declare its `workspace` or `backend_config`";
 
-/// A root to plan, or the reason why it cannot be planned here.
+/// The command that the plans are for.
+#[derive(Clone, Copy)]
+pub(crate) enum Purpose {
+    Plan,
+    Drift,
+}
+
+impl Purpose {
+    /// What the progress says of a plan that has changes.
+    fn words_for_changes(self) -> &'static str {
+        match self {
+            Self::Plan => "has changes",
+            Self::Drift => "drifted",
+        }
+    }
+
+    /// The verdict for an environment that cannot be planned until the user declares it.
+    fn verdict_for_doubt(self, reason: &'static str) -> Verdict {
+        match self {
+            // A change that was never planned must not pass its check.
+            Self::Plan => Verdict::Failed(format!("not planned: {reason}")),
+            Self::Drift => Verdict::Skipped(reason),
+        }
+    }
+}
+
+/// A root to plan.
 pub(crate) struct Check {
     task: Task,
-    planner: Result<Planner, &'static str>,
+    purpose: Purpose,
+    /// The error is the verdict for a root that cannot be planned here.
+    planner: Result<Planner, Verdict>,
 }
 
 impl Check {
@@ -46,22 +74,23 @@ impl Check {
         graph: &Graph,
         top: &Path,
         tool: Option<Program>,
+        purpose: Purpose,
     ) -> Self {
         let root = &listed.root;
         let task = Task {
             stacks,
             ..Task::new(root, top)
         };
-        let mut planner = Planner::choose(listed, tool);
-        if planner.is_ok() && graph.sibling_with_same_state(root).is_some() {
-            planner = Err(SHARED_STATE);
-        } else if planner.is_ok()
-            && let Some(environment) = &root.environment
-            && let Some(doubt) = environment.doubt
-        {
-            planner = Err(doubt.description());
+        let planner = match (Planner::choose(listed, tool), doubt_about(root, graph)) {
+            (Err(reason), _) => Err(Verdict::Skipped(reason)),
+            (Ok(_), Some(doubt)) => Err(purpose.verdict_for_doubt(doubt)),
+            (Ok(planner), None) => Ok(planner),
+        };
+        Self {
+            task,
+            purpose,
+            planner,
         }
-        Self { task, planner }
     }
 
     fn lock_file(&self) -> RepoPath {
@@ -71,7 +100,7 @@ impl Check {
     fn finding(&self, verdict: Verdict, time: Duration) -> Finding {
         Finding {
             name: self.task.name.clone(),
-            tool: self.planner.ok().map(Planner::tool),
+            tool: self.planner.as_ref().ok().map(|planner| planner.tool()),
             verdict,
             errors: Vec::new(),
             time,
@@ -80,12 +109,20 @@ impl Check {
 
     /// The finding when an interrupt came before this root's turn.
     fn not_reached(&self) -> Finding {
-        let verdict = match self.planner {
+        let verdict = match &self.planner {
             Ok(_) => Verdict::interrupted(),
-            Err(reason) => Verdict::Skipped(reason),
+            Err(verdict) => verdict.clone(),
         };
         self.finding(verdict, Duration::ZERO)
     }
+}
+
+/// Why a plan of `deployment` might not be the one that its pipeline makes.
+fn doubt_about(deployment: &Deployment, graph: &Graph) -> Option<&'static str> {
+    if graph.sibling_with_same_state(deployment).is_some() {
+        return Some(SHARED_STATE);
+    }
+    Some(deployment.environment.as_ref()?.doubt?.description())
 }
 
 pub(crate) struct Finding {
@@ -97,7 +134,7 @@ pub(crate) struct Finding {
     pub(crate) time: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Verdict {
     Clean,
     Changes(Vec<Change>),
@@ -151,13 +188,10 @@ pub(crate) struct Change {
 }
 
 /// Plans every root, giving each at most `timeout`. The findings are in the order of `checks`.
-///
-/// The progress says `if_changes` of a plan that has some.
 pub(crate) fn plan_each(
     checks: &[Check],
     jobs: NonZeroUsize,
     timeout: Duration,
-    if_changes: &str,
     is_quiet: bool,
 ) -> anyhow::Result<Vec<Finding>> {
     // Saved and restored around the whole run, since a Terragrunt unit also initialises its dependencies.
@@ -183,7 +217,6 @@ pub(crate) fn plan_each(
             &checks[position],
             &generation,
             timeout,
-            if_changes,
             &supervisor,
             &progress,
         )
@@ -210,22 +243,21 @@ fn check_root(
     check: &Check,
     generation: &Generation,
     timeout: Duration,
-    if_changes: &str,
     supervisor: &Supervisor,
     progress: &Progress,
 ) -> Finding {
     let name = visible(&check.task.name.to_string()).into_owned();
     progress.start(&name);
     let started = Instant::now();
-    let (verdict, transcript) = match check.planner {
+    let (verdict, transcript) = match &check.planner {
         Ok(planner) => plan(
             supervisor,
             generation,
             &check.task,
-            planner,
+            *planner,
             started.checked_add(timeout),
         ),
-        Err(reason) => (Verdict::Skipped(reason), Transcript::default()),
+        Err(verdict) => (verdict.clone(), Transcript::default()),
     };
     let time = started.elapsed();
     progress.end(&name);
@@ -241,7 +273,9 @@ fn check_root(
             progress.say(&lines.join("\n"));
             finding.errors = transcript.into_errors();
         }
-        Verdict::Changes(_) => progress.note(&format!("[{name}] {if_changes}")),
+        Verdict::Changes(_) => {
+            progress.note(&format!("[{name}] {}", check.purpose.words_for_changes()))
+        }
         verdict => progress.note(&format!("[{name}] {}", verdict.name())),
     }
     finding

@@ -94,6 +94,16 @@ fn an_environment_that_may_have_the_state_of_a_sibling_is_not_run() {
         statuses(&report),
         json!([["dev", "skipped"], ["prod", "skipped"]])
     );
+    // A job that was to plan a change must not pass with no plan.
+    let results = repo
+        .run(&["plan", "--all", "app", "-fjson"])
+        .exits(1)
+        .says("[app:dev] not planned: its state cannot be told")
+        .json();
+    assert_eq!(
+        statuses(&results),
+        json!([["dev", "failed"], ["prod", "failed"]])
+    );
 
     declare(&repo, "backend_config = [\"key=${name}.tfstate\"]");
     shell(&repo, &EACH, NOTE).run().ok();
@@ -291,6 +301,9 @@ fn a_project_whose_workflow_cannot_be_repeated_is_not_run() {
         .ok()
         .json();
     assert_eq!(statuses(&report), json!([["dev", "skipped"]]));
+    repo.run(&["plan", "--all", "app"])
+        .exits(1)
+        .says("[app:dev] not planned: gets a `-var`");
     assert_eq!(noted(&repo, "ran"), "");
 
     write_workflow(
