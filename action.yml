@@ -52,8 +52,7 @@ inputs:
   shards:
     description: The most jobs that the matrix may have. Roots joined by dependencies share a job.
   precise:
-    description: List a root only when its plan can differ.
-    default: "false"
+    description: List a root only when its plan can differ. By default, .tfaffected.hcl decides.
   ignore_cosmetic:
     description: Let edits to comments and layout select nothing.
     default: "false"

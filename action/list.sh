@@ -17,10 +17,12 @@ values() {
   done <<<"$2"
 }
 
+# The option for an input that is true. A third argument is the option for one that is false.
 switch() {
   case $2 in
     true | True | TRUE) options+=("--$1") ;;
-    false | False | FALSE | "") ;;
+    false | False | FALSE) if [ $# -gt 2 ]; then options+=("--$3"); fi ;;
+    "") ;;
     *)
       echo "::error title=tfaffected::The input ${1//-/_} must be true or false."
       exit 2
@@ -35,7 +37,7 @@ switch all "$INPUT_ALL"
 switch since-applied "$INPUT_SINCE_APPLIED"
 switch rollback "$INPUT_ROLLBACK"
 switch dependencies "$INPUT_DEPENDENCIES"
-switch precise "$INPUT_PRECISE"
+switch precise "$INPUT_PRECISE" no-precise
 switch ignore-cosmetic "$INPUT_IGNORE_COSMETIC"
 switch strict "$INPUT_STRICT"
 switch each-environment "$INPUT_EACH_ENVIRONMENT"

@@ -115,6 +115,9 @@ pub(super) struct RangeArgs {
     /// List a root only when its plan can differ, and not whenever a file that it depends on has changed
     #[arg(long)]
     pub(super) precise: bool,
+    /// Give the default answer, although .tfaffected.hcl or an earlier option asks for the precise one
+    #[arg(long, overrides_with = "precise")]
+    pub(super) no_precise: bool,
 }
 
 /// What adds to `.tfaffected.hcl`.

@@ -68,7 +68,8 @@ pub(super) struct RangeOptions {
     pub(super) changed_files: Option<PathBuf>,
     pub(super) fetching: Fetching,
     pub(super) cosmetic: Cosmetic,
-    pub(super) is_precise: bool,
+    /// `None` leaves it to `.tfaffected.hcl`.
+    pub(super) is_precise: Option<bool>,
 }
 
 pub(super) struct BaseOptions {

@@ -194,10 +194,12 @@ pub(super) fn chosen_wave(report: Report, options: &SelectOptions, console: &Con
     let Some(wave) = options.wave else {
         return report;
     };
-    console.note(&format!(
-        "this is wave {wave} of {}",
-        report.in_entries().last_wave()
-    ));
+    let last = report.in_entries().last_wave();
+    console.note(&match last {
+        0 => format!("wave {wave} is empty, since no root is listed"),
+        _ if wave.get() > last => format!("wave {wave} is empty, since the last is wave {last}"),
+        _ => format!("this is wave {wave} of {last}"),
+    });
     report.only_wave(wave.get())
 }
 
@@ -268,7 +270,9 @@ fn analyse(options: &SessionOptions, range: &Range) -> Result<Analysis> {
     let store = Store::new(range.head.clone(), shortcuts);
     let mut rules = read_rules(&store)?;
     add_rules(&mut rules, &options.rules)?;
-    rules.is_precise |= options.range.is_precise;
+    if let Some(is_precise) = options.range.is_precise {
+        rules.is_precise = is_precise;
+    }
     Analysis::new(store, rules)
 }
 

@@ -474,7 +474,11 @@ enum BaseNeed {
 fn range(args: RangeArgs, need: BaseNeed) -> RangeOptions {
     RangeOptions {
         base: base(&args, need),
-        is_precise: args.precise,
+        is_precise: match (args.precise, args.no_precise) {
+            (true, _) => Some(true),
+            (_, true) => Some(false),
+            _ => None,
+        },
         head: args.head,
         changed_files: args.changed_files,
         fetching: fetching(args.fetch),
@@ -525,7 +529,7 @@ fn head_alone(head: Option<String>, fetching: Fetching) -> RangeOptions {
         changed_files: None,
         fetching,
         cosmetic: Cosmetic::Counts,
-        is_precise: false,
+        is_precise: None,
     }
 }
 

@@ -155,3 +155,19 @@ fn without_a_base_it_says_so_and_gives_the_default_answer() {
     assert_eq!(outcome.lines(), ["app", "network", "dns"]);
     outcome.says("a precise answer needs a base");
 }
+
+#[test]
+fn the_last_option_overrides_the_configuration_file() {
+    let repo = shared_file();
+    repo.write(".tfaffected.hcl", "precise = true\n");
+    let (precise, default) = ("network\n", "app\nnetwork\ndns\n");
+    for (options, listed) in [
+        (&[][..], precise),
+        (&["--no-precise"], default),
+        (&["--precise", "--no-precise"], default),
+        (&["--no-precise", "--precise"], precise),
+    ] {
+        let outcome = repo.run(&[&["--base", "HEAD"], options].concat()).ok();
+        assert_eq!(outcome.stdout, listed, "{options:?}");
+    }
+}

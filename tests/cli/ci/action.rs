@@ -94,6 +94,22 @@ fn a_step_with_a_search_path_plans_its_environment_or_nothing() {
 }
 
 #[test]
+fn the_input_precise_overrides_the_configuration_file_only_when_it_is_given() {
+    let repo = Repo::new();
+    repo.backend("app")
+        .write(".tfaffected.hcl", "precise = true\n")
+        .commit();
+    repo.write("app/notes.tf", "# A comment.\n").commit();
+    repo.write("app/notes.tf", "# Another.\n").commit();
+    for (precise, targets) in [(None, "[]"), (Some("false"), r#"["app"]"#)] {
+        let mut with = vec![("base_branch", "HEAD~1")];
+        with.extend(precise.map(|value| ("precise", value)));
+        step(&repo, &with).run().ok();
+        assert_eq!(outputs(&repo)["targets"], targets);
+    }
+}
+
+#[test]
 fn every_input_reaches_the_program_as_text() {
     let origin = four_roots();
     origin

@@ -26,7 +26,10 @@ fn each_entry_is_in_exactly_one_wave() {
                 .args(["--wave", number])
                 .run()
                 .ok()
-                .says("of 3")
+                .says(&match number {
+                    "4" => "wave 4 is empty, since the last is wave 3".to_owned(),
+                    _ => format!("this is wave {number} of 3"),
+                })
                 .stdout
         };
         let waves = ["1", "2", "3", "4"].map(wave);
@@ -36,6 +39,9 @@ fn each_entry_is_in_exactly_one_wave() {
             "{waves:?}"
         );
     }
+    repo.run(&["--base=HEAD", "--wave=1"])
+        .ok()
+        .says("wave 1 is empty, since no root is listed");
     repo.run(&["--since-applied", "--wave=2"])
         .exits(2)
         .says("--wave");
