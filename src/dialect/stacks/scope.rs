@@ -6,12 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::files::{StackFiles, is_deployment_file};
 use crate::eval::syntax::{Attribute, Name};
-use crate::eval::{Budget, Scope, Value, convert, evaluate};
+use crate::eval::{Value, convert, evaluate};
 use crate::graph::ScopeId;
 use crate::load::module::Part;
-use crate::load::paths::Reader;
+use crate::load::paths::{Reader, ReadingScope};
 use crate::load::view::View;
-use crate::repo::Site;
 
 /// Where the stack's variables get their values.
 pub(super) enum Given<'a> {
@@ -126,12 +125,12 @@ pub(super) struct At<'a> {
     is_deployment: bool,
 }
 
-impl Scope for At<'_> {
-    fn budget(&self) -> &Budget {
-        self.reader.view.budget
+impl ReadingScope for At<'_> {
+    fn reader(&self) -> &Reader<'_> {
+        &self.reader
     }
 
-    fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
+    fn value_of(&self, root: &str, names: &[&str]) -> (Value, usize) {
         let (stack, name) = match (root, names) {
             ("var" | "local", [name, ..]) => (self.stack, name),
             ("deployment" | "deployment_group" | "deployment_auto_approve", [label])
@@ -166,17 +165,5 @@ impl Scope for At<'_> {
         };
         stack.values.borrow_mut().insert(key, value.clone());
         (value, 1)
-    }
-
-    fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
-        self.reader.call(name, arguments, line)
-    }
-
-    fn unknown_call(&self, name: &str, arguments: &[Value], line: u32) {
-        self.reader.note_unknown_call(name, arguments, line);
-    }
-
-    fn site(&self, line: u32) -> Option<Site> {
-        Some(self.reader.site(line))
     }
 }

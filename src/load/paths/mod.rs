@@ -9,4 +9,4 @@ mod reader;
 
 pub(crate) use arguments::PathArguments;
 pub(crate) use options::options;
-pub(crate) use reader::Reader;
+pub(crate) use reader::{Reader, ReadingScope};

@@ -312,29 +312,47 @@ fn may_call_reader(template: &str) -> bool {
     names.any(|name| is_named_like_reader(name.as_str()))
 }
 
+/// A scope whose only functions that look at files are those of a [`Reader`].
+pub(crate) trait ReadingScope {
+    fn reader(&self) -> &Reader<'_>;
+
+    /// As [`Scope::lookup`].
+    fn value_of(&self, root: &str, names: &[&str]) -> (Value, usize);
+}
+
+impl<T: ReadingScope> Scope for T {
+    fn budget(&self) -> &Budget {
+        self.reader().view.budget
+    }
+
+    fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
+        self.value_of(root, names)
+    }
+
+    fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
+        self.reader().call(name, arguments, line)
+    }
+
+    fn unknown_call(&self, name: &str, arguments: &[Value], line: u32) {
+        self.reader().note_unknown_call(name, arguments, line);
+    }
+
+    fn site(&self, line: u32) -> Option<Site> {
+        Some(self.reader().site(line))
+    }
+}
+
 struct Template<'a> {
     reader: &'a Reader<'a>,
     variables: &'a Value,
 }
 
-impl Scope for Template<'_> {
-    fn budget(&self) -> &Budget {
-        self.reader.view.budget
+impl ReadingScope for Template<'_> {
+    fn reader(&self) -> &Reader<'_> {
+        self.reader
     }
 
-    fn lookup(&self, root: &str, _names: &[&str]) -> (Value, usize) {
+    fn value_of(&self, root: &str, _names: &[&str]) -> (Value, usize) {
         (self.variables.get(root), 0)
-    }
-
-    fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
-        self.reader.call(name, arguments, line)
-    }
-
-    fn unknown_call(&self, name: &str, arguments: &[Value], line: u32) {
-        self.reader.note_unknown_call(name, arguments, line);
-    }
-
-    fn site(&self, line: u32) -> Option<Site> {
-        Some(self.reader.site(line))
     }
 }

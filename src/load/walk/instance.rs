@@ -9,13 +9,13 @@ use rustc_hash::FxHashMap;
 use super::tracer::Tracer;
 use super::{calls, data_sources, repetition};
 use crate::eval::syntax::{Expr, Name};
-use crate::eval::{Bindings, Budget, LossCause, Scope, Value, convert, evaluate};
+use crate::eval::{Bindings, LossCause, Scope, Value, convert, evaluate};
 use crate::graph::{ScopeId, Via};
 use crate::intern;
 use crate::load::facts::MODELLED_DATA_SOURCES;
 use crate::load::location::absolute;
 use crate::load::module::{Definition, Module, Part, Written};
-use crate::load::paths::Reader;
+use crate::load::paths::{Reader, ReadingScope};
 use crate::load::pipeline::WORKSPACE_VARIABLE;
 use crate::load::variables::{Arguments, Declaration};
 use crate::load::view::{Origin, View};
@@ -395,12 +395,12 @@ fn takes_cwd_apart(expr: &Expr) -> bool {
     found
 }
 
-impl Scope for ExpressionScope<'_> {
-    fn budget(&self) -> &Budget {
-        self.reader.view.budget
+impl ReadingScope for ExpressionScope<'_> {
+    fn reader(&self) -> &Reader<'_> {
+        &self.reader
     }
 
-    fn lookup(&self, root: &str, names: &[&str]) -> (Value, usize) {
+    fn value_of(&self, root: &str, names: &[&str]) -> (Value, usize) {
         let tracer = &self.instance.tracer;
         if let ("path", ["cwd", ..]) = (root, names) {
             tracer.give_up();
@@ -413,17 +413,5 @@ impl Scope for ExpressionScope<'_> {
         };
         tracer.add_lookup(root, names, &value);
         (value, taken)
-    }
-
-    fn call(&self, name: &str, arguments: &[Value], line: u32) -> Option<Value> {
-        self.reader.call(name, arguments, line)
-    }
-
-    fn unknown_call(&self, name: &str, arguments: &[Value], line: u32) {
-        self.reader.note_unknown_call(name, arguments, line);
-    }
-
-    fn site(&self, line: u32) -> Option<Site> {
-        Some(self.reader.site(line))
     }
 }
