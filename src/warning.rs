@@ -27,7 +27,7 @@ pub(crate) enum Code {
     EnvironmentRemoved,
     /// Reported by `why` and `check`, never by `list`.
     UnknownPath,
-    /// Likewise.
+    /// Also reported only by `why` and `check`.
     UnmatchedState,
 }
 
@@ -94,6 +94,16 @@ impl Warning {
         match &self.cure {
             Some(cure) => format!("{}. {cure}", self.cause),
             None => self.cause.clone(),
+        }
+    }
+
+    /// The message, after its file and line if it has them.
+    pub(crate) fn message_with_place(&self) -> String {
+        let message = self.message();
+        match (&self.file, self.line) {
+            (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
+            (Some(file), None) => format!("{file}: {message}"),
+            (None, _) => message,
         }
     }
 

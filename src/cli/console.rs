@@ -123,13 +123,7 @@ impl Console {
         };
         for warning in warnings.iter().take(most) {
             let label = format!("warning[{}]", warning.code.name());
-            let message = &warning.message();
-            let text = match (&warning.file, warning.line) {
-                (Some(file), Some(line)) => format!("{file}:{line}: {message}"),
-                (Some(file), None) => format!("{file}: {message}"),
-                (None, _) => message.to_string(),
-            };
-            say(AnsiColor::Yellow, &label, &text);
+            say(AnsiColor::Yellow, &label, &warning.message_with_place());
         }
         if warnings.len() > most {
             let rest = warnings.len() - most;

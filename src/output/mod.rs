@@ -11,6 +11,7 @@ pub(crate) mod graph;
 pub(crate) mod hash;
 pub(crate) mod inventory;
 pub(crate) mod json;
+mod links;
 pub(crate) mod markdown;
 pub(crate) mod matrix;
 pub(crate) mod plan;

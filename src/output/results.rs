@@ -1,4 +1,4 @@
-//! The table of root, result and time that ends `run` and `drift`, and what else `run` prints.
+//! The table of root, result and time that ends `run`, `plan` and `drift`, and what else `run` prints.
 
 use std::io::{self, Write};
 use std::time::Duration;

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use super::Report;
-use crate::output::markdown::code;
+use crate::output::markdown::{code, shortened};
 use crate::run::plan::{Finding, Verdict};
 
 /// GitHub takes 65,536 characters. The rest is room for what a workflow adds.
@@ -43,28 +43,31 @@ fn render(report: &Report, most_roots: usize, most_changes: usize) -> String {
         if !findings.is_empty() {
             text += &format!("\n### {title}\n\n");
         }
-        for finding in findings.iter().take(most_roots) {
-            let reason = match &finding.verdict {
-                Verdict::Failed(reason) => format!(": {}", code(reason)),
-                Verdict::Skipped(reason) => format!(": {reason}"),
-                Verdict::Clean | Verdict::Changes(_) => String::new(),
-            };
-            text += &format!("- {}{reason}\n", code(&report.name(finding)));
-            let changes = finding.verdict.changes();
-            for change in changes.iter().take(most_changes) {
-                text += &format!("  - {} {}\n", code(&change.action), code(&change.address));
-            }
-            text += &left_out("  ", changes.len(), most_changes);
-        }
-        text += &left_out("", findings.len(), most_roots);
+        let entries = findings
+            .iter()
+            .map(|finding| entry(finding, report, most_changes));
+        text += &shortened(entries.collect(), most_roots, "");
     }
     text
 }
 
-fn left_out(indent: &str, all: usize, shown: usize) -> String {
-    if all > shown {
-        format!("{indent}- {} more in `--format json`\n", all - shown)
-    } else {
-        String::new()
+fn entry(finding: &Finding, report: &Report, most_changes: usize) -> String {
+    let reason = match &finding.verdict {
+        Verdict::Failed(reason) => format!(": {}", code(reason)),
+        Verdict::Skipped(reason) => format!(": {reason}"),
+        Verdict::Clean | Verdict::Changes(_) => String::new(),
+    };
+    let mut changes = Vec::new();
+    for change in finding.verdict.changes() {
+        changes.push(format!(
+            "  - {} {}\n",
+            code(&change.action),
+            code(&change.address)
+        ));
     }
+    let name = code(&report.name(finding));
+    format!(
+        "- {name}{reason}\n{}",
+        shortened(changes, most_changes, "  ")
+    )
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::explain::{self, Map};
 use crate::output::json::Warning;
-use crate::output::why::json::{Change, Environment, Link};
+use crate::output::links::json::{Change, Environment, Link};
 use crate::repo::RepoPath;
 use crate::select::Report;
 

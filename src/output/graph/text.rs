@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use crate::explain::{Call, Map, Node, Standing};
+use crate::output::links::text::{BOLD, changed, link_rows, position, standing, verb};
 use crate::output::tree::{self, Row};
-use crate::output::why::text::{BOLD, changed, link_rows, position, standing, verb};
 use crate::plain::{line, visible};
 use crate::repo::RepoPath;
 use crate::select::Status;

@@ -8,6 +8,16 @@ const MOST_UNFOLDED: usize = 15;
 /// Room for the fold and for the note on what is left out.
 const FRAME_BYTES: usize = 256;
 
+/// The first `most` of a list's `items`, and one that counts the rest.
+pub(crate) fn shortened(mut items: Vec<String>, most: usize, indent: &str) -> String {
+    if items.len() > most {
+        let rest = items.len() - most;
+        items.truncate(most);
+        items.push(format!("{indent}- {rest} more in `--format json`\n"));
+    }
+    items.concat()
+}
+
 pub(super) struct List<'a> {
     /// What one line is about, such as "root".
     noun: &'a str,

@@ -5,6 +5,7 @@ mod list;
 mod stacks;
 
 pub(super) use escape::{code, prose};
+pub(super) use list::shortened;
 
 use self::escape::row;
 use self::list::List;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use super::results::{Name, Plan, Status, Warning};
 use super::{Results, verb};
-use crate::output::markdown::{COMMENT_BYTES, code, prose};
+use crate::output::markdown::{COMMENT_BYTES, code, prose, shortened};
 use crate::output::words::count;
 
 /// How much of the results a comment shows.
@@ -178,14 +178,4 @@ fn warning_entry(warning: &Warning) -> String {
         code(&warning.code),
         prose(&warning.message)
     )
-}
-
-/// The first `most` of a list's `items`, and one that counts the rest.
-fn shortened(mut items: Vec<String>, most: usize, indent: &str) -> String {
-    if items.len() > most {
-        let rest = items.len() - most;
-        items.truncate(most);
-        items.push(format!("{indent}- {rest} more in `--format json`\n"));
-    }
-    items.concat()
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
-use crate::explain::{self, Changed, Guess, Standing};
+use crate::explain::{self, Standing};
 use crate::output::json::Warning;
+use crate::output::links::json::{Change, Environment, Link};
 use crate::output::precise;
-use crate::output::text::change_name;
 use crate::repo::RepoPath;
 use crate::select::Report;
 
@@ -40,16 +40,6 @@ pub(crate) struct Why<'a> {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Environment<'a> {
-    name: &'a str,
-    source: &'static str,
-    /// Null when no change was looked at.
-    pub(in crate::output) status: Option<&'static str>,
-    /// Its new name.
-    moved_to: Option<&'a str>,
-}
-
-#[derive(Serialize)]
 struct Unit<'a> {
     path: &'a str,
     status: &'static str,
@@ -65,23 +55,6 @@ struct Step<'a> {
     state_moved: bool,
     changes: Vec<Change<'a>>,
     same_as: Option<usize>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Link<'a> {
-    kind: &'static str,
-    file: Option<&'a str>,
-    line: Option<u32>,
-    target: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    environment: Option<&'a str>,
-    guess: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-pub(crate) struct Change<'a> {
-    file: &'a str,
-    change: &'static str,
 }
 
 #[derive(Serialize)]
@@ -153,20 +126,6 @@ impl<'a> Why<'a> {
     }
 }
 
-impl<'a> Environment<'a> {
-    pub(crate) fn new(one: &'a explain::EnvironmentStanding) -> Self {
-        Self {
-            name: &one.environment.name,
-            source: one.environment.source.name(),
-            status: Some(one.standing.name()),
-            moved_to: one
-                .standing
-                .moved_to()
-                .and_then(|new| new.environment.as_deref()),
-        }
-    }
-}
-
 impl<'a> Finding<'a> {
     fn new(finding: &'a explain::PreciseFinding) -> Self {
         let (outcome, reason) = precise::outcome(&finding.outcome);
@@ -181,28 +140,6 @@ impl<'a> Finding<'a> {
             outcome,
             reason,
             route: route.collect(),
-        }
-    }
-}
-
-impl<'a> Link<'a> {
-    pub(crate) fn new(link: &'a explain::Link) -> Self {
-        Self {
-            kind: link.via.name(),
-            file: link.site.as_ref().map(|site| site.file.as_str()),
-            line: link.site.as_ref().map(|site| site.line),
-            target: &link.target,
-            environment: link.environment.as_deref(),
-            guess: link.guess.map(Guess::name),
-        }
-    }
-}
-
-impl<'a> Change<'a> {
-    pub(crate) fn new(changed: &'a Changed) -> Self {
-        Self {
-            file: changed.file.as_str(),
-            change: change_name(changed.kind),
         }
     }
 }
