@@ -180,7 +180,8 @@ impl Applies {
     }
 }
 
-/// The entry of a root that has gained environments goes when the first of them starts, whether or not one has its state.
+/// Warns of each recorded root that has since gained environments. Its entry leaves the record when the first of
+/// them starts, even if none of them has its old state.
 fn entries_without_environment(session: &Session) -> Vec<Warning> {
     let analysis = &*session.analysis;
     let graph = &analysis.environments;

@@ -329,15 +329,8 @@ pub(super) struct GraphArgs {
 
 #[derive(Args)]
 pub(super) struct HashArgs {
-    /// Report only the roots under these directories [default: the current directory]
-    #[arg(value_name = "PATH")]
-    pub(super) paths: Vec<PathBuf>,
-    /// Read this commit from git, with no checkout [default: the work tree]
-    #[arg(long, value_name = "REV")]
-    pub(super) head: Option<String>,
-    /// Let `git fetch` get what a shallow or partial clone lacks of that commit
-    #[arg(long)]
-    pub(super) fetch: bool,
+    #[command(flatten)]
+    pub(super) snapshot: SnapshotArgs,
     /// Matching files count for every root; repeatable
     #[arg(long, value_name = "GLOB")]
     pub(super) watch: Vec<String>,
@@ -354,8 +347,9 @@ pub(super) struct HashArgs {
     pub(super) environments: EnvironmentArgs,
 }
 
+/// For the commands that look at one state of the repository, and at no change.
 #[derive(Args)]
-pub(super) struct SurveyArgs {
+pub(super) struct SnapshotArgs {
     /// Report only on the roots under these directories [default: the current directory]
     #[arg(value_name = "PATH")]
     pub(super) paths: Vec<PathBuf>,
@@ -370,7 +364,7 @@ pub(super) struct SurveyArgs {
 #[derive(Args)]
 pub(super) struct EnvironmentsArgs {
     #[command(flatten)]
-    pub(super) survey: SurveyArgs,
+    pub(super) snapshot: SnapshotArgs,
     /// Directories that are never reported; repeatable
     #[arg(long, value_name = "GLOB")]
     pub(super) exclude: Vec<String>,
@@ -382,7 +376,7 @@ pub(super) struct EnvironmentsArgs {
 #[derive(Args)]
 pub(super) struct CheckArgs {
     #[command(flatten)]
-    pub(super) survey: SurveyArgs,
+    pub(super) snapshot: SnapshotArgs,
     /// Directories that are never reported; repeatable
     #[arg(long, value_name = "GLOB")]
     pub(super) exclude: Vec<String>,
@@ -397,7 +391,7 @@ pub(super) struct CheckArgs {
 #[derive(Args)]
 pub(super) struct TriggersArgs {
     #[command(flatten)]
-    pub(super) survey: SurveyArgs,
+    pub(super) snapshot: SnapshotArgs,
     /// Whose filters to print
     #[arg(short, long, value_enum, default_value_t)]
     pub(super) format: TriggersFormat,

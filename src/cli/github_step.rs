@@ -58,7 +58,9 @@ impl StepOutputs<'_> {
             .iter()
             .map(|root| root.path.relative_to(self.start));
 
-        let removed_environments = report.orphaned_environments().into_iter().map(|name| {
+        let mut orphans = report.orphans();
+        orphans.retain(|name| name.environment.is_some());
+        let removed_environments = orphans.into_iter().map(|name| {
             serde_json::json!({
                 "path": name.root.relative_to(self.start),
                 "environment": name.environment_or_default(),

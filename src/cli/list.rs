@@ -6,14 +6,14 @@ use super::console::Console;
 use super::options::ListOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
-use super::{print, session};
+use super::{print, select};
 
 pub(super) fn run(
     options: &ListOptions,
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Outcome> {
-    let report = session::select(&options.select, dir, console)?;
+    let report = select::report(&options.select, dir, console)?;
     let outcome = if options.flags_any_effect && report.in_entries().has_effect() {
         Outcome::Flagged
     } else {

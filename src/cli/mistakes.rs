@@ -1,14 +1,14 @@
-//! Mistakes in the repository after which no answer could be trusted.
+//! Mistakes in the repository or its clone that put an answer in doubt. The grave ones are errors.
 
 use anyhow::{Result, bail};
 
 use super::range::Range;
 use crate::analysis::Analysis;
 use crate::names::{self, CONFIG_FILE};
-use crate::repo::RepoPath;
-use crate::select::Selection;
+use crate::repo::{RepoPath, Unreadable};
+use crate::select::{Selection, group_dir};
 use crate::suggest;
-use crate::warning::{Code, Warning};
+use crate::warning::{Code, Warning, some_of};
 
 /// A root that an `environments` block fails to name would be run with none of its settings.
 pub(super) fn check_environment_roots(analysis: &Analysis) -> Result<()> {
@@ -61,4 +61,43 @@ pub(super) fn check_atmos(
         warnings.push(warning.in_file(file));
     }
     Ok(warnings)
+}
+
+/// A partial clone may lack files. Without configuration there is no answer, but a lack of data is only a warning.
+pub(super) fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
+    const CURE: &str = "Pass `--fetch`, or check the commit out in full";
+    let mut snapshots = [&range.head].into_iter().chain(&range.base);
+    if snapshots.any(|snapshot| snapshot.withheld().contains_key(&RepoPath::top())) {
+        bail!("this partial clone lacks directories of the commits to compare. {CURE}");
+    }
+    let mut absent = range.head.withheld();
+    absent.retain(|_, cause| *cause == Unreadable::Absent);
+    let configuration: Vec<&RepoPath> = absent
+        .keys()
+        .filter(|path| names::is_hcl(path.name()))
+        .collect();
+    if !configuration.is_empty() {
+        let files = some_of(configuration);
+        bail!("this partial clone lacks {files}. {CURE}");
+    }
+    let message =
+        format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
+    let warnings = absent
+        .keys()
+        .map(|path| Warning::new(Code::Unreadable, &message).in_file(path));
+    Ok(warnings.collect())
+}
+
+pub(super) fn check_groups(analysis: &Analysis) -> Option<Warning> {
+    let rules = &analysis.rules;
+    let mut roots = analysis.graph.root_paths();
+    if rules.group_by.is_empty() || roots.any(|root| group_dir(root, rules).is_some()) {
+        return None;
+    }
+    let message = format!(
+        "no root is in or under a directory that `{}` matches, so each is a group of its own. \
+         Start that glob at the top of the repository",
+        rules.group_by.texts().join("` or `")
+    );
+    Some(Warning::new(Code::NoGroups, message))
 }

@@ -30,6 +30,7 @@ mod removed;
 mod replay;
 mod run;
 mod safeguards;
+mod select;
 mod session;
 mod settle;
 mod threads;

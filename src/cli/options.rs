@@ -103,7 +103,7 @@ pub(super) struct ExtraRules {
     pub(super) group_by: Globs,
 }
 
-/// Everything that decides which roots `list` and `run` take.
+/// Everything that decides which roots `list`, `run` and `plan` take.
 pub(super) struct SelectOptions {
     pub(super) session: SessionOptions,
     pub(super) pre_push: Option<PrePush>,

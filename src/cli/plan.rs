@@ -9,7 +9,7 @@ use super::console::Console;
 use super::formats::ResultFormat;
 use super::options::{PlanOptions, PlanSource, Planning, SelectOptions};
 use super::outcome::Outcome;
-use super::session;
+use super::select;
 use super::working_dir::WorkingDir;
 use crate::output::json;
 use crate::output::plan::{Results, markdown, text};
@@ -43,7 +43,7 @@ fn plan_selected(
     dir: &mut WorkingDir,
     console: &Console,
 ) -> Result<Results> {
-    let report = session::select(select, dir, console)?.by_unit();
+    let report = select::report(select, dir, console)?.by_unit();
     console.warn_or_fail(&report.warnings, select.on_warning)?;
     let findings = plan_roots(&report, planning, Purpose::Plan, dir, console)?;
     Ok(Results::new(&report, &findings))

@@ -145,9 +145,6 @@ pub(super) fn start_directory(
     Ok(start)
 }
 
-/// Names the removed roots on stderr, for the formats that have no place for them.
-///
-/// An environment that is removed on its own has a warning, unless it has only been renamed.
 fn note_skipped(report: &Report, console: &Console) {
     let roots = report.skipped_roots();
     let paths: Vec<&RepoPath> = roots
@@ -162,6 +159,9 @@ fn note_skipped(report: &Report, console: &Console) {
     }
 }
 
+/// Names the removed roots on stderr, for the formats that have no place for them.
+///
+/// An environment that is removed on its own has a warning, unless it has only been renamed.
 pub(super) fn note_removed(report: &Report, console: &Console) {
     for root in &report.removed {
         let path = &root.path;

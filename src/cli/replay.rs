@@ -4,10 +4,11 @@ use anyhow::{Context, Result, bail};
 
 use super::console::Console;
 use super::formats::ReplayFormat;
+use super::mistakes::check_absent_objects;
 use super::options::ReplayOptions;
 use super::outcome::Outcome;
 use super::range::Range;
-use super::session::{Session, check_absent_objects};
+use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::ci::Fetching;
 use crate::output::replay::{Answer, Replayed, Report, json, text};

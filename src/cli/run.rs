@@ -10,7 +10,7 @@ use super::formats::RunFormat;
 use super::options::RunOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
-use super::{print, removed, safeguards, session};
+use super::{print, removed, safeguards, select};
 use crate::graph::{Deployment, DeploymentName};
 use crate::output::results;
 use crate::record::Recorder;
@@ -28,7 +28,7 @@ pub(super) fn run(
     if options.is_recorded {
         return run_and_record(options, dir, console);
     }
-    let mut report = session::select(&options.select, dir, console)?;
+    let mut report = select::report(&options.select, dir, console)?;
     if options.is_for_each_unit {
         report = report.by_unit();
     } else if report.entries == Entries::Environments {
@@ -50,7 +50,7 @@ fn run_and_record(
     let mut report = if select.is_since_applied {
         applies.outstanding(dir.git()?, console)?.report
     } else {
-        session::chosen_wave(
+        select::chosen_wave(
             applies.session.report(&*applies.session.compare()?),
             select,
             console,

@@ -7,21 +7,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
-use super::applies::Applies;
 use super::console::Console;
-use super::options::{ExtraRules, Scope, SelectOptions, SessionOptions};
+use super::options::{ExtraRules, Scope, SessionOptions};
 use super::range::Range;
 use super::working_dir::WorkingDir;
-use super::{idle_globs, mistakes, pre_push};
+use super::{idle_globs, mistakes};
 use crate::analysis::{Analysis, Comparison, Cosmetic};
 use crate::discover::read_rules;
 use crate::graph::{Deployment, Rules, Watch};
 use crate::load::{Shortcuts, Store};
-use crate::names;
-use crate::repo::{Globs, RepoPath, Unreadable};
-use crate::select::{Report, Selection, Status, group_dir};
+use crate::names::CONFIG_FILE;
+use crate::repo::{Globs, RepoPath};
+use crate::select::{Report, Selection, Status};
 use crate::suggest;
-use crate::warning::{Code, Warning, some_of};
+use crate::warning::{Code, Warning};
 
 pub(super) struct Session {
     pub(super) range: Range,
@@ -54,10 +53,10 @@ impl Session {
         range.head.ensure_sound()?;
         let mut warnings = range.warnings.clone();
         // Only now that the analysis has asked for them is it known which files are absent.
-        warnings.extend(check_absent_objects(&range)?);
+        warnings.extend(mistakes::check_absent_objects(&range)?);
         mistakes::check_environment_roots(&analysis)?;
         warnings.extend(mistakes::check_atmos(&analysis, &range, &selection)?);
-        warnings.extend(check_groups(&analysis));
+        warnings.extend(mistakes::check_groups(&analysis));
         idle_globs::note(&options.rules, &range, &analysis, console);
         let session = Self {
             range,
@@ -134,10 +133,7 @@ impl Session {
         let removed = &comparison.evidence.history.removed;
         for path in self.paths_without_roots() {
             if !removed.iter().any(|root| path.contains(&root.path)) {
-                let message = format!(
-                    "there is no root under `{path}`. Name a directory above the roots, or name them under `roots` in .tfaffected.hcl"
-                );
-                warnings.push(Warning::new(Code::NoRoots, message));
+                warnings.push(no_roots_under(path));
             }
         }
         report.add_warnings(warnings);
@@ -146,12 +142,7 @@ impl Session {
 
     /// The warnings for a command that looks at no change, and so makes no report.
     pub(super) fn warnings_without_report(&self) -> Vec<Warning> {
-        let mut warnings = Vec::new();
-        for path in self.paths_without_roots() {
-            let message =
-                format!("there is no root under `{path}`. Name a directory above the roots");
-            warnings.push(Warning::new(Code::NoRoots, message));
-        }
+        let mut warnings = Vec::from_iter(self.paths_without_roots().map(no_roots_under));
         warnings.extend_from_slice(&self.warnings);
         warnings
     }
@@ -169,48 +160,10 @@ impl Session {
     }
 }
 
-/// The roots that `list` and `run` take. A push that moves several refs gives the union of their reports.
-pub(super) fn select(
-    options: &SelectOptions,
-    dir: &mut WorkingDir,
-    console: &Console,
-) -> Result<Report> {
-    if options.is_since_applied {
-        let mut applies = Applies::open(&options.session, dir, console)?;
-        applies.check_order(options.on_rollback, dir.git()?, console)?;
-        return Ok(applies.outstanding(dir.git()?, console)?.report);
-    }
-
-    let mut reports = Vec::new();
-    for range in ranges(options, dir, console)? {
-        let session = Session::of_range(range, &options.session, dir, console)?;
-        reports.push(session.report(&*session.compare()?));
-    }
-    let report = reports.into_iter().reduce(Report::unite);
-    Ok(chosen_wave(report.unwrap_or_default(), options, console))
-}
-
-pub(super) fn chosen_wave(report: Report, options: &SelectOptions, console: &Console) -> Report {
-    let Some(wave) = options.wave else {
-        return report;
-    };
-    let last = report.in_entries().last_wave();
-    console.note(&match last {
-        0 => format!("wave {wave} is empty, since no root is listed"),
-        _ if wave.get() > last => format!("wave {wave} is empty, since the last is wave {last}"),
-        _ => format!("this is wave {wave} of {last}"),
-    });
-    report.only_wave(wave.get())
-}
-
-fn ranges(options: &SelectOptions, dir: &mut WorkingDir, console: &Console) -> Result<Vec<Range>> {
-    let range_options = &options.session.range;
-    if let Some(push) = &options.pre_push
-        && let Some(ranges) = pre_push::ranges(push, range_options, dir.git()?, console)?
-    {
-        return Ok(ranges);
-    }
-    Ok(vec![Range::open(range_options, dir, console)?])
+fn no_roots_under(path: &RepoPath) -> Warning {
+    Warning::new(Code::NoRoots, format!("there is no root under `{path}`")).with_cure(format!(
+        "Name a directory above the roots, or name them under `roots` in {CONFIG_FILE}"
+    ))
 }
 
 fn directory(typed: &Path, range: &Range, dir: &WorkingDir) -> Result<RepoPath> {
@@ -290,43 +243,4 @@ fn add_rules(rules: &mut Rules, extra: &ExtraRules) -> Result<()> {
         rules.group_by = extra.group_by.clone();
     }
     Ok(())
-}
-
-/// A partial clone may lack files. Without configuration there is no answer, but a lack of data is only a warning.
-pub(super) fn check_absent_objects(range: &Range) -> Result<Vec<Warning>> {
-    const CURE: &str = "Pass `--fetch`, or check the commit out in full";
-    let mut snapshots = [&range.head].into_iter().chain(&range.base);
-    if snapshots.any(|snapshot| snapshot.withheld().contains_key(&RepoPath::top())) {
-        bail!("this partial clone lacks directories of the commits to compare. {CURE}");
-    }
-    let mut absent = range.head.withheld();
-    absent.retain(|_, cause| *cause == Unreadable::Absent);
-    let configuration: Vec<&RepoPath> = absent
-        .keys()
-        .filter(|path| names::is_hcl(path.name()))
-        .collect();
-    if !configuration.is_empty() {
-        let files = some_of(configuration);
-        bail!("this partial clone lacks {files}. {CURE}");
-    }
-    let message =
-        format!("this partial clone lacks this file, so any path in it goes unseen. {CURE}");
-    let warnings = absent
-        .keys()
-        .map(|path| Warning::new(Code::Unreadable, &message).in_file(path));
-    Ok(warnings.collect())
-}
-
-fn check_groups(analysis: &Analysis) -> Option<Warning> {
-    let rules = &analysis.rules;
-    let mut roots = analysis.graph.root_paths();
-    if rules.group_by.is_empty() || roots.any(|root| group_dir(root, rules).is_some()) {
-        return None;
-    }
-    let message = format!(
-        "no root is in or under a directory that `{}` matches, so each is a group of its own. \
-         Start that glob at the top of the repository",
-        rules.group_by.texts().join("` or `")
-    );
-    Some(Warning::new(Code::NoGroups, message))
 }

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::args::{
     CheckArgs, Command, DriftArgs, EnvironmentArgs, EnvironmentsArgs, GlobalArgs, GraphArgs,
     HashArgs, ListArgs, PlanArgs, PlanningArgs, PrintArgs, RangeArgs, RecordCommand, ReplayArgs,
-    RuleArgs, RunArgs, SelectArgs, StyleChoice, TargetArgs, TriggersArgs, WhyArgs,
+    RuleArgs, RunArgs, SelectArgs, SnapshotArgs, StyleChoice, TargetArgs, TriggersArgs, WhyArgs,
 };
 use super::console::Verbosity;
 use super::formats::{ListFormat, ResultFormat, RunFormat, TriggersFormat};
@@ -171,9 +171,8 @@ fn environments(args: EnvironmentsArgs) -> Result<EnvironmentsOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         ..ExtraRules::default()
     };
-    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(EnvironmentsOptions {
-        session: session(scope(args.survey.paths), range, rules),
+        session: snapshot_session(args.snapshot, rules),
         format: args.format,
     })
 }
@@ -184,13 +183,12 @@ fn hash(args: HashArgs) -> Result<HashOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         group_by: Globs::default(),
     };
-    let range = head_alone(args.head, fetching(args.fetch));
     Ok(HashOptions {
         session: SessionOptions {
             lists_unchanged: true,
             entries: entries(&args.environments),
             environments: environment_filter(&args.environments.environment)?,
-            ..session(scope(args.paths), range, rules)
+            ..snapshot_session(args.snapshot, rules)
         },
         on_warning: on_warning(args.strict),
         format: args.format,
@@ -202,9 +200,8 @@ fn check(args: CheckArgs) -> Result<CheckOptions> {
         exclude: globs("--exclude", &args.exclude)?,
         ..ExtraRules::default()
     };
-    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(CheckOptions {
-        session: session(scope(args.survey.paths), range, rules),
+        session: snapshot_session(args.snapshot, rules),
         allowed: args.allow,
         format: args.format,
     })
@@ -215,13 +212,12 @@ fn triggers(args: TriggersArgs) -> Result<TriggersOptions> {
         args.terragrunt_workflow.is_none() || args.format == TriggersFormat::Atlantis,
         "--terragrunt-workflow is a setting of Atlantis. Add `--format atlantis`, or leave it out"
     );
-    let range = head_alone(args.survey.head, fetching(args.survey.fetch));
     Ok(TriggersOptions {
         session: SessionOptions {
             dependents: args.dependents,
             entries: entries(&args.environments),
             environments: environment_filter(&args.environments.environment)?,
-            ..session(scope(args.survey.paths), range, rules(&args.rules)?)
+            ..snapshot_session(args.snapshot, rules(&args.rules)?)
         },
         format: args.format,
         terragrunt_workflow: args.terragrunt_workflow,
@@ -436,6 +432,11 @@ fn session(scope: Scope, range: RangeOptions, rules: ExtraRules) -> SessionOptio
         lists_unchanged: false,
         names_tools: false,
     }
+}
+
+fn snapshot_session(args: SnapshotArgs, rules: ExtraRules) -> SessionOptions {
+    let range = head_alone(args.head, fetching(args.fetch));
+    session(scope(args.paths), range, rules)
 }
 
 fn environment_filter(texts: &[String]) -> Result<Option<Globs>> {

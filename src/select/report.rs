@@ -314,24 +314,6 @@ impl Report {
         }
     }
 
-    /// The environments whose resources nothing manages any more, with their roots, which may be gone too.
-    pub(crate) fn orphaned_environments(&self) -> Vec<DeploymentName> {
-        let mut names = Vec::new();
-        for root in self.removed.iter().filter(|root| root.moved_to.is_none()) {
-            names.extend(root.environments.iter().map(|environment| DeploymentName {
-                root: root.path.clone(),
-                environment: Some(environment.name.clone()),
-                unit: None,
-            }));
-        }
-        for removed in &self.removed_environments {
-            if removed.moved_to.is_none() {
-                names.push(removed.name());
-            }
-        }
-        names
-    }
-
     /// The same answer with each environment as an entry of its own, in the place of its root.
     pub(crate) fn by_environment(mut self) -> Self {
         for mut root in std::mem::take(&mut self.roots) {
