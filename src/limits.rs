@@ -33,8 +33,8 @@ pub(crate) const INSTANCES: usize = 10_000;
 /// The longest chain of module calls, includes, read files or stacks.
 pub(crate) const NESTING: usize = 200;
 
-/// So many deployments may each read a state that this many others may write. Edges for more would grow with the
-/// square of their number.
+/// The most deployments that may each read a state which this many others may write. With more, the number of edges
+/// would grow with the square of theirs.
 pub(crate) const AMBIGUOUS_STATES: usize = 100;
 
 /// Links followed for one path, as on Linux.

@@ -38,7 +38,7 @@ pub(crate) struct Impact<'a> {
     pub(super) head: &'a Analysis,
     pub(super) evidence: &'a Evidence,
     pub(super) dependents: Dependents,
-    /// The whole roots, each environment on its own, or each unit too.
+    /// One of the head's three graphs: of whole roots, of environments, or of environments and units.
     pub(super) graph: &'a Graph,
     /// Of the affected roots, environments and units.
     pub(super) statuses: FxHashMap<DeploymentName, Status>,
@@ -235,7 +235,7 @@ impl<'a> Impact<'a> {
     }
 }
 
-/// The status that `list` would give to each deployment if none were excluded.
+/// What `list` would report for the whole repository if nothing were excluded.
 fn whole_report(head: &Analysis, evidence: &Evidence, dependents: Dependents) -> Report {
     let everywhere = Selection {
         paths: vec![RepoPath::top()],

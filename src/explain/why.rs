@@ -37,7 +37,8 @@ pub(crate) struct Why {
 impl Why {
     /// Fails when `path` is no root and was none, saying what it is. `here` is where the user is.
     ///
-    /// With an `environment`, `impact` must have each environment on its own, and for the path of a unit each unit.
+    /// `impact` must be over the graph of environments when `environment` is given, and over that of units when `path`
+    /// is a unit's.
     pub(crate) fn new(
         impact: &Impact<'_>,
         path: &RepoPath,

@@ -25,7 +25,7 @@ pub(crate) struct Entry {
     pub(crate) applied: Option<Applied>,
     /// The commit of the latest attempt after that, which has failed or is still running.
     pub(crate) attempt: Option<ObjectId>,
-    /// Its own commits do not show that it needs an apply: one of a dependency has started, say.
+    /// It needs an apply although its commits do not show that, as when an apply of a dependency has started.
     pub(crate) is_pending: bool,
     /// It lives on under this name, and must never be destroyed.
     pub(crate) moved_to: Option<DeploymentName>,

@@ -90,18 +90,14 @@ const CONFINED: &[Confined] = &[
     ("std::process", EDGES),
 ];
 
-/// Imports that break a rule and are let through: the module, and what it names. The list may only
-/// shrink, so an entry that is no longer needed fails a test.
-const EXCEPTIONS: &[(&str, &str)] = &[];
-
 #[test]
 fn each_module_imports_only_what_its_layer_allows() {
-    assert_none(&rules::against_layers(&imports_to_check(), LAYERS));
+    assert_none(&rules::against_layers(&library_imports(), LAYERS));
 }
 
 #[test]
 fn git_and_the_machine_are_named_only_where_they_belong() {
-    assert_none(&rules::against_confinement(&imports_to_check(), CONFINED));
+    assert_none(&rules::against_confinement(&library_imports(), CONFINED));
 }
 
 /// The view is the one door: it records what it is asked, and a store or a snapshot does not.
@@ -113,7 +109,7 @@ fn no_loader_names_a_store_or_a_snapshot() {
         "crate::load::dialect",
     ];
     let mut breaches = BTreeSet::new();
-    for Import { file, module, path } in imports_to_check() {
+    for Import { file, module, path } in library_imports() {
         let is_loader = (module.starts_with("crate::load::")
             || module.starts_with("crate::dialect::"))
             && !MAKERS_OF_VIEWS
@@ -132,39 +128,13 @@ fn no_loader_names_a_store_or_a_snapshot() {
 
 #[test]
 fn no_top_level_modules_import_each_other() {
-    assert_none(&rules::circles(&imports_to_check()));
-}
-
-#[test]
-fn every_exception_is_still_needed() {
-    let imports = library_imports();
-    let mut unused = BTreeSet::new();
-    for exception in EXCEPTIONS {
-        if !imports.iter().any(|import| is_excepted(import, exception)) {
-            unused.insert(format!("remove {exception:?} from EXCEPTIONS"));
-        }
-    }
-    assert_none(&unused);
+    assert_none(&rules::circles(&library_imports()));
 }
 
 #[track_caller]
 fn assert_none(breaches: &BTreeSet<String>) {
     let lines: Vec<&str> = breaches.iter().map(String::as_str).collect();
     assert!(lines.is_empty(), "\n{}\n", lines.join("\n"));
-}
-
-fn imports_to_check() -> Vec<Import> {
-    let mut imports = library_imports();
-    imports.retain(|import| {
-        !EXCEPTIONS
-            .iter()
-            .any(|exception| is_excepted(import, exception))
-    });
-    imports
-}
-
-fn is_excepted(import: &Import, (module, path): &(&str, &str)) -> bool {
-    is_within(&import.module, module) && is_within(&import.path, path)
 }
 
 fn library_imports() -> Vec<Import> {

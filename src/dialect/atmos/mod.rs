@@ -43,7 +43,7 @@ impl Dialect for Atmos {
         self.runs.load(view, own, &with_manifests(request));
     }
 
-    /// A manifest may pass another component's outputs. A change to one keeps the component.
+    /// A manifest may pass another component's outputs. A changed manifest keeps the component in the answer.
     fn describe(
         &self,
         view: &View<'_>,

@@ -126,7 +126,9 @@ fn open_checks<'a>(
         if !may_be(&outcome, true) {
             return None;
         }
-        open.extend(may_be(&outcome, false).then_some(condition));
+        if may_be(&outcome, false) {
+            open.push(condition);
+        }
     }
     Some(open)
 }

@@ -58,7 +58,7 @@ impl Dialect for Terramate {
         self.runs.load(view, own, request);
     }
 
-    /// Its `input` blocks and scripts pass values. A change to one of its own files keeps the stack.
+    /// Its `input` blocks and scripts pass values. A changed Terramate file keeps the stack in the answer.
     fn describe(
         &self,
         view: &View<'_>,

@@ -10,7 +10,7 @@ use super::maps::MapBuilder;
 use super::{Outcome, Stop, combinations};
 use crate::eval::markers::CHECKOUT_NAME;
 use crate::eval::numbers::{inexact, is_exact};
-use crate::eval::{HOLE, LossCause, Value};
+use crate::eval::{HOLE, Value};
 use crate::limits::VALUE_DEPTH;
 
 thread_local! {
@@ -27,7 +27,7 @@ fn parse(document: &str) -> Outcome {
         Ok(json) => convert(json),
         // Well formed, with something that only Go can hold: a huge number, or half of a surrogate pair.
         Err(_) if serde_json::from_str::<IgnoredAny>(&document).is_ok() => {
-            Err(Stop::Lost(LossCause::Document))
+            Err(documents::UNDECODED)
         }
         Err(_) => Err(Stop::Failed),
     }

@@ -1,4 +1,5 @@
-//! The functions that compute a value from their arguments alone. Those that look at files belong to the dialects.
+//! The functions that compute a value from their arguments alone. Those that look at files belong to `load`
+//! and to the dialects.
 //!
 //! A result covers every value that the real function could give and keeps as much known text as it can: an unknown
 //! path matches nothing, while a path with holes becomes a glob. [`Value::Failed`] is only for certain errors.
