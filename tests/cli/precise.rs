@@ -84,7 +84,7 @@ fn why_gives_the_route_by_names_and_never_by_values() {
     assert_eq!(
         why("network", "json").json()["precise"][0]["route"],
         json!([
-            {"name": "settings.yaml", "file": "settings.yaml", "line": 1},
+            {"name": "cidr", "file": "settings.yaml", "line": 1},
             {"name": "local.settings", "file": "network/main.tf", "line": 4},
             {"name": "terraform_data.main", "file": "network/main.tf", "line": 5},
         ])

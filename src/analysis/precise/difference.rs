@@ -13,20 +13,24 @@ use crate::select::{Proof, Verdict, Waypoint};
 /// As many as say what has changed without burying the answer.
 const MOST_UNUSED_NAMES: usize = 5;
 
-/// `head` holds the commit that `new` describes.
+/// `stores` hold the commits that `old` and `new` describe.
 pub(super) fn verdict(
     old: &Description,
     new: &Description,
     changes: &ChangeSet,
-    head: &Store,
+    stores: [&Store; 2],
 ) -> Verdict {
     let differs = |name: &str| new.differs_in(old, name);
     let blocks = new.changed_blocks(old).into_iter();
     let Some(end) = route::best_end(blocks).or_else(|| new.changed_hazard(old)) else {
-        return Verdict::Same(Proof::Unused(dead_ends(new, &differs)));
+        let mut ends = dead_ends(new, &differs);
+        for end in ends.chunks_mut(1) {
+            route::start_at_key(end, changes, stores);
+        }
+        return Verdict::Same(Proof::Unused(ends));
     };
     let mut route = route::to(end, &[new, old], &differs);
-    route::start_at_key(&mut route, changes, head);
+    route::start_at_key(&mut route, changes, stores);
     Verdict::Differs(route)
 }
 

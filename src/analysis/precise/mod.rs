@@ -139,7 +139,12 @@ impl Refiner<'_> {
             return Err(Doubt::Code);
         }
 
-        let verdict = difference::verdict(&old, &new, &self.evidence.changes, &self.head.store);
+        let verdict = difference::verdict(
+            &old,
+            &new,
+            &self.evidence.changes,
+            [self.base_store, &self.head.store],
+        );
         let differs = matches!(verdict, Verdict::Differs(_));
         // One difference is proof enough that it stays, so the descriptions may end there.
         if !differs || dependents == Dependents::Some {

@@ -1,5 +1,6 @@
 //! The way from a changed value to the block that uses it, by names and positions.
 
+use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -7,6 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::analysis::changed_files::document_at;
 use crate::eval::syntax::Name;
+use crate::eval::{Value, call_function};
 use crate::graph::ChangeSet;
 use crate::load::Store;
 use crate::load::residual::{Description, Named, Role};
@@ -65,14 +67,62 @@ fn without_keys(address: &str) -> String {
     })
 }
 
-/// When `route` starts at a variable file that is read whole, starts it at the changed key that it goes on to use.
-pub(super) fn start_at_key(route: &mut Route, changes: &ChangeSet, head: &Store) {
-    if let Some(key) = changed_key(route, changes, head) {
+/// When `route` starts at a file of values that is read whole, starts it at the changed key, if that can be told.
+pub(super) fn start_at_key(route: &mut [Waypoint], changes: &ChangeSet, [base, head]: [&Store; 2]) {
+    let key = changed_variable(route, changes, head)
+        .or_else(|| changed_entry(route.first()?, base, head));
+    if let Some(key) = key {
         route[0] = key;
     }
 }
 
-fn changed_key(route: &Route, changes: &ChangeSet, head: &Store) -> Option<Waypoint> {
+/// The one entry that differs in the YAML or JSON file that `start` stands for, by a name such as `staging.size`.
+fn changed_entry(start: &Waypoint, base: &Store, head: &Store) -> Option<Waypoint> {
+    let file = &start.site.as_ref()?.file;
+    let decoder = match file.name().rsplit_once('.')? {
+        _ if start.name != file.as_str() => return None,
+        (_, "yaml" | "yml") => "yamldecode",
+        (_, "json") => "jsondecode",
+        _ => return None,
+    };
+    let texts = [base.text_at(file)?.ok()?, head.text_at(file)?.ok()?];
+    let [mut old, mut new] = texts
+        .each_ref()
+        .map(|text| call_function(decoder, std::slice::from_ref(text)));
+    let mut keys: Vec<Name> = Vec::new();
+    while let (Value::Map(before), Value::Map(now)) = (&old, &new) {
+        let all = before.entries.keys().chain(now.entries.keys());
+        let differing: BTreeSet<&Name> = all
+            .filter(|key| before.entries.get(*key) != now.entries.get(*key))
+            .collect();
+        let [key] = Vec::from_iter(differing)[..] else {
+            break;
+        };
+        let key = key.clone();
+        (old, new) = (old.get(&key), new.get(&key));
+        keys.push(key);
+    }
+    if keys.is_empty() {
+        return None;
+    }
+
+    // A decoded value has no position, so this is the first line that has been edited.
+    let lines = texts[0]
+        .as_exact()?
+        .lines()
+        .zip(texts[1].as_exact()?.lines());
+    let same_lines = lines.take_while(|(old, new)| old == new).count();
+    Some(Waypoint {
+        name: keys.join("."),
+        site: Some(Site {
+            file: file.clone(),
+            line: u32::try_from(same_lines + 1).ok()?,
+        }),
+    })
+}
+
+/// The key of a variable file that `route` goes on to use.
+fn changed_variable(route: &[Waypoint], changes: &ChangeSet, head: &Store) -> Option<Waypoint> {
     let start = route.first()?;
     let file = &start.site.as_ref()?.file;
     let keys = changes[changes.at(file).filter(|_| start.name == file.as_str())?]

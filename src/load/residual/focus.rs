@@ -279,7 +279,7 @@ impl<'a> Focus<'a> {
         let calls: Vec<Option<Rc<Calls>>> = sides
             .map(|(walk, instance)| walk.calls(instance, label))
             .collect();
-        let (alike, unpaired) = pair(&calls);
+        let Pairing { alike, unpaired } = pair(&calls);
         if !unpaired.is_empty() {
             self.add_users(id, &Address::Call(label.clone()));
         }
@@ -366,15 +366,22 @@ impl<'a> Focus<'a> {
         for label in labels {
             let calls =
                 Vec::from_iter(sides().map(|(walk, instance)| walk.calls(instance, &label)));
-            for inner in pair(&calls).0 {
+            for inner in pair(&calls).alike {
                 self.even_out_in(&inner);
             }
         }
     }
 }
 
-/// The instances that every side has alike, and each of the others with the index of its side.
-fn pair(calls: &[Option<Rc<Calls>>]) -> (Vec<Vec<Rc<Instance>>>, Vec<(usize, Rc<Instance>)>) {
+/// The instances of one call.
+struct Pairing {
+    /// Those that every side has alike, each as every side has it.
+    alike: Vec<Vec<Rc<Instance>>>,
+    /// Each with the index of its side.
+    unpaired: Vec<(usize, Rc<Instance>)>,
+}
+
+fn pair(calls: &[Option<Rc<Calls>>]) -> Pairing {
     let mut all = Vec::new();
     for (side, calls) in calls.iter().enumerate() {
         if let Some(Calls::Local(_, instances)) = calls.as_deref() {
@@ -396,5 +403,5 @@ fn pair(calls: &[Option<Rc<Calls>>]) -> (Vec<Vec<Rc<Instance>>>, Vec<(usize, Rc<
             unpaired.extend_from_slice(namesakes);
         }
     }
-    (alike, unpaired)
+    Pairing { alike, unpaired }
 }

@@ -1,5 +1,7 @@
 //! Where a root's own variables get their terms.
 
+use std::cell::Cell;
+
 use super::describer::Describer;
 use super::description::Role;
 use super::expressions::{Evaluation, NoNames};
@@ -35,14 +37,9 @@ impl Given<'_> {
             let operands = [terms.text(name)].into_iter().chain(values);
             terms.add(Node::Residual(Operation::Variable, operands.collect()))
         };
+        let may_be_unset = Cell::new(false);
         let unset = || {
-            if default.is_none() {
-                let declared = written_type.map(|written| describer.type_term(written));
-                describer.hazard(terms.tagged(
-                    "required",
-                    [terms.text(name)].into_iter().chain(declared).collect(),
-                ));
-            }
+            may_be_unset.set(true);
             open(Vec::from_iter(default))
         };
         let settled = match (&sources.winner, sources.text, self.inputs) {
@@ -60,6 +57,12 @@ impl Given<'_> {
             }
             (None, None, None) => unset(),
         };
+        // Inputs that are not known may lack it too.
+        if may_be_unset.get() && default.is_none() {
+            let declared = written_type.map(|written| describer.type_term(written));
+            let operands = [terms.text(name)].into_iter().chain(declared);
+            describer.hazard(terms.tagged("required", operands.collect()));
+        }
         if sources.possible.is_empty() && !sources.is_doubtful {
             return settled;
         }
