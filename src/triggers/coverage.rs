@@ -13,7 +13,8 @@ use crate::graph::{
 };
 use crate::repo::{Node, RepoPath, Snapshot};
 
-/// All that a module at the top of the repository can own. See [`crate::names::Owner::beneath`].
+/// What a module at the top of the repository can own, by [`crate::names::Owner::beneath`]. A backend file with a rarer
+/// name is covered once it exists, as an input of its own.
 const OWNED_AT_THE_TOP: [&str; 4] = [
     "*.{tf,tofu,hcl}",
     "*.{tf*,tofu,hcl}.json",

@@ -1,7 +1,7 @@
 //! Facts from an item's text, which show that most items need no parsing.
 //!
-//! This is the only place where the text of HCL is searched. It may say too much, never too little: at anything that it
-//! does not understand it gives up, and the item is parsed.
+//! This is the only place where the text of valid HCL is searched for what it means. It may say too much, never too
+//! little: at anything that it does not understand it gives up, and the item is parsed.
 
 use super::{Facts, MODELLED_DATA_SOURCES, Symbol, is_namespace, may_make_text, takes_path};
 use crate::eval::syntax::Item;
