@@ -48,7 +48,7 @@ fn every_root_whose_plan_differs_is_listed() {
     assert!(misses.is_empty(), "{}", misses.join("\n"));
     if tally.0.len() >= EDITS_FOR_A_SHARE {
         assert!(
-            tally.empty_percent() <= MOST_EMPTY_PERCENT,
+            tally.empty_percent(|_| true) <= MOST_EMPTY_PERCENT,
             "--precise lists too many empty plans"
         );
     }
@@ -83,7 +83,7 @@ fn edits_per_seed() -> usize {
     }
 }
 
-/// `DIFFERENTIAL_KEEP=DIR` keeps the plans, and each seed's commits.
+/// `DIFFERENTIAL_KEEP=DIR` keeps the plans, and each seed's commits with the tags `edit-1`, `edit-2` and so on.
 fn kept_in() -> Option<PathBuf> {
     let dir = env::var_os("DIFFERENTIAL_KEEP")?;
     fs::create_dir_all(&dir).unwrap();
@@ -116,6 +116,7 @@ fn trials(seed: u64) -> Vec<Trial> {
     for number in 1..=edits_per_seed() {
         let (edit, edited) = edit::random(&world, setup, &mut rng);
         let answers = Answers::to_change(&repo, &world.tree, &edited.tree);
+        repo.git(&["tag", &format!("edit-{number}")]);
         let changed = edited.tree.difference(&world.tree);
         let rollout = applied.next(&repo, setup, &edited.tree, &changed);
         let mut trial = Trial::new(seed, number, edit, answers, &applied, &rollout);
@@ -130,13 +131,8 @@ fn trials(seed: u64) -> Vec<Trial> {
         trials.push(trial);
     }
     if let Some(dir) = kept_in() {
-        repo.git(&[
-            "bundle",
-            "create",
-            dir.join(format!("seed-{seed}.bundle")).to_str().unwrap(),
-            "HEAD",
-            "main",
-        ]);
+        let bundle = dir.join(format!("seed-{seed}.bundle"));
+        repo.git(&["bundle", "create", bundle.to_str().unwrap(), "--all"]);
     }
     trials
 }
