@@ -27,7 +27,14 @@ use tree::Tree;
 use trial::Trial;
 
 /// The kinds of `via` step without which even the default seeds must show a miss.
-const VITAL_EDGES: [&str; 5] = ["include", "module", "read", "source", "symlink"];
+const VITAL_EDGES: [&str; 6] = [
+    "dependency",
+    "include",
+    "module",
+    "read",
+    "remote-state",
+    "source",
+];
 /// How many in a hundred of the plans that `--precise` lists may be empty, apart from those that check a text.
 const MOST_EMPTY_PERCENT: f64 = 5.0;
 /// In a shorter run, a single edit that reaches every root can pass that share.
