@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::facts::{Symbol, may_hold_path};
 use super::module::{Code, MODULE_SCHEMA, Module, syntax_of};
 use super::pipeline::Pipeline;
 use super::view::{File, Origin, View};
-use crate::eval::syntax::{Attribute, Body, Expr, Item, Name, parse_expression};
+use crate::eval::syntax::{Attribute, Body, Document, Expr, Item, Name, parse_expression};
 use crate::eval::{Budget, Constants, Entries, Loss, LossCause, Value, call_function, evaluate};
 use crate::graph::{Aspect, Rules, ScopeId};
 use crate::names;
@@ -42,6 +44,23 @@ pub(crate) struct VariableFile {
     pub(crate) loss: Option<Loss>,
     /// Set when only ciphertext or a pointer can be had. Then `code` is empty, and any variable may get any value.
     pub(crate) filtered: Option<Loss>,
+}
+
+/// Terraform refuses a variable file with a block, a repeated name, a reference or a call, even for a variable that
+/// the root does not declare. So does Terragrunt's `read_tfvars_file`.
+pub(crate) fn holds_only_values(document: &Document) -> bool {
+    let mut names = FxHashSet::default();
+    let mut is_plain = document.fault().is_none();
+    for item in document.items() {
+        is_plain &= names.insert(item.kind()) && item.parsed().block().is_none();
+        for attribute in &item.parsed().body.attributes {
+            is_plain &= attribute.value.references().is_empty();
+            attribute
+                .value
+                .walk(&mut |part| is_plain &= !matches!(part, Expr::Call(_)));
+        }
+    }
+    is_plain
 }
 
 impl VariableFile {

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::changed_files::document_at;
-use crate::eval::syntax::{Body, Document, Expr, Item};
+use crate::eval::syntax::{Body, Document, Item};
 use crate::graph::{Aspect, ChangeId, ChangeSet, ChangedFile, Hit};
 use crate::load::Store;
+use crate::load::variables::holds_only_values;
 use crate::names;
 use crate::repo::Node;
 
@@ -99,7 +100,7 @@ fn edit_of(base: &Store, head: &Store, file: &ChangedFile) -> Edit {
         && documents
             .iter()
             .flatten()
-            .all(|document| is_plain(document))
+            .all(|document| holds_only_values(document))
     {
         return Edit::Values;
     }
@@ -136,21 +137,4 @@ fn without_descriptions(mut items: Vec<Body>) -> Vec<Body> {
         }
     }
     items
-}
-
-/// Terraform refuses a variable file with a block, a repeated name, a reference or a call, even for a variable that
-/// the root does not declare.
-fn is_plain(document: &Document) -> bool {
-    let mut names = FxHashSet::default();
-    let mut is_plain = document.fault().is_none();
-    for item in document.items() {
-        is_plain &= names.insert(item.kind()) && item.parsed().block().is_none();
-        for attribute in &item.parsed().body.attributes {
-            is_plain &= attribute.value.references().is_empty();
-            attribute
-                .value
-                .walk(&mut |part| is_plain &= !matches!(part, Expr::Call(_)));
-        }
-    }
-    is_plain
 }

@@ -9,6 +9,7 @@ use crate::eval::syntax::Expr;
 use crate::graph::Via;
 use crate::load::location::Location;
 use crate::load::residual::{Files, Names, Node, Operation, Term};
+use crate::load::variables::{VariableFile, holds_only_values};
 use crate::load::view::File;
 
 /// Their results follow from where files are.
@@ -131,15 +132,15 @@ impl<'a> FileNames<'a> {
     fn read_variables(&self, path: Term, line: u32) -> Term {
         let describer = self.configuration.describer;
         let reader = &self.files.reader;
-        self.read(path, line, &|file| match variables_as_json(
-            reader.view,
-            &reader.origin(Via::Read, line),
-            file,
-        ) {
-            json @ Value::Text(_) if json.is_known() => {
-                self.files.named(file, describer.terms.known(json, None))
+        self.read(path, line, &|file| {
+            let is_accepted = VariableFile::read(reader.view, file)
+                .is_some_and(|variables| holds_only_values(&variables.code.document));
+            match variables_as_json(reader.view, &reader.origin(Via::Read, line), file) {
+                json @ Value::Text(_) if is_accepted && json.is_known() => {
+                    self.files.named(file, describer.terms.known(json, None))
+                }
+                _ => describer.hazard(self.files.bytes(file)),
             }
-            _ => describer.hazard(self.files.bytes(file)),
         })
     }
 
