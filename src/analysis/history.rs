@@ -12,7 +12,7 @@ use super::{Analysis, environments, moves, units};
 use crate::dialect;
 use crate::discover::LoadedRoot;
 use crate::graph::{
-    ChangeSet, Deployment, DeploymentId, DeploymentName, Graph, Order, RootKind, State, Via,
+    ChangeSet, Deployment, DeploymentId, DeploymentName, Graph, Input, Order, RootKind, State, Via,
 };
 use crate::load::{Store, Use};
 use crate::names;
@@ -107,7 +107,7 @@ impl Difference<'_> {
             return false;
         };
         for entry in listing.entries() {
-            if names::is_configuration(&entry.name)
+            if (names::is_configuration(&entry.name) || names::is_terramate_file(&entry.name))
                 && let Some(Ok(code)) = dialect::code_at(store, &dir.child(&entry.name))
                 && code.document.fault().is_some()
             {
@@ -255,7 +255,7 @@ impl Difference<'_> {
 }
 
 /// Whether nothing has happened to `old` but that another root now includes, links to or reads its files,
-/// or that Atmos's configuration no longer shows it to be a component.
+/// or that the configuration of Atmos or Terramate no longer shows it to be a component or a stack.
 ///
 /// That makes it look like a shared file, but it may well go on being deployed, so nobody must be told to destroy it.
 fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bool {
@@ -267,9 +267,11 @@ fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bo
         .iter()
         .flat_map(|survey| &survey.loaded.usage.uses);
     let is_untouched = changes.hits(old.inputs.iter()).is_empty();
-    let was_component = old.inputs.iter().any(|input| input.via == Via::Manifest);
+    // Every component has the manifests among its inputs, and every stack its triggers.
+    let is_of_tool = |input: &Input| matches!(input.via, Via::Manifest | Via::Trigger);
+    let was_named_by_tool = old.kind == RootKind::Terraform && old.inputs.iter().any(is_of_tool);
     let has_code = !head.store.module(&old.path).files.is_empty();
-    (is_untouched || (was_component && has_code)) && !uses.any(is_run_by_another)
+    (is_untouched || (was_named_by_tool && has_code)) && !uses.any(is_run_by_another)
 }
 
 fn no_longer_root(old: &Deployment) -> Warning {

@@ -74,7 +74,10 @@ impl Comparison<'_> {
         let store = &self.head.store;
         let is_meant_to_parse = |path: &RepoPath| {
             let name = path.name();
-            (names::is_configuration(name) || names::is_variable_file(name)) && !is_sample(path)
+            let is_loaded = names::is_configuration(name)
+                || names::is_variable_file(name)
+                || names::is_terramate_file(name);
+            is_loaded && !is_sample(path)
         };
         let of_file = |path: &RepoPath| match dialect::code_at(store, path)? {
             Ok(code) => syntax_warning(&store.snapshot.resolve(path).path?, &code.document),

@@ -24,6 +24,15 @@ pub(super) fn check(subject: &Subject<'_>) -> Vec<Finding> {
             files.extend(configuration_in(&analysis.store, dir));
         }
     }
+    for file in &analysis.layout.tool_files {
+        let dir = file.dir();
+        if names::is_terramate_file(file.name())
+            && subject.covers(&dir)
+            && !is_example_or_test(&dir)
+        {
+            files.insert(file.clone());
+        }
+    }
     for file in &analysis.layout.settings_files {
         if names::is_variable_file(file.name()) && is_meant_to_be_passed(subject, file) {
             files.insert(file.clone());

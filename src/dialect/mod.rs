@@ -13,10 +13,10 @@ pub(crate) use atmos::AtmosConfiguration;
 pub(crate) use stacks::{Outline, Touched, component_label};
 
 use crate::eval::Budget;
-use crate::graph::{Deployment, RootKind};
+use crate::graph::RootKind;
 use crate::load::module::{Code, MODULE_SCHEMA, Module, syntax_of};
 use crate::load::view::View;
-use crate::load::{Dialect, Store};
+use crate::load::{Dialect, Loaded, Store};
 use crate::names;
 use crate::repo::{RepoPath, Unreadable};
 
@@ -54,7 +54,7 @@ pub(crate) fn idle_stacks(
     store: &Store,
     tool_files: &[RepoPath],
     is_root: impl Fn(&RepoPath) -> bool,
-) -> Vec<Arc<Deployment>> {
+) -> Vec<Loaded> {
     let files = tool_files.iter();
     let files = files.filter(|file| names::is_terramate_file(file.name()));
     let mut stacks = Vec::from_iter(BTreeSet::from_iter(files.map(RepoPath::dir)));
@@ -62,7 +62,7 @@ pub(crate) fn idle_stacks(
 
     let load = |view: View<'_>| {
         terramate::record_idle_stack(&view, &stacks);
-        view.finish(RootKind::Terraform).deployment
+        view.finish(RootKind::Terraform)
     };
     let idle = stacks.iter().filter(|dir| !is_root(dir));
     idle.map(|dir| in_view_of(store, dir, load)).collect()

@@ -1,12 +1,13 @@
 //! A Terramate stack that is no root is never listed. What it says goes to the roots on either side of it.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::setup::LoadedRoot;
 use crate::dialect;
+use crate::eval::syntax::Document;
 use crate::graph::{
     Aspect, Dependency, Deployment, DeploymentId, Effect, FileGlob, FileSet, Graph, Input, Inputs,
     Reference, Referent, Relation, Rules, ScopeId, Via, Widening,
@@ -30,9 +31,11 @@ pub(crate) fn pass_through_idle_stacks(
     }
 
     let wholes = roots.iter().map(|root| &root.whole.deployment);
-    let graph = Graph::new(wholes.chain(&idle).cloned().collect(), &Rules::default());
+    let all = wholes.chain(idle.iter().map(|stack| &stack.deployment));
+    let graph = Graph::new(all.cloned().collect(), &Rules::default());
+    let with_id = |stack: Loaded| Some((graph.find(&stack.deployment.path)?, stack));
     let stacks = Stacks {
-        idle: idle.iter().filter_map(|it| graph.find(&it.path)).collect(),
+        idle: idle.into_iter().filter_map(with_id).collect(),
         graph,
     };
     for root in &mut roots {
@@ -50,7 +53,7 @@ pub(crate) fn pass_through_idle_stacks(
 struct Stacks {
     /// The roots and the idle stacks.
     graph: Graph,
-    idle: BTreeSet<DeploymentId>,
+    idle: FxHashMap<DeploymentId, Loaded>,
 }
 
 /// What one root gets.
@@ -59,6 +62,8 @@ struct Passed {
     /// Those of the idle stacks that want it.
     inputs: Inputs,
     widenings: Vec<Widening>,
+    /// Their Terramate files, so that a syntax error there is reported for the root.
+    documents: Vec<(RepoPath, Arc<Document>)>,
     /// To the roots that lie behind idle stacks.
     references: Vec<Reference>,
 }
@@ -76,15 +81,14 @@ impl Stacks {
         let root = self.graph.find(dir)?;
         let mut passed = Passed::default();
         for hop in self.hops_from(root, Effect::orders) {
-            if !self.idle.contains(&hop.to) {
+            if !self.idle.contains_key(&hop.to) {
                 passed.references.push(self.refer(&hop, Relation::After));
             }
         }
 
         let mut scopes = FxHashMap::default();
         for hop in self.hops_from(root, Effect::selects) {
-            if self.idle.contains(&hop.to) {
-                let stack = &self.graph[hop.to];
+            if let Some(stack) = self.idle.get(&hop.to) {
                 let scope = scopes.get(&hop.from).copied().unwrap_or(ScopeId::ROOT);
                 scopes.insert(hop.to, passed.take_in(stack, hop.dependency, scope));
             } else {
@@ -102,7 +106,7 @@ impl Stacks {
         let mut waiting = VecDeque::from([root]);
         while let Some(from) = waiting.pop_front() {
             for (to, dependency) in self.graph.edges_from(from) {
-                let is_idle = self.idle.contains(&to);
+                let is_idle = self.idle.contains_key(&to);
                 // An idle stack has no state, whatever a key suggests.
                 let is_followed = counts(dependency.effect) && dependency.via != Via::RemoteState;
                 if is_followed && (is_idle || from != root) && seen.insert(to) {
@@ -132,7 +136,9 @@ impl Stacks {
 
 impl Passed {
     /// Adds the inputs of `stack` behind a step in `scope`, and gives the scope that they are in.
-    fn take_in(&mut self, stack: &Deployment, step: &Dependency, scope: ScopeId) -> ScopeId {
+    fn take_in(&mut self, stack: &Loaded, step: &Dependency, scope: ScopeId) -> ScopeId {
+        self.documents.extend_from_slice(&stack.usage.documents);
+        let stack = &stack.deployment;
         let opened = self.inputs.new_scope();
         self.inputs.push(Input {
             scope,
@@ -154,9 +160,11 @@ impl Passed {
         deployment.inputs.absorb(&self.inputs, ScopeId::ROOT);
         deployment.widenings.extend_from_slice(&self.widenings);
         deployment.references.extend_from_slice(&self.references);
+        let mut usage = loaded.usage.clone();
+        usage.documents.extend_from_slice(&self.documents);
         Loaded {
             deployment: Arc::new(deployment),
-            usage: loaded.usage.clone(),
+            usage,
         }
     }
 }

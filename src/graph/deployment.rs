@@ -136,6 +136,8 @@ impl Widening {
             let effect = "every file that it could name is assumed to affect the roots that use it";
             let cure = match cause {
                 LossCause::Filtered(file) => file.cure(),
+                LossCause::Syntax => Some("Correct the syntax to narrow the answer"),
+                LossCause::Document => Some("Check that the file can be read and is well formed"),
                 _ => None,
             };
             Warning::new(Code::Unevaluated, format!("{cause}, so {effect}"))

@@ -42,6 +42,17 @@ fn later_changes_get_a_warning_until_it_is_mended() {
 }
 
 #[test]
+fn no_warning_about_it_speaks_of_a_path() {
+    let repo = repository();
+    repo.write("infra/components/terraform/vpc/main.tf", "")
+        .write("infra/atmos.yaml", BROKEN)
+        .commit();
+    repo.edit("infra/stacks/dev.yaml");
+    let outcome = repo.run(&["--base=HEAD"]).ok().says("is well formed");
+    assert!(!outcome.stderr.contains("Write the path"));
+}
+
+#[test]
 fn a_file_that_is_ignored_stops_nothing_and_removes_nothing() {
     let repo = repository();
     repo.write(".tfaffected.hcl", "ignore = [\"infra/atmos.yaml\"]\n")

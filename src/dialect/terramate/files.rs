@@ -46,6 +46,19 @@ impl ConfigFile {
     pub(super) fn has_stack(&self) -> bool {
         self.document.items().any(|item| item.kind() == "stack")
     }
+
+    /// Where a fault stands that leaves it in doubt which blocks the file has.
+    pub(super) fn hiding_fault(&self) -> Option<Site> {
+        let fault = self.document.fault()?;
+        let is_block = |item: Item<'_>| item.parsed().block().is_some();
+        if self.document.whole_fault().is_none() && self.document.items().all(is_block) {
+            return None;
+        }
+        Some(Site {
+            file: self.path.clone(),
+            line: fault.line,
+        })
+    }
 }
 
 impl Part<'_> {
@@ -71,9 +84,11 @@ impl Part<'_> {
     }
 }
 
-/// Whether a file in the directory of the root has a `stack` block.
+/// Whether a file in the directory of the root has a `stack` block, or is too broken to tell.
 pub(in crate::dialect) fn is_stack(view: &View<'_>) -> bool {
-    own(view).iter().any(ConfigFile::has_stack)
+    let files = own(view);
+    files.iter().any(ConfigFile::has_stack)
+        || files.iter().any(|file| file.hiding_fault().is_some())
 }
 
 /// Those in the directory of the root.

@@ -15,12 +15,16 @@ impl<'a> Globals<'a> {
         Self { view, files: &[] }
     }
 
-    /// The string or the strings that `argument` holds. If they cannot be worked out, every file becomes an input.
-    pub(super) fn strings(&self, part: Part<'_>, argument: &str) -> Vec<String> {
-        let value = match part.block.body.attribute(argument) {
+    pub(super) fn value(&self, part: Part<'_>, argument: &str) -> Value {
+        match part.block.body.attribute(argument) {
             Some(attribute) => evaluate(&attribute.value, self, &[]),
             None => part.missing_argument(),
-        };
+        }
+    }
+
+    /// The string or the strings that `argument` holds. If they cannot be worked out, every file becomes an input.
+    pub(super) fn strings(&self, part: Part<'_>, argument: &str) -> Vec<String> {
+        let value = self.value(part, argument);
         if let Some(loss) = value.loss() {
             self.view.widen(loss, &part.site(argument));
         }

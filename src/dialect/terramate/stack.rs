@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::files::{self, ConfigFile, Part};
 use super::scope::Globals;
+use crate::eval::LossCause;
 use crate::graph::{Aspect, FileGlob, Label, Reference, Referent, Relation, Via};
 use crate::load::view::View;
 use crate::names::TERRAMATE_TRIGGERS;
@@ -19,7 +20,7 @@ const RELATIONS: [(&str, Relation); 4] = [
 pub(super) fn record(view: &View<'_>) {
     let mut files = files::own(view);
     let Some(site) = stack_block(&files).map(|stack| stack.site("")) else {
-        return;
+        return record_hidden_stack(view, &files);
     };
     let inherited = files::inherited(view, &site);
     for parent in inherited.iter().filter(|file| file.has_stack()) {
@@ -48,6 +49,19 @@ pub(super) fn record(view: &View<'_>) {
             refer(view, Relation::Needs, source, input.site("from_stack_id"));
         }
     }
+}
+
+/// A `stack` block that a syntax error hides may watch any file, and want any stack.
+fn record_hidden_stack(view: &View<'_>, files: &[ConfigFile]) {
+    for site in files.iter().filter_map(ConfigFile::hiding_fault) {
+        view.widen(&LossCause::Syntax.into(), &site);
+        want_all(view, site);
+    }
+}
+
+fn want_all(view: &View<'_>, site: Site) {
+    let all = Referent::Directories(Arc::new(FileGlob::all_of(RepoPath::top())));
+    refer(view, Relation::Wants, all, site);
 }
 
 fn stack_block(files: &[ConfigFile]) -> Option<Part<'_>> {
@@ -98,6 +112,10 @@ fn record_relations(globals: &Globals<'_>, stack: Part<'_>) {
                 refer(view, relation, others, stack.site(argument));
             }
         }
+    }
+    // To select this stack for any change makes up for every other lost argument, but not for this one.
+    if globals.value(stack, "wants").loss().is_some() {
+        want_all(view, stack.site("wants"));
     }
 }
 

@@ -142,3 +142,14 @@ fn passing_a_limit_is_noted() {
     );
     finds(app().write("app/main.tf", nested(5)), &[]);
 }
+
+#[test]
+fn a_broken_terramate_file_is_found_although_no_root_loads_it() {
+    let repo = Repo::new();
+    repo.backend("app")
+        .write("gate/globals.tm.hcl", "globals {\n  a = = 1\n}\n")
+        .commit();
+    let found = repo.run(&["check"]).exits(1).stdout;
+    assert!(found.contains("unparsable"), "{found}");
+    assert!(found.contains("gate/globals.tm.hcl:2"), "{found}");
+}
