@@ -30,5 +30,5 @@ jobs:
       # GitHub signals only the step's own process when it cancels, and `exec` makes tfaffected that process.
       - name: Apply
         run: |
-          exec tfaffected run --since-applied --record --keep-going --jobs 4 -- \
+          exec tfaffected run --since-applied --record --each-unit --keep-going --jobs 4 -- \
             terragrunt run --non-interactive -- apply -input=false -auto-approve

@@ -36,5 +36,11 @@ jobs:
         with:
           tg_version: 1.0.6
           tofu_version: 1.11.5
+      # Terragrunt generates no stack outside the directory in which it starts.
+      - if: matrix.terragrunt_stacks
+        run: |
+          for stack in ${{ matrix.terragrunt_stacks }}; do
+            terragrunt stack generate --non-interactive --working-dir="$stack"
+          done
       - working-directory: ${{ matrix.working_directory }}
         run: terragrunt run --all --non-interactive ${{ matrix.terragrunt_flags }} -- plan

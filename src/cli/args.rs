@@ -422,7 +422,7 @@ pub(super) struct RunArgs {
     #[arg(long)]
     pub(super) dry_run: bool,
     /// Generate Terragrunt stacks, and run in each affected unit instead of in its stack. Implies --each-environment
-    #[arg(long, conflicts_with_all = ["record", "removed"])]
+    #[arg(long, conflicts_with = "removed")]
     pub(super) each_unit: bool,
     /// Note each attempt and each success in the record of applies. Implies --each-environment
     #[arg(long, conflicts_with_all = ["head", "changed_files", "pre_push", "reverse", "accept_exit"])]

@@ -43,19 +43,32 @@ pub(super) fn report(
         read: &read,
     };
 
+    let is_on_disk = |unit: &RepoPath| unit.to_host(&dir.top).exists();
     if options.format == ListFormat::Terragrunt {
         let entries = report.in_entries();
         let roots = distinct_roots(&entries.roots);
         let is_substituted = !ends_with_nul;
         let mut warnings = terragrunt::warnings(&roots, &start, is_substituted);
-        let is_on_disk = |unit: &RepoPath| unit.to_host(&dir.top).exists();
         warnings.extend(terragrunt::not_generated(&roots, is_on_disk, *style));
+        warnings.extend(terragrunt::not_generated_outside(
+            &roots,
+            &entries.graph,
+            &start,
+            is_on_disk,
+        ));
         warnings.extend(terragrunt().exclusions(&roots, &start));
         report.add_warnings(warnings);
     }
     if let Some(step) = &options.github_step {
         let flags_start = start_directory(&step.terragrunt_flags, &report, dir)?;
-        let warnings = terragrunt().exclusions(&distinct_roots(&report.roots), &flags_start);
+        let roots = distinct_roots(&report.roots);
+        let mut warnings = terragrunt().exclusions(&roots, &flags_start);
+        warnings.extend(terragrunt::not_generated_outside(
+            &roots,
+            &report.graph,
+            &flags_start,
+            is_on_disk,
+        ));
         report.add_warnings(warnings);
     }
     console.warn_or_fail(&report.warnings, on_warning)?;

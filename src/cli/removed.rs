@@ -9,7 +9,7 @@ use crate::analysis::SinceApplied;
 use crate::graph::{DeploymentId, EnvironmentSource, Graph, Order};
 use crate::names;
 use crate::record::Record;
-use crate::repo::{Git, ObjectId, Snapshot, TemporaryCheckout};
+use crate::repo::{Git, ObjectId, RepoPath, Snapshot, TemporaryCheckout};
 use crate::run::{Task, reversed};
 use crate::warning::some_of;
 
@@ -75,6 +75,15 @@ pub(super) fn tasks(
             .iter()
             .map(|other| positions[other])
             .collect();
+        task.stacks = graph.stacks_needed_by(id);
+        // The graph also has the stacks that are newer than this checkout.
+        let is_checked_out = |stack: &RepoPath| {
+            stack
+                .child(names::UNIT_STACK_FILE)
+                .to_host(checkout.top())
+                .exists()
+        };
+        task.stacks.retain(is_checked_out);
         tasks.push(task);
     }
     Ok((reversed(tasks), checkouts))

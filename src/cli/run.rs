@@ -9,13 +9,14 @@ use super::console::Console;
 use super::formats::RunFormat;
 use super::options::RunOptions;
 use super::outcome::Outcome;
+use super::session::Session;
 use super::working_dir::WorkingDir;
 use super::{print, removed, safeguards, select};
 use crate::graph::{Deployment, DeploymentName};
 use crate::output::results;
 use crate::record::Recorder;
-use crate::run::{self, Task, reversed, run_in_each};
-use crate::select::{Entries, Report};
+use crate::run::{self, Task, in_order_of_roots, reversed, run_in_each};
+use crate::select::{Dependents, Entries, Report};
 
 pub(super) fn run(
     options: &RunOptions,
@@ -58,9 +59,41 @@ fn run_and_record(
     };
     report = report.by_environment();
 
-    let tasks = tasks_of(&report, options, dir, console)?;
+    let tasks = if options.is_for_each_unit {
+        recorded_tasks_by_unit(&report, &applies.session, options, dir, console)?
+    } else {
+        tasks_of(&report, options, dir, console)?
+    };
     let recorder = applies.into_applier(&names_of(&tasks), &report);
     execute(&tasks, Some(&recorder), options, dir, console)
+}
+
+/// The record has one entry for a stack, so these are all the units that may differ from what was last applied.
+fn recorded_tasks_by_unit(
+    report: &Report,
+    session: &Session,
+    options: &RunOptions,
+    dir: &WorkingDir,
+    console: &Console,
+) -> Result<Vec<Task>> {
+    let rules = &session.analysis.rules;
+    safeguards::refuse_excluded_units(report, rules)?;
+    let mut units = report.clone();
+    // Any other answer may leave out a unit that still needs an apply.
+    if !options.select.is_since_applied || session.selection.dependents != Dependents::All {
+        units.list_every_unit(&session.selection, rules);
+    }
+    let tasks = tasks_of(&units.by_unit(), options, dir, console)?;
+
+    // An attempt marks the entries that follow it as pending, so none of those may have started by then.
+    let roots: Vec<DeploymentName> = report
+        .roots
+        .iter()
+        .map(|listed| listed.root.name())
+        .collect();
+    let tasks = in_order_of_roots(tasks, &roots, &report.predecessors());
+    safeguards::refuse_cycles(&tasks)?;
+    Ok(tasks)
 }
 
 fn run_removed(options: &RunOptions, dir: &mut WorkingDir, console: &Console) -> Result<Outcome> {
@@ -74,12 +107,13 @@ fn run_removed(options: &RunOptions, dir: &mut WorkingDir, console: &Console) ->
         console.note(&format!("{old} has moved to {new}, and is left alone"));
     }
 
-    let (tasks, _checkouts) = removed::tasks(
+    let (mut tasks, _checkouts) = removed::tasks(
         &answer,
         applies.store.record(),
         &applies.session.range.head,
         git,
     )?;
+    skip_needless_generation(&mut tasks, options);
     safeguards::refuse_cycles(&tasks)?;
     if options.is_recorded {
         let recorder = applies.into_destroyer(&names_of(&tasks));
@@ -99,7 +133,11 @@ fn tasks_of(
     console.warn_or_fail(&report.warnings, options.select.on_warning)?;
     print::note_removed(report, console);
     safeguards::note_ignored_environments(report, console);
-    safeguards::note_whole_stacks(report, options.is_recorded, console);
+    if options.is_for_each_unit {
+        safeguards::note_undivided_stacks(report, console);
+    } else {
+        safeguards::note_whole_stacks(report, console);
+    }
     let chosen: Vec<&Deployment> = report.roots.iter().map(|listed| &*listed.root).collect();
     safeguards::refuse_doubtful_environments(&chosen, &report.environments)?;
 
@@ -114,6 +152,7 @@ fn tasks_of(
         task.stacks = stacks;
         tasks.push(task);
     }
+    skip_needless_generation(&mut tasks, options);
     safeguards::refuse_cycles(&tasks)?;
     if options.is_reversed {
         tasks = reversed(tasks);
@@ -121,8 +160,17 @@ fn tasks_of(
     Ok(tasks)
 }
 
+/// Where Terragrunt is not installed, the command is another, such as a linter, and reads no dependency's units.
+fn skip_needless_generation(tasks: &mut [Task], options: &RunOptions) {
+    if !options.is_for_each_unit && which::which("terragrunt").is_err() {
+        for task in tasks {
+            task.stacks.clear();
+        }
+    }
+}
+
 fn names_of(tasks: &[Task]) -> Vec<DeploymentName> {
-    tasks.iter().map(|task| task.name.clone()).collect()
+    tasks.iter().map(Task::recorded_name).collect()
 }
 
 fn execute(

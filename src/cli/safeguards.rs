@@ -7,7 +7,7 @@ use petgraph::graph::DiGraph;
 
 use super::console::Console;
 use super::session::Session;
-use crate::graph::{Deployment, EnvironmentSource, Graph};
+use crate::graph::{Deployment, EnvironmentSource, Graph, RootKind, Rules};
 use crate::names;
 use crate::output::environment_blocks;
 use crate::repo::{ChangeKind, Git, RepoPath, diff};
@@ -126,20 +126,45 @@ pub(super) fn note_ignored_environments(report: &Report, console: &Console) {
 }
 
 /// For a command that starts in a stack's own directory, from where it reaches every unit.
-pub(super) fn note_whole_stacks(report: &Report, is_recorded: bool, console: &Console) {
+pub(super) fn note_whole_stacks(report: &Report, console: &Console) {
     let stacks = report.partly_listed_stacks();
     if stacks.is_empty() {
         return;
     }
-    let ending = if is_recorded {
-        "The record has one entry for each stack"
-    } else {
-        "Pass --each-unit to leave those out"
-    };
     console.note(&format!(
-        "these stacks are run as a whole, with units that are unaffected or excluded: {}. {ending}",
+        "these stacks are run as a whole, with units that are unaffected or excluded: {}. Pass --each-unit to start in the units instead",
         some_of(stacks)
     ));
+}
+
+/// For a command that is meant to start in units. `report` is by unit.
+pub(super) fn note_undivided_stacks(report: &Report, console: &Console) {
+    let mut stacks = Vec::new();
+    for root in report.roots.iter().map(|listed| &listed.root) {
+        if root.kind == RootKind::TerragruntStack && root.unit.is_none() {
+            stacks.push(root.name());
+        }
+    }
+    if !stacks.is_empty() {
+        console.note(&format!(
+            "these stacks are listed as a whole, so the command starts in their own directories, which are no units: {}. \
+             Where it finds a {}, it must call `terragrunt stack run`",
+            some_of(stacks),
+            names::UNIT_STACK_FILE
+        ));
+    }
+}
+
+/// The stack's entry would say that they are applied too.
+pub(super) fn refuse_excluded_units(report: &Report, rules: &Rules) -> Result<()> {
+    let units = report.excluded_units(rules);
+    ensure!(
+        units.is_empty(),
+        "nothing was recorded or run, because the record has one entry for a whole stack, and these units are \
+         excluded: {}. Include them, or exclude their stack and apply it without --record",
+        some_of(units)
+    );
+    Ok(())
 }
 
 /// The record names a commit, so that must be what runs. What `init` and `apply` leave behind does not count.

@@ -86,7 +86,7 @@ struct Row {
     reason: String,
 }
 
-/// The row of `root`, and beneath it one for each listed environment, with its reason if that is another.
+/// The row of `root`, and beneath it one for each listed environment or unit, with its reason if that is another.
 fn rows_of(root: &ListedRoot, start: &RepoPath) -> Vec<Row> {
     let reason_of = |listed| first_reason(listed, describe).unwrap_or_default();
     let mut rows = vec![Row {
@@ -95,17 +95,20 @@ fn rows_of(root: &ListedRoot, start: &RepoPath) -> Vec<Row> {
         status: root.status,
         reason: reason_of(root),
     }];
-    for environment in &root.environments {
-        let mut reason = reason_of(environment);
+    for part in root.environments.iter().chain(root.units.iter().flatten()) {
+        let mut reason = reason_of(part);
         if reason == rows[0].reason {
             reason.clear();
         }
-        let name = environment.root.name();
+        let name = match part.root.unit_dir() {
+            Some(dir) => dir.relative_to(root.path()),
+            None => format!(":{}", part.root.name().environment_or_default()),
+        };
         rows.push(Row {
-            // Environments have waves of their own, which would not compare with those of roots.
+            // They have waves of their own, which would not compare with those of roots.
             wave: String::new(),
-            label: format!("  :{}", visible(name.environment_or_default())),
-            status: environment.status,
+            label: format!("  {}", visible(&name)),
+            status: part.status,
             reason,
         });
     }

@@ -7,6 +7,7 @@ use super::Task;
 use super::child::{Ending, Stream, execute};
 use super::console::{Console, Relay};
 use super::generation::Generation;
+use super::recording::Recording;
 use super::schedule::{Limits, schedule};
 use super::supervisor::Supervisor;
 use crate::graph::DeploymentName;
@@ -110,11 +111,12 @@ pub(crate) fn run_in_each(
     let supervisor = Supervisor::install(console.speaker())?;
 
     let generation = Generation::default();
+    let recording = recorder.map(|recorder| Recording::new(recorder, tasks));
     let work = |position: usize| {
         let task = &tasks[position];
         let run = || run_one(task, invocation, &generation, &supervisor, &console);
-        match recorder {
-            Some(recorder) => on_record(&task.name, recorder, &supervisor, run),
+        match &recording {
+            Some(recording) => on_record(task, recording, &supervisor, run),
             None => run(),
         }
     };
@@ -140,12 +142,12 @@ pub(crate) fn run_in_each(
 
 /// Calls `run` only once its attempt is recorded. Unless it succeeds, the attempt stays in the record.
 fn on_record(
-    name: &DeploymentName,
-    recorder: &Recorder,
+    task: &Task,
+    recording: &Recording<'_>,
     supervisor: &Supervisor,
     run: impl FnOnce() -> Outcome,
 ) -> Outcome {
-    if let Err(error) = recorder.start(name) {
+    if let Err(error) = recording.start(task) {
         return Outcome::Failed(Exit {
             code: None,
             how: format!("the command was not started: {error:#}"),
@@ -155,7 +157,7 @@ fn on_record(
     match run() {
         // A wrapper may exit with 0 although the interrupt has cut its apply short.
         Outcome::Succeeded(exit) if supervisor.interrupted() => Outcome::Interrupted(exit),
-        Outcome::Succeeded(exit) => match recorder.finish(name) {
+        Outcome::Succeeded(exit) => match recording.finish(task) {
             Ok(()) => Outcome::Succeeded(exit),
             Err(error) => Outcome::Failed(Exit {
                 how: format!("its success is not recorded: {error:#}"),

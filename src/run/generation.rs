@@ -1,17 +1,24 @@
 //! The units of a Terragrunt stack have no directories until Terragrunt generates them.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Task;
 use super::child::Ending;
 use crate::repo::RepoPath;
 
-/// Generates each stack once, when the first task needs it.
+/// Generates each stack when the first task needs it, and again only for a task of another environment.
 #[derive(Default)]
 pub(super) struct Generation {
-    results: Mutex<BTreeMap<RepoPath, Result<(), String>>>,
+    latest: Mutex<BTreeMap<RepoPath, Generated>>,
+}
+
+struct Generated {
+    /// A stack's file may read the variables that an environment sets.
+    environment: Option<Arc<str>>,
+    result: Result<(), String>,
 }
 
 impl Generation {
@@ -23,22 +30,37 @@ impl Generation {
     ) -> Result<(), String> {
         for stack in &task.stacks {
             // Held throughout, so that no task starts in a stack that is half there.
-            let mut results = self.results.lock().unwrap_or_else(PoisonError::into_inner);
-            let result = results.entry(stack.clone()).or_insert_with(|| {
-                let dir = stack.to_host(&task.top);
-                let mut command = Command::new("terragrunt");
-                command
-                    .args(["stack", "generate"])
-                    .current_dir(&dir)
-                    .env("PWD", &dir);
-                let ending = execute(command);
-                match ending.code() {
-                    Some(0) => Ok(()),
-                    _ => Err(format!("`terragrunt stack generate` in {stack}: {ending}")),
-                }
-            });
-            result.clone()?;
+            let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+            let environment = task.name.environment.clone();
+            let result = match latest.get(stack) {
+                Some(generated) if generated.environment == environment => generated.result.clone(),
+                _ => generate(stack, task, &mut execute),
+            };
+            let generated = Generated {
+                environment,
+                result: result.clone(),
+            };
+            latest.insert(stack.clone(), generated);
+            result?;
         }
         Ok(())
+    }
+}
+
+fn generate(
+    stack: &RepoPath,
+    task: &Task,
+    execute: impl FnOnce(Command) -> Ending,
+) -> Result<(), String> {
+    let dir = stack.to_host(&task.top);
+    let mut command = task.command(OsStr::new("terragrunt"));
+    command
+        .args(["stack", "generate"])
+        .current_dir(&dir)
+        .env("PWD", &dir);
+    let ending = execute(command);
+    match ending.code() {
+        Some(0) => Ok(()),
+        _ => Err(format!("`terragrunt stack generate` in {stack}: {ending}")),
     }
 }

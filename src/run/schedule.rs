@@ -1,12 +1,13 @@
 //! Decides when each task starts.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::num::NonZeroUsize;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::mpsc;
 use std::thread;
 
 use super::Task;
+use crate::graph::DeploymentName;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Limits {
@@ -28,6 +29,42 @@ pub(crate) fn reversed(tasks: Vec<Task>) -> Vec<Task> {
         reversed.push(Task { follows, ..task });
     }
     reversed
+}
+
+/// The same tasks, where each also keeps the order of the whole root that it is part of.
+///
+/// `roots` are those roots in their order, and `predecessors` has the positions of those that each must follow.
+pub(crate) fn in_order_of_roots(
+    tasks: Vec<Task>,
+    roots: &[DeploymentName],
+    predecessors: &[Vec<usize>],
+) -> Vec<Task> {
+    let positions: BTreeMap<&DeploymentName, usize> = roots.iter().zip(0..).collect();
+    let root_of = |task: &Task| positions.get(&task.recorded_name()).copied();
+    let mut sorted: Vec<(usize, Task)> = tasks.into_iter().enumerate().collect();
+    sorted.sort_by_cached_key(|(_, task)| root_of(task));
+
+    let mut moved_to = vec![0; sorted.len()];
+    let mut parts = vec![Vec::new(); roots.len()];
+    for (new, (old, task)) in sorted.iter().enumerate() {
+        moved_to[*old] = new;
+        if let Some(root) = root_of(task) {
+            parts[root].push(new);
+        }
+    }
+    let reorder = |(_, task): (usize, Task)| {
+        let mut follows: BTreeSet<usize> = task.follows.iter().map(|old| moved_to[*old]).collect();
+        if let Some(root) = root_of(&task) {
+            for &earlier in &predecessors[root] {
+                follows.extend(&parts[earlier]);
+            }
+        }
+        Task {
+            follows: follows.into_iter().collect(),
+            ..task
+        }
+    };
+    sorted.into_iter().map(reorder).collect()
 }
 
 /// For each task, the positions of the tasks that follow it.
@@ -121,7 +158,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::graph::{DeploymentName, RootKind};
+    use crate::graph::RootKind;
     use crate::repo::RepoPath;
 
     /// Up to a dozen tasks, each following some of the earlier ones.

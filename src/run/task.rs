@@ -46,18 +46,32 @@ impl Task {
         }
     }
 
+    /// What the record calls it. A unit has no entry there, so its stack stands for it.
+    pub(crate) fn recorded_name(&self) -> DeploymentName {
+        DeploymentName {
+            unit: None,
+            ..self.name.clone()
+        }
+    }
+
     pub(super) fn dir(&self) -> PathBuf {
         self.name.dir().to_host(&self.top)
     }
 
     /// Terragrunt generates an environment's backend into the files of the unit and of its dependencies, where a run
-    /// for another environment would pick it up.
+    /// for another environment would pick it up. And a run of a whole stack rewrites the units that another may be reading.
     pub(super) fn may_run_beside(&self, other: &Self) -> bool {
         let generates_files =
             |task: &Self| matches!(task.kind, RootKind::Terragrunt | RootKind::TerragruntStack);
         !generates_files(self)
             || !generates_files(other)
-            || self.name.environment == other.name.environment
+            || (self.name.environment == other.name.environment
+                && !self.regenerates_stack_of(other)
+                && !other.regenerates_stack_of(self))
+    }
+
+    fn regenerates_stack_of(&self, other: &Self) -> bool {
+        self.name.unit.is_none() && other.stacks.contains(&self.name.root)
     }
 
     /// `program`, set to start in the root. A relative path to it starts there too, on every system.

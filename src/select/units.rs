@@ -6,7 +6,8 @@ use std::sync::Arc;
 use super::direct::Selected;
 use super::groups::Groups;
 use super::report::{ListedRoot, Report};
-use crate::graph::{DeploymentId, Graph, PerDeployment, RootKind};
+use super::selection::Selection;
+use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
 use crate::repo::RepoPath;
 
 impl Report {
@@ -30,21 +31,36 @@ impl Report {
         report
     }
 
-    /// For each of `roots`, the stacks whose units it is or depends on. There are none unless it is [`Self::by_unit`].
+    /// For each of `roots`, the stacks whose units it is or depends on.
     pub(crate) fn stacks_to_generate(&self) -> Vec<BTreeSet<RepoPath>> {
         let graph = &self.graph;
-        let is_unit = |id: &DeploymentId| graph[*id].unit.is_some();
-        let has_units = graph.deployments.ids().any(|id| is_unit(&id));
-        let of_root = |listed: &ListedRoot| {
-            let kind = listed.root.kind;
-            if !has_units || !matches!(kind, RootKind::Terragrunt | RootKind::TerragruntStack) {
-                return BTreeSet::new();
-            }
-            let needed = graph.evaluated_by_terragrunt(graph.find_named(&listed.root.name()));
-            let units = needed.into_iter().filter(is_unit);
-            units.map(|id| graph[id].path.clone()).collect()
+        let has_stacks = graph.has_terragrunt_stacks();
+        let of_root = |listed: &ListedRoot| match graph.find_named(&listed.root.name()) {
+            Some(id) if has_stacks => graph.stacks_needed_by(id),
+            _ => BTreeSet::new(),
         };
         self.roots.iter().map(of_root).collect()
+    }
+
+    /// Lists all the units of each listed stack, affected or not, apart from those that are excluded.
+    pub(crate) fn list_every_unit(&mut self, selection: &Selection, rules: &Rules) {
+        let is_reported = selection.reported(&self.deployments, rules);
+        let groups = Groups::new(&self.graph, rules);
+        for root in &mut self.roots {
+            root.list_every_unit(&self.deployments, &is_reported, &groups);
+        }
+    }
+
+    /// The units of the listed stacks that an `exclude` rule names.
+    pub(crate) fn excluded_units(&self, rules: &Rules) -> Vec<&RepoPath> {
+        let graph = &*self.deployments;
+        let exclusion = graph.exclusion(rules);
+        let parts = self
+            .roots
+            .iter()
+            .flat_map(|root| graph.of_root(root.path()));
+        let excluded = parts.filter(|id| exclusion.covers(&graph[*id]));
+        excluded.filter_map(|id| graph[id].unit_dir()).collect()
     }
 
     /// The listed stacks that have units which are not listed.

@@ -424,6 +424,21 @@ fn only_the_stacks_that_are_needed_are_generated(version: Version) {
     }
 }
 
+fn run_and_drift_generate_the_stack_that_a_unit_depends_on(version: Version) {
+    let repo = stacks();
+    let on_edge = ON_NETWORK.replace("../network", "../edge/.terragrunt-stack/app");
+    repo.write(
+        "live/plain/terragrunt.hcl",
+        [INCLUDE, &source("network"), &on_edge].concat(),
+    )
+    .commit();
+    let run = "tfaffected run --base HEAD~1 -- terragrunt plan";
+    assert_plans(version.shell(&repo, run), &["plain"]);
+
+    let (outcome, _) = version.shell(&repo, "tfaffected drift plain -f json");
+    assert_eq!(outcome.exits(1).json()["roots"][0]["status"], "drifted");
+}
+
 /// This is why the flags generate more than the listed stacks.
 fn a_dependency_on_a_stack_that_is_not_generated_stops_terragrunt(version: Version) {
     let repo = stacks();
@@ -513,6 +528,7 @@ tests!(v1_0, V1_0:
     run_and_plan_take_one_unit_of_a_stack,
     a_unit_that_leaves_its_stack_is_reported_and_plans_nothing,
     only_the_stacks_that_are_needed_are_generated,
+    run_and_drift_generate_the_stack_that_a_unit_depends_on,
     a_dependency_on_a_stack_that_is_not_generated_stops_terragrunt,
     a_filters_file_adds_nothing_and_its_exclusions_stand,
     a_unit_in_the_excludes_file_is_reported,

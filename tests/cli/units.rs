@@ -4,7 +4,8 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::run::harness::{noted, result_of, shell, write_script};
+use crate::run::harness::{Running, noted, result_of, shell, write_script};
+use crate::run::record::{outstanding, start_record, take_ran};
 use crate::support::{Repo, Run};
 
 const DB: &str = "live/.terragrunt-stack/db";
@@ -51,7 +52,8 @@ fn run_noting(repo: &Repo, options: &[&str], generating: &str) -> Command {
     command
 }
 
-const GENERATE: &str = "mkdir -p .terragrunt-stack/db .terragrunt-stack/web";
+const GENERATE: &str =
+    "mkdir -p .terragrunt-stack/db .terragrunt-stack/web .terragrunt-stack/cache";
 
 #[test]
 fn why_explains_one_unit() {
@@ -125,13 +127,93 @@ fn each_unit_is_run_in_order_once_its_stack_is_generated() {
 fn a_stack_is_generated_for_a_root_that_depends_on_it() {
     let repo = repository();
     repo.edit("reader/main.tf");
-    run_noting(&repo, &["--base=HEAD", "--each-unit"], GENERATE)
-        .run()
-        .ok();
+    for options in [&["--base=HEAD", "--each-unit"][..], &["--base=HEAD"]] {
+        run_noting(&repo, options, GENERATE).run().ok();
+        assert_eq!(
+            take_ran(&repo),
+            "stack generate in live\nreader  in reader\n"
+        );
+    }
+}
+
+#[test]
+fn a_stack_is_generated_for_a_removed_root_that_depends_on_it() {
+    let repo = repository();
+    start_record(&repo);
+    repo.delete("reader").commit();
+    run_noting(&repo, &["--removed"], GENERATE).run().ok();
     assert_eq!(
-        noted(&repo, "ran"),
+        take_ran(&repo),
         "stack generate in live\nreader  in reader\n"
     );
+}
+
+#[test]
+fn a_stack_is_generated_with_the_variables_of_each_environment_that_needs_it() {
+    let repo = repository();
+    let block = "environments {\n  roots = [\"reader\"]\n  names = [\"a\", \"b\"]\n  workspace = name\n  env = { STAGE = name }\n}\n";
+    repo.write(".tfaffected.hcl", block).commit();
+    let options = ["--all", "--each-environment", "reader"];
+    run_noting(&repo, &options, r#"echo "$STAGE" >>"$HOME/stages""#)
+        .run()
+        .ok();
+    assert_eq!(noted(&repo, "stages"), "a\nb\n");
+}
+
+#[test]
+fn flags_that_cannot_have_a_needed_stack_generated_say_so() {
+    let repo = repository();
+    repo.edit("reader/main.tf");
+    let flags = |start| {
+        let options = ["-fterragrunt", "--terragrunt-style=filter", "--strict"];
+        repo.run(&[&["-C", start, "--base=HEAD"], &options[..]].concat())
+    };
+    flags(".").ok();
+    flags("reader")
+        .exits(2)
+        .says("not-generated")
+        .says("need these: live");
+    for unit in [DB, WEB, CACHE] {
+        repo.write(&format!("{unit}/terragrunt.hcl"), "");
+    }
+    flags("reader").ok();
+}
+
+#[test]
+fn a_job_of_a_matrix_names_the_stacks_that_lie_outside_its_directory() {
+    let repo = repository();
+    repo.edit("catalog/db/main.tf");
+    let matrix = repo.run(&["--base=HEAD", "-fmatrix"]).ok().json();
+    let jobs = matrix["include"].as_array().unwrap().iter();
+    assert_eq!(
+        Vec::from_iter(jobs.map(|job| json!([job["name"], job["terragrunt_stacks"]]))),
+        [json!(["live", null]), json!(["reader", "live"])]
+    );
+}
+
+#[test]
+fn the_table_shows_the_listed_units_and_a_pipe_only_their_stack() {
+    let repo = repository();
+    repo.edit("catalog/cache/main.tf");
+    let table = Running::on_terminal(repo.tfaffected(&["--base=HEAD"])).exits(0);
+    assert!(
+        table.contains("  .terragrunt-stack/cache  changed"),
+        "{table}"
+    );
+    assert!(!table.contains(".terragrunt-stack/db"), "{table}");
+    assert_eq!(repo.run(&["--base=HEAD"]).ok().lines(), ["live"]);
+}
+
+#[test]
+fn a_stack_whose_units_cannot_be_told_apart_is_pointed_out() {
+    let repo = repository();
+    let unknown_path = stack_of(&["db"]).replace("path = \"db\"", "path = run_cmd(\"name\")");
+    repo.write("live/terragrunt.stack.hcl", unknown_path);
+    run_noting(&repo, &["--base=HEAD", "--each-unit", "live"], GENERATE)
+        .run()
+        .ok()
+        .says("which are no units: live. Where it finds a terragrunt.stack.hcl");
+    assert_eq!(take_ran(&repo), "live  in live\n");
 }
 
 #[test]
@@ -161,8 +243,7 @@ fn without_the_option_a_stack_is_run_as_a_whole_and_that_is_said() {
 #[test]
 fn a_stack_that_the_record_insists_on_leaves_out_its_excluded_units() {
     let repo = repository();
-    repo.git(&["remote", "add", "origin", &repo.top().display().to_string()]);
-    repo.run(&["record", "init"]).ok();
+    start_record(&repo);
     repo.run(&["record", "start", "live"]).ok();
     let options = [
         "--since-applied",
@@ -175,4 +256,102 @@ fn a_stack_that_the_record_insists_on_leaves_out_its_excluded_units() {
         shell(&repo, &options, "true").run().ok().lines(),
         [DB, WEB, "reader"].map(|path| format!("{path}\tdefault"))
     );
+}
+
+const APPLY: [&str; 4] = ["--since-applied", "--record", "--each-unit", "--keep-going"];
+
+/// The directories in which the command has run since the last call.
+fn take_places(repo: &Repo) -> Vec<String> {
+    let ran = take_ran(repo);
+    let commands = ran
+        .lines()
+        .filter(|line| !line.starts_with("stack generate"));
+    commands
+        .map(|line| line.rsplit(' ').next().unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn a_stack_is_recorded_once_its_listed_units_have_succeeded() {
+    let repo = repository();
+    start_record(&repo);
+    repo.edit("catalog/db/main.tf").commit();
+    run_noting(&repo, &APPLY, GENERATE).run().ok();
+    assert_eq!(take_places(&repo), ["db", "web", "reader"]);
+    assert_eq!(outstanding(&repo), json!([]));
+}
+
+#[test]
+fn a_stack_is_not_recorded_while_one_of_its_units_has_failed() {
+    let repo = repository();
+    start_record(&repo);
+    repo.edit("catalog/db/main.tf")
+        .edit("catalog/cache/main.tf")
+        .commit();
+    // The command cannot start in `cache`, which comes first.
+    run_noting(
+        &repo,
+        &APPLY,
+        "mkdir -p .terragrunt-stack/db .terragrunt-stack/web",
+    )
+    .run()
+    .exits(1);
+    assert_eq!(take_places(&repo), ["db", "web"]);
+    assert_eq!(
+        outstanding(&repo),
+        json!([["live", "changed"], ["reader", "dependent"]])
+    );
+
+    run_noting(&repo, &APPLY, GENERATE).run().ok();
+    assert_eq!(take_places(&repo), ["cache", "db", "web", "reader"]);
+    assert_eq!(outstanding(&repo), json!([]));
+}
+
+#[test]
+fn a_recorded_stack_waits_for_all_that_any_of_its_units_depends_on() {
+    let repo = repository();
+    let on_network = "dependencies {\n  paths = [\"../../../network\"]\n}\n";
+    repo.write("catalog/web/terragrunt.hcl", on_network)
+        .write("network/terragrunt.hcl", "")
+        .write("network/main.tf", "")
+        .commit();
+    start_record(&repo);
+    repo.edit("catalog/cache/main.tf")
+        .edit("network/main.tf")
+        .commit();
+    run_noting(&repo, &APPLY, GENERATE).run().ok();
+    assert_eq!(take_places(&repo), ["network", "cache", "web"]);
+    assert_eq!(outstanding(&repo), json!([]));
+}
+
+#[test]
+fn every_unit_is_run_for_the_record_when_the_answer_may_lack_one() {
+    for selection in [
+        &["--base=HEAD~1"][..],
+        &["--since-applied", "--dependents=none"],
+    ] {
+        let repo = repository();
+        start_record(&repo);
+        repo.edit("catalog/db/main.tf").commit();
+        repo.edit("catalog/cache/main.tf").commit();
+        let options = [selection, &["--record", "--each-unit", "live"]].concat();
+        run_noting(&repo, &options, GENERATE).run().ok();
+        assert_eq!(take_places(&repo), ["cache", "db", "web"], "{selection:?}");
+    }
+}
+
+#[test]
+fn a_stack_with_an_excluded_unit_is_never_recorded_by_unit() {
+    let repo = repository();
+    start_record(&repo);
+    repo.edit("catalog/web/main.tf")
+        .edit("catalog/cache/main.tf")
+        .commit();
+    let options = [&APPLY[..], &["--exclude", CACHE]].concat();
+    run_noting(&repo, &options, GENERATE)
+        .run()
+        .exits(2)
+        .says(&format!("excluded: {CACHE}"));
+    assert_eq!(take_ran(&repo), "");
+    assert_eq!(outstanding(&repo), json!([["live", "changed"]]));
 }

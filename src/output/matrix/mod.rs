@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 
 use self::deployment::Instructions;
 use self::jobs::{Job, MOST_JOBS};
-use super::terragrunt::Terragrunt;
+use super::terragrunt::{Terragrunt, stacks_outside};
 use crate::repo::RepoPath;
 use crate::select::{Entries, ListedRoot, Report, distinct_roots};
 use crate::shell;
@@ -39,6 +39,9 @@ struct Entry {
     working_directory: String,
     /// Shell-quoted, and relative to `working_directory`.
     terragrunt_flags: String,
+    /// The stacks to generate first, since they lie outside `working_directory`. Shell-quoted.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    terragrunt_stacks: String,
     #[serde(flatten)]
     only_root: Option<OnlyRoot>,
     /// Only for [`Entries::Environments`].
@@ -155,8 +158,13 @@ impl Entry {
             .unwrap_or_default();
         let path = |root: &ListedRoot| root.path().relative_to(start);
         let distinct = distinct_roots(roots.iter().copied());
+        let stacks: Vec<String> = stacks_outside(&distinct, &report.graph, &directory)
+            .iter()
+            .map(|stack| stack.path.relative_to(start))
+            .collect();
         Self {
             name: job.name,
+            terragrunt_stacks: shell::join(&stacks),
             roots: distinct.iter().map(|root| path(root)).collect(),
             working_directory: directory.relative_to(start),
             terragrunt_flags: shell::join(&terragrunt.flags(&distinct, &report.graph, &directory)),

@@ -4,11 +4,12 @@ mod filter_files;
 mod stacks;
 mod style;
 
+pub(crate) use self::stacks::stacks_outside;
 pub(crate) use self::style::{Style, for_substitution};
 
 use self::filter_files::FilterFiles;
 use self::style::is_blank;
-use crate::graph::{Graph, RootKind};
+use crate::graph::{Deployment, Graph, RootKind};
 use crate::repo::RepoPath;
 use crate::select::ListedRoot;
 use crate::warning::{Code, Warning, some_of};
@@ -139,4 +140,28 @@ pub(crate) fn not_generated(
         some_of(absent)
     );
     Some(Warning::new(Code::NotGenerated, message))
+}
+
+/// For the stacks that `roots` need, that lie outside `start`, and that nobody has generated yet.
+pub(crate) fn not_generated_outside(
+    roots: &[&ListedRoot],
+    graph: &Graph,
+    start: &RepoPath,
+    is_on_disk: impl Fn(&RepoPath) -> bool,
+) -> Option<Warning> {
+    let is_generated = |stack: &Deployment| match &stack.units[..] {
+        [] => is_on_disk(&stack.path.child(Deployment::GENERATED)),
+        units => units.iter().all(&is_on_disk),
+    };
+    let mut absent = stacks_outside(roots, graph, start);
+    absent.retain(|stack| !is_generated(stack));
+    if absent.is_empty() {
+        return None;
+    }
+    let cause = format!(
+        "Terragrunt generates no stack outside {start}, where it starts, and the listed units need these: {}",
+        some_of(absent.iter().map(|stack| &stack.path))
+    );
+    let cure = "Run `terragrunt stack generate` in each first, or start in a directory that holds them too";
+    Some(Warning::new(Code::NotGenerated, cause).with_cure(cure))
 }

@@ -2,7 +2,7 @@
 
 use super::NONE;
 use super::style::{Style, filter};
-use crate::graph::{Deployment, DeploymentId, Graph, RootKind, Template};
+use crate::graph::{Deployment, Graph, RootKind, Template};
 use crate::repo::RepoPath;
 use crate::select::ListedRoot;
 
@@ -46,26 +46,41 @@ pub(super) fn units_outside_generated(stack: &Deployment) -> impl Iterator<Item 
         .filter(move |unit| !generated.contains(unit))
 }
 
+/// The stacks among `roots`, and those that they depend on: a dependency on a unit that is not generated stops Terragrunt.
+fn needed<'g>(roots: &[&ListedRoot], graph: &'g Graph) -> Vec<&'g Deployment> {
+    let listed = roots.iter().flat_map(|root| graph.of_root(root.path()));
+    let evaluated = graph.evaluated_by_terragrunt(listed).into_iter();
+    evaluated
+        .map(|id| &*graph[id])
+        .filter(|root| root.kind == RootKind::TerragruntStack)
+        .collect()
+}
+
+/// The stacks that `roots` need and that Terragrunt does not generate, since it looks for them only beneath `start`.
+pub(crate) fn stacks_outside<'g>(
+    roots: &[&ListedRoot],
+    graph: &'g Graph,
+    start: &RepoPath,
+) -> Vec<&'g Deployment> {
+    let mut stacks = needed(roots, graph);
+    stacks.retain(|stack| !start.contains(&stack.path));
+    stacks.dedup_by_key(|stack| &stack.path);
+    stacks
+}
+
 /// Without a filter for stacks, Terragrunt generates every one that it finds, even a template, and may fail there.
 pub(super) fn generation_filters(
     roots: &[&ListedRoot],
     graph: &Graph,
     start: &RepoPath,
 ) -> Vec<String> {
-    let is_stack = |id: &DeploymentId| graph[*id].kind == RootKind::TerragruntStack;
-    if !graph.deployments.ids().any(|id| is_stack(&id)) {
+    if !graph.has_terragrunt_stacks() {
         return Vec::new();
     }
     let mut globs = Vec::new();
-    // A dependency on a unit that is not generated stops Terragrunt, so the stacks of those are needed too.
-    let listed = roots.iter().flat_map(|root| graph.of_root(root.path()));
-    for id in graph
-        .evaluated_by_terragrunt(listed)
-        .into_iter()
-        .filter(is_stack)
-    {
-        globs.push(Style::Filter.escape(&graph[id].path.relative_to(start)));
-        globs.extend(all_that_is_generated(&graph[id], start, Style::Filter));
+    for stack in needed(roots, graph) {
+        globs.push(Style::Filter.escape(&stack.path.relative_to(start)));
+        globs.extend(all_that_is_generated(stack, start, Style::Filter));
     }
     if globs.is_empty() {
         globs.push(NONE.to_owned());

@@ -180,6 +180,65 @@ fn apply_on_merge_selects_the_roots_of_a_failed_run_again() {
     assert_eq!(journal.take(), [APP]);
 }
 
+const STACK: &str = "terraform/env/staging/data";
+
+/// Adds a stack of two units to staging, and makes production's unit depend on one of them.
+fn add_stack(origin: &Repo, journal: &Journal) {
+    let mut blocks = String::new();
+    for name in ["db", "cache"] {
+        journal.unit(origin, &format!("catalog/{name}"), &[]);
+        blocks += &format!(
+            "unit \"{name}\" {{\n  source = \"../../../../catalog/{name}\"\n  path = \"{name}\"\n}}\n"
+        );
+    }
+    journal.unit(origin, DNS, &["../../staging/data/.terragrunt-stack/db"]);
+    origin
+        .write(&format!("{STACK}/terragrunt.stack.hcl"), blocks)
+        .commit();
+}
+
+#[test]
+#[ignore = "needs act, terragrunt and tofu"]
+fn terragrunt_by_environment_generates_a_stack_of_another_folder() {
+    let (origin, journal) = live();
+    add_stack(&origin, &journal);
+    let outcome = pull_request(
+        &origin,
+        "terragrunt-by-environment.yaml",
+        &TERRAGRUNT,
+        || {
+            origin.edit(&format!("{DNS}/main.tf"));
+        },
+    );
+    let log = outcome.ok().stdout;
+    assert!(log.contains("Generating unit db"), "{log}");
+    assert_eq!(journal.take(), [DNS]);
+}
+
+#[test]
+#[ignore = "needs act, terragrunt and tofu"]
+fn apply_on_merge_applies_the_affected_units_of_a_stack() {
+    let (origin, journal) = live();
+    add_stack(&origin, &journal);
+    origin.clone_with(&[]).run(&["record", "init"]).ok();
+    let before = origin.git(&["rev-parse", "main"]);
+    origin.edit("catalog/db/main.tf").commit();
+
+    let recipe = project_file("docs/recipes/apply-on-merge.yaml");
+    let payload = json!({"ref": "refs/heads/main", "before": before});
+    act(
+        &origin.clone_with(&[]),
+        &recipe,
+        "push",
+        &payload,
+        &TERRAGRUNT,
+    )
+    .ok();
+    assert_eq!(journal.take(), ["catalog/db", DNS]);
+    let outstanding = origin.clone_with(&[]).run(&["--since-applied"]).ok();
+    assert_eq!(outstanding.stdout, "");
+}
+
 #[test]
 #[ignore = "needs terragrunt and tofu"]
 fn the_gitlab_and_azure_scripts_plan_the_affected_units() {

@@ -9,5 +9,5 @@ mod output;
 mod plan;
 mod real_tools;
 mod recipes;
-mod record;
+pub mod record;
 mod record_histories;

@@ -34,7 +34,7 @@ fn apply(repo: &Repo, failing: &str) -> Outcome {
 }
 
 #[track_caller]
-fn outstanding(repo: &Repo) -> Value {
+pub fn outstanding(repo: &Repo) -> Value {
     let report = repo.run(&["--since-applied", "-fjson"]).ok().json();
     let roots = report["roots"].as_array().unwrap().iter();
     roots
@@ -42,7 +42,7 @@ fn outstanding(repo: &Repo) -> Value {
         .collect()
 }
 
-fn take_ran(repo: &Repo) -> String {
+pub fn take_ran(repo: &Repo) -> String {
     let ran = noted(repo, "ran");
     fs::write(repo.home().join("ran"), "").unwrap();
     ran
