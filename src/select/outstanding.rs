@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
+use std::slice;
 
 use super::answer::{Graphs, by_root, graph_warnings, list, spread_and_filter, warnings_of};
 use super::direct::Selected;
@@ -18,7 +19,7 @@ use crate::warning::Code;
 pub(crate) struct Outstanding {
     /// Each as a comparison that speaks for it lists it.
     compared: Vec<ListedRoot>,
-    /// All that any comparison lists.
+    /// All that any comparison lists, and the units that it lists of those.
     reached: BTreeSet<DeploymentName>,
     /// Those that are listed whatever the comparisons say.
     insisted: BTreeMap<DeploymentName, Status>,
@@ -37,6 +38,8 @@ impl Outstanding {
         let mut report = report.by_environment();
         for listed in report.roots {
             let name = listed.root.name();
+            let units = listed.units.iter().flatten();
+            self.reached.extend(units.map(|unit| unit.root.name()));
             if names.contains(&name) {
                 self.compared.push(listed);
             }
@@ -147,6 +150,8 @@ impl Outstanding {
             );
             selected
         };
+        let following_units =
+            self.following_units(&compared, &graphs.deployments, rules, selection);
         let own = deployments
             .deployments
             .map(|_, deployment| compared.get(&deployment.name()).map(Selected::of));
@@ -213,8 +218,12 @@ impl Outstanding {
             }
         }
         let is_reported = selection.reported(&graphs.deployments, rules);
-        for root in listed.iter_mut().filter(|root| root.units.is_none()) {
-            root.list_every_unit(&graphs.deployments, &is_reported, &groups);
+        for root in &mut listed {
+            if root.units.is_none() {
+                root.list_every_unit(&graphs.deployments, &is_reported, &groups);
+            } else {
+                root.add_units(&graphs.deployments, &following_units, &groups);
+            }
         }
         warnings.extend(listed.iter().flat_map(warnings_of));
 
@@ -230,6 +239,41 @@ impl Outstanding {
         report.tidy_skipped();
         report.add_warnings(warnings);
         report
+    }
+
+    /// The units to list whatever their stack's own comparison says. `graph` has each unit on its own.
+    ///
+    /// A stack that was applied ahead of a dependency sees no change in it, though its units have the old outputs.
+    fn following_units(
+        &self,
+        compared: &BTreeMap<DeploymentName, ListedRoot>,
+        graph: &Graph,
+        rules: &Rules,
+        selection: &Selection,
+    ) -> Selections {
+        let mut selected = graph.deployments.map(|_, _| None);
+        for root in compared.values() {
+            for part in root.units.as_deref().unwrap_or(slice::from_ref(root)) {
+                if part.status < Status::Dependent
+                    && let Some(id) = graph.find_named(&part.root.name())
+                {
+                    selected[id] = Some(Selected::of(part));
+                }
+            }
+        }
+        let no_evidence = Evidence::default();
+        spread_and_filter(graph, &no_evidence, rules, selection, None, &mut selected);
+        for id in selected.ids() {
+            // `--precise` has shown that the change does not get this far.
+            let is_skipped = selected[id]
+                .as_ref()
+                .is_some_and(|it| it.status == Status::Dependent)
+                && !self.reached.contains(&graph[id].name());
+            if is_skipped {
+                selected[id] = selection.all.map(Selected::without_reason);
+            }
+        }
+        selected
     }
 }
 

@@ -7,6 +7,8 @@ use super::direct::Selected;
 use super::groups::Groups;
 use super::report::{ListedRoot, Report};
 use super::selection::Selection;
+use super::spread::Selections;
+use super::unite::unite_namesakes;
 use crate::graph::{DeploymentId, Graph, PerDeployment, Rules};
 use crate::repo::RepoPath;
 
@@ -90,5 +92,18 @@ impl ListedRoot {
         let reported = units.into_iter().filter(|id| is_reported[*id]);
         let listed = reported.map(|id| Self::new(graph, id, Selected::of(self), groups));
         self.units = Some(listed.collect());
+    }
+
+    /// Also lists those of its units that are among `selected`, which is for `graph`.
+    pub(super) fn add_units(&mut self, graph: &Graph, selected: &Selections, groups: &Groups<'_>) {
+        let Some(mut units) = self.units.take() else {
+            return;
+        };
+        for id in graph.of_root(self.path()) {
+            if let Some(selected) = &selected[id] {
+                units.push(Self::new(graph, id, selected.clone(), groups));
+            }
+        }
+        self.units = Some(unite_namesakes(units.into_iter()));
     }
 }

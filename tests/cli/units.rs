@@ -307,14 +307,20 @@ fn a_stack_is_not_recorded_while_one_of_its_units_has_failed() {
     assert_eq!(outstanding(&repo), json!([]));
 }
 
-#[test]
-fn a_recorded_stack_waits_for_all_that_any_of_its_units_depends_on() {
+/// `web` depends on `network` instead, which is no part of the stack.
+fn with_network() -> Repo {
     let repo = repository();
     let on_network = "dependencies {\n  paths = [\"../../../network\"]\n}\n";
     repo.write("catalog/web/terragrunt.hcl", on_network)
         .write("network/terragrunt.hcl", "")
         .write("network/main.tf", "")
         .commit();
+    repo
+}
+
+#[test]
+fn a_recorded_stack_waits_for_all_that_any_of_its_units_depends_on() {
+    let repo = with_network();
     start_record(&repo);
     repo.edit("catalog/cache/main.tf")
         .edit("network/main.tf")
@@ -354,4 +360,50 @@ fn a_stack_with_an_excluded_unit_is_never_recorded_by_unit() {
         .says(&format!("excluded: {CACHE}"));
     assert_eq!(take_ran(&repo), "");
     assert_eq!(outstanding(&repo), json!([["live", "changed"]]));
+}
+
+#[test]
+fn a_unit_that_was_applied_ahead_of_its_dependency_follows_it_although_another_unit_has_changed() {
+    let repo = with_network();
+    start_record(&repo);
+    repo.edit("network/main.tf").commit();
+    let only_stack = [&APPLY[..], &["live"]].concat();
+    run_noting(&repo, &only_stack, GENERATE).run().ok();
+    assert_eq!(take_places(&repo), ["web"]);
+
+    repo.edit("catalog/cache/main.tf").commit();
+    run_noting(&repo, &APPLY, GENERATE).run().ok();
+    assert_eq!(take_places(&repo), ["network", "cache", "web", "reader"]);
+    assert_eq!(outstanding(&repo), json!([]));
+}
+
+#[test]
+fn options_that_add_roots_to_what_is_outstanding_add_units_too() {
+    let repo = repository();
+    start_record(&repo);
+    repo.edit("catalog/web/main.tf").commit();
+    let places = |option| {
+        let options = ["--since-applied", "--each-unit", option, "live"];
+        run_noting(&repo, &options, GENERATE).run().ok();
+        take_places(&repo)
+    };
+    assert_eq!(places("--all"), ["cache", "db", "web"]);
+    assert_eq!(places("--dependencies"), ["db", "web"]);
+}
+
+#[test]
+fn a_stack_that_has_only_lost_a_unit_is_outstanding_until_the_user_records_it() {
+    let repo = repository();
+    start_record(&repo);
+    repo.write("live/terragrunt.stack.hcl", stack_of(&["db", "web"]));
+    repo.delete("catalog/cache").commit();
+    run_noting(&repo, &APPLY, GENERATE)
+        .run()
+        .ok()
+        .says(&format!("{CACHE} was removed"));
+    assert_eq!(take_ran(&repo), "");
+    assert_eq!(outstanding(&repo), json!([["live", "changed"]]));
+
+    repo.run(&["record", "done", "live"]).ok();
+    assert_eq!(outstanding(&repo), json!([]));
 }
