@@ -29,6 +29,10 @@ impl RootKind {
             Self::Stack => "stack",
         }
     }
+
+    pub(crate) fn is_terragrunt(self) -> bool {
+        matches!(self, Self::Terragrunt | Self::TerragruntStack)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

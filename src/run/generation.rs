@@ -2,22 +2,23 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Task;
 use super::child::Ending;
 use crate::repo::RepoPath;
 
-/// Generates each stack when the first task needs it, and again only for a task of another environment.
+/// Generates each stack when the first task needs it, and again only when what is on disk may not suit a later one.
 #[derive(Default)]
 pub(super) struct Generation {
-    latest: Mutex<BTreeMap<RepoPath, Generated>>,
+    /// By the directory on this machine, since removed roots run in checkouts of several commits.
+    latest: Mutex<BTreeMap<PathBuf, Generated>>,
 }
 
 struct Generated {
-    /// A stack's file may read the variables that an environment sets.
-    environment: Option<Arc<str>>,
+    for_task: Task,
     result: Result<(), String>,
 }
 
@@ -28,22 +29,33 @@ impl Generation {
         task: &Task,
         mut execute: impl FnMut(Command) -> Ending,
     ) -> Result<(), String> {
+        if task.is_whole_stack() {
+            // Its command generates it, with its own variables.
+            self.latest().remove(&task.dir());
+        }
         for stack in &task.stacks {
+            let dir = stack.to_host(&task.top);
             // Held throughout, so that no task starts in a stack that is half there.
-            let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
-            let environment = task.name.environment.clone();
-            let result = match latest.get(stack) {
-                Some(generated) if generated.environment == environment => generated.result.clone(),
-                _ => generate(stack, task, &mut execute),
-            };
+            let mut latest = self.latest();
+            if let Some(generated) = latest.get(&dir)
+                && generated.for_task.generates_like(task)
+            {
+                generated.result.clone()?;
+                continue;
+            }
+            let result = generate(stack, task, &mut execute);
             let generated = Generated {
-                environment,
+                for_task: task.clone(),
                 result: result.clone(),
             };
-            latest.insert(stack.clone(), generated);
+            latest.insert(dir, generated);
             result?;
         }
         Ok(())
+    }
+
+    fn latest(&self) -> MutexGuard<'_, BTreeMap<PathBuf, Generated>> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -58,20 +58,32 @@ impl Task {
         self.name.dir().to_host(&self.top)
     }
 
-    /// Terragrunt generates an environment's backend into the files of the unit and of its dependencies, where a run
-    /// for another environment would pick it up. And a run of a whole stack rewrites the units that another may be reading.
-    pub(super) fn may_run_beside(&self, other: &Self) -> bool {
-        let generates_files =
-            |task: &Self| matches!(task.kind, RootKind::Terragrunt | RootKind::TerragruntStack);
-        !generates_files(self)
-            || !generates_files(other)
-            || (self.name.environment == other.name.environment
-                && !self.regenerates_stack_of(other)
-                && !other.regenerates_stack_of(self))
+    pub(super) fn is_whole_stack(&self) -> bool {
+        self.kind == RootKind::TerragruntStack && self.name.unit.is_none()
     }
 
+    /// Whether a stack comes out the same for both. Its file may read the variables that an environment sets.
+    pub(super) fn generates_like(&self, other: &Self) -> bool {
+        let ours = self.environment.as_ref().map(|one| &one.settings.env);
+        let theirs = other.environment.as_ref().map(|one| &one.settings.env);
+        self.name.environment == other.name.environment && ours == theirs
+    }
+
+    pub(super) fn may_run_beside(&self, other: &Self) -> bool {
+        if !self.kind.is_terragrunt() || !other.kind.is_terragrunt() {
+            return true;
+        }
+        // Terragrunt generates an environment's backend into the files of the unit and of its dependencies, where a
+        // run for another environment would pick it up.
+        self.name.environment == other.name.environment
+            && !self.regenerates_stack_of(other)
+            && !other.regenerates_stack_of(self)
+    }
+
+    /// Whether it rewrites units that `other` may be reading.
     fn regenerates_stack_of(&self, other: &Self) -> bool {
-        self.name.unit.is_none() && other.stacks.contains(&self.name.root)
+        (self.is_whole_stack() && other.stacks.contains(&self.name.root))
+            || (!self.stacks.is_disjoint(&other.stacks) && !self.generates_like(other))
     }
 
     /// `program`, set to start in the root. A relative path to it starts there too, on every system.

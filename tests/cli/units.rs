@@ -160,6 +160,67 @@ fn a_stack_is_generated_with_the_variables_of_each_environment_that_needs_it() {
     assert_eq!(noted(&repo, "stages"), "a\nb\n");
 }
 
+/// Another root that depends on the unit `db`.
+fn add_reader(repo: &Repo, dir: &str) {
+    let on_db = format!("dependency \"db\" {{\n  config_path = \"../{DB}\"\n}}\n");
+    repo.write(&format!("{dir}/terragrunt.hcl"), on_db)
+        .write(&format!("{dir}/main.tf"), "");
+}
+
+fn environment(root: &str, name: &str, stage: &str) -> String {
+    format!(
+        "environments {{\n  roots = [\"{root}\"]\n  names = [\"{name}\"]\n  workspace = name\n  env = {{ STAGE = \"{stage}\" }}\n}}\n"
+    )
+}
+
+#[test]
+fn a_stack_is_generated_again_for_an_environment_that_only_shares_its_name() {
+    let repo = repository();
+    add_reader(&repo, "other");
+    let blocks = environment("other", "prod", "a") + &environment("reader", "prod", "b");
+    repo.write(".tfaffected.hcl", blocks).commit();
+    let options = ["--all", "--each-environment", "other", "reader"];
+    run_noting(&repo, &options, r#"echo "$STAGE" >>"$HOME/stages""#)
+        .run()
+        .ok();
+    assert_eq!(noted(&repo, "stages"), "a\nb\n");
+}
+
+#[test]
+fn a_stack_is_generated_again_after_it_has_run_as_a_whole() {
+    let repo = repository();
+    add_reader(&repo, "early");
+    let unchanged = ["early", "live", "reader"].map(|root| environment(root, "a", "a"));
+    let blocks = |stage| unchanged.concat() + &environment("live", "b", stage);
+    repo.write(".tfaffected.hcl", blocks("old")).commit();
+    repo.write(".tfaffected.hcl", blocks("new"))
+        .edit("early/main.tf")
+        .edit("reader/main.tf");
+    run_noting(&repo, &["--base=HEAD", "--each-environment"], GENERATE)
+        .run()
+        .ok();
+    assert_eq!(
+        take_ran(&repo),
+        "stack generate in live\nearly  in early\nlive  in live\nstack generate in live\nreader  in reader\n"
+    );
+}
+
+#[test]
+fn a_stack_is_generated_in_the_checkout_of_each_removed_root() {
+    let repo = repository();
+    add_reader(&repo, "other");
+    repo.commit();
+    start_record(&repo);
+    repo.edit("other/main.tf").commit();
+    repo.run(&["record", "done", "other"]).ok();
+    repo.delete("reader").delete("other").commit();
+    run_noting(&repo, &["--removed"], GENERATE).run().ok();
+    assert_eq!(
+        take_ran(&repo),
+        "stack generate in live\nreader  in reader\nstack generate in live\nother  in other\n"
+    );
+}
+
 #[test]
 fn flags_that_cannot_have_a_needed_stack_generated_say_so() {
     let repo = repository();

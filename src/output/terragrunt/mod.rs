@@ -94,7 +94,7 @@ pub(crate) fn warnings(
     for listed in roots {
         let root = &listed.root;
         let mut dirs = named_units(listed).into_iter().chain([&root.path]);
-        if !matches!(root.kind, RootKind::Terragrunt | RootKind::TerragruntStack) {
+        if !root.kind.is_terragrunt() {
             let message = format!(
                 "{} is affected but is no Terragrunt unit, so these flags leave it out. \
                  Plan it separately",
