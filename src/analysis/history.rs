@@ -11,8 +11,10 @@ use super::head::graphs;
 use super::{Analysis, environments, moves, units};
 use crate::dialect;
 use crate::discover::LoadedRoot;
+use crate::eval::LossCause;
 use crate::graph::{
     ChangeSet, Deployment, DeploymentId, DeploymentName, Graph, Input, Order, RootKind, State, Via,
+    Widening,
 };
 use crate::load::{Store, Use};
 use crate::names;
@@ -271,6 +273,13 @@ fn is_only_demoted(head: &Analysis, old: &Deployment, changes: &ChangeSet) -> bo
     let is_of_tool = |input: &Input| matches!(input.via, Via::Manifest | Via::Trigger);
     let was_named_by_tool = old.kind == RootKind::Terraform && old.inputs.iter().any(is_of_tool);
     let has_code = !head.store.module(&old.path).files.is_empty();
+    // A broken Terramate file makes any module pass for a stack, even one that others call.
+    let may_hide_stack = |widening: &Widening| {
+        widening.cause == LossCause::Syntax && names::is_terramate_file(widening.site.file.name())
+    };
+    if has_code && old.widenings.iter().any(may_hide_stack) {
+        return true;
+    }
     (is_untouched || (was_named_by_tool && has_code)) && !uses.any(is_run_by_another)
 }
 
