@@ -35,12 +35,12 @@ pub(super) fn run(
     match options.format {
         CheckFormat::Text => {
             let excerpt = |site: &_| audit::excerpt(&analysis.store, site);
-            console.print_styled(|out| text::write(out, &findings, &dir.here(), excerpt))?;
+            console.print_verdict(|out| text::write(out, &findings, &dir.here(), excerpt))?;
             console.note(&text::tally(&findings));
         }
-        CheckFormat::Json => console.print(|out| json::write(out, &findings))?,
-        CheckFormat::Github => console.print(|out| github::write(out, &findings))?,
-        CheckFormat::Sarif => console.print(|out| sarif::write(out, &findings))?,
+        CheckFormat::Json => console.print_verdict(|out| json::write(out, &findings))?,
+        CheckFormat::Github => console.print_verdict(|out| github::write(out, &findings))?,
+        CheckFormat::Sarif => console.print_verdict(|out| sarif::write(out, &findings))?,
     }
     let has_only_notes = findings
         .iter()

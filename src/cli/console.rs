@@ -83,10 +83,7 @@ impl Console {
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
-        match self.print_styled(write) {
-            Err(error) if is_closed_pipe(&error) => Ok(()),
-            result => result,
-        }
+        allow_closed_pipe(self.print_styled(write))
     }
 
     pub(super) fn note(&self, message: &str) {
@@ -143,6 +140,14 @@ fn say(color: AnsiColor, label: &str, message: &str) {
 /// What the user may have meant by a command line that has failed. Like the error, it shows under `--quiet`.
 pub(super) fn hint(message: &str) {
     say(AnsiColor::Cyan, "hint", message);
+}
+
+/// For a command whose exit code must still tell the result when the reader of stdout has left.
+pub(super) fn allow_closed_pipe(printed: Result<()>) -> Result<()> {
+    match printed {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        result => result,
+    }
 }
 
 /// Whether the reader of stdout left early, as `| head` does once it has all that it wants.

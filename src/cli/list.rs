@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::console::Console;
+use super::console::{Console, allow_closed_pipe};
 use super::options::ListOptions;
 use super::outcome::Outcome;
 use super::working_dir::WorkingDir;
@@ -20,6 +20,7 @@ pub(super) fn run(
         Outcome::Fine
     };
     let on_warning = options.select.on_warning;
-    print::report(report, &options.print, on_warning, dir, console)?;
+    let printed = print::report(report, &options.print, on_warning, dir, console);
+    allow_closed_pipe(printed)?;
     Ok(outcome)
 }

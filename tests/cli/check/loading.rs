@@ -153,3 +153,20 @@ fn a_broken_terramate_file_is_found_although_no_root_loads_it() {
     assert!(found.contains("unparsable"), "{found}");
     assert!(found.contains("gate/globals.tm.hcl:2"), "{found}");
 }
+
+#[test]
+fn a_reader_that_leaves_early_changes_no_exit_code() {
+    let repo = Repo::new();
+    repo.backend("app").commit();
+    repo.write("app/broken.tf", "locals {\n");
+    for words in [
+        &["check"][..],
+        &["check", "-fsarif"],
+        &["--base=HEAD", "--exit-code"],
+    ] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = repo.tfaffected(words).stdout(writer).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{words:?}");
+    }
+}
