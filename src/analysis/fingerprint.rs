@@ -5,7 +5,7 @@ use super::{Analysis, Digests};
 use crate::graph::{DeploymentId, PerDeployment};
 
 impl Analysis {
-    /// One for each of [`Self::deployments`]. There is none in or behind a cycle, or for an input that has no id.
+    /// One for each of [`Self::environments`]. There is none in or behind a cycle, or for an input that has no id.
     pub(crate) fn fingerprints(&self) -> PerDeployment<Option<String>> {
         let graph = &self.environments;
         let digests = Digests::new(self);

@@ -1,4 +1,4 @@
-//! What loading has found already: `dangling`, `cycle`, `limit`, `unevaluated` and `unknown-path`.
+//! What loading has found already: `dangling`, `cycle`, `limit`, `unevaluated`, `unknown-path` and `unmatched-state`.
 
 use super::Subject;
 use crate::finding::{Fault, Finding};

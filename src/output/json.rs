@@ -251,8 +251,7 @@ impl Report {
             })
         };
         let unit = |listed: &select::ListedRoot| {
-            let dir_of =
-                |other: &graph::DeploymentName| show(other.unit.as_ref().unwrap_or(&other.root));
+            let dir_of = |other: &graph::DeploymentName| show(other.dir());
             let mut depends_on: Vec<String> = listed.depends_on.iter().map(dir_of).collect();
             depends_on.dedup();
             Unit {
