@@ -159,3 +159,32 @@ fn glob_characters_in_directory_names_are_only_characters() {
         ["[x]"]
     );
 }
+
+#[test]
+fn a_byte_order_mark_counts_for_precise_only_where_it_does_for_terraform() {
+    let listed = |decode: &str, before: &str, after: &str| {
+        let repo = Repo::new();
+        let output =
+            format!("output \"used\" {{\n  value = {decode}(file(\"../values\")).used\n}}\n");
+        repo.backend("app")
+            .write("app/main.tf", output)
+            .write("values", before)
+            .commit();
+        repo.write("values", after);
+        repo.run(&["--base=HEAD", "--precise"]).ok().stdout
+    };
+    let yaml = "\u{feff}used: 1\r\nidle: 1\r\n";
+    assert_eq!(
+        listed("yamldecode", yaml, &yaml.replace("idle: 1", "idle: 2")),
+        ""
+    );
+    assert_eq!(
+        listed("yamldecode", yaml, &yaml.replace("used: 1", "used: 2")),
+        "app\n"
+    );
+    // Terraform refuses JSON with the mark.
+    assert_eq!(
+        listed("jsondecode", "{\"used\": 1}", "\u{feff}{\"used\": 1}"),
+        "app\n"
+    );
+}

@@ -29,7 +29,6 @@ pub(super) fn decode(
     parse: fn(&str) -> Outcome,
 ) -> Outcome {
     cache.get(text(document)?, |document| {
-        let document = without_byte_order_mark(document);
         match parse(&mask(document)?) {
             // What fills the holes may well make it valid.
             Err(Stop::Failed | Stop::Unknown | Stop::Lost(_)) if document.contains(HOLE) => {
@@ -79,8 +78,4 @@ pub(super) fn unmask(string: &str) -> Arc<str> {
         other => other,
     });
     unmasked.collect::<String>().into()
-}
-
-pub(super) fn without_byte_order_mark(text: &str) -> &str {
-    text.strip_prefix('\u{feff}').unwrap_or(text)
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::allowance::{self, Allowance, append};
 use super::arguments::text;
 use super::cache::Cache;
-use super::documents::{self, UNDECODED, partly_known, unmask, without_byte_order_mark};
+use super::documents::{self, UNDECODED, partly_known, unmask};
 use super::maps::MapBuilder;
 use super::{Outcome, Stop};
 use crate::eval::markers::CHECKOUT_NAME;
@@ -33,7 +33,7 @@ pub(super) fn base64decode(string: &Value) -> Outcome {
         &base64::alphabet::STANDARD,
         PAD.with_decode_allow_trailing_bits(true),
     );
-    let encoded = without_byte_order_mark(&text(string)?).replace(['\r', '\n'], "");
+    let encoded = text(string)?.replace(['\r', '\n'], "");
     if encoded.contains(HOLE) {
         // Any known digit may encode part of a path.
         let has_digits = encoded.contains(|c| c != HOLE && c != '=');
@@ -62,6 +62,10 @@ pub(super) fn csvdecode(document: &Value) -> Outcome {
 }
 
 fn parse_csv(document: &str) -> Outcome {
+    // Terraform keeps a byte order mark in the first name, and our reader would drop it.
+    if document.starts_with('\u{feff}') {
+        return Err(UNDECODED);
+    }
     let document = document
         .strip_suffix('\r')
         .unwrap_or(document)

@@ -36,7 +36,7 @@ impl View<'_> {
         let decode = |bytes: &[u8]| {
             let text = std::str::from_utf8(bytes).ok()?;
             let value = Value::verbatim(text);
-            (value.as_exact() == Some(text) && !text.starts_with('\u{feff}')).then_some(value)
+            (value.as_exact() == Some(text)).then_some(value)
         };
         self.store.snapshot.read(&file.real, content, decode).ok()?
     }

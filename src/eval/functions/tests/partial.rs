@@ -374,8 +374,6 @@ fn documents_may_have_holes_and_byte_order_marks() {
         base64decode("Li4v${x}") ==> lost
         base64decode(x) ==> ?
         base64encode("../${x}") ==> lost
-        jsondecode("\ufeff[1]") ==> [1]
-        csvdecode("\ufeffa\r\nb\r\n") ==> [{a = 'b'}]
         "#,
     );
 }

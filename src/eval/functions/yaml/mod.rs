@@ -40,6 +40,7 @@ pub(super) fn decode(document: &Value) -> Outcome {
 }
 
 fn parse(document: &str) -> Outcome {
+    let document = document.strip_prefix('\u{feff}').unwrap_or(document);
     // The two disagree on a byte order mark that starts a later line, as where files were joined.
     if document.contains('\u{feff}') {
         return Err(UNDECODED);
