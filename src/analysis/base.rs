@@ -22,6 +22,8 @@ pub(super) struct Base {
     /// One for each of `roots`.
     setups: Vec<Setup>,
     pub(super) loose_files: Vec<RepoPath>,
+    /// Its `environments` blocks have a mistake, so nothing says how the head's differ from them.
+    pub(super) has_unknown_declarations: bool,
 }
 
 impl Base {
@@ -34,9 +36,14 @@ impl Base {
         };
         let roots = discover::roots(&reuse.surveys(), &head.rules);
         // A mistake that the change has mended must not stop it, so the base then gets the head's.
-        let stated =
-            StatedEnvironments::read(store, &roots).unwrap_or_else(|_| head.stated.clone());
-        let discovery = discover(&roots, &reuse.settings_files(), &stated, &head.rules);
+        let stated = StatedEnvironments::read(store, &roots).ok();
+        let stated_or_heads = stated.as_ref().unwrap_or(&head.stated);
+        let discovery = discover(
+            &roots,
+            &reuse.settings_files(),
+            stated_or_heads,
+            &head.rules,
+        );
         let loaded = discovery.setups.par_iter().map(|setup| reuse.load(setup));
         let is_terramates = |path: &RepoPath| names::is_terramate_file(path.name());
         let tool_files = reuse.files(&head.layout.tool_files, is_terramates);
@@ -44,6 +51,7 @@ impl Base {
             roots: pass_through_idle_stacks(store, &tool_files, loaded.collect()),
             setups: discovery.setups,
             loose_files: discovery.loose_files,
+            has_unknown_declarations: stated.is_none(),
         }
     }
 

@@ -46,6 +46,9 @@ impl<'a> Comparison<'a> {
             Some(store) => {
                 let before = Base::new(head, store, &changes);
                 (history, root_warnings) = history::compare(head, &before, store, &changes);
+                if before.has_unknown_declarations {
+                    environments::add_possible_redefinitions(head, &mut history);
+                }
                 former_loose_files.clone_from(&before.loose_files);
                 discovered_base = Some(before);
             }

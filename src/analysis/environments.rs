@@ -102,7 +102,7 @@ pub(super) fn left_behind(
     warnings
 }
 
-/// Without a base, any change to what declares an environment may have changed its settings.
+/// When the former settings are not known, any change to what declares an environment may have changed them.
 pub(super) fn add_possible_redefinitions(head: &Analysis, history: &mut History) {
     for (deployment, environment) in head.loaded.values().iter().flat_map(environments) {
         if matches!(
