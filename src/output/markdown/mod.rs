@@ -99,9 +99,11 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
         .iter()
         .filter(|root| root.status == Status::Unchanged)
         .count();
-    let skipped = report.skipped_roots().len();
     let mut text = match report.roots.len() - unchanged {
-        number if report.skipped.is_some() => format!("{number} to plan, {skipped} skipped"),
+        _ if report.skipped.is_some() => {
+            let needed: usize = report.roots.iter().map(needed_plans).sum();
+            format!("{needed} to plan, {} skipped", skipped_plans(report).len())
+        }
         0 => "No root affected".to_owned(),
         number => format!("{} affected", count(number, "root")),
     };
@@ -117,21 +119,36 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
     text
 }
 
+/// One for each affected environment, or for the root if it has none.
+fn needed_plans(root: &ListedRoot) -> usize {
+    let is_affected = |listed: &&ListedRoot| listed.status != Status::Unchanged;
+    let environments = root.environments.iter().filter(is_affected).count();
+    environments.max(usize::from(is_affected(&root)))
+}
+
+/// Counted as [`needed_plans`] does, so the units of a stack are one.
+fn skipped_plans(report: &Report) -> Vec<&Skipped> {
+    let mut plans: Vec<&Skipped> = report.skipped_roots().into_iter().flatten().collect();
+    plans.dedup_by_key(|skipped| {
+        (
+            &skipped.deployment.path,
+            skipped.deployment.environment_name(),
+        )
+    });
+    plans.extend(report.skipped_environments());
+    plans
+}
+
 /// Always folded, since it asks nothing of the reader.
 fn skipped_section(report: &Report, start: &RepoPath, bytes: usize) -> String {
-    let line = |name: String, skipped: &Skipped| {
+    let line = |skipped: &Skipped| {
+        let deployment = &skipped.deployment;
+        let name = deployment
+            .name()
+            .qualify(&deployment.path.relative_to(start));
         format!("- {}: {}", code(&name), prose(&precise::reason(skipped)))
     };
-    let roots = report
-        .skipped_roots()
-        .into_iter()
-        .filter_map(<[Skipped]>::first);
-    let mut lines: Vec<String> = roots
-        .map(|first| line(first.deployment.path.relative_to(start), first))
-        .collect();
-    for skipped in report.skipped_environments() {
-        lines.push(line(skipped.deployment.name().relative_to(start), skipped));
-    }
+    let lines = skipped_plans(report).into_iter().map(line).collect();
     List::bullets("skipped plan", lines).folded().render(bytes)
 }
 

@@ -226,3 +226,19 @@ fn targets_and_flags_name_a_root_once() {
         "--filter=./app\n"
     );
 }
+
+#[test]
+fn the_precise_comment_counts_each_environment_as_a_plan() {
+    let repo = two_stages();
+    repo.write("net/env/dev.tfvars", "# Reviewed.\nstage = \"dev\"\n")
+        .write("net/env/prod.tfvars", "# Reviewed.\nstage = \"prod\"\n")
+        .write("app/extra.tf", "resource \"terraform_data\" \"new\" {}\n");
+    let outcome = repo.run(&["--base=HEAD", "--precise", "-f=markdown"]).ok();
+    let lines = outcome.lines();
+    for line in [
+        "### 2 to plan, 2 skipped",
+        "<details><summary>2 skipped plans</summary>",
+    ] {
+        assert!(lines.contains(&line), "{lines:#?}");
+    }
+}
