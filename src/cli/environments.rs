@@ -6,6 +6,7 @@ use super::console::Console;
 use super::formats::EnvironmentsFormat;
 use super::options::EnvironmentsOptions;
 use super::outcome::Outcome;
+use super::safeguards::note_doubtful_environments;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::graph::{Deployment, EnvironmentSource};
@@ -33,6 +34,11 @@ pub(super) fn run(
             "no root has environments. If one is deployed several times, \
              say so in an `environments` block of {CONFIG_FILE}"
         ));
+    }
+
+    // The blocks are the cure that the note advises.
+    if !matches!(options.format, EnvironmentsFormat::Hcl) {
+        note_doubtful_environments(found.iter().copied(), graph, console);
     }
 
     match options.format {

@@ -49,8 +49,8 @@ pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph
             doubts.push(format!("{name} may have the state of {}", sibling.name()));
             cure =
                 "Give the blocks above the `workspace` or `backend_config` that your pipeline uses";
-        } else if let Some(doubt) = environment.doubt {
-            doubts.push(format!("{name} {}", doubt.description()));
+        } else if let Some(doubt) = &environment.doubt {
+            doubts.push(format!("{name} {doubt}"));
             cure = "Make the blocks above pass what your pipeline passes";
         } else if environment.source == EnvironmentSource::Guess {
             doubts.push(format!("{name} is only a guess"));
@@ -74,7 +74,7 @@ pub(super) fn refuse_doubtful_environments(chosen: &[&Deployment], graph: &Graph
     )
 }
 
-/// For an output from which another system plans and applies.
+/// For an output from which a person or another system goes on to plan and apply.
 pub(super) fn note_doubtful_environments<'a>(
     chosen: impl IntoIterator<Item = &'a Deployment>,
     graph: &Graph,
@@ -88,8 +88,8 @@ pub(super) fn note_doubtful_environments<'a>(
         };
         if graph.sibling_with_same_state(deployment).is_some() {
             names.push(deployment.name());
-        } else if let Some(doubt) = environment.doubt {
-            doubts.push(format!("{} {}", deployment.name(), doubt.description()));
+        } else if let Some(doubt) = &environment.doubt {
+            doubts.push(format!("{} {doubt}", deployment.name()));
         }
     }
     if !doubts.is_empty() {

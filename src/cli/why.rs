@@ -9,7 +9,7 @@ use super::outcome::Outcome;
 use super::session::Session;
 use super::working_dir::WorkingDir;
 use crate::explain::{Impact, Why};
-use crate::graph::{DeploymentName, Graph};
+use crate::graph::Graph;
 use crate::output::{json, why};
 use crate::repo::RepoPath;
 
@@ -24,10 +24,10 @@ pub(super) fn run(
     let mut path = session.range.head.resolve(&typed).path.unwrap_or(typed);
     let mut environment = options.environment.clone();
     if environment.is_none()
-        && let Some(name) = deployment_written_as(&path, &session.analysis.environments)
+        && let Some((root, name)) = root_and_environment(&path, &session.analysis.graph)
     {
-        path = name.root;
-        environment = name.environment.as_deref().map(str::to_owned);
+        path = root;
+        environment = Some(name);
     }
     let environment = environment.as_deref();
     let comparison = session.compare()?;
@@ -55,7 +55,15 @@ pub(super) fn run(
 }
 
 /// The reports write an environment as `PATH:NAME`, so users type that.
-fn deployment_written_as(typed: &RepoPath, graph: &Graph) -> Option<DeploymentName> {
-    let mut names = graph.deployments.values().iter().map(|one| one.name());
-    names.find(|name| name.to_string() == typed.as_str())
+fn root_and_environment(typed: &RepoPath, graph: &Graph) -> Option<(RepoPath, String)> {
+    if graph.find(typed).is_some() {
+        return None;
+    }
+    // Both a path and a name may hold a colon.
+    let text = typed.as_str();
+    text.rmatch_indices(':').find_map(|(colon, _)| {
+        let root = RepoPath::parse(&text[..colon])?;
+        graph.find(&root)?;
+        Some((root, text[colon + 1..].to_owned()))
+    })
 }

@@ -107,6 +107,14 @@ impl WorkingDir {
                 "git has no file under {path}: it is empty, ignored or not in this commit. Name a directory that holds roots"
             );
         }
+        if let Some((root, environment)) = path.as_str().rsplit_once(':')
+            && let Some(root) = RepoPath::parse(root).filter(|root| head.dir(root).is_some())
+        {
+            bail!(
+                "there is no directory {typed}. PATH takes {}, without the environment {environment:?}",
+                root.relative_to(&self.here())
+            );
+        }
         match respelled(head, &path).or_else(|| existing_suffix(head, &path)) {
             Some(dir) => bail!(
                 "there is no directory {typed}. Did you mean {}?",

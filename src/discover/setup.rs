@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::environments::{StatedEnvironments, loose_files_of_others};
+use super::environments::{StatedEnvironments, doubt_for_loose_files, loose_files_of_others};
 use super::loose::{FilesOfRoot, Given, distribute};
 use super::roots::Root;
 use super::settings_file::SettingsFile;
@@ -82,14 +82,18 @@ impl LoadedRoot {
 
 impl Setup {
     fn new(root: &Root, files: FilesOfRoot<'_>, stated: &StatedEnvironments) -> Self {
-        let environments = stated.or_found_in(&root.survey.loaded, &files);
+        let mut environments = stated.or_found_in(&root.survey.loaded, &files);
         let foreign = loose_files_of_others(root.survey.dir(), &environments, &files);
+        let given_to_each: Vec<Given> = foreign
+            .iter()
+            .map(|foreign| files.given.without(foreign))
+            .collect();
+        for (environment, given) in environments.iter_mut().zip(&given_to_each) {
+            doubt_for_loose_files(environment, &files.own, &given.variable_files);
+        }
         Self {
             root: root.clone(),
-            given_to_each: foreign
-                .iter()
-                .map(|foreign| files.given.without(foreign))
-                .collect(),
+            given_to_each,
             given: files.given,
             environments: environments.into_iter().map(Arc::new).collect(),
         }

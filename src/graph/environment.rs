@@ -34,7 +34,7 @@ pub(crate) struct Environment {
 }
 
 /// Why a command with an environment's settings may not do what its pipeline does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Doubt {
     /// A script, a shell variable or the server's own configuration gives some of them.
     HiddenSettings,
@@ -42,18 +42,25 @@ pub(crate) enum Doubt {
     OutrankedVariable,
     /// It is the root's only one, and the root may also be deployed with its automatic variable files alone.
     UnnamedSibling,
+    /// This file from outside the root sets a variable that the environment's own files do not.
+    UnpassedFile(RepoPath),
 }
 
-impl Doubt {
-    /// Follows the environment's name in a message.
-    pub(crate) fn description(self) -> &'static str {
+/// Follows the environment's name in a message.
+impl fmt::Display for Doubt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::HiddenSettings => "may get settings from its workflow that cannot be seen",
-            Self::OutrankedVariable => {
-                "gets a `-var` from its workflow that a variable file would win over here"
+            Self::HiddenSettings => {
+                f.write_str("may get settings from its workflow that cannot be seen")
             }
+            Self::OutrankedVariable => f.write_str(
+                "gets a `-var` from its workflow that a variable file would win over here",
+            ),
             Self::UnnamedSibling => {
-                "may have the state that the root has without its variable files"
+                f.write_str("may have the state that the root has without its variable files")
+            }
+            Self::UnpassedFile(file) => {
+                write!(f, "may also need `\"/{file}\"` in its `var_files`")
             }
         }
     }

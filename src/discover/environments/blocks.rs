@@ -204,7 +204,7 @@ impl Evaluation<'_> {
         if !value.is_known() {
             return Err(self.fault(
                 key,
-                "has no value. Check that each file and key that it uses is there",
+                "has no value. Check that each file and key that it uses is there, and that each `fileset` finds a file",
             ));
         }
         Ok(value)

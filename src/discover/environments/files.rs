@@ -8,6 +8,7 @@ use super::naming::{self, NamedFile};
 use crate::discover::settings_file::SettingsFile;
 use crate::graph::{BackendSetting, Doubt, Environment, EnvironmentSource, FileSet, RootKind, Via};
 use crate::load::Loaded;
+use crate::load::variables::VariableFile;
 use crate::names;
 use crate::repo::{RepoPath, Site};
 
@@ -78,6 +79,28 @@ pub(super) fn environments(
         environments.push(environment);
     }
     environments
+}
+
+/// The pipeline may pass the `loose` files too, which the root's `own` files cannot show. An apply without them
+/// would put their variables back to the defaults.
+pub(in crate::discover) fn doubt_for_loose_files(
+    environment: &mut Environment,
+    own: &[&SettingsFile],
+    loose: &[VariableFile],
+) {
+    if environment.source != EnvironmentSource::Layout || loose.is_empty() {
+        return;
+    }
+    let var_files = &environment.settings.var_files;
+    let passed = own.iter().filter(|file| var_files.contains(&file.path));
+    let supplied: FxHashSet<&str> = passed.flat_map(|file| file.keys()).collect();
+    let adds_a_value = |file: &&VariableFile| {
+        file.filtered.is_some() || file.variables().any(|name| !supplied.contains(name))
+    };
+    if let Some(file) = loose.iter().find(adds_a_value) {
+        let doubt = Doubt::UnpassedFile(file.path.clone());
+        environment.doubt.get_or_insert(doubt);
+    }
 }
 
 /// As `staging.tfvars` does beside a `terraform.tfvars` that is for production.

@@ -19,6 +19,7 @@ use crate::load::{Loaded, Store};
 use crate::repo::RepoPath;
 
 pub(super) use blocks::KEYS as BLOCK_KEYS;
+pub(super) use files::doubt_for_loose_files;
 
 /// The environments that something in the repository states.
 #[derive(Clone)]

@@ -48,7 +48,7 @@ impl Purpose {
     }
 
     /// The verdict for an environment that cannot be planned until the user declares it.
-    fn verdict_for_doubt(self, reason: &'static str) -> Verdict {
+    fn verdict_for_doubt(self, reason: String) -> Verdict {
         match self {
             // A change that was never planned must not pass its check.
             Self::Plan => Verdict::Failed(format!("not planned: {reason}")),
@@ -82,7 +82,7 @@ impl Check {
             ..Task::new(root, top)
         };
         let planner = match (Planner::choose(listed, tool), doubt_about(root, graph)) {
-            (Err(reason), _) => Err(Verdict::Skipped(reason)),
+            (Err(reason), _) => Err(Verdict::Skipped(reason.to_owned())),
             (Ok(_), Some(doubt)) => Err(purpose.verdict_for_doubt(doubt)),
             (Ok(planner), None) => Ok(planner),
         };
@@ -118,11 +118,13 @@ impl Check {
 }
 
 /// Why a plan of `deployment` might not be the one that its pipeline makes.
-fn doubt_about(deployment: &Deployment, graph: &Graph) -> Option<&'static str> {
+fn doubt_about(deployment: &Deployment, graph: &Graph) -> Option<String> {
+    let environment = deployment.environment.as_ref()?;
     if graph.sibling_with_same_state(deployment).is_some() {
-        return Some(SHARED_STATE);
+        return Some(SHARED_STATE.to_owned());
     }
-    Some(deployment.environment.as_ref()?.doubt?.description())
+    let doubt = environment.doubt.as_ref()?;
+    Some(format!("it {doubt}: declare it in an `environments` block"))
 }
 
 pub(crate) struct Finding {
@@ -140,7 +142,7 @@ pub(crate) enum Verdict {
     Changes(Vec<Change>),
     /// The reason is in our own words, since the tool's may quote values.
     Failed(String),
-    Skipped(&'static str),
+    Skipped(String),
 }
 
 impl Verdict {
@@ -160,8 +162,7 @@ impl Verdict {
 
     pub(crate) fn reason(&self) -> Option<&str> {
         match self {
-            Self::Failed(reason) => Some(reason),
-            Self::Skipped(reason) => Some(reason),
+            Self::Failed(reason) | Self::Skipped(reason) => Some(reason),
             Self::Clean | Self::Changes(_) => None,
         }
     }

@@ -157,7 +157,7 @@ impl Transcript {
         match ending.code() {
             Some(0 | 2) if self.has_error => Verdict::Failed("plan: reported an error".to_owned()),
             Some(0) if self.is_skipped && !self.completed => {
-                Verdict::Skipped("Terragrunt is told to skip it")
+                Verdict::Skipped("Terragrunt is told to skip it".to_owned())
             }
             Some(0 | 2) if !self.completed => {
                 Verdict::Failed(format!("plan: {ending} with no finished plan"))

@@ -50,6 +50,12 @@ app:dev is dependent
     repo.run(&["why", "app", "--environment=qa", "--base=HEAD"])
         .exits(2)
         .says("Name one of these: dev, prod");
+    repo.run(&["why", "app:qa", "--base=HEAD"])
+        .exits(2)
+        .says("dev, prod");
+    repo.run(&["app:dev", "--base=HEAD"])
+        .exits(2)
+        .says("PATH takes app, without the environment \"dev\"");
     repo.run(&["why", "dns", "--environment=dev", "--base=HEAD"])
         .exits(2)
         .says("dns has no environments");

@@ -146,10 +146,13 @@ fn without_the_options_a_root_runs_once_and_its_environments_are_mentioned() {
         .ok()
         .says("--each-environment");
     assert_eq!(noted(&repo, "ran"), "app \n");
-    repo.tfaffected(&["drift"])
+    let drift = repo
+        .tfaffected(&["drift", "--format", "json", "app"])
         .env("PATH", repo.home())
         .run()
         .says("have environments");
+    // It was tried, with no tool to be found.
+    assert_eq!(drift.json()["roots"][0]["status"], "failed");
 }
 
 #[test]
@@ -303,7 +306,7 @@ fn a_project_whose_workflow_cannot_be_repeated_is_not_run() {
     assert_eq!(statuses(&report), json!([["dev", "skipped"]]));
     repo.run(&["plan", "--all", "app"])
         .exits(1)
-        .says("[app:dev] not planned: gets a `-var`");
+        .says("[app:dev] not planned: it gets a `-var`");
     assert_eq!(noted(&repo, "ran"), "");
 
     write_workflow(
@@ -333,4 +336,32 @@ fn a_lone_environment_that_overrides_the_automatic_file_is_not_run() {
     repo.write("app/terraform.tfvars", "team = 9\n");
     shell(&repo, &EACH, NOTE).run().ok();
     assert_eq!(noted(&repo, "ran"), "app staging\n");
+}
+
+#[test]
+fn an_environment_is_not_run_without_a_shared_file_that_its_pipeline_may_pass() {
+    let repo = Repo::new();
+    let variables = "variable \"size\" {}\nvariable \"buckets\" { default = [] }\n";
+    repo.write(
+        "app/main.tf",
+        format!("terraform {{\n  backend \"local\" {{}}\n}}\n{variables}"),
+    );
+    for name in ["dev", "prod"] {
+        repo.write(&format!("app/{name}.tfvars"), "size = 1\n")
+            .write(
+                &format!("app/{name}.tfbackend"),
+                format!("path = \"{name}.tfstate\"\n"),
+            );
+    }
+    repo.write("common.tfvars", "buckets = [\"logs\"]\n")
+        .commit();
+
+    let doubt = r#"app:dev may also need `"/common.tfvars"` in its `var_files`"#;
+    shell(&repo, &EACH, NOTE).run().exits(2).says(doubt);
+    repo.run(&["environments"]).ok().says(doubt);
+
+    // Each environment sets this variable itself.
+    repo.write("common.tfvars", "size = 9\n");
+    shell(&repo, &EACH, NOTE).run().ok();
+    assert_eq!(noted(&repo, "ran"), "app dev\napp prod\n");
 }

@@ -83,7 +83,7 @@ fn environments(projects: &[Project]) -> Vec<Environment> {
         };
         found.push(Environment {
             settings: project.settings.clone(),
-            doubt: project.doubt,
+            doubt: project.doubt.clone(),
             defined_by: Arc::new([FileSet::File(path.clone())]),
             ..Environment::new(name, EnvironmentSource::Atlantis, site)
         });
