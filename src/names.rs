@@ -11,6 +11,8 @@ pub(crate) const DEFAULT_WORKSPACE: &str = "default";
 pub(crate) const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub(crate) const UNIT_FILES: [&str; 2] = ["terragrunt.hcl", "terragrunt.hcl.json"];
 pub(crate) const UNIT_STACK_FILE: &str = "terragrunt.stack.hcl";
+/// A stack writes the `values` of each unit to this file, so a committed one counts the same.
+pub(crate) const UNIT_VALUES_FILE: &str = "terragrunt.values.hcl";
 
 pub(crate) const TERRAMATE_TRIGGERS: &str = ".tmtriggers";
 /// The last is where a repository keeps the file that its container image has in `/usr/local/etc`.

@@ -197,7 +197,7 @@ fn reach_in(
     for (address, named) in now.changed_blocks(&before) {
         is_reached = true;
         match named.role {
-            Role::Setting => return Some(Reach::Everything),
+            Role::Setting | Role::Anything => return Some(Reach::Everything),
             Role::Resource => components.push(address.clone()),
             _ => {}
         }

@@ -172,8 +172,7 @@ impl Reader {
             .filter(|(output, _)| can_change(output))
             .map(|(_, consequence)| consequence);
         let Some(first) = reached.next() else {
-            let may_go =
-                |name| upstream.may_change_any_output || upstream.added_or_removed.contains(name);
+            let may_go = |name| upstream.may_change_any_output || upstream.reshaped.contains(name);
             return self.mentioned.iter().any(may_go).then(Consequence::default);
         };
         let mut all = first.clone();

@@ -7,7 +7,7 @@ use super::route;
 use crate::eval::syntax::Name;
 use crate::graph::ChangeSet;
 use crate::load::Store;
-use crate::load::residual::{Description, Role};
+use crate::load::residual::{Description, Kind, Node, Operation, Role, Terms};
 use crate::select::{Proof, Verdict, Waypoint};
 
 /// As many as say what has changed without burying the answer.
@@ -37,25 +37,52 @@ pub(super) fn verdict(
 /// `flow` has the description of the head.
 pub(super) fn effects(old: &Description, flow: &Flow<'_>) -> Effects {
     let new = flow.description;
-    // Terraform leaves an output that is null out of the state.
-    let is_in_state = |side: &Description, name: &str| {
-        let named = side.names.get(name);
-        named.is_some_and(|named| !flow.terms.is_null(named.term))
-    };
+    let terms = flow.terms;
     let mut reach = flow.reach();
-    let mut added_or_removed = BTreeSet::new();
+    let mut reshaped = BTreeSet::new();
     for (name, named) in new.changed_blocks(old) {
         reach.add_role(&named.role);
         if let Role::Output(output) = &named.role
-            && is_in_state(old, name) != is_in_state(new, name)
+            && is_reshaped([old, new].map(|side| kind_of(terms, side, name)))
         {
-            added_or_removed.insert(output.clone());
+            reshaped.insert(output.clone());
+        }
+    }
+    // Terragrunt's `mock_outputs` stand in for a dependency only while it has no outputs at all.
+    if has_outputs(terms, old) != has_outputs(terms, new) {
+        reach.add_role(&Role::Anything);
+    }
+    // A conditional may convert its result otherwise, although its term is the same.
+    for (hazard, name) in new.hazards_beyond(old).chain(old.hazards_beyond(new)) {
+        if let Node::Residual(Operation::Arms, _) = *terms.node(*hazard)
+            && let Some(named) = new.names.get(name)
+        {
+            reach.add(named.term);
         }
     }
     Effects {
-        added_or_removed,
+        reshaped,
         ..reach.effects()
     }
+}
+
+/// Terraform leaves an output that is null out of the state, so the two are alike.
+fn kind_of(terms: &Terms, side: &Description, name: &str) -> Kind {
+    let named = side.names.get(name);
+    named.map_or(Kind::Null, |named| terms.kind(named.term))
+}
+
+fn is_reshaped([old, new]: [Kind; 2]) -> bool {
+    match (old, new) {
+        (Kind::Null, _) | (_, Kind::Null) => old != new,
+        (Kind::Unknown, _) | (_, Kind::Unknown) => false,
+        _ => old != new,
+    }
+}
+
+fn has_outputs(terms: &Terms, side: &Description) -> bool {
+    let mut names = side.names.values();
+    names.any(|named| matches!(named.role, Role::Output(_)) && !terms.is_null(named.term))
 }
 
 /// The names that differ and that no other such name refers to.

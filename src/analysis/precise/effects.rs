@@ -12,8 +12,8 @@ use crate::select::Route;
 pub(super) struct Effects {
     pub(super) may_change_resources: bool,
     pub(super) outputs: BTreeSet<Name>,
-    /// Those of `outputs` that come or go.
-    pub(super) added_or_removed: BTreeSet<Name>,
+    /// Those of `outputs` that come, go or become another kind of value, which can fail a plan that only names them.
+    pub(super) reshaped: BTreeSet<Name>,
     /// Its outputs are not known, so any may change, come or go.
     pub(super) may_change_any_output: bool,
 }
@@ -50,8 +50,7 @@ impl Effects {
         self.may_change_resources |= other.may_change_resources;
         self.may_change_any_output |= other.may_change_any_output;
         self.outputs.extend(other.outputs.iter().cloned());
-        self.added_or_removed
-            .extend(other.added_or_removed.iter().cloned());
+        self.reshaped.extend(other.reshaped.iter().cloned());
     }
 }
 
@@ -102,11 +101,12 @@ impl Reach<'_> {
     pub(super) fn add_role(&mut self, role: &Role) {
         match role {
             Role::Value | Role::Check => {}
+            Role::Anything => self.effects.absorb(&Effects::any()),
             Role::Output(name) => drop(self.effects.outputs.insert(name.clone())),
             Role::Resource if self.effects.may_change_resources => {}
             Role::Resource => {
                 self.effects.may_change_resources = true;
-                self.effects.may_change_any_output = self.flow.description.has_hidden_module;
+                self.effects.may_change_any_output |= self.flow.description.has_hidden_module;
                 self.add_each(|node| matches!(node, Node::Residual(Operation::AnyResource, _)));
             }
             Role::Setting if self.has_changed_setting => {}

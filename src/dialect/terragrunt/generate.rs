@@ -13,6 +13,10 @@ use crate::repo::{RepoPath, Site};
 pub(super) struct GeneratedFiles {
     pub(super) modules: Vec<ModuleFile>,
     pub(super) variables: Vec<VariableFile>,
+    /// `modules` does not show what Terraform loads: one is for another folder, or is an override that may be absent.
+    pub(super) has_misplaced_code: bool,
+    /// The files that make Terragrunt fail, or may, if the module has them already.
+    pub(super) must_be_new: Vec<String>,
     /// Every file by its path from where Terraform runs, for whatever reads it as text.
     texts: Vec<(String, Value)>,
 }
@@ -92,6 +96,9 @@ impl GeneratedFiles {
             } else {
                 name
             };
+            if !matches!(if_exists.as_exact(), Some("overwrite" | "skip")) {
+                self.must_be_new.push(name.to_owned());
+            }
             let request = Request {
                 name,
                 contents: &block.get("contents"),
@@ -130,6 +137,8 @@ impl GeneratedFiles {
             }
             // Alternatives stand side by side, under names of their own. So does a file that may be kept.
             let replaces = request.replaces && index == 0;
+            self.has_misplaced_code |=
+                name.contains('/') || (names::is_override_file(name) && !replaces);
             let unique = format!("{}-{name}", self.modules.len());
             self.modules.push(ModuleFile {
                 name: if replaces { name.into() } else { unique.into() },

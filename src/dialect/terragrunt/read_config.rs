@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::config::{Config, Original, WrittenDependency};
-use super::scope::{ExpressionScope, VALUES_FILE};
+use super::scope::ExpressionScope;
 use super::{dependencies, sections};
 use crate::eval::Value;
 use crate::eval::syntax::{Expr, Step};
@@ -12,6 +12,7 @@ use crate::load::Use;
 use crate::load::location::Location;
 use crate::load::view::{File, Origin, Sharing};
 use crate::names::UNIT_FILES;
+use crate::names::UNIT_VALUES_FILE;
 
 struct ReadConfig {
     value: Value,
@@ -31,12 +32,13 @@ pub(super) fn read_config(
     let location = match location {
         // A stack writes this file only when it generates the unit.
         Location::Exact(path)
-            if path == at.config.dir.child(VALUES_FILE) && *at.config.values != Value::Null =>
+            if path == at.config.dir.child(UNIT_VALUES_FILE)
+                && *at.config.values != Value::Null =>
         {
             return at.config.values.clone();
         }
         // Any part of the stack's files may have a say in the values of another unit.
-        Location::Exact(path) if path.name() == VALUES_FILE && view.is_mounted(&path) => {
+        Location::Exact(path) if path.name() == UNIT_VALUES_FILE && view.is_mounted(&path) => {
             view.keep_units_together();
             Location::Exact(path)
         }

@@ -6,10 +6,8 @@ use crate::eval::syntax::Expr;
 use crate::eval::{Budget, Entries, Scope, Value};
 use crate::graph::{Aspect, Via};
 use crate::load::paths::Reader;
+use crate::names::UNIT_VALUES_FILE;
 use crate::repo::Site;
-
-/// A stack writes the `values` of each unit to this file, so a committed one counts the same.
-pub(super) const VALUES_FILE: &str = "terragrunt.values.hcl";
 
 /// The scope of one expression.
 pub(super) struct ExpressionScope<'a> {
@@ -28,7 +26,7 @@ impl ExpressionScope<'_> {
             return self.config.values.clone();
         }
         self.file.remembered(Key::Values, || {
-            let path = self.file.dir.child(VALUES_FILE);
+            let path = self.file.dir.child(UNIT_VALUES_FILE);
             let found = view.open(&self.reader.origin(Via::Read, 0), &path, Aspect::Syntax);
             let Some(file) = found.and_then(|file| ConfigFile::load(view, &file, self.file.scope))
             else {

@@ -94,6 +94,18 @@ impl<'m> Definition<'m> {
             .find_map(|part| Some(part.with(part.block()?.body.attribute(name)?)))
     }
 
+    /// The attribute `name` in the block of `written`, if an override replaces it. A variable's default is converted
+    /// to the type beside it before it is to the overriding one.
+    pub(crate) fn overridden_beside(
+        &self,
+        written: Written<'m>,
+        name: &str,
+    ) -> Option<Written<'m>> {
+        let beside = written.part.block()?.body.attribute(name)?;
+        let is_in_force = std::ptr::eq(beside, self.attribute(name)?.attribute);
+        (!is_in_force).then(|| written.part.with(beside))
+    }
+
     /// The attributes that no override replaces.
     pub(crate) fn attributes(&self) -> Vec<Written<'m>> {
         let mut attributes: Vec<Written<'m>> = Vec::new();

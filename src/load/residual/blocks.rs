@@ -134,8 +134,9 @@ impl Evaluation<'_> {
             describer.mistake("constant condition", &describer.current_name());
         }
         let condition = self.term(&condition.value);
+        // Terraform evaluates the message even when the condition holds.
         if let Some(message) = block.body.attribute("error_message") {
-            describer.apart(|| self.term(&message.value));
+            self.term(&message.value);
         }
         let operands = vec![describer.terms.text(&describer.current_name()), condition];
         match describer.truth(condition) {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::describer::Describer;
 use super::expressions::Evaluation;
+use super::shapes::Kind;
 use super::term::{Node, Operation, Term};
 use crate::eval::syntax::{Call, Expr, Name};
 use crate::eval::{Value, call_function, is_function};
@@ -165,11 +166,37 @@ impl Describer<'_> {
                 _ => {}
             }
         }
+        let may_fail = FALLIBLE.contains(&&**name) || self.has_unfit_argument(name, &arguments);
         let residual = self.residual(Operation::Call(name.clone()), arguments);
-        if FALLIBLE.contains(&&**name) {
+        if may_fail {
             self.hazard(residual);
         }
         residual
+    }
+
+    /// Whether the call fails for what is known of its arguments, when something that fits stands in for the rest.
+    fn has_unfit_argument(&self, name: &str, arguments: &[Term]) -> bool {
+        let (stand_in, stand_in_for_item) = match name {
+            "merge" => (Value::map(BTreeMap::new()), Value::Null),
+            "concat" => (Value::list([]), Value::Null),
+            "join" => (Value::list([]), Value::text("")),
+            "format" => (Value::Number(0.0), Value::Null),
+            _ => return false,
+        };
+        let of_item = |item: Term| self.terms.value(item).unwrap_or(stand_in_for_item.clone());
+        let of_argument = |argument: &Term| match self.items(*argument) {
+            Some(items) => Value::list(items.into_iter().map(of_item)),
+            // Which entries a map has does not matter to these functions.
+            None if self.terms.kind(*argument) == Kind::Mapping => Value::map(BTreeMap::new()),
+            None => self.terms.value(*argument).unwrap_or(stand_in.clone()),
+        };
+        let values: Vec<Value> = arguments.iter().map(of_argument).collect();
+        // The stand-in is no pattern and no separator.
+        let has_text_first = arguments
+            .first()
+            .is_some_and(|first| self.terms.is_known(*first));
+        (has_text_first || matches!(name, "merge" | "concat"))
+            && call_function(name, &values) == Value::Failed
     }
 
     /// The functions that only move values, and so need not know them. `None` leaves the call to the general rule.
@@ -183,14 +210,16 @@ impl Describer<'_> {
             {
                 Some(self.each_option(*document, &|option| self.call(name, vec![option])))
             }
-            _ if arguments.iter().all(|argument| terms.is_known(*argument)) => None,
-            ("merge", maps) => {
-                let mut merged = BTreeMap::new();
-                for map in maps.iter().filter(|map| !terms.is_null(**map)) {
-                    merged.extend(self.entries(*map)?);
-                }
-                Some(terms.add(Node::Mapping(merged, typing())))
+            // Each entry of an object that is written out keeps its own typing in this way.
+            ("merge", maps)
+                if maps
+                    .iter()
+                    .all(|map| matches!(*terms.node(*map), Node::Mapping(..))) =>
+            {
+                Some(terms.add(Node::Mapping(self.merged_entries(maps)?, typing())))
             }
+            _ if arguments.iter().all(|argument| terms.is_known(*argument)) => None,
+            ("merge", maps) => Some(terms.add(Node::Mapping(self.merged_entries(maps)?, typing()))),
             ("lookup", [map, key]) => Some(self.index(*map, *key)),
             ("lookup", [map, key, default]) => {
                 Some(self.lookup(*map, terms.text_of(*key)?, *default))
@@ -206,6 +235,14 @@ impl Describer<'_> {
             ("length", [collection]) => Some(self.number(self.rounds(*collection)?.len())),
             _ => None,
         }
+    }
+
+    fn merged_entries(&self, maps: &[Term]) -> Option<BTreeMap<Name, Term>> {
+        let mut merged = BTreeMap::new();
+        for map in maps.iter().filter(|map| !self.terms.is_null(**map)) {
+            merged.extend(self.entries(*map)?);
+        }
+        Some(merged)
     }
 
     fn lookup(&self, map: Term, key: Name, default: Term) -> Term {

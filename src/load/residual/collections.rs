@@ -83,7 +83,25 @@ impl Describer<'_> {
             .map(|(key, value)| Some((self.terms.text_of(*key)?, *value)));
         match named.collect::<Option<BTreeMap<Name, Term>>>() {
             Some(entries) => self.unless_failed(&all, self.terms.mapping(entries)),
-            None => self.residual(Operation::Other("object"), all),
+            None => {
+                for (key, _) in items {
+                    self.refuse_unfit_key(key);
+                }
+                self.residual(Operation::Other("object"), all)
+            }
+        }
+    }
+
+    pub(super) fn refuse_unfit_key(&self, key: Term) {
+        if self.terms.text_of(key).is_none() {
+            self.refuse_if_known("no key", key);
+        }
+    }
+
+    /// For an operand that we could not use. If that is not because it is unknown, Terraform cannot use it either.
+    pub(super) fn refuse_if_known(&self, cause: &'static str, operand: Term) {
+        if self.terms.is_known(operand) {
+            self.failure(cause, vec![operand]);
         }
     }
 
@@ -240,11 +258,12 @@ impl Describer<'_> {
                 )
             }
             Node::Residual(Operation::Call(function), maps) if &**function == "merge" => {
-                self.entry_of_last(maps, name, present, absent)
+                terms.marked_like(self.entry_of_last(maps, name, present, absent), maps)
             }
             Node::Residual(Operation::Other("sensitive"), marked) if let [inner] = marked[..] => {
-                let mark = |found| present(terms.tagged("sensitive", vec![found]));
-                self.step(|| self.entry(inner, name, &mark, absent))
+                let marked = |found| present(terms.sensitive(found));
+                let marked_absence = |within| terms.marked_like(absent(within), &[holder]);
+                self.step(|| self.entry(inner, name, &marked, &marked_absence))
             }
             node => {
                 let found = match node {

@@ -4,20 +4,10 @@ use std::collections::BTreeMap;
 
 use super::describer::Describer;
 use super::expressions::{Evaluation, constant};
+use super::shapes::Kind;
 use super::term::{Node, Operation, Term};
 use crate::eval::Value;
 use crate::eval::syntax::Expr;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Kind {
-    Null,
-    String,
-    Number,
-    Bool,
-    Sequence,
-    Mapping,
-    Unknown,
-}
 
 impl Evaluation<'_> {
     pub(super) fn conditional(&mut self, [condition, when_true, when_false]: &[Expr; 3]) -> Term {
@@ -32,6 +22,10 @@ impl Evaluation<'_> {
                 return describer.failure("no condition", vec![condition, arms[0].1, arms[1].1]);
             }
             describer.residual(Operation::Other("condition"), vec![condition]);
+            // An entry that is taken from the choice no longer shows how the other entries convert it.
+            for clash in describer.clashes_within([arms[0].1, arms[1].1]) {
+                describer.note_arms(&clash, Some(condition));
+            }
             return describer
                 .unless_failed(&[condition], describer.choice(condition, options.into()));
         };
@@ -42,15 +36,44 @@ impl Evaluation<'_> {
         };
         let taken = self.term(taken);
         let (other, _) = describer.apart(|| self.term(other));
-        describer.unified(taken, other)
+        for clash in describer.clashes_within([taken, other]) {
+            if !describer.all_become_strings(&clash) {
+                describer.note_arms(&clash, None);
+            }
+        }
+        terms.marked_like(describer.unified(taken, other), &[other])
     }
 }
 
 impl Describer<'_> {
+    /// Nothing unless an arm is a collection, since the term of any other conditional shows all that decides it.
+    fn clashes_within(&self, arms: [Term; 2]) -> Vec<Vec<Term>> {
+        let is_collection =
+            |arm: &Term| matches!(self.terms.kind(*arm), Kind::Sequence | Kind::Mapping);
+        if arms.iter().any(is_collection) {
+            self.clashes(arms)
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn all_become_strings(&self, parts: &[Term]) -> bool {
+        let kinds = || parts.iter().map(|part| self.terms.kind(*part));
+        kinds().any(|kind| kind == Kind::String)
+            && kinds().all(|kind| matches!(kind, Kind::String | Kind::Number | Kind::Bool))
+    }
+
+    /// `condition` tells this conditional from others whose arms have the same shapes.
+    fn note_arms(&self, parts: &[Term], condition: Option<Term>) {
+        let shapes = parts.iter().map(|part| self.shape(*part));
+        let operands = shapes.chain(condition).collect();
+        self.hazard(self.terms.add(Node::Residual(Operation::Arms, operands)));
+    }
+
     /// `taken`, in the type that it shares with `other`.
     fn unified(&self, taken: Term, other: Term) -> Term {
         let terms = self.terms;
-        let kinds = (self.kind(taken), self.kind(other));
+        let kinds = (self.terms.kind(taken), self.terms.kind(other));
         let has_no_type =
             terms.is_failure(other) || matches!(*terms.node(other), Node::Known(Value::Null, None));
         match kinds {
@@ -68,7 +91,7 @@ impl Describer<'_> {
             (Kind::Number | Kind::Bool, Kind::Unknown)
             | (Kind::Null, _)
             | (Kind::Sequence | Kind::Mapping, Kind::Unknown) => {
-                self.hazard(terms.tagged("arms", vec![self.shape(taken), self.shape(other)]));
+                self.note_arms(&[taken, other], None);
                 taken
             }
             (Kind::Unknown, _) => {
@@ -133,7 +156,7 @@ impl Describer<'_> {
         let mut pending = vec![term];
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(term) = pending.pop() {
-            if matches!(self.kind(term), Kind::Number | Kind::Bool)
+            if matches!(self.terms.kind(term), Kind::Number | Kind::Bool)
                 && self.terms.value(term).is_some()
             {
                 return true;
@@ -148,81 +171,5 @@ impl Describer<'_> {
             }
         }
         false
-    }
-
-    fn kind(&self, term: Term) -> Kind {
-        match &*self.terms.node(term) {
-            Node::Known(Value::Null, _) => Kind::Null,
-            Node::Known(Value::Text(_), _) | Node::Residual(Operation::Template, _) => Kind::String,
-            Node::Known(Value::Number(_), _) => Kind::Number,
-            Node::Known(Value::Bool(_), _) => Kind::Bool,
-            Node::Known(Value::Map(_), _) | Node::Mapping(..) => Kind::Mapping,
-            Node::Known(..) | Node::Sequence(..) => Kind::Sequence,
-            Node::Residual(Operation::Other("+" | "-" | "*" | "/" | "%"), _) => Kind::Number,
-            Node::Residual(
-                Operation::Other("==" | "!=" | "<" | "<=" | ">" | ">=" | "&&" | "||" | "!"),
-                _,
-            ) => Kind::Bool,
-            Node::Residual(Operation::Call(name), _) if &**name == "length" => Kind::Number,
-            _ => Kind::Unknown,
-        }
-    }
-
-    /// All that decides the type of `term`, without the values that it holds.
-    pub(super) fn shape(&self, term: Term) -> Term {
-        let terms = self.terms;
-        self.step(|| match (self.kind(term), &*terms.node(term)) {
-            (Kind::Sequence, _) => {
-                let mut shapes: Vec<Term> = self
-                    .items(term)
-                    .into_iter()
-                    .flatten()
-                    .map(|item| self.shape(item))
-                    .collect();
-                shapes.dedup();
-                shapes.extend(
-                    self.typing(if self.is_set(term) { "set" } else { "sequence" }, &[term]),
-                );
-                terms.tagged("shape", shapes)
-            }
-            (Kind::Mapping, _) => {
-                let entries = self.entries(term).into_iter().flatten();
-                let shapes = terms.mapping(
-                    entries
-                        .map(|(key, value)| (key, self.shape(value)))
-                        .collect(),
-                );
-                terms.tagged(
-                    "shape",
-                    [shapes]
-                        .into_iter()
-                        .chain(self.typing("mapping", &[term]))
-                        .collect(),
-                )
-            }
-            // An attribute has the type that the provider gives it, whatever the block says.
-            (Kind::Unknown, Node::Residual(Operation::Resource, operands)) => {
-                operands.first().copied().unwrap_or(term)
-            }
-            (Kind::Unknown, Node::Residual(Operation::Index, operands)) => {
-                let collection = operands
-                    .iter()
-                    .take(1)
-                    .map(|collection| self.shape(*collection));
-                terms.tagged(
-                    "shape of entry",
-                    collection.chain(operands.iter().skip(1).copied()).collect(),
-                )
-            }
-            (Kind::Unknown, Node::Choice { options, .. }) => terms.tagged(
-                "shape of choice",
-                options
-                    .iter()
-                    .map(|(_, option)| self.shape(*option))
-                    .collect(),
-            ),
-            (Kind::Unknown | Kind::Null, _) => term,
-            (kind, _) => terms.text(&format!("{kind:?}")),
-        })
     }
 }

@@ -47,12 +47,16 @@ impl Description {
 
     /// A name in which something may fail on one side only.
     pub(crate) fn changed_hazard<'d>(&'d self, old: &'d Self) -> Option<&'d Name> {
-        let only_in = |one: &'d Self, other: &'d Self| {
-            let hazards = one.hazards.iter();
-            let own = hazards.filter(|(term, _)| !other.hazards.contains_key(term));
-            own.map(|(_, name)| name).min()
-        };
+        let only_in = |one: &'d Self, other| one.hazards_beyond(other).map(|(_, name)| name).min();
         only_in(self, old).or_else(|| only_in(old, self))
+    }
+
+    pub(crate) fn hazards_beyond<'d>(
+        &'d self,
+        other: &'d Self,
+    ) -> impl Iterator<Item = (&'d Term, &'d Name)> {
+        let hazards = self.hazards.iter();
+        hazards.filter(|(term, _)| !other.hazards.contains_key(term))
     }
 }
 
@@ -75,6 +79,8 @@ pub(crate) enum Role {
     Resource,
     /// Any resource can change, as with a provider's settings.
     Setting,
+    /// Any resource and any output can change, as when a hook runs before Terraform.
+    Anything,
     /// This output of the root can change.
     Output(Name),
 }

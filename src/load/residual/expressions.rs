@@ -155,7 +155,9 @@ impl<'a> Evaluation<'a> {
         };
         match constant(&rebuild(operands.iter().map(literal).collect())) {
             Value::Failed => describer.failure(symbol, operands.to_vec()),
-            value if value.is_known() => terms.known(value, None),
+            value if value.is_known() => {
+                terms.marked_like_parts_of(terms.known(value, None), operands)
+            }
             _ => describer.residual(Operation::Other(symbol), operands.to_vec()),
         }
     }
@@ -206,6 +208,7 @@ impl<'a> Evaluation<'a> {
         let collection = self.term(&each.collection);
         let groups = terms.known(Value::Bool(each.groups), None);
         let Some(rounds) = describer.rounds(collection) else {
+            describer.refuse_if_known("no collection", collection);
             let (key, value) = describer.typical_round(collection, self.bindings.len());
             let mut operands = vec![collection, groups];
             // The collection may be empty, so a round that fails need not happen.
@@ -229,6 +232,9 @@ impl<'a> Evaluation<'a> {
             _ if is_certain && each.key.is_none() => terms.sequence(values.clone()),
             Some(keys) if is_certain => return self.gather(each, keys, values),
             _ => {
+                for round in &rounds {
+                    round.refuse_unfit_parts(describer);
+                }
                 let operands = rounds
                     .iter()
                     .map(|round| round.term(describer))
@@ -288,6 +294,13 @@ struct Round {
 }
 
 impl Round {
+    fn refuse_unfit_parts(&self, describer: &Describer<'_>) {
+        match (self.condition, self.key) {
+            (Some(condition), _) => describer.refuse_if_known("no condition", condition),
+            (None, Some(key)) => describer.refuse_unfit_key(key),
+            (None, None) => {}
+        }
+    }
     fn term(&self, describer: &Describer<'_>) -> Term {
         let terms = describer.terms;
         let optional = |term: Option<Term>| terms.sequence(Vec::from_iter(term));

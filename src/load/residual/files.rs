@@ -13,6 +13,7 @@ use crate::limits;
 use crate::load::location::Location;
 use crate::load::paths::Reader;
 use crate::load::view::File;
+use crate::names;
 use crate::repo::{RepoPath, Site};
 
 #[derive(Clone)]
@@ -103,7 +104,11 @@ impl Files<'_> {
             Value::Failed if terms.values(arguments).is_some() => {
                 return describer.failure("call", operands);
             }
-            value if value.is_known() && terms.values(arguments).is_some() => {
+            value
+                if value.is_known()
+                    && terms.values(arguments).is_some()
+                    && !self.may_lack_hidden_file(name, &approximations, value) =>
+            {
                 return terms.known(value.clone(), describer.typing(name, &[]));
             }
             // A file that comes or goes shows among the alternatives, if they are names.
@@ -115,6 +120,15 @@ impl Files<'_> {
         let term = describer.hazard(describer.residual(Operation::Other("files"), operands));
         describer.set_approximation(term, answer);
         term
+    }
+
+    /// Terragrunt leaves hidden files out of the copy that Terraform runs in, unless it is told otherwise.
+    fn may_lack_hidden_file(&self, function: &str, arguments: &[Value], answer: &Value) -> bool {
+        let is_hidden = |name: &str| name.starts_with('.') && !matches!(name, "." | "..");
+        let names_hidden = |value: &Value| value.any_text(&|path| path.split('/').any(is_hidden));
+        matches!(function, "fileexists" | "fileset")
+            && self.reader.view.runs_in_copy(self.reader.dir)
+            && arguments.iter().chain([answer]).any(names_hidden)
     }
 
     /// What `content` makes of the file that `path` names from `start`, or of each file that it may name.
@@ -141,6 +155,12 @@ impl Files<'_> {
                 // Terraform is not started in a directory from which the path leaves the repository.
                 Location::Outside if is_fixed_by_start => {}
                 Location::Outside => others = others.or(Some(terms.null())),
+                // A stack writes this file, and no description has its text.
+                Location::Exact(file)
+                    if file.name() == names::UNIT_VALUES_FILE && view.is_mounted(file) =>
+                {
+                    return describer.give_up();
+                }
                 Location::Exact(_) | Location::Pattern(..) => {
                     let found = view.find(&origin, location, Aspect::Content, None);
                     if found.is_empty()
@@ -288,7 +308,8 @@ impl Files<'_> {
             files: &files,
             variables,
         };
-        Evaluation::new(describer, &names, &[]).term(&template)
+        let rendered = Evaluation::new(describer, &names, &[]).term(&template);
+        describer.terms.marked_like_parts_of(rendered, &[variables])
     }
 }
 

@@ -88,10 +88,7 @@ pub(super) fn compare(sides: &[Walk<'_>; 2], dependents: Dependents) {
     if roles.is_empty() && has_changed_hazard(old, new) {
         // The same operation may stand on both sides, in a name that has not been described.
         describe_whole();
-    } else if roles
-        .iter()
-        .any(|role| matches!(role, Role::Resource | Role::Setting))
-    {
+    } else if !roles.is_empty() {
         focus.describe_what_dependents_see();
         focus.even_out();
     }
@@ -304,7 +301,7 @@ impl<'a> Focus<'a> {
         callees
     }
 
-    /// A changed provider or resource reaches outputs that do not refer to it.
+    /// A changed provider or resource reaches outputs that do not refer to it, and it matters whether there are any.
     fn describe_what_dependents_see(&self) {
         if self.dependents == Dependents::None {
             return;

@@ -207,19 +207,25 @@ impl Walk<'_> {
         self.describe_tools(instance);
     }
 
-    /// In a module with both kinds of file, it matters which tool loads each block.
+    /// Terraform passes over `.tofu` files, so it matters which tool loads each block.
     fn describe_tools(&self, instance: &Instance) {
         let module = &instance.module;
         let is_tofu = |part: &Part<'_>| part.file.is_tofu();
-        if module.parts().all(|part| is_tofu(&part)) == module.parts().any(|part| is_tofu(&part)) {
+        let Some(first) = module.parts().find(is_tofu) else {
+            return;
+        };
+        let terms = self.describer.terms;
+        let name = format!("{}blocks for one tool", instance.address);
+        if module.parts().all(|part| is_tofu(&part)) {
+            let site = Some(first.site(0));
+            self.describer
+                .define(&name, Role::Setting, site, || terms.text("all"));
             return;
         }
-        let terms = self.describer.terms;
         for part in module
             .parts()
             .filter(|part| is_tofu(part) || module.has_tofu_twin(part.file))
         {
-            let name = format!("{}blocks for one tool", instance.address);
             let operands = vec![
                 terms.text(&part.file.name),
                 terms.text(&format!("{:?}", part.item.meaning())),
@@ -373,16 +379,21 @@ impl Walk<'_> {
     ) -> Term {
         let describer = self.describer;
         let written_type = declared.attribute("type");
-        let convert = |term: Term| match written_type {
+        let convert_to = |to: Option<Written<'_>>, term: Term| match to {
             Some(written) => self.evaluate(instance, written.part, &[], |evaluation| {
                 evaluation.convert(term, &written.attribute.value)
             }),
             None => term,
         };
+        let convert = |term: Term| convert_to(written_type, term);
         // A default must fit the type even when another value is given.
-        let default = declared
-            .attribute("default")
-            .map(|written| convert(self.term(instance, written, &[])));
+        let default = declared.attribute("default").map(|written| {
+            let term = self.term(instance, written, &[]);
+            convert(convert_to(
+                declared.overridden_beside(written, "type"),
+                term,
+            ))
+        });
         let given = match &instance.caller {
             Some(caller) => self.argument(caller, name).or(default).unwrap_or_else(|| {
                 describer.mistake("missing argument", &format!("{}{name}", instance.address))
@@ -432,7 +443,7 @@ impl Walk<'_> {
                 None if terms.value(term).is_some() => term,
                 None => terms.tagged("not null", vec![term]),
             },
-            ("sensitive", Some(true)) => terms.tagged("sensitive", vec![term]),
+            ("sensitive", Some(true)) => terms.sensitive(term),
             (name, _) => {
                 // We do not know what it does, so it counts even if nothing uses the value.
                 let setting = describer.hazard(terms.sequence(vec![

@@ -241,13 +241,21 @@ impl Walk<'_> {
                 );
             attributes.extend(term.map(|term| (attribute.name.clone(), term)));
         }
-        // Override files merge some blocks and replace others, so all of them count.
+        // Override files merge some blocks and replace others, so all of them count, and so does each one's layer.
         let mut blocks = Vec::new();
         for part in definition.parts() {
             for block in part.block().iter().flat_map(|block| &block.body.blocks) {
-                blocks.extend(self.evaluate(instance, part, &bindings, |evaluation| {
+                let made = self.evaluate(instance, part, &bindings, |evaluation| {
                     evaluation.resource_block(block)
-                }));
+                });
+                if part.file.is_override() {
+                    // Even a `dynamic` block that makes none replaces those of its type.
+                    let header = [&*part.file.name, &block.kind, block.label()];
+                    let operands = header.into_iter().map(|word| terms.text(word)).chain(made);
+                    blocks.push(terms.tagged("override", operands.collect()));
+                } else {
+                    blocks.extend(made);
+                }
             }
         }
         let [command, working_dir] =

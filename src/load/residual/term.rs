@@ -55,6 +55,8 @@ pub(crate) enum Operation {
     Hole,
     /// Stands for every resource of the root.
     AnyResource,
+    /// The shapes of a conditional's arms, where they decide whether it fails or how its result is converted.
+    Arms,
     /// Anything else, by a word that tells it from the others.
     Other(&'static str),
 }
@@ -82,6 +84,7 @@ struct Entry {
     /// That of a collection is put together only when it is asked for.
     value: OnceCell<Option<Value>>,
     holds_upstream: bool,
+    holds_sensitive: bool,
 }
 
 impl Term {
@@ -121,6 +124,7 @@ impl Terms {
         let size = self.size_of(&node);
         let mut holds_upstream = matches!(node, Node::Upstream { .. });
         node.visit_operands(|operand| holds_upstream |= self.holds_upstream(operand));
+        let holds_sensitive = self.would_hold_sensitive(&node);
         let node = Rc::new(node);
         let mut nodes = self.nodes.borrow_mut();
         let term = Term(nodes.len() as u32);
@@ -129,6 +133,7 @@ impl Terms {
             size,
             value: OnceCell::new(),
             holds_upstream,
+            holds_sensitive,
         });
         self.places.borrow_mut().insert(node, term);
         term
@@ -199,6 +204,10 @@ impl Terms {
     /// Whether anything in it comes from another root's state.
     pub(super) fn holds_upstream(&self, term: Term) -> bool {
         self.nodes.borrow()[term.index()].holds_upstream
+    }
+
+    pub(super) fn holds_sensitive(&self, term: Term) -> bool {
+        self.nodes.borrow()[term.index()].holds_sensitive
     }
 
     pub(crate) fn values(&self, terms: &[Term]) -> Option<Vec<Value>> {

@@ -174,6 +174,11 @@ impl<'a> View<'a> {
         result
     }
 
+    /// Whether a wrapper runs the module in `dir` in a copy of it.
+    pub(crate) fn runs_in_copy(&self, dir: &RepoPath) -> bool {
+        self.mounts.borrow().cached_copy_of(dir).is_some()
+    }
+
     /// Whether `path` exists only as a part of a copy.
     pub(crate) fn is_mounted(&self, path: &RepoPath) -> bool {
         !self.mounts.borrow().sources_of(path).contains(path)

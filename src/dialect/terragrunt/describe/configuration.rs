@@ -10,7 +10,7 @@ use super::names::FileNames;
 use crate::dialect::terragrunt::config::{Config, ConfigFile, Merge, Part};
 use crate::dialect::terragrunt::extras::nested_blocks;
 use crate::eval::syntax::{Body, Expr, Name};
-use crate::load::residual::{Describer, Evaluation, Program, Role, Term};
+use crate::load::residual::{Describer, Evaluation, Kind, Program, Role, Term};
 use crate::repo::{RepoPath, Site};
 
 /// What `read_terragrunt_config` gives for each file. `None` while that is being worked out.
@@ -60,6 +60,10 @@ impl<'a> Configuration<'a> {
         for file in &self.config.files {
             for kind in kinds_in([file]) {
                 self.section(file, kind);
+                // Terragrunt refuses a name that it does not know, and which those are depends on its release.
+                if !matches!(kind, "locals" | "inputs" | "feature" | "generate") {
+                    self.describer.mistake("may be unknown to Terragrunt", kind);
+                }
             }
         }
     }
@@ -92,6 +96,25 @@ impl<'a> Configuration<'a> {
             let site = parts().next().map(|part| part.site(0));
             describer.define(kind, role, site, || self.layers(kind));
         }
+        self.describe_unseen_preparation();
+    }
+
+    /// A hook may write any file, and an option that is not known may set any variable.
+    fn describe_unseen_preparation(&self) {
+        let describer = self.describer;
+        for (part, block) in self.config.merged_files().flat_map(nested_blocks) {
+            let name = format!("terraform.{}.{}", block.kind, block.label());
+            describer.define(&name, Role::Anything, Some(part.site(block.line)), || {
+                let mut unseen = BTreeMap::new();
+                for attribute in &block.body.attributes {
+                    let term = self.term(part, &attribute.value);
+                    if &*block.kind != "extra_arguments" || describer.terms.value(term).is_none() {
+                        unseen.insert(attribute.name.clone(), term);
+                    }
+                }
+                describer.terms.mapping(unseen)
+            });
+        }
     }
 
     /// What each file says under `kind`, with how it is merged, the one that wins first.
@@ -117,6 +140,12 @@ impl<'a> Configuration<'a> {
             let mut winning = None;
             for file in self.files_with("inputs") {
                 let own = self.section(file, "inputs");
+                if !matches!(
+                    describer.terms.kind(own),
+                    Kind::Mapping | Kind::Null | Kind::Unknown
+                ) {
+                    describer.failure("no map", vec![own]);
+                }
                 winning = Some(match (winning, file.merge()) {
                     (None, _) => own,
                     (Some(over), Merge::Deep) => merge::deeply(describer, own, over),
@@ -272,6 +301,9 @@ impl<'a> Configuration<'a> {
                 )
             }
             "dependency" => self.dependency_block(part),
+            "feature" if block.body.attribute("default").is_none() => {
+                self.describer.mistake("no default", block.label())
+            }
             _ => self.body(part, &block.body),
         }
     }

@@ -24,6 +24,7 @@ pub(super) fn unit(
         let read_files = ReadFiles::default();
         let configuration = Configuration::new(describer, unit.config, &read_files);
         let code = code_of(unit);
+        describe_working_copy(unit, placement, &code, describer);
         let may_differ = !(describer.has_only_code_changed
             && view.takes_shortcuts()
             && configuration.is_plain());
@@ -127,35 +128,103 @@ fn are_others_releases_of(unit: &Unit<'_>, part: Part<'_>, local: &OpenedModule)
     others.count() == 1
 }
 
+/// What decides which files Terraform finds, apart from those that the module's own description has.
+fn describe_working_copy(
+    unit: &Unit<'_>,
+    placement: &Placement<'_>,
+    code: &Code,
+    describer: &Describer<'_>,
+) {
+    if unit.generated.has_misplaced_code || may_exclude_from_copy(unit) {
+        describer.give_up();
+    }
+    // Another template may have other data files and scripts under the same names.
+    let template = &placement.own.dir;
+    if template != placement.dir {
+        describer.define("template", Role::Anything, None, || {
+            describer.terms.text(template.as_str())
+        });
+    }
+    let source = match code {
+        Code::Source(source) | Code::SourceOrRelease(source) => &source.module.files[..],
+        Code::Own | Code::Hidden => &[],
+    };
+    for file in source.iter().chain(&placement.own.files) {
+        if unit
+            .generated
+            .must_be_new
+            .iter()
+            .any(|name| **name == *file.name)
+        {
+            describer.mistake("in the way of a generated file", &file.name);
+        }
+    }
+}
+
+/// Whether `exclude_from_copy` may leave out more than hidden files, which are not copied anyway, and Markdown.
+fn may_exclude_from_copy(unit: &Unit<'_>) -> bool {
+    let may_matter = |pattern: &str| {
+        let name = pattern.trim_start_matches("**/");
+        !name.ends_with(".md") && (!name.starts_with('.') || name.starts_with("./"))
+    };
+    let files = unit.config.merged_files();
+    files
+        .flat_map(|file| file.parts_of("terraform"))
+        .any(|part| {
+            let patterns = unit.config.argument(part, "exclude_from_copy");
+            !patterns.is_known() || patterns.any_text(&may_matter)
+        })
+}
+
 fn describe_generated_files(unit: &Unit<'_>, configuration: &Configuration<'_>, code: &Code) {
     let describer = configuration.describer;
     for (label, block) in configuration.generate_blocks() {
         let name = format!("generate.{label}");
-        let rest = match code {
-            Code::Hidden => None,
-            _ => without_known_code(unit, describer, block.term),
-        };
-        // The module's description shows what the code does, so the rest can only make Terragrunt fail.
-        let role = if rest.is_some() {
-            Role::Check
-        } else {
-            Role::Setting
+        let (role, term) = match (code, as_code(describer, block.term)) {
+            (Code::Hidden, _) => (Role::Setting, block.term),
+            // The module's description shows what the code does, so the rest can only make Terragrunt fail.
+            (_, Some(generated)) if generated.is_among_files_of(unit, describer) => {
+                (Role::Check, generated.rest)
+            }
+            (_, Some(_)) => (Role::Setting, block.term),
+            (_, None) => (Role::Anything, block.term),
         };
         describer.define(&name, role, Some(block.site), || {
             describer.note_use(&block.name);
-            rest.unwrap_or(block.term)
+            term
         });
     }
 }
 
-/// The `generate` block without its contents, when those are code that is described as a part of the module.
-fn without_known_code(unit: &Unit<'_>, describer: &Describer<'_>, block: Term) -> Option<Term> {
+/// A `generate` block for a module's file, of which only the contents may be unknown.
+struct GeneratedCode {
+    path: Name,
+    contents: Term,
+    /// The block without its contents.
+    rest: Term,
+}
+
+fn as_code(describer: &Describer<'_>, block: Term) -> Option<GeneratedCode> {
     let terms = describer.terms;
     let mut arguments = describer.entries(block)?;
-    let path: Name = terms.text_of(*arguments.get("path")?)?;
-    let contents = terms.text_of(arguments.remove("contents")?)?;
-    let mut files = unit.generated.modules.iter();
-    files
-        .any(|file| *file.name == *path && file.document().text() == &*contents)
-        .then(|| terms.mapping(arguments))
+    let path = terms.text_of(*arguments.get("path")?)?;
+    let contents = arguments.remove("contents")?;
+    let rest = terms.mapping(arguments);
+    let is_certain = crate::names::is_module_file(&path) && terms.value(rest).is_some();
+    is_certain.then_some(GeneratedCode {
+        path,
+        contents,
+        rest,
+    })
+}
+
+impl GeneratedCode {
+    /// Whether all its contents are known, and are described as a part of the module.
+    fn is_among_files_of(&self, unit: &Unit<'_>, describer: &Describer<'_>) -> bool {
+        let Some(contents) = describer.terms.text_of(self.contents) else {
+            return false;
+        };
+        let mut files = unit.generated.modules.iter();
+        files.any(|file| *file.name == *self.path && file.document().text() == &*contents)
+    }
 }

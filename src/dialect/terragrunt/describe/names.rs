@@ -11,6 +11,7 @@ use crate::load::location::Location;
 use crate::load::residual::{Files, Names, Node, Operation, Term};
 use crate::load::variables::{VariableFile, holds_only_values};
 use crate::load::view::File;
+use crate::names::UNIT_STACK_FILE;
 
 /// Their results follow from where files are.
 const ABOUT_PATHS: [&str; 9] = [
@@ -173,6 +174,10 @@ impl<'a> FileNames<'a> {
     fn configuration_in(&self, file: &File) -> Term {
         let outer = self.configuration;
         let describer = outer.describer;
+        // Terragrunt gives a stack's file another form, with its units' values.
+        if file.path.name() == UNIT_STACK_FILE {
+            return describer.give_up();
+        }
         let known = outer.read_files.borrow().get(&file.path).copied();
         let term = match known {
             Some(Some(term)) => return self.files.named(file, term),
