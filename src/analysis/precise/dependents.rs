@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::effects::{Effects, Flow};
 use super::{Finding, Refiner};
 use crate::eval::syntax::Name;
-use crate::graph::{Dependency, DeploymentId, Graph, PerDeployment, Via};
+use crate::graph::{Dependency, DeploymentId, Graph, PerDeployment, Referent, Via};
 use crate::load::residual::{
     Dependents, Describer, Node, Role, Term, Terms, UpstreamPart, describe_intake,
 };
@@ -67,6 +67,12 @@ pub(super) fn follow(
         findings[stranded.dependent].effects = Effects::any();
     }
 
+    for id in graph.deployments.ids() {
+        if has_regained_dependency(refiner, id) {
+            findings[id].effects = Effects::any();
+        }
+    }
+
     let mut carrying = FxHashMap::default();
     let mut frontier: BTreeSet<DeploymentId> = findings
         .ids()
@@ -113,6 +119,21 @@ pub(super) fn follow(
         }
     }
     carrying
+}
+
+/// Whether a directory that the deployment needed in vain is now a root. Terragrunt could not even give its outputs.
+fn has_regained_dependency(refiner: &Refiner<'_>, id: DeploymentId) -> bool {
+    let graph = &refiner.head.deployments;
+    let mut new_roots = graph
+        .edges_from(id)
+        .map(|(dependency, _)| &graph[dependency].path)
+        .filter(|dir| refiner.base.root(dir).is_none());
+    new_roots.any(|dir| {
+        let old = refiner.base.root(&graph[id].path);
+        let mut references = old.iter().flat_map(|old| &old.whole.deployment.references);
+        references
+            .any(|reference| matches!(&reference.to, Referent::Directory(needed) if needed == dir))
+    })
 }
 
 /// `None` when the deployment cannot be described.
