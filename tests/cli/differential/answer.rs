@@ -34,7 +34,6 @@ struct Root {
 #[derive(Deserialize)]
 struct Environment {
     name: String,
-    source: String,
 }
 
 #[derive(Deserialize)]
@@ -76,14 +75,6 @@ impl Answers {
         self.report.roots.iter().any(|listed| {
             listed.path == root && !listed.reasons.is_empty() && listed.reasons.iter().all(has_step)
         })
-    }
-
-    /// Whether the answer takes a loose variable file to be for some root. The pipeline passes no such file, but the
-    /// repository does not say so.
-    pub fn involves_loose_file(&self) -> bool {
-        let mut environments = self.report.roots.iter().flat_map(|root| &root.environments);
-        environments.any(|environment| environment.source == "guess")
-            || self.edge_kinds().any(|kind| kind == "variable")
     }
 
     pub fn edge_kinds(&self) -> impl Iterator<Item = &str> {

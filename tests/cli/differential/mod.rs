@@ -4,7 +4,7 @@
 mod answer;
 pub mod edit;
 pub mod generate;
-mod pipeline;
+pub mod pipeline;
 pub mod plan;
 mod rollout;
 mod tally;
@@ -20,6 +20,7 @@ use rayon::prelude::*;
 
 use crate::support::Repo;
 use answer::Answers;
+use pipeline::Pipeline;
 use plan::{Plan, Setup};
 use rollout::Rollout;
 use tally::Tally;
@@ -42,23 +43,20 @@ const EDITS_FOR_A_SHARE: usize = 500;
 
 #[test]
 #[ignore = "needs Terraform, OpenTofu, Terragrunt and the archive provider"]
-fn every_root_whose_plan_differs_is_listed() {
-    let tally = Tally(
-        Vec::from_iter(seeds())
-            .into_par_iter()
-            .with_max_len(1)
-            .flat_map_iter(trials)
-            .collect(),
-    );
-    println!("{tally}");
-    let misses = tally.misses();
-    assert!(misses.is_empty(), "{}", misses.join("\n"));
+fn nothing_is_missed_and_little_is_extra_when_the_pipeline_is_stated() {
+    let tally = tally_without_misses(Pipeline::Stated);
     if tally.0.len() >= EDITS_FOR_A_SHARE {
         assert!(
-            tally.empty_percent(|_| true) <= MOST_EMPTY_PERCENT,
+            tally.empty_percent() <= MOST_EMPTY_PERCENT,
             "--precise lists too many empty plans"
         );
     }
+}
+
+#[test]
+#[ignore = "needs Terraform, OpenTofu, Terragrunt and the archive provider"]
+fn nothing_is_missed_when_the_pipeline_is_unstated() {
+    let tally = tally_without_misses(Pipeline::Unstated);
     if seeds().start == 0 && seeds().end >= Setup::COUNT {
         for kind in VITAL_EDGES {
             assert!(
@@ -67,6 +65,21 @@ fn every_root_whose_plan_differs_is_listed() {
             );
         }
     }
+}
+
+/// Runs every seed, prints the results, and requires that no deployment was missed.
+fn tally_without_misses(pipeline: Pipeline) -> Tally {
+    let tally = Tally(
+        Vec::from_iter(seeds())
+            .into_par_iter()
+            .with_max_len(1)
+            .flat_map_iter(|seed| trials(seed, Setup::of(seed, pipeline)))
+            .collect(),
+    );
+    println!("{pipeline:?} pipelines:\n{tally}");
+    let misses = tally.misses();
+    assert!(misses.is_empty(), "{}", misses.join("\n"));
+    tally
 }
 
 /// `DIFFERENTIAL_SEEDS=FROM..TO`, or one seed for each setup.
@@ -98,8 +111,7 @@ fn kept_in() -> Option<PathBuf> {
 }
 
 /// Commits and applies the first tree. A second plan must then be empty, or no later plan would say anything.
-fn apply_base(seed: u64, repo: &Repo, tree: &Tree) -> Rollout {
-    let setup = Setup::of(seed);
+fn apply_base(seed: u64, setup: Setup, repo: &Repo, tree: &Tree) -> Rollout {
     let nothing = Tree::default();
     tree.write_over(&nothing, repo);
     repo.commit();
@@ -113,12 +125,11 @@ fn apply_base(seed: u64, repo: &Repo, tree: &Tree) -> Rollout {
 }
 
 /// A chain of edits, in which the states after one are the states before the next.
-fn trials(seed: u64) -> Vec<Trial> {
-    let setup = Setup::of(seed);
+fn trials(seed: u64, setup: Setup) -> Vec<Trial> {
     let mut rng = Rng::with_seed(seed);
     let repo = Repo::new();
     let mut world = generate::world(setup, &mut rng);
-    let mut applied = apply_base(seed, &repo, &world.tree);
+    let mut applied = apply_base(seed, setup, &repo, &world.tree);
     let mut trials = Vec::new();
     for number in 1..=edits_per_seed() {
         let (edit, edited) = edit::random(&world, setup, &mut rng);
@@ -138,7 +149,7 @@ fn trials(seed: u64) -> Vec<Trial> {
         trials.push(trial);
     }
     if let Some(dir) = kept_in() {
-        let bundle = dir.join(format!("seed-{seed}.bundle"));
+        let bundle = dir.join(format!("{:?}-{seed}.bundle", setup.pipeline).to_lowercase());
         repo.git(&["bundle", "create", bundle.to_str().unwrap(), "--all"]);
     }
     trials

@@ -14,8 +14,17 @@ pub const STAGES: [&str; 2] = ["dev", "prod"];
 pub const STATES: &str = ".state";
 pub const SHARED_VALUES: &str = "vars/shared.tfvars";
 
-/// What the pipeline sets for a Terraform root, although the repository does not say so. It wins over a default, and
-/// loses to a variable file.
+/// How much the repository says of what its pipeline passes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Pipeline {
+    /// Something passes each variable file, those files set the feature switches, and nothing else is passed.
+    Stated,
+    /// Some variable files are passed to nothing, and the pipeline sets [`HIDDEN_VARIABLES`]. No analysis can know
+    /// either, so many of the plans that must be listed here are empty.
+    Unstated,
+}
+
+/// What an unstated pipeline sets for a Terraform root. It wins over a default, and loses to a variable file.
 pub const HIDDEN_VARIABLES: [(&str, &str); 6] = [
     ("TF_VAR_image", "hidden-image"),
     ("TF_VAR_owner", "hidden-owner"),

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde::{Deserialize, Serialize};
 
-use super::pipeline::{self, Deployment};
+use super::pipeline::{self, Deployment, Pipeline};
 use super::tree::Tree;
 use crate::support::{Outcome, Repo, Run, Tool, path_with};
 
@@ -23,35 +23,26 @@ pub enum Plan {
 pub struct Setup {
     pub engine: Tool,
     pub terragrunt: Option<Tool>,
+    pub pipeline: Pipeline,
 }
 
 impl Setup {
-    const ALL: [Self; 5] = [
-        Self {
-            engine: Tool::Terraform,
-            terragrunt: None,
-        },
-        Self {
-            engine: Tool::OpenTofu,
-            terragrunt: Some(Tool::Terragrunt10),
-        },
-        Self {
-            engine: Tool::OpenTofu,
-            terragrunt: None,
-        },
-        Self {
-            engine: Tool::Terraform,
-            terragrunt: Some(Tool::Terragrunt085),
-        },
-        Self {
-            engine: Tool::Terraform,
-            terragrunt: Some(Tool::Terragrunt067),
-        },
+    const TOOLS: [(Tool, Option<Tool>); 5] = [
+        (Tool::Terraform, None),
+        (Tool::OpenTofu, Some(Tool::Terragrunt10)),
+        (Tool::OpenTofu, None),
+        (Tool::Terraform, Some(Tool::Terragrunt085)),
+        (Tool::Terraform, Some(Tool::Terragrunt067)),
     ];
-    pub const COUNT: u64 = Self::ALL.len() as u64;
+    pub const COUNT: u64 = Self::TOOLS.len() as u64;
 
-    pub fn of(seed: u64) -> Self {
-        Self::ALL[(seed % Self::COUNT) as usize]
+    pub fn of(seed: u64, pipeline: Pipeline) -> Self {
+        let (engine, terragrunt) = Self::TOOLS[(seed % Self::COUNT) as usize];
+        Self {
+            engine,
+            terragrunt,
+            pipeline,
+        }
     }
 
     pub fn plan_and_apply(self, repo: &Repo, tree: &Tree, deployment: &Deployment) -> Plan {
@@ -93,7 +84,9 @@ impl Setup {
         init.arg("-plugin-dir")
             .arg(Tool::ArchiveProvider.prefix().join("plugins"));
         let mut apply = self.command(repo, deployment, engine, &APPLY);
-        apply.envs(pipeline::HIDDEN_VARIABLES);
+        if self.pipeline == Pipeline::Unstated {
+            apply.envs(pipeline::HIDDEN_VARIABLES);
+        }
         if let Some(environment) = &deployment.environment {
             init.arg(format!("-backend-config=env/{environment}.tfbackend"));
             apply.args(pipeline::variable_options(tree, environment));

@@ -45,10 +45,9 @@ impl Tally {
     }
 
     /// The share of empty plans in what `--precise` lists. Checks of a text, and roots that come or go, are left out.
-    pub fn empty_percent(&self, counts: impl Fn(&Trial) -> bool) -> f64 {
-        let trials = || self.0.iter().filter(|trial| counts(trial));
-        let empty: usize = trials().map(|trial| trial.empty.len()).sum();
-        let differing: usize = trials().map(|trial| trial.differing.len()).sum();
+    pub fn empty_percent(&self) -> f64 {
+        let empty: usize = self.0.iter().map(|trial| trial.empty.len()).sum();
+        let differing: usize = self.0.iter().map(|trial| trial.differing.len()).sum();
         100.0 * empty as f64 / (empty + differing) as f64
     }
 
@@ -71,12 +70,7 @@ impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for trial in &self.0 {
             for (deployment, reason) in &trial.empty {
-                let note = if trial.is_free_of_loose_files() {
-                    ""
-                } else {
-                    " (with a loose file)"
-                };
-                writeln!(out, "{}: empty {deployment}{note}: {reason}", trial.title())?;
+                writeln!(out, "{}: empty {deployment}: {reason}", trial.title())?;
             }
         }
 
@@ -86,12 +80,10 @@ impl fmt::Display for Tally {
             self.write_row(out, kind, |trial| trial.edit.kind == kind)?;
         }
         self.write_row(out, "all", |_| true)?;
-        self.write_row(out, "no loose", Trial::is_free_of_loose_files)?;
         writeln!(
             out,
-            "* with --precise. Of its plans {:.1}% were empty, and {:.1}% where no loose variable file had a part.",
-            self.empty_percent(|_| true),
-            self.empty_percent(Trial::is_free_of_loose_files)
+            "* with --precise. Of its plans {:.1}% were empty.",
+            self.empty_percent()
         )?;
 
         writeln!(out, "\nwithout edges of a kind   missed")?;

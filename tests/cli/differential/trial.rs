@@ -71,10 +71,6 @@ impl Trial {
         }
     }
 
-    pub fn is_free_of_loose_files(&self) -> bool {
-        !self.answers.involves_loose_file()
-    }
-
     fn required(&self) -> BTreeSet<Deployment> {
         &self.differing | &self.added_or_removed
     }

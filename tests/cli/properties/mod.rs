@@ -13,6 +13,7 @@ use std::env;
 use fastrand::Rng;
 use serde_json::Value;
 
+use crate::differential::pipeline::Pipeline;
 use crate::differential::plan::Setup;
 use crate::differential::tree::Tree;
 use crate::differential::{edit, generate};
@@ -45,7 +46,7 @@ struct Trial<'a> {
 fn for_each_edit(mut check: impl FnMut(&mut Trial<'_>)) {
     for_each_seed(Setup::COUNT, |seed, rng| {
         let repo = Repo::new();
-        let setup = Setup::of(seed);
+        let setup = Setup::of(seed, Pipeline::Unstated);
         let mut world = generate::world(setup, rng);
         world.tree.write_over(&Tree::default(), &repo);
         for _ in 0..EDITS_PER_SEED {

@@ -2,7 +2,7 @@
 
 use super::values::{self, Imports};
 use super::{Builder, MODULES, modules, shown};
-use crate::differential::pipeline::{CONFIGURATION, SHARED_VALUES, STAGES, STATES};
+use crate::differential::pipeline::{CONFIGURATION, Pipeline, SHARED_VALUES, STAGES, STATES};
 
 const ROOTS: usize = 3;
 
@@ -114,7 +114,9 @@ fn variable_files(out: &mut Builder, dir: &str) {
         "env  = \"<env>\"\nnote = \"<token>\"\n{}",
         values::assignments(out, 60)
     );
-    if out.chance(25) {
+    if out.setup.pipeline == Pipeline::Stated {
+        out.file(&format!("{dir}/terraform.tfvars"), values);
+    } else if out.chance(25) {
         let targets = ["one", "two"].map(|name| format!("../../vars/{name}.tfvars"));
         for target in &targets {
             out.file(target.trim_start_matches("../"), values);

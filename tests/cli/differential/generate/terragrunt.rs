@@ -3,7 +3,8 @@
 use super::modules::{self, LEAF};
 use super::values::{self, Imports};
 use super::{Builder, KEYS, MODULES, OUTPUTS, reads, shown};
-use crate::differential::pipeline::{CONFIGURATION, SHARED_VALUES, STAGES, STATES};
+use crate::differential::pipeline::{CONFIGURATION, Pipeline, SHARED_VALUES, STAGES, STATES};
+use crate::differential::tree::Entry;
 use crate::support::Tool;
 
 const UNITS: [&str; 3] = ["live/east/app", "live/east/db", "live/west/app"];
@@ -62,6 +63,24 @@ pub fn write(out: &mut Builder) {
     out.file("common/app.hcl", &app);
     for (position, dir) in units.iter().enumerate() {
         unit(out, dir, &units[..position]);
+    }
+    if out.setup.pipeline == Pipeline::Stated {
+        drop_loose_files(out);
+    }
+}
+
+/// Takes out the variable files that no unit has come to name.
+fn drop_loose_files(out: &mut Builder) {
+    for name in ["one", "two", "optional"] {
+        let path = format!("vars/{name}.tfvars");
+        let is_named = out.world.tree.0.iter().any(|(file, entry)| {
+            (file == "root.hcl" || file.ends_with("/terragrunt.hcl"))
+                && matches!(entry, Entry::File { text, .. } if text.contains(&path))
+        });
+        if !is_named {
+            out.world.tree.0.remove(&path);
+            out.world.spare.0.remove(&path);
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 //! reach neither.
 
 use super::{Builder, KEYS, OUTPUTS, SWITCHES, reads};
+use crate::differential::pipeline::Pipeline;
 
 /// `STRING`, `SWITCH` and `MAP` each stand for a reference of that type.
 const EXPRESSIONS: [&str; 13] = [
@@ -42,7 +43,8 @@ pub fn assignments(out: &mut Builder, percent: u8) -> String {
     lines.extend(SWITCHES.map(|switch| format!("{switch} = <bool>\n")));
     lines.push("service = { name = \"<token>\" }\n".to_owned());
     lines.push("tags = { team = \"<token>\", cost = \"<token>\" }\n".to_owned());
-    lines.retain(|_| out.chance(percent));
+    let is_stated = out.setup.pipeline == Pipeline::Stated;
+    lines.retain(|line| out.chance(percent) || (is_stated && line.contains("<bool>")));
     lines.concat()
 }
 
