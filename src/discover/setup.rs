@@ -25,6 +25,8 @@ pub(crate) struct Setup {
     environments: Vec<Arc<Environment>>,
     /// For each environment, the part of `given` that is not for another.
     given_to_each: Vec<Given>,
+    /// That is no more than a possibility, so only `--precise` heeds it.
+    may_outrank_files: bool,
 }
 
 pub(crate) struct Discovery {
@@ -94,6 +96,7 @@ impl Setup {
         Self {
             root: root.clone(),
             given_to_each,
+            may_outrank_files: stated.may_outrank_files_of(root.survey.dir()),
             given: files.given,
             environments: environments.into_iter().map(Arc::new).collect(),
         }
@@ -207,7 +210,7 @@ impl Setup {
     ) {
         let environment = deployment.environment_name();
         let mut each = self.environments.iter().zip(&self.given_to_each);
-        let pipeline = match each.find(|(one, _)| Some(&*one.name) == environment) {
+        let mut pipeline = match each.find(|(one, _)| Some(&*one.name) == environment) {
             Some((one, given)) => load::pipeline_to_describe(
                 store,
                 self.dir(),
@@ -217,6 +220,7 @@ impl Setup {
             ),
             None => self.pipeline(),
         };
+        pipeline.may_outrank_files |= self.may_outrank_files;
         let request = Request {
             pipeline: &pipeline,
             ..Request::plain(self.dir(), rules)

@@ -160,6 +160,15 @@ impl Environment {
         }
     }
 
+    /// Whether it is known to pass options that win over its variable files.
+    pub(crate) fn outranks_files(&self) -> bool {
+        let passes_variables = |(name, text): (&String, &String)| {
+            name.starts_with("TF_CLI_ARGS") && text.contains("-var")
+        };
+        self.doubt == Some(Doubt::OutrankedVariable)
+            || self.settings.env.iter().any(passes_variables)
+    }
+
     /// Whether `name` can stand in a line of output and in an environment variable.
     pub(crate) fn is_valid_name(name: &str) -> bool {
         !name.trim().is_empty() && !name.contains(char::is_control)

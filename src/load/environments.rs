@@ -160,6 +160,7 @@ fn pipeline(
         var_files: var_files(view, environment, loose_files),
         loose_files: loose_files.to_vec(),
         claimed_files,
+        may_outrank_files: environment.outranks_files(),
     }
 }
 

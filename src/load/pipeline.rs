@@ -17,6 +17,8 @@ pub(crate) struct Pipeline {
     /// Files from elsewhere in the repository that it may pass.
     pub(crate) loose_files: Vec<VariableFile>,
     pub(crate) claimed_files: Arc<ClaimedFiles>,
+    /// It may also pass values that win over every file, so that no file settles a variable.
+    pub(crate) may_outrank_files: bool,
 }
 
 pub(crate) const WORKSPACE_VARIABLE: &str = "TF_WORKSPACE";
@@ -54,7 +56,8 @@ impl Pipeline {
         let used = usage.variables_used.iter().map(|name| &**name);
         let mut variables = used.chain(self.path_holders()).chain(other.path_holders());
         let mut environment_variables = usage.environment_variables.iter();
-        self.filtered_files().eq(other.filtered_files())
+        self.may_outrank_files == other.may_outrank_files
+            && self.filtered_files().eq(other.filtered_files())
             && variables.all(|name| self.written_values(name) == other.written_values(name))
             && environment_variables
                 .all(|name| self.variables.get(&**name) == other.variables.get(&**name))

@@ -239,7 +239,7 @@ impl<'a> RootVariables<'a> {
             passed: pipeline.var_files.clone(),
             options: Vec::new(),
             certain_options: Vec::new(),
-            has_unseen_file: false,
+            has_unseen_file: pipeline.may_outrank_files,
         }
     }
 

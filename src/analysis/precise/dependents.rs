@@ -67,8 +67,11 @@ pub(super) fn follow(
         findings[stranded.dependent].effects = Effects::any();
     }
 
-    for id in graph.deployments.ids() {
-        if has_regained_dependency(refiner, id) {
+    // Its readers then get other outputs, although none has changed.
+    let vacated = refiner.evidence.history.vacated.values().iter();
+    let with_moved_state: BTreeSet<_> = vacated.map(|old| old.name()).collect();
+    for (id, deployment) in graph.deployments.iter() {
+        if with_moved_state.contains(&deployment.name()) || has_regained_dependency(refiner, id) {
             findings[id].effects = Effects::any();
         }
     }

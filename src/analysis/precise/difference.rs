@@ -7,7 +7,7 @@ use super::route;
 use crate::eval::syntax::Name;
 use crate::graph::ChangeSet;
 use crate::load::Store;
-use crate::load::residual::{Description, Kind, Node, Operation, Role, Terms};
+use crate::load::residual::{Describer, Description, Kind, Node, Operation, Role, Term, Terms};
 use crate::select::{Proof, Verdict, Waypoint};
 
 /// As many as say what has changed without burying the answer.
@@ -43,7 +43,7 @@ pub(super) fn effects(old: &Description, flow: &Flow<'_>) -> Effects {
     for (name, named) in new.changed_blocks(old) {
         reach.add_role(&named.role);
         if let Role::Output(output) = &named.role
-            && is_reshaped([old, new].map(|side| kind_of(terms, side, name)))
+            && is_reshaped(terms, [old, new].map(|side| term_of(terms, side, name)))
         {
             reshaped.insert(output.clone());
         }
@@ -54,7 +54,7 @@ pub(super) fn effects(old: &Description, flow: &Flow<'_>) -> Effects {
     }
     // A conditional may convert its result otherwise, although its term is the same.
     for (hazard, name) in new.hazards_beyond(old).chain(old.hazards_beyond(new)) {
-        if let Node::Residual(Operation::Arms, _) = *terms.node(*hazard)
+        if let Node::Residual(Operation::Clash, _) = *terms.node(*hazard)
             && let Some(named) = new.names.get(name)
         {
             reach.add(named.term);
@@ -67,16 +67,24 @@ pub(super) fn effects(old: &Description, flow: &Flow<'_>) -> Effects {
 }
 
 /// Terraform leaves an output that is null out of the state, so the two are alike.
-fn kind_of(terms: &Terms, side: &Description, name: &str) -> Kind {
-    let named = side.names.get(name);
-    named.map_or(Kind::Null, |named| terms.kind(named.term))
+fn term_of(terms: &Terms, side: &Description, name: &str) -> Term {
+    side.names
+        .get(name)
+        .map_or(terms.null(), |named| named.term)
 }
 
-fn is_reshaped([old, new]: [Kind; 2]) -> bool {
-    match (old, new) {
-        (Kind::Null, _) | (_, Kind::Null) => old != new,
-        (Kind::Unknown, _) | (_, Kind::Unknown) => false,
-        _ => old != new,
+fn is_reshaped(terms: &Terms, [old, new]: [Term; 2]) -> bool {
+    match [old, new].map(|term| terms.value(term).is_some()) {
+        [true, true] => {
+            let describer = Describer::new(terms);
+            describer.shape(old) != describer.shape(new)
+        }
+        [false, false] => {
+            let [old, new] = [old, new].map(|term| terms.kind(term));
+            old != new && old != Kind::Unknown && new != Kind::Unknown
+        }
+        // What is not known may be null.
+        _ => true,
     }
 }
 

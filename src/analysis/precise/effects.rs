@@ -92,7 +92,9 @@ impl Reach<'_> {
 
     fn add_each(&mut self, is_wanted: impl Fn(&Node) -> bool) {
         let terms = self.flow.terms;
-        for term in terms.all().filter(|term| is_wanted(&terms.node(*term))) {
+        // Later terms are no part of the description.
+        let described = terms.all().take(self.is_reached.len());
+        for term in described.filter(|term| is_wanted(&terms.node(*term))) {
             self.add(term);
         }
     }

@@ -262,6 +262,9 @@ impl<'a> Stack<'a> {
         // A validation refers to its variable, which is still being worked out.
         let itself = terms.mapping(BTreeMap::from([(name.into(), term)]));
         for validation in &body.blocks {
+            if refers_to_another_variable(validation, name) {
+                describer.give_up();
+            }
             self.evaluate(side, part, &[("var".into(), itself)], |evaluation| {
                 evaluation.check_condition(validation);
             });
@@ -400,6 +403,18 @@ impl<'a> Stack<'a> {
             terms.tagged("instance", operands)
         })
     }
+}
+
+fn refers_to_another_variable(validation: &Block, own_name: &str) -> bool {
+    let attributes = validation.body.attributes.iter();
+    let mut references = attributes.flat_map(|attribute| attribute.value.references());
+    references.any(|reference| {
+        &*reference.root == "var"
+            && reference
+                .names
+                .first()
+                .is_none_or(|name| &**name != own_name)
+    })
 }
 
 fn labels_of(part: Part<'_>) -> &[Name] {

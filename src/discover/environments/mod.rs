@@ -70,6 +70,19 @@ impl StatedEnvironments {
         }
     }
 
+    /// Whether Atlantis or HCP Terraform runs `root`, and may give it values that win over its variable files.
+    pub(super) fn may_outrank_files_of(&self, root: &RepoPath) -> bool {
+        let mut environments = self.by_root.get(root).into_iter().flatten();
+        match environments.next().map(|first| first.source) {
+            Some(EnvironmentSource::Declared) => false,
+            Some(EnvironmentSource::Hcp) => true,
+            _ => self
+                .projects
+                .as_ref()
+                .is_some_and(|projects| projects.are_in_doubt(root)),
+        }
+    }
+
     /// The files that any of them passes to Terraform.
     pub(super) fn files(&self) -> FxHashSet<&RepoPath> {
         let all = self.by_root.values().flatten();

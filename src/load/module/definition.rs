@@ -106,6 +106,14 @@ impl<'m> Definition<'m> {
         (!is_in_force).then(|| written.part.with(beside))
     }
 
+    /// OpenTofu's `lifecycle { enabled = … }`, which makes the block null when it is false.
+    pub(crate) fn enabled(&self) -> Option<Written<'m>> {
+        self.parts().rev().find_map(|part| {
+            let mut lifecycles = part.block()?.body.blocks("lifecycle");
+            Some(part.with(lifecycles.find_map(|block| block.body.attribute("enabled"))?))
+        })
+    }
+
     /// The attributes that no override replaces.
     pub(crate) fn attributes(&self) -> Vec<Written<'m>> {
         let mut attributes: Vec<Written<'m>> = Vec::new();

@@ -161,6 +161,7 @@ impl Describer<'_> {
                     );
                 }
                 value if value.is_known() => {
+                    self.require_types_to_fit(name, &arguments);
                     return terms.known(value, self.typing(name, &arguments));
                 }
                 _ => {}
@@ -172,6 +173,26 @@ impl Describer<'_> {
             self.hazard(residual);
         }
         residual
+    }
+
+    /// The evaluator leaves collections as they are when they cannot share a type, and Terraform fails.
+    fn require_types_to_fit(&self, name: &str, arguments: &[Term]) {
+        let elements = |collection: &Term| -> Vec<Term> {
+            let rounds = self.rounds(*collection).into_iter().flatten();
+            rounds.map(|(_, element)| element).collect()
+        };
+        let groups = match name {
+            "coalesce" => vec![arguments.to_vec()],
+            "setproduct" => arguments.iter().map(elements).collect(),
+            "tolist" | "toset" | "tomap" | "distinct" | "setunion" | "setintersection"
+            | "setsubtract" => {
+                vec![arguments.iter().flat_map(elements).collect()]
+            }
+            _ => return,
+        };
+        for group in groups {
+            self.require_one_type(&group);
+        }
     }
 
     /// Whether the call fails for what is known of its arguments, when something that fits stands in for the rest.

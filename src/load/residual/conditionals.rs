@@ -23,8 +23,10 @@ impl Evaluation<'_> {
             }
             describer.residual(Operation::Other("condition"), vec![condition]);
             // An entry that is taken from the choice no longer shows how the other entries convert it.
-            for clash in describer.clashes_within([arms[0].1, arms[1].1]) {
-                describer.note_arms(&clash, Some(condition));
+            if arms.iter().any(|(_, arm)| terms.is_collection(*arm)) {
+                for clash in describer.clashes(&[arms[0].1, arms[1].1]) {
+                    describer.note_clash(&clash, Some(condition));
+                }
             }
             return describer
                 .unless_failed(&[condition], describer.choice(condition, options.into()));
@@ -36,40 +38,14 @@ impl Evaluation<'_> {
         };
         let taken = self.term(taken);
         let (other, _) = describer.apart(|| self.term(other));
-        for clash in describer.clashes_within([taken, other]) {
-            if !describer.all_become_strings(&clash) {
-                describer.note_arms(&clash, None);
-            }
+        if terms.is_collection(taken) || terms.is_collection(other) {
+            describer.require_one_type(&[taken, other]);
         }
         terms.marked_like(describer.unified(taken, other), &[other])
     }
 }
 
 impl Describer<'_> {
-    /// Nothing unless an arm is a collection, since the term of any other conditional shows all that decides it.
-    fn clashes_within(&self, arms: [Term; 2]) -> Vec<Vec<Term>> {
-        let is_collection =
-            |arm: &Term| matches!(self.terms.kind(*arm), Kind::Sequence | Kind::Mapping);
-        if arms.iter().any(is_collection) {
-            self.clashes(arms)
-        } else {
-            Vec::new()
-        }
-    }
-
-    fn all_become_strings(&self, parts: &[Term]) -> bool {
-        let kinds = || parts.iter().map(|part| self.terms.kind(*part));
-        kinds().any(|kind| kind == Kind::String)
-            && kinds().all(|kind| matches!(kind, Kind::String | Kind::Number | Kind::Bool))
-    }
-
-    /// `condition` tells this conditional from others whose arms have the same shapes.
-    fn note_arms(&self, parts: &[Term], condition: Option<Term>) {
-        let shapes = parts.iter().map(|part| self.shape(*part));
-        let operands = shapes.chain(condition).collect();
-        self.hazard(self.terms.add(Node::Residual(Operation::Arms, operands)));
-    }
-
     /// `taken`, in the type that it shares with `other`.
     fn unified(&self, taken: Term, other: Term) -> Term {
         let terms = self.terms;
@@ -91,7 +67,7 @@ impl Describer<'_> {
             (Kind::Number | Kind::Bool, Kind::Unknown)
             | (Kind::Null, _)
             | (Kind::Sequence | Kind::Mapping, Kind::Unknown) => {
-                self.note_arms(&[taken, other], None);
+                self.note_clash(&[taken, other], None);
                 taken
             }
             (Kind::Unknown, _) => {

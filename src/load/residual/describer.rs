@@ -197,10 +197,10 @@ impl<'t> Describer<'t> {
         self.define(name, Role::Value, Some(site), || term)
     }
 
-    /// Says that `name` turns out to bear on no plan by itself.
-    pub(super) fn demote(&self, name: &str) {
+    /// For a name whose role is known only once it has been worked out.
+    pub(super) fn set_role(&self, name: &str, role: Role) {
         if let Some(named) = self.description.borrow_mut().names.get_mut(name) {
-            named.role = Role::Value;
+            named.role = role;
         }
     }
 

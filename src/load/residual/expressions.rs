@@ -15,6 +15,9 @@ pub(crate) trait Names {
     /// The term of `root.names[0].names[1]…`, and how many of `names` that took.
     fn lookup(&self, root: &str, names: &[&str]) -> (Term, usize);
 
+    /// Notes the mistakes in a reference that its term would not show.
+    fn check_reference(&self, _root: &str, _steps: &[Step]) {}
+
     /// Calls a function that depends on more than its arguments, or gives `None` when `name` is not one.
     fn call(&self, name: &str, arguments: &[Term], line: u32) -> Option<Term>;
 }
@@ -168,6 +171,7 @@ impl<'a> Evaluation<'a> {
         }
         let names: Vec<&str> = steps.iter().map_while(Step::written_name).collect();
         let (term, taken) = self.names.lookup(root, &names);
+        self.names.check_reference(root, steps);
         self.traverse(term, steps.get(taken..).unwrap_or_default())
     }
 

@@ -111,11 +111,17 @@ impl Files<'_> {
             {
                 return terms.known(value.clone(), describer.typing(name, &[]));
             }
-            // A file that comes or goes shows among the alternatives, if they are names.
-            _ if name == "fileexists" || answer.loss().is_some() => {
-                operands.push(self.unfollowed_path(line))
+            // A file that comes or goes shows among the names, unless those of several folders are pooled.
+            _ if name == "fileset"
+                && terms.values(arguments).is_some()
+                && answer.loss().is_none() =>
+            {
+                operands.push(terms.text(&format!("{:?}", texts_in(&answer))));
             }
-            _ => operands.push(terms.text(&format!("{:?}", texts_in(&answer)))),
+            _ => operands.extend([
+                terms.text(&format!("{:?}", texts_in(&answer))),
+                self.unfollowed_path(line),
+            ]),
         }
         let term = describer.hazard(describer.residual(Operation::Other("files"), operands));
         describer.set_approximation(term, answer);

@@ -14,7 +14,7 @@ use super::files::Files;
 use super::resources::Calls;
 use super::root_variables::Given;
 use super::term::{Node, Operation, Term};
-use crate::eval::syntax::Name;
+use crate::eval::syntax::{Name, Step};
 use crate::graph::ScopeId;
 use crate::load::location::absolute;
 use crate::load::module::{Address, Definition, Module, Part, Written};
@@ -594,6 +594,21 @@ impl Names for InstanceNames<'_> {
                 Some((address, taken)) => (walk.referred(instance, &address), taken),
                 None => (walk.describer.mistake("undeclared", root), 0),
             },
+        }
+    }
+
+    fn check_reference(&self, root: &str, steps: &[Step]) {
+        let ("module", [Step::Attribute(label), of_instances @ ..]) = (root, steps) else {
+            return;
+        };
+        let of_instance = match of_instances {
+            [Step::Index(_), rest @ ..] => rest,
+            [Step::Splat(inner), ..] => inner,
+            _ => return,
+        };
+        if let Some(output) = of_instance.first().and_then(Step::written_name) {
+            self.walk
+                .check_output_of_instances(self.instance, label, output);
         }
     }
 

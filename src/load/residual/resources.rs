@@ -62,6 +62,14 @@ impl Walk<'_> {
         // An instance of this block is not one of another block or loop over the same collection.
         let own = |by| terms.tagged("instances in", vec![terms.text(&instance.address), by]);
         let (form, known, typical) = match (argument("for_each"), argument("count")) {
+            (None, None) if let Some(written) = definition.enabled() => {
+                let enabled = self.term(instance, written, &[]);
+                (
+                    Form::Unknown(terms.tagged("enabled", vec![enabled])),
+                    None,
+                    Vec::new(),
+                )
+            }
             (None, None) => (
                 Form::Single,
                 Some(vec![("".into(), Vec::new())]),
@@ -159,7 +167,8 @@ impl Walk<'_> {
         }
         // To read a state changes nothing. What is done with its outputs may.
         if StateReader::of(kind, block_type).is_some() {
-            self.describer.demote(&instance.name_of(address));
+            self.describer
+                .set_role(&instance.name_of(address), Role::Value);
         }
         Some(term)
     }
@@ -200,7 +209,8 @@ impl Walk<'_> {
                 .rounds(term)
                 .is_some_and(|rounds| rounds.is_empty())
         {
-            self.describer.demote(&instance.name_of(address));
+            self.describer
+                .set_role(&instance.name_of(address), Role::Value);
         }
         Some(term)
     }
@@ -326,22 +336,14 @@ impl Walk<'_> {
         }
         let mut calls = None;
         let name = format!("{}module.{label} call", instance.address);
-        let role = if instance.is_switched_off {
-            Role::Value
-        } else {
-            Role::Setting
-        };
         self.describer
-            .define(&name, role, Some(definition.base.site(0)), || {
+            .define(&name, Role::Value, Some(definition.base.site(0)), || {
                 let (made, settings) = self.make_calls(instance, label, definition);
                 calls = Some(Rc::new(made));
                 settings
             });
-        if calls
-            .as_ref()
-            .is_some_and(|calls| !calls.has_settings(definition))
-        {
-            self.describer.demote(&name);
+        if let Some(calls) = calls.as_ref().filter(|_| !instance.is_switched_off) {
+            self.describer.set_role(&name, calls.role(definition));
         }
         instance
             .calls
@@ -473,6 +475,23 @@ impl Walk<'_> {
         }
     }
 
+    /// Terraform checks the name of an output even when the call has no instance, or an unknown number of them.
+    pub(super) fn check_output_of_instances(
+        &self,
+        instance: &Rc<Instance>,
+        label: &str,
+        output: &str,
+    ) {
+        if let Some(Calls::Local(repetition, instances)) = self.calls(instance, label).as_deref()
+            && !matches!(repetition.form, Form::Single)
+            && let Some(first) = instances.first()
+            && first.module.definitions("output", output).is_empty()
+        {
+            let name = format!("{}module.{label}.{output}", instance.address);
+            self.describer.mistake("undeclared", &name);
+        }
+    }
+
     /// `module.LABEL`, and 1 if `next`, the name that follows, has been taken as an output.
     pub(super) fn call_result(
         &self,
@@ -510,15 +529,21 @@ impl Walk<'_> {
 }
 
 impl Calls {
-    /// Whether the call itself can bear on a plan. Otherwise only what its module makes does.
-    fn has_settings(&self, call: &Definition<'_>) -> bool {
+    /// How the call itself can bear on a plan, beyond what its module makes.
+    fn role(&self, call: &Definition<'_>) -> Role {
+        let has = |name| call.attribute(name).is_some();
         match self {
-            Self::Remote => true,
-            Self::Local(repetition, _) if matches!(repetition.form, Form::Unknown(_)) => true,
-            Self::Local(..) => {
-                let names = ["providers", "depends_on", "version"];
-                names.iter().any(|name| call.attribute(name).is_some()) || !call.blocks().is_empty()
+            // It is described as a resource too, and this is only for when that has no instance.
+            Self::Remote => Role::Check,
+            Self::Local(..) if has("providers") => Role::Setting,
+            // A reference to the call shows how many instances it has.
+            Self::Local(repetition, _) if matches!(repetition.form, Form::Unknown(_)) => {
+                Role::Resource
             }
+            Self::Local(..) if has("depends_on") || has("version") || !call.blocks().is_empty() => {
+                Role::Check
+            }
+            Self::Local(..) => Role::Value,
         }
     }
 }

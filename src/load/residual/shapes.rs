@@ -18,6 +18,9 @@ pub(crate) enum Kind {
 }
 
 impl Terms {
+    pub(super) fn is_collection(&self, term: Term) -> bool {
+        matches!(self.kind(term), Kind::Sequence | Kind::Mapping)
+    }
     pub(crate) fn kind(&self, term: Term) -> Kind {
         match &*self.node(term) {
             Node::Known(Value::Null, _) => Kind::Null,
@@ -48,14 +51,14 @@ impl Terms {
 }
 
 impl Describer<'_> {
-    /// The groups of parts that must be converted to one type, or else fail, when `arms` are given one.
+    /// The groups of parts that must be converted to one type, or else fail, when `values` are given one.
     ///
     /// Each group has one term for each of its shapes.
-    pub(super) fn clashes(&self, arms: [Term; 2]) -> Vec<Vec<Term>> {
+    pub(super) fn clashes(&self, values: &[Term]) -> Vec<Vec<Term>> {
         let terms = self.terms;
         let mut clashes = Vec::new();
         let mut seen = BTreeSet::new();
-        let mut pending = vec![arms.to_vec()];
+        let mut pending = vec![values.to_vec()];
         while let Some(mut group) = pending.pop() {
             group.retain(|term| !terms.is_null(*term) && !terms.is_failure(*term));
             group.sort_unstable();
@@ -76,6 +79,25 @@ impl Describer<'_> {
             }
         }
         clashes
+    }
+
+    /// Notes that the plan may fail by the types of `values`, which are given one.
+    pub(super) fn require_one_type(&self, values: &[Term]) {
+        for clash in self.clashes(values) {
+            let kinds = || clash.iter().map(|part| self.terms.kind(*part));
+            let all_become_strings = kinds().any(|kind| kind == Kind::String)
+                && kinds().all(|kind| matches!(kind, Kind::String | Kind::Number | Kind::Bool));
+            if !all_become_strings {
+                self.note_clash(&clash, None);
+            }
+        }
+    }
+
+    /// `condition` tells a conditional from others whose arms have the same shapes.
+    pub(super) fn note_clash(&self, parts: &[Term], condition: Option<Term>) {
+        let shapes = parts.iter().map(|part| self.shape(*part));
+        let operands = shapes.chain(condition).collect();
+        self.hazard(self.terms.add(Node::Residual(Operation::Clash, operands)));
     }
 
     /// The parts of `collections` that get one type: those with the same key or, if the keys differ, all of them.
@@ -100,7 +122,7 @@ impl Describer<'_> {
     }
 
     /// All that decides the type of `term`, without the values that it holds.
-    pub(super) fn shape(&self, term: Term) -> Term {
+    pub(crate) fn shape(&self, term: Term) -> Term {
         let terms = self.terms;
         self.step(|| match (terms.kind(term), &*terms.node(term)) {
             (Kind::Sequence, _) => {

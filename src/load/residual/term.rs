@@ -55,8 +55,8 @@ pub(crate) enum Operation {
     Hole,
     /// Stands for every resource of the root.
     AnyResource,
-    /// The shapes of a conditional's arms, where they decide whether it fails or how its result is converted.
-    Arms,
+    /// The shapes of values that are given one type, which decide whether that fails and how they are converted.
+    Clash,
     /// Anything else, by a word that tells it from the others.
     Other(&'static str),
 }

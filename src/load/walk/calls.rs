@@ -136,6 +136,9 @@ fn outputs_of_call(caller: &Instance<'_>, call: &Definition<'_>, wanted: Option<
             if callees.is_opaque {
                 objects.push(Value::Unknown);
             }
+            if call.enabled().is_some() {
+                objects.push(Value::Null);
+            }
             Value::one_of(objects)
         },
     )

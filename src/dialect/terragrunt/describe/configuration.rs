@@ -86,6 +86,8 @@ impl<'a> Configuration<'a> {
             let role = match kind {
                 "locals" | "inputs" | "generate" | "feature" => continue,
                 "dependency" | "dependencies" | "include" => Role::Check,
+                // A unit that has never run has no outputs yet.
+                "exclude" | "skip" => Role::Anything,
                 _ => Role::Setting,
             };
             let parts = || {
@@ -397,8 +399,12 @@ impl<'a> Configuration<'a> {
             (_, [only]) => self.section(only, kind),
             _ => terms.tagged("merged", vec![self.layers(kind)]),
         };
+        // Terragrunt may give these keys even for a file that lacks them.
+        let absent = ["locals", "inputs", "dependency", "generate"]
+            .map(|kind| (kind.into(), terms.tagged("absent", Vec::new())));
         let kinds = kinds_in(files.iter().copied()).into_iter();
-        terms.mapping(kinds.map(|kind| (kind.into(), merged(kind))).collect())
+        let present = kinds.map(|kind| (kind.into(), merged(kind)));
+        terms.mapping(absent.into_iter().chain(present).collect())
     }
 }
 

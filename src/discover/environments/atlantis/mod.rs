@@ -59,6 +59,12 @@ impl Projects {
         by_root
     }
 
+    /// Whether a project of `root` may get values that are not among its settings, or that win over them.
+    pub(super) fn are_in_doubt(&self, root: &RepoPath) -> bool {
+        let mut projects = self.0.get(root).into_iter().flatten();
+        projects.any(|project| project.doubt.is_some())
+    }
+
     /// Whether the project that `former` was found from is still there, though it may now be alone in `root`.
     pub(super) fn include(&self, root: &RepoPath, former: &Environment) -> bool {
         let mut projects = self.0.get(root).into_iter().flatten();

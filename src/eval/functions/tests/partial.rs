@@ -364,7 +364,7 @@ fn documents_may_have_holes_and_byte_order_marks() {
         jsondecode("{${x}}") ==> ?
         yamldecode("a: ../${x}\nb: ${x}\nc${x}: 1") ==> {a = '../*', b = ?, ... = 1}
         yamldecode("a: b\n${x}: c") ==> {a = 'b' | 'c', ... = 'c'} | ?
-        yamldecode("a: &a {b: 1}\n<<: [*a, {b: 2, c: 3}]") ==> {a = {b = 1}, b = 1, c = 3}
+        yamldecode("a: &a {b: 1}\n<<: [*a, {b: 2, c: 3}]") ==> lost
         yamldecode("a: [b:,]") ==> lost
         yamldecode("a: [b/${x}") ==> lost
         yamldecode("a: [b${x}") ==> ?

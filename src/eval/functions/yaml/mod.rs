@@ -153,11 +153,8 @@ impl Reader<'_> {
             let key = text(&key)?;
             let value = self.node(depth)?.ok_or(Stop::Failed)?;
             match (&*key, &value) {
-                ("<<", Value::List(maps)) => {
-                    for merged in maps.iter().rev() {
-                        merge_into(&mut map, merged)?;
-                    }
-                }
+                // YAML allows a list here. Terraform refuses it, though a later release may not.
+                ("<<", Value::List(_)) => return Err(UNDECODED),
                 ("<<", merged) => merge_into(&mut map, merged)?,
                 _ => map.insert(key, value)?,
             }
