@@ -63,7 +63,7 @@ impl Expr {
         }
     }
 
-    fn visit_children<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
+    pub(crate) fn visit_children<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         let children: &[Self] = match self {
             Self::Literal(_) | Self::Variable(_) => &[],
             Self::Template(items) | Self::Tuple(items) => items,

@@ -6,6 +6,7 @@ use super::archive::archive_sources;
 use super::instance::Instance;
 use super::remote_state::{StateReader, read_state};
 use super::repetition::{dynamic_instances, iterator_name};
+use super::validation::{validate, validate_block};
 use crate::eval::Value;
 use crate::eval::syntax::{Block, Name};
 use crate::graph::Via;
@@ -211,6 +212,11 @@ impl<'a> Blocks<'a> {
 
     fn visit_instances(&self, definition: &Definition<'_>) {
         let mut instances = self.instance.instances(definition);
+        if instances.is_empty() {
+            for part in definition.parts() {
+                validate(self.instance, part);
+            }
+        }
         if instances.len() > 1 && self.takes_shortcuts() && !depends_on_instance(definition) {
             instances.truncate(1);
         }
@@ -345,7 +351,12 @@ impl<'a> Blocks<'a> {
             return;
         }
         let collection = self.instance.evaluate(for_each, bindings);
-        for (bindings, _) in dynamic_instances(block, &collection, bindings) {
+        let instances = dynamic_instances(block, &collection, bindings);
+        if instances.is_empty() {
+            let unbound: Vec<Name> = bindings.iter().map(|(name, _)| name.clone()).collect();
+            validate_block(self.instance, part, block, &unbound);
+        }
+        for (bindings, _) in instances {
             if !self.instance.run.view.budget.spend(4) {
                 return;
             }

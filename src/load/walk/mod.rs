@@ -9,6 +9,7 @@ mod instance;
 mod remote_state;
 mod repetition;
 mod tracer;
+mod validation;
 mod visit;
 
 pub(crate) use archive::archive_sources;

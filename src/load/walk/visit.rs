@@ -10,6 +10,7 @@ use super::backend;
 use super::blocks::{Blocks, Outputs, depends_on_instance};
 use super::calls::{CallArguments, callees, passed_arguments};
 use super::instance::{Instance, Run, lost_if_broken};
+use super::validation::validate;
 use crate::eval::Value;
 use crate::eval::syntax::Name;
 use crate::graph::ScopeId;
@@ -54,7 +55,7 @@ pub(crate) fn walk(
 enum Mode {
     Root,
     Called,
-    /// A module with `count = 0` is still loaded, with the modules that it calls, but reads nothing.
+    /// A module with `count = 0` is still loaded and validated, with the modules that it calls.
     SwitchedOff,
 }
 
@@ -82,6 +83,9 @@ impl Walk<'_> {
             .flat_map(|part| module.definitions_from(part))
             .collect();
         if mode == Mode::SwitchedOff {
+            for part in module.parts() {
+                validate(instance, part);
+            }
             for call in &calls {
                 self.load_call(instance, call);
             }
@@ -145,6 +149,9 @@ impl Walk<'_> {
         }
         let mut instances = caller.instances(call);
         if instances.is_empty() {
+            for part in call.parts() {
+                validate(caller, part);
+            }
             self.load_callees(caller, call, &callees.modules);
             return false;
         }
