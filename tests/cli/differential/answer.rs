@@ -12,6 +12,7 @@ const LAST_COMMIT: [&str; 4] = ["--base", "HEAD~1", "--head", "HEAD"];
 
 pub struct Answers {
     report: Report,
+    precise_report: Report,
     pub by_default: BTreeSet<Deployment>,
     pub precise: BTreeSet<Deployment>,
 }
@@ -25,6 +26,10 @@ struct Report {
 #[derive(Deserialize)]
 struct Root {
     path: String,
+    #[serde(default)]
+    status: String,
+    #[serde(default)]
+    depends_on: Vec<String>,
     #[serde(default)]
     environments: Vec<Environment>,
     #[serde(default)]
@@ -57,13 +62,14 @@ impl Answers {
         repo.commit();
         let report = Report::of(repo, &LAST_COMMIT);
         let by_default = report.listed(&deployments);
-        let precise =
-            Report::of(repo, &[&LAST_COMMIT[..], &["--precise"]].concat()).listed(&deployments);
+        let precise_report = Report::of(repo, &[&LAST_COMMIT[..], &["--precise"]].concat());
+        let precise = precise_report.listed(&deployments);
 
         assert_eq!(on_disk, by_default, "{}", repo.git(&["show"]));
         assert!(precise.is_subset(&by_default), "{}", repo.git(&["show"]));
         Self {
             report,
+            precise_report,
             by_default,
             precise,
         }
@@ -74,6 +80,15 @@ impl Answers {
         let has_step = |reason: &Reason| reason.via.iter().any(|step| step.kind == kind);
         self.report.roots.iter().any(|listed| {
             listed.path == root && !listed.reasons.is_empty() && listed.reasons.iter().all(has_step)
+        })
+    }
+
+    /// Whether `--precise` lists `root` only as a dependent, and `other` is among its direct dependencies.
+    pub fn is_dependent_of(&self, root: &str, other: &str) -> bool {
+        self.precise_report.roots.iter().any(|listed| {
+            listed.path == root
+                && listed.status == "dependent"
+                && listed.depends_on.iter().any(|path| path == other)
         })
     }
 

@@ -8,11 +8,11 @@ use super::trial::Trial;
 /// A heading, and what one trial adds beneath it.
 type Column = (&'static str, fn(&Trial) -> usize);
 
-const COLUMNS: [Column; 9] = [
+const COLUMNS: [Column; 10] = [
     ("edits", |_| 1),
     ("undone", |trial| usize::from(trial.repair.is_some())),
     ("differed", |trial| trial.differing.len()),
-    ("failed", |trial| trial.failing),
+    ("failed", |trial| trial.failing.len()),
     ("missed", |trial| {
         trial.missing_from(&trial.answers.by_default).len()
     }),
@@ -24,6 +24,7 @@ const COLUMNS: [Column; 9] = [
     }),
     ("empty*", |trial| trial.empty.len()),
     ("checks*", |trial| trial.text_checks),
+    ("blocked*", |trial| trial.blocked),
 ];
 
 pub struct Tally(pub Vec<Trial>);
@@ -44,7 +45,8 @@ impl Tally {
         missed
     }
 
-    /// The share of empty plans in what `--precise` lists. Checks of a text, and roots that come or go, are left out.
+    /// The share of empty plans in what `--precise` lists. Left out are checks of a text, blocked dependents, and roots
+    /// that come or go.
     pub fn empty_percent(&self) -> f64 {
         let empty: usize = self.0.iter().map(|trial| trial.empty.len()).sum();
         let differing: usize = self.0.iter().map(|trial| trial.differing.len()).sum();

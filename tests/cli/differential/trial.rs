@@ -18,13 +18,15 @@ pub struct Trial {
     pub repair: Option<Answers>,
     /// The deployments whose plan has changes or fails.
     pub differing: BTreeSet<Deployment>,
-    pub failing: usize,
+    pub failing: BTreeSet<Deployment>,
     /// They must be listed, whatever their plan.
     added_or_removed: BTreeSet<Deployment>,
     /// Those that `--precise` lists although their plan is empty, each with its reason.
     pub empty: BTreeMap<Deployment, String>,
-    /// The same for those that it lists only to check a text.
+    /// How many others it lists only to check a text.
     pub text_checks: usize,
+    /// How many others it lists as dependents of a plan that failed. With nothing applied, their plans say nothing.
+    pub blocked: usize,
 }
 
 impl Trial {
@@ -38,11 +40,13 @@ impl Trial {
     ) -> Self {
         let added_or_removed = &before.deployments() ^ &after.deployments();
         let mut differing = BTreeSet::new();
-        let mut failing = 0;
+        let mut failing = BTreeSet::new();
         for (deployment, plan) in &after.plans {
             if *plan != Plan::Empty && !added_or_removed.contains(deployment) {
                 differing.insert(deployment.clone());
-                failing += usize::from(matches!(plan, Plan::Failed(_)));
+                if matches!(plan, Plan::Failed(_)) {
+                    failing.insert(deployment.clone());
+                }
             }
         }
         Self {
@@ -56,6 +60,7 @@ impl Trial {
             added_or_removed,
             empty: BTreeMap::new(),
             text_checks: 0,
+            blocked: 0,
         }
     }
 
@@ -65,10 +70,17 @@ impl Trial {
             let reason = why_listed(repo, &deployment);
             if reason.contains("checks the text") {
                 self.text_checks += 1;
+            } else if self.is_blocked(&deployment) {
+                self.blocked += 1;
             } else {
                 self.empty.insert(deployment, reason);
             }
         }
+    }
+
+    fn is_blocked(&self, deployment: &Deployment) -> bool {
+        let mut failing = self.failing.iter();
+        failing.any(|failed| self.answers.is_dependent_of(&deployment.root, &failed.root))
     }
 
     fn required(&self) -> BTreeSet<Deployment> {
