@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashSet;
+
 use super::direct::{self, Selected};
 use super::evidence::Evidence;
 use super::report::{MOST_REASONS, Reason, Status, Step};
 use super::selection::Dependents;
 use crate::graph::{
-    Dependency, Deployment, DeploymentId, FileSet, Graph, PerDeployment, Referent, Relation,
-    Resolver, Rules, Via,
+    Address, Dependency, Deployment, DeploymentId, FileSet, Graph, PerDeployment, Referent,
+    Relation, Resolver, Rules, Via,
 };
 
 /// A chain through thousands of roots keeps its first step and this many at its end.
@@ -199,6 +201,19 @@ pub(crate) struct Stranded {
     pub(crate) dependency: Dependency,
 }
 
+/// The exact addresses that the added deployments write.
+fn states_of_added<'g>(graph: &'g Graph, evidence: &Evidence) -> FxHashSet<&'g Address> {
+    let added = evidence
+        .history
+        .added
+        .iter()
+        .filter_map(|name| graph.find_named(name));
+    let addresses = added
+        .flat_map(|id| &graph[id].states)
+        .map(|state| &state.address);
+    addresses.filter(|address| address.is_exact()).collect()
+}
+
 pub(crate) fn stranded_dependencies(
     graph: &Graph,
     evidence: &Evidence,
@@ -211,13 +226,20 @@ pub(crate) fn stranded_dependencies(
     }
     let is_gone =
         |old: DeploymentId| vacated[old].unit.is_some() || graph.find(&vacated[old].path).is_none();
+    let inherited = states_of_added(graph, evidence);
+    let has_heir = |old: DeploymentId| matches!(&vacated[old].states[..], [only] if inherited.contains(&only.address));
     let mut resolver = Resolver::new(vacated);
     for (dependent, deployment) in graph.deployments.iter() {
         let references = deployment.references.iter();
         for reference in references.filter(|reference| reference.relation == Relation::Needs) {
             for old in resolver.resolve(&reference.to) {
-                // A directory that is still there has only moved its state, which Terragrunt follows.
-                if is_gone(old) || matches!(reference.to, Referent::State(_)) {
+                let is_stranded = match reference.to {
+                    // The reader has an edge to the heir instead.
+                    Referent::State(_) => !has_heir(old),
+                    // A directory that is still there has only moved its state, which Terragrunt follows.
+                    _ => is_gone(old),
+                };
+                if is_stranded {
                     stranded.push(Stranded {
                         dependent,
                         vacated: old,

@@ -1,7 +1,7 @@
 //! Whether a deployment's descriptions show all that each changed file can do to it.
 //!
-//! They show code, variables and the files that expressions read. They cannot show what a provider, a script or a
-//! tool makes of a file, so equal descriptions prove nothing when one of those has changed.
+//! They show code, variables, the files that expressions read, and which resources are handed a file. They cannot show
+//! what a hook or a tool makes of a file, so equal descriptions prove nothing when one of those has changed.
 
 use super::edits::Edits;
 use crate::graph::{Aspect, ChangeSet, ChangedFile, Deployment, FileSet, Hit, Input, Via};
@@ -25,6 +25,8 @@ enum Use {
     Wrapper,
     /// An expression or a data source asks for it.
     Asked,
+    /// A block gives its path to a provider.
+    Handed,
     /// A module owns it. That is covered only if it is also used in a way that is.
     Owned,
 }
@@ -43,9 +45,11 @@ impl<'a> Coverage<'a> {
             let file = &changes[hit.change];
             let is_guessed_code =
                 |input: &Input| input.is_guess && input.opens.is_some() && input.via != Via::Read;
-            let is_plain = !edits.changes_nature(hit.change)
-                && !chains.back_from(hit.input).any(is_guessed_code);
-            match use_of(deployment, hit, file, edits).filter(|_| is_plain) {
+            let is_plain = |how: &Use| {
+                (*how == Use::Handed || !edits.changes_nature(hit.change))
+                    && !chains.back_from(hit.input).any(is_guessed_code)
+            };
+            match use_of(deployment, hit, file, edits).filter(is_plain) {
                 Some(how) => uses.push((*hit, how)),
                 None => return Err(Doubt::File(file.path().clone())),
             }
@@ -73,6 +77,11 @@ impl<'a> Coverage<'a> {
         for site in &self.asking_sites {
             describer.note_changed_data(Site::clone(site));
         }
+        for (hit, _) in self.uses.iter().filter(|(_, how)| *how == Use::Handed) {
+            if let Some(site) = &hit.input.site {
+                describer.note_handed_file(site.clone(), self.changes[hit.change].path().clone());
+            }
+        }
         if self.uses.iter().any(|(_, how)| *how == Use::Owned) {
             describer.note_changed_own_data();
         }
@@ -90,6 +99,11 @@ impl<'a> Coverage<'a> {
             let is_covered = match how {
                 Use::Terraform | Use::Owned => !old.has_hidden_module && !new.has_hidden_module,
                 Use::Asked => self.is_asked_by_expression(hit, old, new),
+                Use::Handed => hit
+                    .input
+                    .site
+                    .as_ref()
+                    .is_some_and(|site| new.handing_sites.contains(site)),
                 Use::Wrapper => true,
             };
             if !is_covered {
@@ -141,6 +155,7 @@ fn use_of(
             None
         }
         Via::Read | Via::Search => Some(Use::Asked),
+        Via::Archive | Via::Argument => Some(Use::Handed),
         Via::Include => Some(Use::Wrapper),
         // A link on the way to a module, whose code is described wherever it leads.
         Via::Module if file.leaf.redirects && matches!(input.files, FileSet::File(_)) => {

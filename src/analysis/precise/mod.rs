@@ -8,6 +8,7 @@ mod dependents;
 mod difference;
 mod edits;
 mod effects;
+mod moved;
 mod route;
 
 use std::sync::Arc;
@@ -56,6 +57,9 @@ impl Refiner<'_> {
 
         // What a difference does to the outputs is worked out only where that decides something.
         let dependents = dependents::undecided(graph, &findings);
+        for id in self.only_moved(&dependents) {
+            findings[id].effects = Effects::default();
+        }
         let mut with_effects = graph.deployments.par_map(|id, _| {
             let matters = findings[id].differs() && dependents[id] == Dependents::Some;
             matters.then(|| self.examine(id, &edits, Dependents::Some))

@@ -138,7 +138,12 @@ impl Evaluation<'_> {
         if let Some(message) = block.body.attribute("error_message") {
             self.term(&message.value);
         }
-        let operands = vec![describer.terms.text(&describer.current_name()), condition];
+        // Other conditions may be about `self`, which is the same term in every block.
+        let place = match &*block.kind {
+            "validation" => block.kind.clone(),
+            _ => describer.current_name(),
+        };
+        let operands = vec![describer.terms.text(&place), condition];
         match describer.truth(condition) {
             Some(true) => {}
             Some(false) => drop(describer.failure("condition", operands)),

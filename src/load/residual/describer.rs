@@ -1,6 +1,7 @@
 //! Gathers a [`Description`] while a dialect evaluates a deployment.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -18,6 +19,8 @@ pub(crate) struct Describer<'t> {
     pub(super) has_own_data_changed: bool,
     /// The places from which the deployment reads a changed file as data, or a template that does.
     pub(super) sites_of_changed_data: FxHashSet<Site>,
+    /// The arguments that name a changed file for a provider to open, each with one such file.
+    pub(super) handed_files: BTreeMap<Site, RepoPath>,
     /// Only modules' files have changed, so all that a wrapper says is the same on both sides.
     pub(crate) has_only_code_changed: bool,
     pub(super) description: RefCell<Description>,
@@ -53,6 +56,7 @@ impl<'t> Describer<'t> {
             terms,
             has_own_data_changed: false,
             sites_of_changed_data: FxHashSet::default(),
+            handed_files: BTreeMap::new(),
             has_only_code_changed: false,
             description: RefCell::default(),
             approximations: RefCell::default(),

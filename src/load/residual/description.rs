@@ -23,6 +23,8 @@ pub(crate) struct Description {
     pub(crate) searches: FxHashSet<Site>,
     /// Where it takes a file's content, and which file's.
     pub(crate) reads: FxHashSet<(Site, RepoPath)>,
+    /// The arguments whose blocks differ because they hand a changed file to their provider.
+    pub(crate) handing_sites: FxHashSet<Site>,
     /// Terraform starts in a module that we cannot see, so neither its outputs nor its variables are among the names.
     pub(crate) has_hidden_module: bool,
     /// A tool gives its variables values, which may come from any root that it depends on.

@@ -14,6 +14,7 @@ mod description;
 mod expressions;
 mod files;
 mod focus;
+mod handed_files;
 mod module;
 mod programs;
 mod resources;

@@ -275,6 +275,7 @@ impl Walk<'_> {
             terms.mapping(attributes),
             terms.sequence(blocks),
         ];
+        operands.extend(describer.files_handed_by(definition));
         if reads_what_it_awaits {
             operands.extend(self.awaited_by_callers(instance));
         }

@@ -47,6 +47,7 @@ pub(super) fn changed([(old_walk, old), (walk, new)]: [(&Walk<'_>, &Instance); 2
     {
         seeds.extend(new.module.defined().filter(|it| is_program(it)).cloned());
     }
+    seeds.extend(describer.handing_blocks(&new.module));
     seeds.extend(edited(&old.module, &new.module));
     seeds
 }

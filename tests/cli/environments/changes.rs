@@ -125,3 +125,21 @@ fn a_glob_that_matches_no_environment_is_an_error_unless_the_change_removes_it()
     let outcome = repo.run(&["--base", "HEAD", "--environment", "prod"]);
     assert_eq!(outcome.ok().says("environment-removed").stdout, "");
 }
+
+#[test]
+fn mending_a_block_lists_its_environments_since_their_former_settings_are_not_known() {
+    let block = |key: &str, files: &str| {
+        format!(
+            "environments {{\n  {key} = [\"app\"]\n  names = [\"dev\"]\n  var_files = {files}\n}}\n"
+        )
+    };
+    let repo = Repo::new();
+    repo.backend("app")
+        .backend("other")
+        .write("app/main.tf", "variable \"size\" { default = 0 }\n")
+        .write("common.tfvars", "size = 1\n")
+        .write(".tfaffected.hcl", block("root", "[\"/common.tfvars\"]"))
+        .commit();
+    repo.write(".tfaffected.hcl", block("roots", "[]"));
+    assert_eq!(repo.run(&["--base=HEAD"]).ok().lines(), ["app"]);
+}

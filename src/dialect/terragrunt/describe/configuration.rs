@@ -9,6 +9,7 @@ use super::merge;
 use super::names::FileNames;
 use crate::dialect::terragrunt::config::{Config, ConfigFile, Merge, Part};
 use crate::dialect::terragrunt::extras::nested_blocks;
+use crate::eval::Value;
 use crate::eval::syntax::{Body, Expr, Name};
 use crate::load::residual::{Describer, Evaluation, Kind, Program, Role, Term};
 use crate::repo::{RepoPath, Site};
@@ -286,15 +287,17 @@ impl<'a> Configuration<'a> {
                         .collect(),
                 )
             }
-            // What the included file says is described, so its path does not matter.
+            // What the included file says is described, so its path does not matter. `expose` does where it is used.
             "include" => {
                 let others = block
                     .body
                     .attributes
                     .iter()
-                    .filter(|other| &*other.name != "path");
-                if let Some(path) = block.body.attribute("path") {
-                    self.term(part, &path.value);
+                    .filter(|other| !matches!(&*other.name, "path" | "expose"));
+                for name in ["path", "expose"] {
+                    if let Some(attribute) = block.body.attribute(name) {
+                        self.term(part, &attribute.value);
+                    }
                 }
                 terms.mapping(
                     others
@@ -368,6 +371,20 @@ impl<'a> Configuration<'a> {
             (label.into(), self.dependency(files.iter().copied(), label))
         });
         self.describer.terms.mapping(each.collect())
+    }
+
+    /// Notes a mistake unless the `include` block with this label has `expose = true`.
+    pub(super) fn require_exposed(&self, label: &str) {
+        let files = self.config.files.iter();
+        let mut blocks = files.flat_map(|file| file.parts_of("include"));
+        let flag = blocks
+            .find(|part| part.item.label() == label)
+            .and_then(|part| Some(self.term(part, &part.attribute("expose")?.value)));
+        match flag.map(|flag| (flag, self.describer.terms.value(flag))) {
+            Some((_, Some(Value::Bool(true)))) => {}
+            Some((flag, None)) => drop(self.describer.hazard(flag)),
+            _ => drop(self.describer.mistake("not exposed", label)),
+        }
     }
 
     /// What others see of one file under `kind`.

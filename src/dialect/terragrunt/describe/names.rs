@@ -67,6 +67,7 @@ impl<'a> FileNames<'a> {
             return (configuration.describer.give_up(), 0);
         };
         let skipped = usize::from(by_label.is_some());
+        configuration.require_exposed(if by_label.is_some() { names[0] } else { "" });
         match names[skipped..] {
             ["locals", name, ..] => (configuration.local(file, name), skipped + 2),
             [kind, ..] => (configuration.exposed_section(file, kind), skipped + 1),
