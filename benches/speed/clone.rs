@@ -1,6 +1,6 @@
 //! A scratch copy of a real repository. It borrows the original's objects and never writes there.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::Path;
 
@@ -29,7 +29,7 @@ pub fn subject(original: &Path, store: &Path, binary: &Path) -> Result<Subject> 
         let files = editable_files(top)?;
         Ok(Targets {
             one_file: file_of_a_root(top, binary, &files)?,
-            shared: most_shared_file(top, &files)?,
+            shared: most_shared_file(top, binary, &files)?,
             moved: None,
         })
     })
@@ -88,7 +88,8 @@ fn file_of_a_root(top: &Path, binary: &Path, files: &[String]) -> Result<String>
 }
 
 /// A file of the local module with the most callers, or else the `terragrunt.hcl` with the most units beneath it.
-fn most_shared_file(top: &Path, files: &[String]) -> Result<Option<String>> {
+/// One whose users are no roots is passed over.
+fn most_shared_file(top: &Path, binary: &Path, files: &[String]) -> Result<Option<String>> {
     let call = Regex::new(r#"(?m)^\s*source\s*=\s*"(\.\.?/[^"]*)""#)?;
     let known: HashSet<&str> = files.iter().map(String::as_str).collect();
     let mut users: BTreeMap<String, HashSet<&str>> = BTreeMap::new();
@@ -108,10 +109,27 @@ fn most_shared_file(top: &Path, files: &[String]) -> Result<Option<String>> {
             }
         }
     }
-    let candidates = users
+    let candidates: BTreeSet<(usize, String)> = users
         .iter()
-        .filter_map(|(dir, users)| Some((users.len(), first_file_in(dir, files)?)));
-    Ok(candidates.max().map(|(_, file)| file))
+        .filter_map(|(dir, users)| Some((users.len(), first_file_in(dir, files)?)))
+        .collect();
+    for (_, file) in candidates.into_iter().rev() {
+        if selects_a_root(top, binary, &file)? {
+            return Ok(Some(file));
+        }
+    }
+    Ok(None)
+}
+
+fn selects_a_root(top: &Path, binary: &Path, file: &str) -> Result<bool> {
+    let list = tempfile::NamedTempFile::new()?;
+    fs::write(&list, file)?;
+    let listed = output(
+        isolated(top, binary)
+            .arg("--changed-files")
+            .arg(list.path()),
+    )?;
+    Ok(!listed.is_empty())
 }
 
 fn first_file_in(dir: &str, files: &[String]) -> Option<String> {
