@@ -61,6 +61,8 @@ pub fn compare(store: &Path, options: &Options, stopwatch: &Stopwatch) -> Result
 /// Makes the branch `aged`, each of whose commits edits a few roots and is the last one applied there.
 fn age(top: &Path, binary: &Path) -> Result<()> {
     let tfaffected = |arguments: &[&str]| output(isolated(top, binary).args(arguments));
+    // The record is kept in a remote, and the repository can be its own.
+    git(top, &["config", "remote.origin.url", "."])?;
     git(top, &["update-ref", "-d", RECORD])?;
     git(top, &["update-ref", "refs/heads/aged", "main"])?;
     let listing = tfaffected(&["--all", "--head=main"])?;

@@ -20,6 +20,8 @@ pub(crate) struct Comparison<'a> {
     pub(super) root_warnings: Vec<(RepoPath, Warning)>,
     /// The variable files that were loose before the change.
     pub(super) former_loose_files: Vec<RepoPath>,
+    /// Freeing it takes a tenth of a large comparison's time, which a command that then ends can save.
+    _discovered_base: Option<Base>,
 }
 
 impl<'a> Comparison<'a> {
@@ -82,6 +84,7 @@ impl<'a> Comparison<'a> {
             evidence,
             root_warnings,
             former_loose_files,
+            _discovered_base: discovered_base,
         }
     }
 

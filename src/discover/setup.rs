@@ -1,6 +1,6 @@
 //! What each root is run with, and loading it so.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::graph::{Deployment, Environment, RootKind, Rules};
 use crate::load::residual::Describer;
 use crate::load::walk::Observer;
 use crate::load::{
-    self, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store, WhichUnits,
+    self, ClaimedFiles, EnvironmentLoader, Loaded, Pipeline, Request, Shortcuts, Store, WhichUnits,
 };
 use crate::repo::RepoPath;
 
@@ -27,6 +27,8 @@ pub(crate) struct Setup {
     given_to_each: Vec<Given>,
     /// That is no more than a possibility, so only `--precise` heeds it.
     may_outrank_files: bool,
+    /// Worked out when the first environment is described, and the same for all.
+    claimed_files: OnceLock<Arc<ClaimedFiles>>,
 }
 
 pub(crate) struct Discovery {
@@ -97,6 +99,7 @@ impl Setup {
             root: root.clone(),
             given_to_each,
             may_outrank_files: stated.may_outrank_files_of(root.survey.dir()),
+            claimed_files: OnceLock::new(),
             given: files.given,
             environments: environments.into_iter().map(Arc::new).collect(),
         }
@@ -209,16 +212,26 @@ impl Setup {
         describer: &Describer<'_>,
     ) {
         let environment = deployment.environment_name();
-        let mut each = self.environments.iter().zip(&self.given_to_each);
-        let mut pipeline = match each.find(|(one, _)| Some(&*one.name) == environment) {
-            Some((one, given)) => load::pipeline_to_describe(
-                store,
-                self.dir(),
-                one,
-                &self.environments,
-                &given.variable_files,
-            ),
-            None => self.pipeline(),
+        let found = self
+            .environments
+            .binary_search_by_key(&environment, |one| Some(&*one.name));
+        let mut pipeline = match found {
+            Ok(at) => {
+                let claimed = || {
+                    Arc::new(ClaimedFiles::new(
+                        &self.environments,
+                        &store.module(self.dir()),
+                    ))
+                };
+                load::pipeline_to_describe(
+                    store,
+                    self.dir(),
+                    &self.environments[at],
+                    self.claimed_files.get_or_init(claimed).clone(),
+                    &self.given_to_each[at].variable_files,
+                )
+            }
+            Err(_) => self.pipeline(),
         };
         pipeline.may_outrank_files |= self.may_outrank_files;
         let request = Request {

@@ -17,7 +17,7 @@ pub(crate) struct ClaimedFiles {
 
 impl ClaimedFiles {
     /// `all` are the environments of the root whose files are `own`.
-    pub(super) fn new(all: &[Arc<Environment>], own: &Module) -> Self {
+    pub(crate) fn new(all: &[Arc<Environment>], own: &Module) -> Self {
         let files = all.iter().flat_map(|one| one.settings.files());
         let mut claimed = Self {
             files: files.cloned().collect(),

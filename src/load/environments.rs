@@ -164,17 +164,16 @@ fn pipeline(
     }
 }
 
-/// What `environment`, one of `all` those of the root in `dir`, certainly or possibly passes.
+/// What `environment`, of the root in `dir`, certainly or possibly passes.
 pub(crate) fn pipeline_to_describe(
     store: &Store,
     dir: &RepoPath,
     environment: &Environment,
-    all: &[Arc<Environment>],
+    claimed_files: Arc<ClaimedFiles>,
     loose_files: &[VariableFile],
 ) -> Pipeline {
     let budget = Budget::default();
     let view = View::new(store, &budget, dir);
-    let claimed_files = Arc::new(ClaimedFiles::new(all, &store.module(dir)));
     let mut pipeline = pipeline(&view, environment, loose_files, claimed_files);
     // A guess must not switch anything off. Its files are still among the loose ones.
     if environment.source == EnvironmentSource::Guess {

@@ -23,6 +23,7 @@ pub(crate) mod versions;
 pub(crate) mod view;
 pub(crate) mod walk;
 
+pub(crate) use claimed::ClaimedFiles;
 pub(crate) use dialect::{Dialect, Request, describe, load, load_units, skim};
 pub(crate) use environments::{EnvironmentLoader, pipeline_to_describe};
 pub(crate) use loaded::Loaded;

@@ -15,6 +15,8 @@ use crate::load::facts::MODELLED_DATA_SOURCES;
 use crate::names;
 use crate::repo::{RepoPath, Unreadable};
 
+type PositionsByName = FxHashMap<Name, Vec<Position>>;
+
 #[derive(Default)]
 pub(crate) struct Module {
     pub(crate) dir: RepoPath,
@@ -25,7 +27,8 @@ pub(crate) struct Module {
     blocks: OnceLock<Vec<(u64, Position)>>,
     /// Each with its index in its block.
     locals: OnceLock<FxHashMap<Name, Vec<(Position, usize)>>>,
-    modelled: OnceLock<Box<FxHashMap<Name, Vec<Position>>>>,
+    modelled: OnceLock<Box<PositionsByName>>,
+    resources: OnceLock<Box<PositionsByName>>,
     references: OnceLock<Box<ReferenceGraph>>,
     has_overrides: bool,
     overrides: OnceLock<Box<Overrides>>,
@@ -122,11 +125,12 @@ impl Module {
             let mentions = file.code.mentions();
             mentions.is_some_and(|mentions| mentions.defined.contains(address))
         };
+        let mut files = self.files.iter();
         self.has_overrides
-            && !self
-                .files
-                .iter()
-                .any(|file| !file.is_override() && defines(file))
+            && files
+                .clone()
+                .any(|file| file.is_override() && defines(file))
+            && !files.any(|file| !file.is_override() && defines(file))
     }
 
     pub(crate) fn has_settings_that_refer(&self) -> bool {
@@ -199,18 +203,26 @@ impl Module {
 
     /// [`Self::definitions`] for one of the [`MODELLED_DATA_SOURCES`], by its second label.
     pub(crate) fn modelled(&self, kind: &str, block_type: &str, name: &str) -> Vec<Definition<'_>> {
-        let by_name = self.modelled.get_or_init(|| {
-            let mut by_name = Box::<FxHashMap<Name, Vec<Position>>>::default();
-            for part in self
-                .parts()
-                .filter(|part| MODELLED_DATA_SOURCES.contains(&part.item.label()))
-            {
-                if let Some(name) = part.block().and_then(|block| block.labels.get(1)) {
-                    by_name.entry(name.clone()).or_default().push(part.position);
-                }
-            }
-            by_name
-        });
+        let is_modelled = |part: &Part<'_>| MODELLED_DATA_SOURCES.contains(&part.item.label());
+        let by_name = self
+            .modelled
+            .get_or_init(|| by_second_label(self.parts().filter(is_modelled)));
+        self.among(by_name, kind, block_type, name)
+    }
+
+    /// The same for any resource or data source. The first call parses every block.
+    pub(crate) fn resource(&self, kind: &str, block_type: &str, name: &str) -> Vec<Definition<'_>> {
+        let by_name = self.resources.get_or_init(|| by_second_label(self.parts()));
+        self.among(by_name, kind, block_type, name)
+    }
+
+    fn among(
+        &self,
+        by_name: &PositionsByName,
+        kind: &str,
+        block_type: &str,
+        name: &str,
+    ) -> Vec<Definition<'_>> {
         let parts = by_name
             .get(name)
             .into_iter()
@@ -328,4 +340,14 @@ impl Module {
         }
         definitions
     }
+}
+
+fn by_second_label<'m>(parts: impl Iterator<Item = Part<'m>>) -> Box<PositionsByName> {
+    let mut by_name = Box::<PositionsByName>::default();
+    for part in parts {
+        if let Some(name) = part.block().and_then(|block| block.labels.get(1)) {
+            by_name.entry(name.clone()).or_default().push(part.position);
+        }
+    }
+    by_name
 }

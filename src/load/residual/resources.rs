@@ -151,14 +151,7 @@ impl Walk<'_> {
         kind: &str,
         [block_type, name]: [&str; 2],
     ) -> Option<Term> {
-        let mut definitions = instance.module.definitions(kind, block_type);
-        definitions.retain(|definition| {
-            let labels = definition.base.block().map(|block| &block.labels);
-            labels
-                .and_then(|labels| labels.get(1))
-                .map_or("", |label| label)
-                == name
-        });
+        let definitions = instance.module.resource(kind, block_type, name);
         let term = self.repeated_block(instance, address, &definitions)?;
         // Even a block with no instance makes `init` install its provider.
         let provider = block_type.split('_').next().unwrap_or_default();
