@@ -71,13 +71,18 @@ pub fn write(out: &mut Builder) {
 
 /// Takes out the variable files that no unit has come to name.
 fn drop_loose_files(out: &mut Builder) {
+    let text_of = |path: &str| match out.world.tree.0.get(path) {
+        Some(Entry::File { text, .. }) => text.as_str(),
+        _ => "",
+    };
+    let mut loaded = text_of("root.hcl").to_owned();
+    loaded.extend(UNITS.map(|dir| text_of(&format!("{dir}/terragrunt.hcl"))));
+    if loaded.contains("common/app.hcl") {
+        loaded += text_of("common/app.hcl");
+    }
     for name in ["one", "two", "optional"] {
         let path = format!("vars/{name}.tfvars");
-        let is_named = out.world.tree.0.iter().any(|(file, entry)| {
-            (file == "root.hcl" || file.ends_with("/terragrunt.hcl"))
-                && matches!(entry, Entry::File { text, .. } if text.contains(&path))
-        });
-        if !is_named {
+        if !loaded.contains(&path) {
             out.world.tree.0.remove(&path);
             out.world.spare.0.remove(&path);
         }
