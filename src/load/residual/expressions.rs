@@ -146,6 +146,11 @@ impl<'a> Evaluation<'a> {
             // Releases differ on whether `&&` and `||` overlook a failure in the operand that does not matter.
             return describer.residual(Operation::Other("operator"), vec![remaining()]);
         }
+        // The evaluator overlooks an operand that does not decide the result, and Terraform checks its type.
+        let mut known = operands.iter().filter_map(|operand| terms.value(*operand));
+        if known.any(|value| !is_operand_for(symbol, &value)) {
+            return describer.failure(symbol, operands.to_vec());
+        }
         // A collection that is partly known is certainly not null.
         let literal = |operand: &Term| match (terms.value(*operand), &*terms.node(*operand)) {
             (Some(value), _) => Expr::Literal(value),
@@ -286,6 +291,15 @@ impl<'a> Evaluation<'a> {
         });
         self.bindings.truncate(outer);
         round
+    }
+}
+
+fn is_operand_for(symbol: &str, value: &Value) -> bool {
+    match symbol {
+        "==" | "!=" => true,
+        // Releases differ on null beside an operand that decides the result.
+        "&&" | "||" | "!" => value.to_bool().is_some() || *value == Value::Null,
+        _ => value.to_number().is_some(),
     }
 }
 
