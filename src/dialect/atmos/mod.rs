@@ -1,5 +1,6 @@
 //! Atmos, which runs another dialect in each of its components, with values from manifests that are not evaluated.
 
+mod includes;
 mod project;
 
 use std::sync::Arc;

@@ -4,6 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
+use super::includes;
 use crate::eval::syntax::Name;
 use crate::eval::{Entries, LossCause, Value, call_function};
 use crate::graph::{Aspect, FileGlob, ScopeId, Via};
@@ -19,6 +20,8 @@ pub(super) struct Project {
     file: RepoPath,
     /// The directory that Atmos is started in.
     pub(super) dir: RepoPath,
+    /// The `base_path` of the whole configuration.
+    base: RepoPath,
     components: RepoPath,
     manifests: RepoPath,
     /// The first file of the configuration that cannot be had or decoded.
@@ -73,6 +76,7 @@ impl Project {
         }
         Self {
             file: path.clone(),
+            base: layers.base(),
             components: layers.folder(&["components", "terraform"], "components/terraform"),
             manifests: layers.folder(&["stacks"], "stacks"),
             dir: layers.dir,
@@ -97,6 +101,27 @@ impl Project {
             ..FileGlob::all_of(self.manifests.clone())
         };
         view.take_in(&origin(&self.file), &manifests, Aspect::Content);
+        self.record_includes(view);
+    }
+
+    /// The manifests are searched once for all components.
+    fn record_includes(&self, view: &View<'_>) {
+        /// Tells this work from the decoding of the same file.
+        struct Searched;
+
+        let origin = origin(&self.file).incidental();
+        let Some(file) = view.open(&origin, &self.file, Aspect::Content) else {
+            return;
+        };
+        view.share(&file, ScopeId::ROOT, |view| {
+            let endings = includes::MANIFEST_ENDINGS.join(",");
+            let pattern = Arc::new(PathPattern::glob(format!("**/*{{{endings}}}")));
+            let location = Location::Pattern(self.manifests.clone(), pattern);
+            let mut manifests = view.find(&origin, &location, Aspect::Content, None);
+            manifests.push(file.clone());
+            includes::record(view, manifests, [&self.dir, &self.base]);
+            (Searched, Sharing::AnyDeployment)
+        });
     }
 }
 
@@ -139,9 +164,13 @@ impl Layers {
         files
     }
 
+    fn base(&self) -> RepoPath {
+        self.base_path(&[], &self.dir).unwrap_or(self.dir.clone())
+    }
+
     /// The `base_path` of a section, which starts at that of the whole file.
     fn folder(&self, section: &[&str], usual: &str) -> RepoPath {
-        let base = self.base_path(&[], &self.dir).unwrap_or(self.dir.clone());
+        let base = self.base();
         self.base_path(section, &base)
             .or_else(|| base.join(usual))
             .unwrap_or(base)

@@ -1,5 +1,6 @@
 //! The view itself, and the log that it keeps.
 
+use std::any::TypeId;
 use std::cell::{RefCell, RefMut};
 use std::sync::Arc;
 
@@ -29,8 +30,8 @@ pub(crate) struct View<'a> {
     pub(super) log: RefCell<Log>,
     /// One place in the code opens one scope for a file, however often it is evaluated.
     pub(super) scopes: RefCell<FxHashMap<(Origin, RepoPath), ScopeId>>,
-    /// The scopes whose inputs have been copied from shared work.
-    pub(super) absorbed: RefCell<FxHashSet<(ScopeId, RepoPath)>>,
+    /// The scopes whose inputs have been copied from shared work, each with the kind of that work and its file.
+    pub(super) absorbed: RefCell<FxHashSet<(ScopeId, TypeId, RepoPath)>>,
     pub(super) mounts: RefCell<Mounts>,
     /// The modules, includes and templates that are being evaluated, outermost first.
     pub(super) entered: RefCell<Vec<RepoPath>>,

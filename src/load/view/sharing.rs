@@ -46,7 +46,7 @@ impl View<'_> {
             if self
                 .absorbed
                 .borrow_mut()
-                .insert((scope, file.path.clone()))
+                .insert((scope, TypeId::of::<T>(), file.path.clone()))
             {
                 self.absorb(&earlier.log, scope);
             }
@@ -78,7 +78,7 @@ impl View<'_> {
         {
             self.absorbed
                 .borrow_mut()
-                .insert((scope, file.path.clone()));
+                .insert((scope, TypeId::of::<T>(), file.path.clone()));
             slot.get_or_init(|| Arc::new(done));
         }
         result
