@@ -130,9 +130,14 @@ impl Comparison<'_> {
         if is_expected {
             return None;
         }
-        let warning = Warning::new(Code::Unreached, "this changed file reaches no root")
-            .with_cure("If one uses it in a way that cannot be seen, name it in a `watch` block");
-        Some(warning.in_file(path))
+        let cure = if names::is_module_file(path.name()) {
+            "If its directory is a root, name that under `roots`. If a root uses it in a way that cannot be seen, \
+             name it in a `watch` block"
+        } else {
+            "If one uses it in a way that cannot be seen, name it in a `watch` block"
+        };
+        let warning = Warning::new(Code::Unreached, "this changed file reaches no root");
+        Some(warning.with_cure(cure).in_file(path))
     }
 
     /// Without the old version of a file, removed roots and moved state go unseen.
