@@ -87,6 +87,11 @@ impl Deployment {
         self.unit.as_ref().map(|unit| &unit.dir)
     }
 
+    /// Whether it stands for all the units of a Terragrunt stack.
+    pub(crate) fn is_whole_stack(&self) -> bool {
+        self.unit.is_none() && !self.units.is_empty()
+    }
+
     pub(crate) fn environment_name(&self) -> Option<&str> {
         self.environment
             .as_ref()

@@ -96,13 +96,13 @@ impl<'a> Order<'a> {
             let names = some_of(members.iter().map(|member| self.graph[*member].name()));
             let cause =
                 format!("these roots depend on each other, so no order suits them: {names}");
-            warnings.push(
-                Warning::new(Code::Cycle, cause)
-                    .with_cure(
-                        "If one of the dependencies is not real, name it in an `independent` block",
-                    )
-                    .at(site),
-            );
+            let has_whole_stack = members.iter().any(|id| self.graph[*id].is_whole_stack());
+            let cure = if has_whole_stack {
+                "Waves take a stack as a whole. If its units have an order, use `run --each-unit` or `--format terragrunt`"
+            } else {
+                "If one of the dependencies is not real, name it in an `independent` block"
+            };
+            warnings.push(Warning::new(Code::Cycle, cause).with_cure(cure).at(site));
         }
         warnings
     }

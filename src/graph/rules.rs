@@ -106,7 +106,7 @@ impl RootMatcher {
     /// A stack that is taken as a whole also stands for each of its units.
     pub(crate) fn names_any_of(&self, deployment: &Deployment) -> bool {
         self.names_all_of(deployment)
-            || (deployment.unit.is_none() && deployment.units.iter().any(|dir| self.matches(dir)))
+            || (deployment.is_whole_stack() && deployment.units.iter().any(|dir| self.matches(dir)))
     }
 }
 

@@ -13,7 +13,7 @@ use super::selection::Selection;
 use super::spread::{self, Selections};
 use crate::graph::{ChangeId, DeploymentId, Graph, Order, Rules};
 use crate::repo::RepoPath;
-use crate::warning::Warning;
+use crate::warning::{Code, Warning};
 
 /// One repository, divided more and more finely.
 pub(crate) struct Graphs {
@@ -60,6 +60,9 @@ pub(crate) fn select(
     }
 
     let mut warnings = graph_warnings(roots, deployments, rules, &selected);
+    if warnings.iter().all(|warning| warning.code != Code::Cycle) {
+        warnings.extend(cycles_through_whole_stacks(graphs, &selected));
+    }
 
     let groups = Groups::new(roots, rules);
     let mut listed = list(deployments, selected, &groups);
@@ -127,6 +130,18 @@ pub(super) fn graph_warnings(
     warnings.extend(Order::new(deployments).cycle_warnings(is_listed));
     warnings.extend(roots.dangling_rules(rules));
     warnings
+}
+
+/// A root may belong between two units of a stack. No wave is right for it, although the units form no cycle.
+fn cycles_through_whole_stacks(graphs: &Graphs, selected: &Selections) -> Vec<Warning> {
+    let (whole, by_unit) = (&graphs.environments, &graphs.deployments);
+    if Arc::ptr_eq(whole, by_unit) {
+        return Vec::new();
+    }
+    Order::new(whole).cycle_warnings(|id| {
+        let mut units = by_unit.of_root(&whole[id].path);
+        whole[id].is_whole_stack() && units.any(|unit| selected[unit].is_some())
+    })
 }
 
 /// Adds each change that an input sees to `reached`.

@@ -193,10 +193,12 @@ impl Report {
             return;
         };
         let environments = self.roots.iter().flat_map(|root| &root.environments);
+        let units = self.roots.iter().flat_map(|root| &root.units).flatten();
         let affected = self
             .roots
             .iter()
             .chain(environments)
+            .chain(units)
             .filter(|listed| listed.status != Status::Unchanged);
         let affected: FxHashSet<DeploymentName> =
             affected.map(|listed| listed.root.name()).collect();

@@ -102,6 +102,42 @@ fn why_says_what_precise_has_found_in_each_unit() {
 }
 
 #[test]
+fn the_precise_comment_counts_and_names_units() {
+    let repo = repository();
+    repo.write("catalog/cache/main.tf", "resource \"a\" \"b\" {}\n")
+        .write("catalog/web/main.tf", "# A comment.\n");
+    let arguments = ["--base=HEAD", "--precise", "--format=markdown"];
+    let comment = repo.run(&arguments).ok().stdout;
+    for part in [
+        "### 1 to plan, 1 skipped",
+        "| `live`, with `.terragrunt-stack/cache` |",
+        &format!("- `{WEB}`: "),
+    ] {
+        assert!(comment.contains(part), "{comment}");
+    }
+}
+
+#[test]
+fn a_root_between_two_units_of_a_stack_is_a_cycle_only_for_waves() {
+    let repo = repository();
+    let on_reader = "dependency \"reader\" {\n  config_path = \"../../../reader\"\n}\n";
+    repo.write("catalog/cache/terragrunt.hcl", on_reader);
+    repo.commit();
+    repo.edit("catalog/db/main.tf");
+
+    let warnings = repo.run(&["--base=HEAD"]).ok().stderr;
+    assert!(warnings.contains("warning[cycle]"), "{warnings}");
+    assert!(warnings.contains("`run --each-unit`"), "{warnings}");
+
+    let by_unit = ["--base=HEAD", "--each-unit", "--jobs=1"];
+    run_noting(&repo, &by_unit, GENERATE).run().ok();
+    let places = take_places(&repo);
+    let at = |name: &str| places.iter().position(|place| place == name).unwrap();
+    assert!(at("db") < at("reader"), "{places:?}");
+    assert!(at("reader") < at("cache"), "{places:?}");
+}
+
+#[test]
 fn why_explains_a_unit_that_has_left_its_stack() {
     let repo = repository();
     repo.write("live/terragrunt.stack.hcl", stack_of(&["web", "cache"]));

@@ -100,9 +100,9 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
         .filter(|root| root.status == Status::Unchanged)
         .count();
     let mut text = match report.roots.len() - unchanged {
-        _ if report.skipped.is_some() => {
+        _ if let Some(skipped) = &report.skipped => {
             let needed: usize = report.roots.iter().map(needed_plans).sum();
-            format!("{needed} to plan, {} skipped", skipped_plans(report).len())
+            format!("{needed} to plan, {} skipped", skipped.len())
         }
         0 => "No root affected".to_owned(),
         number => format!("{} affected", count(number, "root")),
@@ -119,36 +119,23 @@ fn headline(report: &Report, gone: usize, moved: usize) -> String {
     text
 }
 
-/// One for each affected environment, or for the root if it has none.
+/// One for each affected environment or unit, or for the root if it has neither.
 fn needed_plans(root: &ListedRoot) -> usize {
     let is_affected = |listed: &&ListedRoot| listed.status != Status::Unchanged;
+    if let Some(units) = &root.units {
+        return units.iter().filter(is_affected).count();
+    }
     let environments = root.environments.iter().filter(is_affected).count();
     environments.max(usize::from(is_affected(&root)))
-}
-
-/// Counted as [`needed_plans`] does, so the units of a stack are one.
-fn skipped_plans(report: &Report) -> Vec<&Skipped> {
-    let mut plans: Vec<&Skipped> = report.skipped_roots().into_iter().flatten().collect();
-    plans.dedup_by_key(|skipped| {
-        (
-            &skipped.deployment.path,
-            skipped.deployment.environment_name(),
-        )
-    });
-    plans.extend(report.skipped_environments());
-    plans
 }
 
 /// Always folded, since it asks nothing of the reader.
 fn skipped_section(report: &Report, start: &RepoPath, bytes: usize) -> String {
     let line = |skipped: &Skipped| {
-        let deployment = &skipped.deployment;
-        let name = deployment
-            .name()
-            .qualify(&deployment.path.relative_to(start));
+        let name = skipped.deployment.name().relative_to(start);
         format!("- {}: {}", code(&name), prose(&precise::reason(skipped)))
     };
-    let lines = skipped_plans(report).into_iter().map(line).collect();
+    let lines = report.skipped.iter().flatten().map(line).collect();
     List::bullets("skipped plan", lines).folded().render(bytes)
 }
 
@@ -178,7 +165,11 @@ fn environments_cell(root: &ListedRoot) -> String {
 
 /// The wave, the root, the status and the reason.
 fn root_cells(root: &ListedRoot, start: &RepoPath) -> [String; 4] {
-    let path = code(&root.root.name().relative_to(start));
+    let mut path = code(&root.root.name().relative_to(start));
+    if let Some(units) = root.units.as_ref().filter(|units| !units.is_empty()) {
+        let name = |unit: &ListedRoot| code(&unit.root.name().relative_to(root.path()));
+        path += &format!(", with {}", some_of(units.iter().map(name)));
+    }
     let why = match first_reason(root, |reason| prose(&describe(reason))) {
         Some(reason) => reason,
         None if root.status == Status::Assumed => "see the warnings".to_owned(),
