@@ -95,7 +95,7 @@ fn rows_of(root: &ListedRoot, start: &RepoPath) -> Vec<Row> {
         status: root.status,
         reason: reason_of(root),
     }];
-    for part in root.environments.iter().chain(root.units.iter().flatten()) {
+    for part in root.parts() {
         let mut reason = reason_of(part);
         if reason == rows[0].reason {
             reason.clear();

@@ -192,13 +192,11 @@ impl Report {
         let Some(skipped) = &mut self.skipped else {
             return;
         };
-        let environments = self.roots.iter().flat_map(|root| &root.environments);
-        let units = self.roots.iter().flat_map(|root| &root.units).flatten();
+        let parts = self.roots.iter().flat_map(ListedRoot::parts);
         let affected = self
             .roots
             .iter()
-            .chain(environments)
-            .chain(units)
+            .chain(parts)
             .filter(|listed| listed.status != Status::Unchanged);
         let affected: FxHashSet<DeploymentName> =
             affected.map(|listed| listed.root.name()).collect();

@@ -166,8 +166,14 @@ impl ListedRoot {
         is_guess.retain(|_, is_guess| *is_guess);
         self.guessed_dependencies = is_guess.keys().map(|other| graph[*other].name()).collect();
     }
+
     pub(crate) fn path(&self) -> &RepoPath {
         &self.root.path
+    }
+
+    /// Its listed environments and units.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Self> {
+        self.environments.iter().chain(self.units.iter().flatten())
     }
 }
 

@@ -110,7 +110,7 @@ fn listed_deployments(report: &Report) -> FxHashSet<DeploymentName> {
     let mut names = FxHashSet::default();
     for root in &report.roots {
         names.insert(root.root.name());
-        for part in root.environments.iter().chain(root.units.iter().flatten()) {
+        for part in root.parts() {
             names.insert(part.root.name());
         }
     }
